@@ -1,0 +1,140 @@
+//! A checked function: its graph, and what a call must supply and satisfy.
+
+use super::{Graph, NodeId, Size};
+use crate::scalar::Elem;
+
+/// One function of a `kernel!` block.
+///
+/// A call supplies *variables*, one for each entry of `vars`, as the bits of a
+/// [`Scalar`](crate::scalar::Scalar); and row-major *buffers*: the tensor parameters in order, then the
+/// outputs.
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    /// The name, for messages.
+    pub name: String,
+    /// The `#[morok(…)]` options that bear on code generation.
+    pub options: Options,
+    /// The parameters as written.
+    pub params: Vec<Param>,
+    /// The results, with tuples flattened.
+    pub outputs: Vec<Output>,
+    /// The scalars that are not known to the macro.
+    pub vars: Vec<Var>,
+    /// What is checked on entry, in order, once every parameter has been found to have its declared shape.
+    pub requirements: Vec<Requirement>,
+    /// The message of each check that is made while the function runs.
+    pub faults: Vec<String>,
+    /// The body. Every [`Op::Write`](super::Op::Write) in it takes effect; other nodes matter only if a
+    /// write or an output needs them.
+    pub graph: Graph,
+}
+
+impl Function {
+    /// The buffer that holds this tensor parameter.
+    pub fn param_buffer(&self, param: usize) -> usize {
+        self.params[..param].iter().filter(|param| matches!(param.kind, ParamKind::Tensor { .. })).count()
+    }
+
+    /// The buffer that receives this output.
+    pub fn output_buffer(&self, output: usize) -> usize {
+        self.param_buffer(self.params.len()) + output
+    }
+}
+
+/// The options of a function.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Options {
+    /// Run-time sizes use Rust that is generic in them.
+    pub aot: bool,
+    /// Everything runs on the calling thread.
+    pub single_thread: bool,
+    /// Floating-point arithmetic may be rearranged.
+    pub fast_math: bool,
+}
+
+/// A parameter.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Param {
+    /// The name, for messages.
+    pub name: String,
+    /// What it is.
+    pub kind: ParamKind,
+}
+
+/// The kinds of parameter.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ParamKind {
+    /// A tensor or a plain array.
+    Tensor {
+        /// The element type.
+        elem: Elem,
+        /// The declared shape.
+        shape: Vec<Size>,
+        /// Whether it is `&mut`.
+        mutable: bool,
+    },
+    /// A scalar, which is this entry of [`Function::vars`].
+    Scalar(usize),
+}
+
+/// A result. A scalar has rank 0.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Output {
+    /// The value, which has no free indices. Its element type and shape are those of the result.
+    pub node: NodeId,
+}
+
+/// A scalar that the macro does not know.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Var {
+    /// The name, for messages.
+    pub name: String,
+    /// The type, which is `i64` for anything that the host holds as a `usize`.
+    pub elem: Elem,
+    /// Where the value comes from.
+    pub kind: VarKind,
+}
+
+/// The origins of a variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VarKind {
+    /// A declared size, read from this axis of this parameter. At most [`MAX_SIZE`](super::MAX_SIZE).
+    Declared {
+        /// The parameter.
+        param: usize,
+        /// Its axis.
+        axis: usize,
+    },
+    /// A `usize` parameter, in `0..=i64::MAX`.
+    Usize,
+    /// A scalar parameter of any other type.
+    Scalar,
+    /// A `usize` that rustc knows, in `0..=i64::MAX`: a const generic, or a constant from outside the block.
+    ConstSize,
+    /// Any other constant from outside the block.
+    Constant,
+}
+
+/// A condition on sizes and integer scalars.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Requirement {
+    /// The condition. It also fails if one of its sizes overflows or divides by zero.
+    pub test: Test,
+    /// The requirement is waived if one of these is not positive: the loops round it are then empty.
+    pub unless_empty: Vec<Size>,
+    /// The error. `{0}` and `{1}` stand for the values of the test's sizes.
+    pub message: String,
+}
+
+/// The forms of a [`Requirement`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Test {
+    /// The size is in `0..=MAX_SIZE`. Every size in a node's shape is required, or known, to be.
+    Extent(Size),
+    /// The two are equal.
+    Equal(Size, Size),
+    /// The first is less than the second.
+    Less(Size, Size),
+    /// The first does not exceed the second.
+    AtMost(Size, Size),
+}

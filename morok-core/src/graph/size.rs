@@ -1,0 +1,144 @@
+//! Symbolic sizes: integer polynomials over a function's variables, in a canonical form.
+
+/// The longest axis. The room above it lets index arithmetic be proved free of overflow.
+pub const MAX_SIZE: i64 = 1 << 48;
+
+/// A factor that polynomial arithmetic cannot look into.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Atom {
+    /// This integer entry of [`Function::vars`](super::Function::vars).
+    Var(usize),
+    /// A truncating quotient.
+    Div(Size, Size),
+    /// The remainder of a truncating division.
+    Rem(Size, Size),
+}
+
+/// A sum of products. Equal polynomials are equal values.
+///
+/// Arithmetic gives `None` when a coefficient overflows, a divisor is the constant zero, or the result is
+/// too large a formula to be a size.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Size {
+    /// Sorted by product, with no zero coefficient. The constant is the empty product.
+    terms: Vec<(Vec<Atom>, i64)>,
+}
+
+/// The most atoms, nested ones included, that a size may mention.
+const MAX_ATOMS: usize = 256;
+
+impl Size {
+    /// A size known to the macro.
+    pub fn constant(value: i64) -> Self {
+        Self { terms: if value == 0 { Vec::new() } else { vec![(Vec::new(), value)] } }
+    }
+
+    /// The value of a variable.
+    pub fn var(var: usize) -> Self {
+        Self { terms: vec![(vec![Atom::Var(var)], 1)] }
+    }
+
+    /// The sum of these products, each with its coefficient.
+    pub fn from_terms(mut unsorted: Vec<(Vec<Atom>, i64)>) -> Option<Self> {
+        unsorted.iter_mut().for_each(|(atoms, _)| atoms.sort());
+        unsorted.sort();
+        let mut terms: Vec<(Vec<Atom>, i64)> = Vec::new();
+        for (atoms, coefficient) in unsorted {
+            match terms.last_mut() {
+                Some(last) if last.0 == atoms => last.1 = last.1.checked_add(coefficient)?,
+                _ => terms.push((atoms, coefficient)),
+            }
+        }
+        terms.retain(|term| term.1 != 0);
+        Some(Self { terms }).filter(|size| size.atoms() <= MAX_ATOMS)
+    }
+
+    /// The products, each with its coefficient.
+    pub fn terms(&self) -> &[(Vec<Atom>, i64)] {
+        &self.terms
+    }
+
+    /// The value, if the macro knows it.
+    pub fn as_constant(&self) -> Option<i64> {
+        match &self.terms[..] {
+            [] => Some(0),
+            [(atoms, value)] if atoms.is_empty() => Some(*value),
+            _ => None,
+        }
+    }
+
+    /// `self + other`.
+    pub fn checked_add(&self, other: &Self) -> Option<Self> {
+        Self::from_terms([&self.terms[..], &other.terms[..]].concat())
+    }
+
+    /// `self - other`.
+    pub fn checked_sub(&self, other: &Self) -> Option<Self> {
+        self.checked_add(&other.checked_mul(&Self::constant(-1))?)
+    }
+
+    /// `self * other`.
+    pub fn checked_mul(&self, other: &Self) -> Option<Self> {
+        let mut terms = Vec::new();
+        for (left, a) in &self.terms {
+            for (right, b) in &other.terms {
+                terms.push(([&left[..], &right[..]].concat(), a.checked_mul(*b)?));
+            }
+        }
+        Self::from_terms(terms)
+    }
+
+    /// `self / other`, truncating.
+    pub fn checked_div(&self, other: &Self) -> Option<Self> {
+        match (self.as_constant(), other.as_constant()) {
+            (_, Some(0)) => None,
+            (Some(a), Some(b)) => a.checked_div(b).map(Self::constant),
+            (_, Some(b)) if self.is_multiple_of(b) => Self::from_terms(
+                self.terms
+                    .iter()
+                    .map(|(atoms, a)| Some((atoms.clone(), a.checked_div(b)?)))
+                    .collect::<Option<_>>()?,
+            ),
+            _ => Self::from_terms(vec![(vec![Atom::Div(self.clone(), other.clone())], 1)]),
+        }
+    }
+
+    /// `self % other`.
+    pub fn checked_rem(&self, other: &Self) -> Option<Self> {
+        match (self.as_constant(), other.as_constant()) {
+            (_, Some(0)) => None,
+            (Some(a), Some(b)) => Some(Self::constant(a.wrapping_rem(b))),
+            (_, Some(b)) if self.is_multiple_of(b) => Some(Self::constant(0)),
+            _ => Self::from_terms(vec![(vec![Atom::Rem(self.clone(), other.clone())], 1)]),
+        }
+    }
+
+    /// The value for these variables, or `None` on overflow or division by zero.
+    pub fn evaluate(&self, vars: &[u64]) -> Option<i64> {
+        let mut total = 0i64;
+        for (atoms, coefficient) in &self.terms {
+            let mut product = *coefficient;
+            for atom in atoms {
+                product = product.checked_mul(match atom {
+                    Atom::Var(var) => vars[*var] as i64,
+                    Atom::Div(a, b) => a.evaluate(vars)?.checked_div(b.evaluate(vars)?)?,
+                    Atom::Rem(a, b) => a.evaluate(vars)?.checked_rem(b.evaluate(vars)?)?,
+                })?;
+            }
+            total = total.checked_add(product)?;
+        }
+        Some(total)
+    }
+
+    fn is_multiple_of(&self, divisor: i64) -> bool {
+        self.terms.iter().all(|term| term.1.wrapping_rem(divisor) == 0)
+    }
+
+    fn atoms(&self) -> usize {
+        let count = |atom: &Atom| match atom {
+            Atom::Var(_) => 1,
+            Atom::Div(a, b) | Atom::Rem(a, b) => 1 + a.atoms() + b.atoms(),
+        };
+        self.terms.iter().flat_map(|term| &term.0).map(count).sum()
+    }
+}

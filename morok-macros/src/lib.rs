@@ -1,0 +1,1 @@
+//! Morok's procedural macros.

@@ -1,0 +1,1 @@
+//! Morok's tensors, threads and SIMD support.

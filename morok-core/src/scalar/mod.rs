@@ -1,6 +1,7 @@
 //! Element types, their values, and the operations on them that every layer shares.
 
 mod alu;
+mod eval;
 
 pub use alu::{Alu, Reducer};
 

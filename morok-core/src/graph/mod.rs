@@ -10,9 +10,12 @@
 //!   in a branch not taken, and in a loop with no iterations.
 //! - Where the source program would not have got there, an extent read from data is not positive.
 
+mod eval;
 mod function;
 mod size;
+mod text;
 
+pub use eval::{Array, EvalError, Evaluation};
 pub use function::{Function, Options, Output, Param, ParamKind, Requirement, Test, Var, VarKind};
 pub use size::{Atom, MAX_SIZE, Size};
 

@@ -1,0 +1,453 @@
+//! Computes the nodes. Its recursion follows the nesting of loops, not the depth of the graph.
+
+use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
+
+use super::check::Checker;
+use super::movement::{moved, padded, position};
+use super::{Array, Evaluation, extents, volume};
+use crate::graph::{Function, Graph, Movement, NodeId, Op, ParamKind};
+use crate::scalar::{Alu, Elem, Reducer, Scalar};
+
+/// A value, or the rule that the graph breaks.
+type Checked<T = ()> = Result<T, String>;
+
+/// One element of a node's value.
+#[derive(Clone, Copy)]
+struct Cell {
+    value: Scalar,
+    /// Whether computing it needed a value whose check failed.
+    faulty: bool,
+}
+
+impl Cell {
+    fn new(value: Scalar) -> Self {
+        Self { value, faulty: false }
+    }
+
+    fn zero(elem: Elem) -> Self {
+        Self::new(Scalar::zero(elem))
+    }
+
+    fn holds(self) -> bool {
+        self.value.bits != 0
+    }
+
+    fn needing(self, faulty: bool) -> Self {
+        Self { value: self.value, faulty: self.faulty || faulty }
+    }
+}
+
+struct Machine<'a> {
+    graph: &'a Graph,
+    arguments: &'a [Array],
+    vars: &'a [u64],
+    shapes: Vec<Vec<usize>>,
+    /// Each node's elements, for the present values of the indices and carries that it uses. Those of a fold
+    /// or scan are the accumulators, side by side.
+    values: Vec<Vec<Cell>>,
+    /// Whether each node is an integer `+`, `-` or `*` that wrapped, or is one of those on such a node.
+    wrapped: Vec<bool>,
+    /// The indices whose loops are running.
+    running: Vec<NodeId>,
+    /// What [`Machine::refresh`] computes, by its arguments.
+    scopes: HashMap<(NodeId, NodeId, usize), Rc<[NodeId]>>,
+    faults: BTreeSet<usize>,
+}
+
+pub(super) fn run(function: &Function, arguments: &[Array], vars: Vec<u64>) -> Checked<Evaluation> {
+    let (graph, count) = (&function.graph, function.graph.nodes().len());
+    let writes: Vec<NodeId> = (0..count as u32).map(NodeId).filter(|&id| graph[id].op == Op::Write).collect();
+    let outputs: Vec<NodeId> = function.outputs.iter().map(|output| output.node).collect();
+    let live = reachable(graph, &[&writes[..], &outputs].concat(), |_| true);
+    if let Some(output) = outputs.iter().find(|&&output| !graph.free(output).is_empty()) {
+        return Err(format!("the output %{} has a free index", output.0));
+    }
+
+    let mut shapes = vec![Vec::new(); count];
+    for &id in &live {
+        let shape = extents(&graph[id].shape, &vars).filter(|shape| volume(shape).is_some());
+        shapes[id.0 as usize] = shape.ok_or_else(|| format!("%{} has an impossible size", id.0))?;
+        if !(Checker { function, vars: &vars, shapes: &shapes }).is_well_formed(id) {
+            return Err(format!("the types or shapes of %{} and its sources disagree", id.0));
+        }
+    }
+
+    // The node that holds the latest value of each parameter that is written.
+    let mut latest: Vec<Option<NodeId>> = vec![None; arguments.len()];
+    for &write in &writes {
+        let previous = written_place(graph, write)[0];
+        let param = match graph[previous].op {
+            Op::Param(param) => Some(param).filter(|&param| latest[param].is_none()),
+            _ => latest.iter().position(|&node| node == Some(previous)),
+        };
+        let is_mutable =
+            |&param: &usize| matches!(function.params[param].kind, ParamKind::Tensor { mutable: true, .. });
+        match param.filter(is_mutable) {
+            Some(param) if shapes[write.0 as usize] == arguments[param].shape => latest[param] = Some(write),
+            _ => return Err(format!("%{} does not replace the latest value of a `&mut` parameter", write.0)),
+        }
+    }
+
+    let mut machine = Machine {
+        graph,
+        arguments,
+        vars: &vars,
+        shapes,
+        values: vec![Vec::new(); count],
+        wrapped: vec![false; count],
+        running: Vec::new(),
+        scopes: HashMap::new(),
+        faults: BTreeSet::new(),
+    };
+    live.iter().filter(|&&id| graph.free(id).is_empty()).try_for_each(|&id| machine.update(id))?;
+
+    let results = outputs.iter().chain(latest.iter().flatten());
+    let must_fail = results.flat_map(|&id| machine.cells(id)).any(|cell| cell.faulty);
+    let array = |id: NodeId| Array {
+        elem: graph[id].elem,
+        shape: machine.shape(id).to_vec(),
+        data: machine.cells(id).iter().map(|cell| cell.value).collect(),
+    };
+    Ok(Evaluation {
+        outputs: outputs.into_iter().map(array).collect(),
+        arguments: latest
+            .iter()
+            .zip(arguments)
+            .map(|(write, old)| write.map_or_else(|| old.clone(), array))
+            .collect(),
+        faults: machine.faults.into_iter().collect(),
+        must_fail,
+        vars,
+    })
+}
+
+/// The nodes that can be reached from the roots through wanted nodes alone, sources first.
+fn reachable(graph: &Graph, roots: &[NodeId], wanted: impl Fn(NodeId) -> bool) -> BTreeSet<NodeId> {
+    let (mut found, mut pending) = (BTreeSet::new(), roots.to_vec());
+    while let Some(id) = pending.pop() {
+        if wanted(id) && found.insert(id) {
+            pending.extend(&graph[id].sources);
+        }
+    }
+    found
+}
+
+/// The value that a write replaces, and then the movements that lead from it to the place.
+fn written_place(graph: &Graph, write: NodeId) -> Vec<NodeId> {
+    let inner = |&id: &NodeId| match graph[id].op {
+        Op::Move(Movement::Permute(_) | Movement::Slice { .. } | Movement::Flip(_)) => {
+            Some(graph[id].sources[0])
+        }
+        _ => None,
+    };
+    let mut chain: Vec<NodeId> = std::iter::successors(Some(graph[write].sources[0]), inner).collect();
+    chain.reverse();
+    chain
+}
+
+impl Machine<'_> {
+    fn shape(&self, id: NodeId) -> &[usize] {
+        &self.shapes[id.0 as usize]
+    }
+
+    fn cells(&self, id: NodeId) -> &[Cell] {
+        &self.values[id.0 as usize]
+    }
+
+    /// An element of an operand. A scalar serves for every position.
+    fn cell(&self, id: NodeId, position: usize) -> Cell {
+        self.cells(id)[if self.shape(id).is_empty() { 0 } else { position }]
+    }
+
+    fn scalar(&self, id: NodeId) -> Cell {
+        self.cells(id)[0]
+    }
+
+    fn set(&mut self, id: NodeId, cell: Cell) {
+        self.values[id.0 as usize] = vec![cell];
+    }
+
+    /// Computes a node from the present values of its sources.
+    fn update(&mut self, id: NodeId) -> Checked {
+        let graph = self.graph;
+        let (elem, sources) = (graph[id].elem, &graph[id].sources[..]);
+        let len = volume(self.shape(id)).unwrap_or(0);
+        let each = |convert: &dyn Fn(Scalar) -> Scalar| {
+            self.cells(sources[0]).iter().map(|&cell| Cell { value: convert(cell.value), ..cell }).collect()
+        };
+        let outside = || format!("%{} reaches out of bounds", id.0);
+        self.values[id.0 as usize] = match &graph[id].op {
+            Op::Const(value) => vec![Cell::new(*value)],
+            Op::Table(values) => values.iter().copied().map(Cell::new).collect(),
+            Op::Size(size) => match size.evaluate(self.vars) {
+                Some(size) => vec![Cell::new(Scalar::int(elem, size.into()))],
+                None => return Err(format!("the size %{} overflows or divides by zero", id.0)),
+            },
+            Op::Var(var) => vec![Cell::new(Scalar::from_bits(elem, self.vars[*var]))],
+            Op::Param(param) => self.arguments[*param].data.iter().copied().map(Cell::new).collect(),
+            // The node that binds these sets them.
+            Op::Index(_) | Op::Carry(_) => return Ok(()),
+            Op::Alu(alu) => {
+                self.wrapped[id.0 as usize] =
+                    elem == Elem::I64 && self.shape(id).is_empty() && self.wraps(*alu, sources);
+                (0..len).map(|position| self.apply(*alu, sources, position)).collect()
+            }
+            Op::Cast => each(&|value| value.cast(elem)),
+            Op::Bitcast => each(&|value| value.bitcast(elem)),
+            Op::Contiguous => each(&|value| value),
+            Op::Check(fault) => {
+                let mut cells = self.cells(sources[0]).to_vec();
+                for (position, cell) in cells.iter_mut().enumerate() {
+                    let ok = self.cell(sources[1], position);
+                    *cell = cell.needing(ok.faulty || !ok.holds());
+                    if !ok.holds() {
+                        self.faults.insert(*fault);
+                    }
+                }
+                cells
+            }
+            Op::At { exact } => {
+                let (tensor, gate, subscripts) = (sources[0], sources[1], &sources[2..]);
+                let (position, faulty) = self.locate(id, self.shape(tensor), gate, subscripts)?;
+                if *exact && position.is_some() && subscripts.iter().any(|id| self.wrapped[id.0 as usize]) {
+                    return Err(format!("a subscript of %{}, which is marked exact, wraps", id.0));
+                }
+                vec![
+                    position
+                        .map_or(Cell::zero(elem), |position| self.cells(tensor)[position])
+                        .needing(faulty),
+                ]
+            }
+            Op::Tensor => self.terms(id)?.0,
+            Op::Reduce(reducer) => {
+                let (terms, faulty) = self.terms(id)?;
+                let value = reduce(*reducer, elem, terms.iter().map(|term| term.value));
+                vec![Cell { value, faulty: faulty || terms.iter().any(|term| term.faulty) }]
+            }
+            Op::Fold => self.fold(id, sources[0], Some(sources[1]), &sources[2..], &mut |_| ())?,
+            Op::Scan => {
+                let (indices, state) = sources.split_at(self.shape(id).len());
+                let (outer, last) = (&indices[..indices.len() - 1], indices[indices.len() - 1]);
+                let mut cells = Vec::new();
+                self.nest(id, outer, &mut |machine| {
+                    machine
+                        .fold(id, last, None, state, &mut |accumulators| cells.extend(accumulators))
+                        .map(drop)
+                })?;
+                cells
+            }
+            Op::Pick(slot) => {
+                let all = self.cells(sources[0]);
+                (0..len).map(|position| all[position * (all.len() / len) + slot]).collect()
+            }
+            Op::ScatterAdd => self.scatter_add(id, vec![Cell::zero(elem); len])?,
+            Op::Move(_) => self.move_as(id, self.cells(sources[0])).ok_or_else(outside)?,
+            Op::Pad(before) => {
+                let shapes = (self.shape(sources[0]), self.shape(id));
+                padded(self.cells(sources[0]), (before, self.scalar(sources[1])), shapes, self.vars)
+                    .ok_or_else(outside)?
+            }
+            Op::Write => {
+                let chain = written_place(graph, id);
+                let mut cells = self.cells(chain[0]).to_vec();
+                let mut targets: Vec<usize> = (0..len).collect();
+                for &movement in &chain[1..] {
+                    targets = self.move_as(movement, &targets).ok_or_else(outside)?;
+                }
+                for (position, target) in targets.into_iter().enumerate() {
+                    cells[target] = self.cell(sources[1], position);
+                }
+                cells
+            }
+        };
+        Ok(())
+    }
+
+    fn apply(&self, alu: Alu, operands: &[NodeId], position: usize) -> Cell {
+        let cells: Vec<Cell> = operands.iter().map(|&operand| self.cell(operand, position)).collect();
+        // An operand that settles the result makes the others unneeded.
+        let settles = |cell: &Cell| cell.value == Scalar::bool(alu == Alu::Or) && !cell.faulty;
+        let faulty = match alu {
+            Alu::Select => cells[0].faulty || cells[if cells[0].holds() { 1 } else { 2 }].faulty,
+            Alu::And | Alu::Or if cells.iter().any(settles) => false,
+            _ => cells.iter().any(|cell| cell.faulty),
+        };
+        Cell { value: alu.apply(&cells.iter().map(|cell| cell.value).collect::<Vec<_>>()), faulty }
+    }
+
+    fn wraps(&self, alu: Alu, operands: &[NodeId]) -> bool {
+        let operation = match alu {
+            Alu::Add => i64::checked_add,
+            Alu::Sub => i64::checked_sub,
+            Alu::Mul => i64::checked_mul,
+            _ => return false,
+        };
+        let [a, b] = [0, 1].map(|n| self.scalar(operands[n]).value.bits as i64);
+        operation(a, b).is_none() || operands.iter().any(|operand| self.wrapped[operand.0 as usize])
+    }
+
+    /// Moves elements as the node `id` moves those of its source.
+    fn move_as<T: Copy>(&self, id: NodeId, elements: &[T]) -> Option<Vec<T>> {
+        let Op::Move(movement) = &self.graph[id].op else { return None };
+        moved(elements, movement, (self.shape(self.graph[id].sources[0]), self.shape(id)), self.vars)
+    }
+
+    /// The position that an access reaches if its gate holds, and whether finding that out met a fault.
+    fn locate(
+        &self,
+        id: NodeId,
+        shape: &[usize],
+        gate: NodeId,
+        subscripts: &[NodeId],
+    ) -> Checked<(Option<usize>, bool)> {
+        let gate = self.scalar(gate);
+        if !gate.holds() {
+            return Ok((None, gate.faulty));
+        }
+        let place = || subscripts.iter().map(|&subscript| self.scalar(subscript).value.as_int());
+        let faulty = gate.faulty || subscripts.iter().any(|&subscript| self.scalar(subscript).faulty);
+        match position(shape, place()) {
+            Some(position) => Ok((Some(position), faulty)),
+            None => {
+                Err(format!("%{} reaches {:?} in {shape:?} under a true gate", id.0, Vec::from_iter(place())))
+            }
+        }
+    }
+
+    /// Every value of the body of a tensor or reduction, and whether an extent is faulty.
+    fn terms(&mut self, id: NodeId) -> Checked<(Vec<Cell>, bool)> {
+        let (sources, mut terms) = (&self.graph[id].sources, Vec::new());
+        let faulty = self.nest(id, &sources[1..], &mut |machine| {
+            terms.push(machine.scalar(sources[0]));
+            Ok(())
+        })?;
+        Ok((terms, faulty))
+    }
+
+    fn scatter_add(&mut self, id: NodeId, mut sums: Vec<Cell>) -> Checked<Vec<Cell>> {
+        let sources = &self.graph[id].sources;
+        let (subscripts, indices) = sources[2..].split_at(self.shape(id).len());
+        let mut misplaced = false;
+        let faulty = self.nest(id, indices, &mut |machine| {
+            let (position, faulty) = machine.locate(id, machine.shape(id), sources[1], subscripts)?;
+            misplaced |= faulty;
+            if let Some(position) = position {
+                let (sum, term) = (sums[position], machine.scalar(sources[0]));
+                sums[position] =
+                    Cell { value: Alu::Add.apply(&[sum.value, term.value]), ..sum }.needing(term.faulty);
+            }
+            Ok(())
+        })?;
+        Ok(sums.into_iter().map(|sum| sum.needing(faulty || misplaced)).collect())
+    }
+
+    /// Visits every value of some indices of `binder`, in row-major order. Tells whether an extent is faulty.
+    fn nest(
+        &mut self,
+        binder: NodeId,
+        indices: &[NodeId],
+        visit: &mut dyn FnMut(&mut Self) -> Checked,
+    ) -> Checked<bool> {
+        let Some((&index, inner)) = indices.split_first() else {
+            return visit(self).map(|()| false);
+        };
+        let extent = self.start(index)?;
+        let mut faulty = extent.faulty;
+        for value in 0..extent.value.as_int() {
+            self.set(index, Cell::new(Scalar::int(Elem::I64, value)));
+            self.refresh(binder, index, &self.graph[binder].sources)?;
+            faulty |= self.nest(binder, inner, visit)?;
+        }
+        self.running.pop();
+        Ok(faulty)
+    }
+
+    /// Runs the carries and steps of `state`, visits the accumulators after each step, and gives the last.
+    fn fold(
+        &mut self,
+        binder: NodeId,
+        index: NodeId,
+        proceed: Option<NodeId>,
+        state: &[NodeId],
+        visit: &mut dyn FnMut(&[Cell]),
+    ) -> Checked<Vec<Cell>> {
+        let (carries, steps) = state.split_at(state.len() / 2);
+        let extent = self.start(index)?;
+        let mut faulty = extent.faulty;
+        let mut accumulators: Vec<Cell> =
+            carries.iter().map(|&carry| self.scalar(self.graph[carry].sources[1])).collect();
+        for value in 0..extent.value.as_int() {
+            self.set(index, Cell::new(Scalar::int(Elem::I64, value)));
+            carries.iter().zip(&accumulators).for_each(|(&carry, &cell)| self.set(carry, cell));
+            if let Some(proceed) = proceed {
+                self.refresh(binder, index, &[proceed])?;
+                faulty |= self.scalar(proceed).faulty;
+                if !self.scalar(proceed).holds() {
+                    break;
+                }
+            }
+            self.refresh(binder, index, state)?;
+            accumulators = steps.iter().map(|&step| self.scalar(step)).collect();
+            visit(&accumulators);
+        }
+        self.running.pop();
+        Ok(accumulators.into_iter().map(|cell| cell.needing(faulty)).collect())
+    }
+
+    /// Enters the loop over an index, and gives its extent.
+    fn start(&mut self, index: NodeId) -> Checked<Cell> {
+        let unready =
+            |used: &NodeId| matches!(self.graph[*used].op, Op::Index(_)) && !self.running.contains(used);
+        let extent = self.graph[index].sources[0];
+        if self.running.contains(&index) || self.graph.free(extent).iter().any(unready) {
+            return Err(format!(
+                "the loop over %{} is inside itself, or outside one that its extent uses",
+                index.0
+            ));
+        }
+        self.running.push(index);
+        Ok(self.scalar(extent))
+    }
+
+    /// After an index of `binder` has changed, recomputes the nodes under `roots` that use it, except those
+    /// that also use an index further in. The number of roots tells a fold's two uses of this apart.
+    fn refresh(&mut self, binder: NodeId, index: NodeId, roots: &[NodeId]) -> Checked {
+        let graph = self.graph;
+        let scope = self.scopes.entry((binder, index, roots.len())).or_insert_with(|| {
+            let mut known = graph.free(binder).to_vec();
+            let own = graph[binder].binds().into_iter();
+            let counter =
+                |id: NodeId| if matches!(graph[id].op, Op::Carry(_)) { graph[id].sources[0] } else { id };
+            known.extend(own.filter(|&id| self.running.contains(&counter(id))));
+            let users = reachable(graph, roots, |id| graph.free(id).contains(&index));
+            users.into_iter().filter(|&id| graph.free(id).iter().all(|used| known.contains(used))).collect()
+        });
+        Rc::clone(scope).iter().try_for_each(|&id| self.update(id))
+    }
+}
+
+/// Combines the terms in order.
+fn reduce(reducer: Reducer, elem: Elem, terms: impl Iterator<Item = Scalar>) -> Scalar {
+    let (identity, alu) = match reducer {
+        Reducer::Sum => (Scalar::zero(elem), Alu::Add),
+        Reducer::Prod => (Scalar::one(elem), Alu::Mul),
+        Reducer::Max if elem == Elem::Bool => (Scalar::bool(false), Alu::Or),
+        Reducer::Min if elem == Elem::Bool => (Scalar::bool(true), Alu::And),
+        Reducer::Max => (Scalar::lowest(elem), if elem.is_float() { Alu::Maximum } else { Alu::Max }),
+        Reducer::Min => (Scalar::highest(elem), if elem.is_float() { Alu::Minimum } else { Alu::Min }),
+        Reducer::ArgMax | Reducer::ArgMin => {
+            let less = |a: Scalar, b: Scalar| {
+                if a.elem.is_float() { a.as_float() < b.as_float() } else { a.as_int() < b.as_int() }
+            };
+            let is_nan = |a: Scalar| a.as_float().is_nan();
+            let best = terms.enumerate().reduce(|best, next| {
+                let beats =
+                    if reducer == Reducer::ArgMax { less(best.1, next.1) } else { less(next.1, best.1) };
+                if beats || (is_nan(next.1) && !is_nan(best.1)) { next } else { best }
+            });
+            return Scalar::int(elem, best.map_or(0, |best| best.0 as i128));
+        }
+    };
+    terms.fold(identity, |total, term| alu.apply(&[total, term]))
+}

@@ -1,1 +1,4 @@
 //! Morok's tensors, threads and SIMD support.
+
+#[doc(hidden)]
+pub mod simd;

@@ -7,3 +7,6 @@
 pub mod graph;
 
 pub mod scalar;
+
+#[cfg(feature = "syntax")]
+pub mod syntax;

@@ -1,0 +1,176 @@
+//! Operators and suffixes, by precedence.
+
+use proc_macro2::Delimiter;
+
+use super::{Cursor, Kind, Parser};
+use crate::syntax::ast::{BinaryOp, Expr, ExprKind, Method, Operand, Suffix, SuffixKind, UnaryOp};
+use crate::syntax::diagnostic::{Checked, Site, with_help};
+
+impl Parser<'_> {
+    pub(super) fn expr(&mut self, input: &mut Cursor<'_>) -> Checked<Expr> {
+        let left = self.binary(input, 0)?;
+        match input.operator() {
+            Some(symbol) if symbol.ends_with('=') || symbol == ".." => {
+                self.assignment_or_range(input, left, symbol)
+            }
+            _ => Ok(left),
+        }
+    }
+
+    fn assignment_or_range(&mut self, input: &mut Cursor<'_>, left: Expr, symbol: &str) -> Checked<Expr> {
+        input.eat(symbol);
+        let (start, left) = (left.site, Box::new(left));
+        let right = Box::new(self.binary(input, 0)?);
+        let kind = match symbol {
+            ".." | "..=" => ExprKind::Range { start: left, end: right, inclusive: symbol == "..=" },
+            _ => {
+                let op = BinaryOp::from_symbol(&symbol[..symbol.len() - 1]);
+                ExprKind::Assign { target: left, op, value: right }
+            }
+        };
+        Ok(Expr { kind, site: input.since(start) })
+    }
+
+    /// Reads operators that bind tighter than `floor`.
+    fn binary(&mut self, input: &mut Cursor<'_>, floor: u8) -> Checked<Expr> {
+        let first = self.nested(input.site(), |parser| parser.unary(input))?;
+        let first = if input.word() == Some("as") { self.casts(input, first)? } else { first };
+        if input.operator().is_none() { Ok(first) } else { self.operators(input, first, floor) }
+    }
+
+    fn operators(&mut self, input: &mut Cursor<'_>, first: Expr, floor: u8) -> Checked<Expr> {
+        let mut rest: Vec<Operand> = Vec::new();
+        while let Some(op) =
+            input.operator().and_then(BinaryOp::from_symbol).filter(|op| op.precedence() > floor)
+        {
+            let start = input.site();
+            input.eat(op.symbol());
+            let site = input.since(start);
+            if op.is_comparison() && rest.last().is_some_and(|last| last.op.is_comparison()) {
+                return Err(self.report(site, "comparisons cannot be chained: write `a < b && b < c`"));
+            }
+            let value = self.nested(site, |parser| parser.binary(input, op.precedence()))?;
+            rest.push(Operand { op, site, value });
+        }
+        if rest.is_empty() {
+            return Ok(first);
+        }
+        Ok(Expr { site: input.since(first.site), kind: ExprKind::Binary(Box::new(first), rest) })
+    }
+
+    fn casts(&mut self, input: &mut Cursor<'_>, value: Expr) -> Checked<Expr> {
+        let mut casts = Vec::new();
+        while input.eat_word("as") {
+            let ty = self.ty(input)?;
+            casts.push(Suffix { site: ty.site, kind: SuffixKind::Cast(ty) });
+        }
+        Ok(Expr { site: input.since(value.site), kind: ExprKind::Postfix(Box::new(value), casts) })
+    }
+
+    fn unary(&mut self, input: &mut Cursor<'_>) -> Checked<Expr> {
+        if matches!(input.peek().map(|token| &token.kind), Some(Kind::Punct('-' | '!' | '*' | '&', _))) {
+            return self.prefixed(input);
+        }
+        let base = self.primary(input)?;
+        self.suffixes(input, base)
+    }
+
+    fn prefixed(&mut self, input: &mut Cursor<'_>) -> Checked<Expr> {
+        let start = input.site();
+        let op = match input.bump().map(|token| &token.kind) {
+            Some(Kind::Punct('-', _)) => UnaryOp::Neg,
+            Some(Kind::Punct('!', _)) => UnaryOp::Not,
+            Some(Kind::Punct('*', _)) => UnaryOp::Deref,
+            _ if input.eat_word("mut") => UnaryOp::BorrowMut,
+            _ => UnaryOp::Borrow,
+        };
+        let mut operand = self.nested(start, |parser| parser.unary(input))?;
+        let kind = match &mut operand.kind {
+            // The sign belongs to the literal, because `-128i8` fits its type and `128i8` does not.
+            ExprKind::Number(number) if op == UnaryOp::Neg && !number.digits.starts_with('-') => {
+                number.digits.insert(0, '-');
+                operand.kind
+            }
+            _ => ExprKind::Unary(op, Box::new(operand)),
+        };
+        Ok(Expr { kind, site: input.since(start) })
+    }
+
+    fn suffixes(&mut self, input: &mut Cursor<'_>, base: Expr) -> Checked<Expr> {
+        let mut suffixes = Vec::new();
+        loop {
+            let start = input.site();
+            let kind = if let Some(inside) = input.group(Delimiter::Bracket) {
+                SuffixKind::Subscript(self.subscripts(inside, start)?)
+            } else if let Some(inside) = input.group(Delimiter::Parenthesis) {
+                SuffixKind::Call(self.list(inside, Self::expr)?.0)
+            } else if input.eat("?") {
+                self.report(
+                    start,
+                    with_help("a kernel has no `?`", "remove it: a failed check ends the call"),
+                );
+                continue;
+            } else if input.at("..") || !input.eat(".") {
+                break;
+            } else if input.word().is_some() {
+                SuffixKind::Method(self.method(input)?)
+            } else {
+                suffixes.extend(self.fields(input)?);
+                continue;
+            };
+            suffixes.push(Suffix { kind, site: input.since(start) });
+        }
+        if suffixes.is_empty() {
+            return Ok(base);
+        }
+        Ok(Expr { site: input.since(base.site), kind: ExprKind::Postfix(Box::new(base), suffixes) })
+    }
+
+    fn subscripts(&mut self, inside: Cursor<'_>, site: Site) -> Checked<Vec<Expr>> {
+        let mut scan = inside;
+        scan.skip_until(|scan| scan.at(".."));
+        if !scan.is_empty() {
+            return Err(self.report(
+                site,
+                with_help("a subscript cannot be a range", "use `.narrow(axis, start, len)`"),
+            ));
+        }
+        let (mut subscripts, _) = self.list(inside, Self::expr)?;
+        if subscripts.len() != 1 {
+            self.report(site, "subscripts go in double brackets, as in `x[[i, j]]`");
+        } else if let ExprKind::Array(list) = &mut subscripts[0].kind {
+            return Ok(std::mem::take(list));
+        }
+        Ok(subscripts)
+    }
+
+    fn method(&mut self, input: &mut Cursor<'_>) -> Checked<Method> {
+        let (name, _, site) = self.name(input)?;
+        let start = input.site();
+        if input.eat("::") {
+            input.skip_until(|input| input.at_group(Delimiter::Parenthesis));
+            let help = "remove them, and convert with `as` if need be";
+            return Err(self.report(input.since(start), with_help("methods take no type arguments", help)));
+        }
+        match input.group(Delimiter::Parenthesis) {
+            Some(inside) => Ok(Method { name, site, args: self.list(inside, Self::expr)?.0 }),
+            None => {
+                let method = if name == "T" { "t" } else { &name };
+                let help = format!("to call a method, write `.{method}()`");
+                Err(self.report(site, with_help(format!("there is no field `{name}`"), help)))
+            }
+        }
+    }
+
+    /// Reads the `0` of `t.0`, or the `0.1` of `t.0.1`, which is one token.
+    fn fields(&mut self, input: &mut Cursor<'_>) -> Checked<Vec<Suffix>> {
+        let site = input.site();
+        let text = input
+            .bump()
+            .filter(|token| matches!(token.kind, Kind::Literal))
+            .map(|token| token.tree.to_string());
+        let field = |digits: &str| Some(Suffix { kind: SuffixKind::Field(digits.parse().ok()?), site });
+        let fields = text.and_then(|text| text.split('.').map(field).collect());
+        fields.ok_or_else(|| self.report(site, "expected a method or the number of a field"))
+    }
+}

@@ -1,0 +1,199 @@
+//! Tokens in a form that is cheap to look at, and a cursor over them.
+
+use proc_macro2::{Delimiter, Spacing, Span, TokenStream, TokenTree};
+
+use crate::syntax::diagnostic::Site;
+
+/// How deep brackets may nest inside a function's body.
+pub(super) const MAX_BRACKETS: usize = 256;
+
+/// How deep groups of any kind may nest, counting the invisible ones that `macro_rules!` makes.
+const MAX_GROUPS: usize = 3 * MAX_BRACKETS;
+
+pub(super) struct Token {
+    pub kind: Kind,
+    pub site: Site,
+    pub tree: TokenTree,
+}
+
+pub(super) enum Kind {
+    /// An identifier or a keyword. A raw identifier keeps its `r#`.
+    Word(String),
+    /// A character, and whether the next one touches it.
+    Punct(char, bool),
+    Literal,
+    Group(Delimiter, Vec<Token>),
+}
+
+/// Reads token streams, numbering the tokens.
+#[derive(Default)]
+pub(super) struct Lexer {
+    position: u32,
+    /// The groups that were nested too deeply to read.
+    pub too_deep: Vec<Site>,
+}
+
+impl Lexer {
+    pub fn read(&mut self, stream: TokenStream, brackets: usize, groups: usize) -> Vec<Token> {
+        let mut tokens = Vec::new();
+        for tree in stream {
+            self.position += 1;
+            let span = tree.span();
+            let site = Site { first: span, last: span, position: self.position };
+            let kind = match &tree {
+                TokenTree::Ident(ident) => Kind::Word(ident.to_string()),
+                TokenTree::Punct(punct) => Kind::Punct(punct.as_char(), punct.spacing() == Spacing::Joint),
+                TokenTree::Literal(_) => Kind::Literal,
+                TokenTree::Group(group) if brackets > MAX_BRACKETS || groups > MAX_GROUPS => {
+                    self.too_deep.push(Site { first: group.span_open(), last: group.span_open(), ..site });
+                    Kind::Group(group.delimiter(), Vec::new())
+                }
+                TokenTree::Group(group) => {
+                    let visible = group.delimiter() != Delimiter::None;
+                    let inner = self.read(group.stream(), brackets + usize::from(visible), groups + 1);
+                    if !visible && inner.len() <= 1 {
+                        tokens.extend(inner);
+                        continue;
+                    }
+                    Kind::Group(group.delimiter(), inner)
+                }
+            };
+            tokens.push(Token { kind, site, tree });
+        }
+        tokens
+    }
+}
+
+/// A position among the tokens of one group.
+#[derive(Clone, Copy)]
+pub(super) struct Cursor<'t> {
+    tokens: &'t [Token],
+    next: usize,
+    /// Where to point when the tokens have run out.
+    end: Site,
+}
+
+impl<'t> Cursor<'t> {
+    pub fn new(tokens: &'t [Token]) -> Self {
+        let nowhere = Site { first: Span::call_site(), last: Span::call_site(), position: 0 };
+        Self { tokens, next: 0, end: tokens.last().map_or(nowhere, |token| token.site) }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.next == self.tokens.len()
+    }
+
+    pub fn peek(&self) -> Option<&'t Token> {
+        self.tokens.get(self.next)
+    }
+
+    pub fn bump(&mut self) -> Option<&'t Token> {
+        let token = self.peek()?;
+        self.next += 1;
+        Some(token)
+    }
+
+    /// The site of the next token.
+    pub fn site(&self) -> Site {
+        self.peek().map_or(self.end, |token| token.site)
+    }
+
+    /// From `start` to the last token taken.
+    pub fn since(&self, start: Site) -> Site {
+        self.tokens[..self.next].last().map_or(start, |token| start.to(token.site))
+    }
+
+    /// The tokens taken since the cursor was `start`.
+    pub fn stream_since(&self, start: Self) -> TokenStream {
+        self.tokens[start.next..self.next].iter().map(|token| token.tree.clone()).collect()
+    }
+
+    pub fn word(&self) -> Option<&'t str> {
+        match &self.peek()?.kind {
+            Kind::Word(word) => Some(word),
+            _ => None,
+        }
+    }
+
+    pub fn eat_word(&mut self, word: &str) -> bool {
+        let found = self.word() == Some(word);
+        self.next += usize::from(found);
+        found
+    }
+
+    /// Whether the next characters are these, touching each other.
+    pub fn at(&self, symbol: &str) -> bool {
+        let symbol = symbol.as_bytes();
+        (0..symbol.len()).all(|n| match self.tokens.get(self.next + n) {
+            Some(&Token { kind: Kind::Punct(found, joint), .. }) => {
+                found == char::from(symbol[n]) && (joint || n + 1 == symbol.len())
+            }
+            _ => false,
+        })
+    }
+
+    pub fn eat(&mut self, symbol: &str) -> bool {
+        let found = self.at(symbol);
+        self.next += if found { symbol.len() } else { 0 };
+        found
+    }
+
+    /// The longest operator that comes next.
+    pub fn operator(&self) -> Option<&'static str> {
+        let Kind::Punct(first, _) = self.peek()?.kind else { return None };
+        let candidates: &[&str] = match first {
+            '+' => &["+=", "+"],
+            '-' => &["-=", "->", "-"],
+            '*' => &["*=", "*"],
+            '/' => &["/=", "/"],
+            '%' => &["%=", "%"],
+            '^' => &["^=", "^"],
+            '&' => &["&&", "&=", "&"],
+            '|' => &["||", "|=", "|"],
+            '<' => &["<<=", "<<", "<=", "<"],
+            '>' => &[">>=", ">>", ">=", ">"],
+            '=' => &["==", "=>", "="],
+            '!' => &["!="],
+            '.' => &["..=", ".."],
+            _ => &[],
+        };
+        candidates.iter().copied().find(|symbol| self.at(symbol))
+    }
+
+    pub fn at_group(&self, delimiter: Delimiter) -> bool {
+        matches!(self.peek(), Some(Token { kind: Kind::Group(found, _), .. }) if *found == delimiter)
+    }
+
+    /// Takes the next token if it is such a group, and gives a cursor inside it.
+    pub fn group(&mut self, delimiter: Delimiter) -> Option<Self> {
+        let Token { kind: Kind::Group(found, tokens), site, tree: TokenTree::Group(group) } = self.peek()?
+        else {
+            return None;
+        };
+        (*found == delimiter).then(|| {
+            self.next += 1;
+            let end = Site { first: group.span_close(), last: group.span_close(), ..*site };
+            Self { tokens, next: 0, end }
+        })
+    }
+
+    /// Takes tokens up to, but not including, the first at which `stop` holds.
+    pub fn skip_until(&mut self, stop: impl Fn(&Self) -> bool) {
+        while !self.is_empty() && !stop(self) {
+            self.next += 1;
+        }
+    }
+
+    /// Takes tokens up to the first outside `<…>` at which `stop` holds.
+    pub fn skip_type_until(&mut self, stop: impl Fn(&Self) -> bool) {
+        let mut angles = 0usize;
+        while !self.is_empty() && (angles > 0 || !stop(self)) {
+            if self.at("<") {
+                angles += 1;
+            } else if self.at(">") {
+                angles = angles.saturating_sub(1);
+            }
+            self.next += if self.at("->") { 2 } else { 1 };
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! What can go wrong at run time.
+
+use std::fmt;
+
+/// Why a tensor or view could not be made, or a call failed.
+///
+/// After a failed call, `&mut` arguments hold what they held before.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Error {
+    /// An argument has the wrong number of axes.
+    #[non_exhaustive]
+    Rank {
+        /// The function that was called.
+        kernel: &'static str,
+        /// The parameter.
+        parameter: &'static str,
+        /// The rank that the signature declares.
+        expected: usize,
+        /// The shape of the argument.
+        shape: Vec<usize>,
+    },
+    /// An axis of an argument has the wrong size.
+    #[non_exhaustive]
+    Size {
+        /// The function that was called.
+        kernel: &'static str,
+        /// The parameter.
+        parameter: &'static str,
+        /// The axis.
+        axis: usize,
+        /// The size that the signature and the other arguments call for.
+        expected: usize,
+        /// The size of the argument.
+        found: usize,
+        /// Where the expected size comes from, in words, unless it is a constant.
+        origin: Option<&'static str>,
+    },
+    /// The sizes and scalars of a call do not meet a condition that the function depends on.
+    #[non_exhaustive]
+    Requirement {
+        /// The function that was called.
+        kernel: &'static str,
+        /// The condition, with the values that broke it.
+        message: String,
+    },
+    /// The data made an operation fail, as a subscript out of bounds or an integer division by zero does.
+    #[non_exhaustive]
+    Fault {
+        /// The function that was called.
+        kernel: &'static str,
+        /// The operation.
+        message: String,
+    },
+    /// A shape, axis, range or stride does not suit the tensor or the data that it was given for.
+    #[non_exhaustive]
+    Layout {
+        /// What does not fit.
+        message: String,
+    },
+    /// Memory could not be allocated.
+    #[non_exhaustive]
+    OutOfMemory {
+        /// The function that was called, if any.
+        kernel: Option<&'static str>,
+        /// The size of the request, if known. It saturates at `usize::MAX`.
+        bytes: Option<usize>,
+    },
+    /// A back end, target or instruction set was asked for that this build or machine does not have.
+    #[non_exhaustive]
+    Unsupported {
+        /// What was asked for, and what there is instead.
+        message: String,
+    },
+    /// Morok itself is at fault.
+    #[non_exhaustive]
+    Internal {
+        /// What went wrong.
+        message: String,
+    },
+}
+
+impl Error {
+    pub(crate) fn layout(message: fmt::Arguments<'_>) -> Self {
+        Self::Layout { message: message.to_string() }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Rank { kernel, parameter, expected, shape } => {
+                let rank = shape.len();
+                write!(
+                    f,
+                    "`{kernel}`: `{parameter}` has rank {rank} (shape {shape:?}), but must have rank {expected}"
+                )
+            }
+            Self::Size { kernel, parameter, axis, expected, found, origin } => {
+                write!(
+                    f,
+                    "`{kernel}`: axis {axis} of `{parameter}` has size {found}, but must have size {expected}"
+                )?;
+                origin.map_or(Ok(()), |origin| write!(f, " ({origin})"))
+            }
+            Self::Requirement { kernel, message } | Self::Fault { kernel, message } => {
+                write!(f, "`{kernel}`: {message}")
+            }
+            Self::Layout { message } | Self::Unsupported { message } => f.write_str(message),
+            Self::OutOfMemory { kernel, bytes } => {
+                kernel.map_or(Ok(()), |kernel| write!(f, "`{kernel}`: "))?;
+                f.write_str("out of memory")?;
+                bytes.map_or(Ok(()), |bytes| write!(f, ": cannot allocate {bytes} bytes"))
+            }
+            Self::Internal { message } => write!(f, "internal error in Morok: {message}"),
+        }
+    }
+}
+
+impl std::error::Error for Error {}

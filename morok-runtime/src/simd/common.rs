@@ -74,9 +74,9 @@ macro_rules! common_operations {
             }
 
             pub fn unpack_bool(v: Mask) -> [bool; LANES] {
-                let (bits, mut out) = (lane_bits(v), [false; LANES]);
-                for (lane, out) in out.iter_mut().enumerate() {
-                    *out = bits >> lane & 1 != 0;
+                let mut out = [false; LANES];
+                for (out, lane) in out.iter_mut().zip(&unpack_i32(v.0)) {
+                    *out = *lane < 0;
                 }
                 out
             }

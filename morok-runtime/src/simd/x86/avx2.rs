@@ -25,6 +25,7 @@ registerwise! {
     pub mul_f32(a: F32, b: F32) -> F32 = _mm256_mul_ps(a, b);
     pub div_f32(a: F32, b: F32) -> F32 = _mm256_div_ps(a, b);
     pub mul_add_f32(a: F32, b: F32, c: F32) -> F32 = _mm256_fmadd_ps(a, b, c);
+    pub neg_f32(a: F32) -> F32 = _mm256_xor_ps(a, _mm256_set1_ps(-0.0));
     pub sqrt_f32(a: F32) -> F32 = _mm256_sqrt_ps(a);
     pub min_fast_f32(a: F32, b: F32) -> F32 = _mm256_min_ps(a, b);
     pub max_fast_f32(a: F32, b: F32) -> F32 = _mm256_max_ps(a, b);
@@ -50,6 +51,7 @@ registerwise! {
     pub mul_f64(a: F64, b: F64) -> F64 = _mm256_mul_pd(a, b);
     pub div_f64(a: F64, b: F64) -> F64 = _mm256_div_pd(a, b);
     pub mul_add_f64(a: F64, b: F64, c: F64) -> F64 = _mm256_fmadd_pd(a, b, c);
+    pub neg_f64(a: F64) -> F64 = _mm256_xor_pd(a, _mm256_set1_pd(-0.0));
     pub sqrt_f64(a: F64) -> F64 = _mm256_sqrt_pd(a);
     pub min_fast_f64(a: F64, b: F64) -> F64 = _mm256_min_pd(a, b);
     pub max_fast_f64(a: F64, b: F64) -> F64 = _mm256_max_pd(a, b);
@@ -121,8 +123,11 @@ define! {
     fn low(a: I32) -> __m128i { _mm256_castsi256_si128(a.0) }
     fn high(a: I32) -> __m128i { _mm256_extracti128_si256::<1>(a.0) }
 
-    /// The low 16 bits of each lane, side by side.
-    fn low_words(a: I32) -> __m128i { _mm_packus_epi32(low(wrap_u16(a)), high(wrap_u16(a))) }
+    /// The low 16 bits of each lane, side by side. Written as casts, it cancels against a widening load.
+    fn low_words(v: I32) -> __m128i {
+        let [a, b, c, d, e, f, g, h] = unpack_i32(v);
+        _mm_setr_epi16(a as i16, b as i16, c as i16, d as i16, e as i16, f as i16, g as i16, h as i16)
+    }
 
     pub fn i64_from_i32(a: I32) -> I64 { I64(_mm256_cvtepi32_epi64(low(a)), _mm256_cvtepi32_epi64(high(a))) }
     pub fn i64_from_u32(a: I32) -> I64 { I64(_mm256_cvtepu32_epi64(low(a)), _mm256_cvtepu32_epi64(high(a))) }

@@ -3,8 +3,9 @@
 //! They build on `truncate_f32` and `truncate_f64`, which give `i32::MIN` for whatever does not fit an `i32`.
 
 /// 2 to the power `n`.
-pub(super) const fn two_to(n: u32) -> f64 {
-    (1u128 << n) as f64
+#[inline]
+pub(super) const fn two_to(n: u64) -> f64 {
+    f64::from_bits((1023 + n) << 52)
 }
 
 macro_rules! derived_conversions {

@@ -6,8 +6,6 @@
 macro_rules! derived_float_operations {
     () => {
         define! {
-            pub fn neg_f32(a: F32) -> F32 { from_bits_f32(xor_i32(to_bits_f32(a), splat_i32(i32::MIN))) }
-            pub fn neg_f64(a: F64) -> F64 { from_bits_f64(xor_i64(to_bits_f64(a), splat_i64(i64::MIN))) }
             pub fn abs_f32(a: F32) -> F32 { from_bits_f32(and_i32(to_bits_f32(a), splat_i32(i32::MAX))) }
             pub fn abs_f64(a: F64) -> F64 { from_bits_f64(and_i64(to_bits_f64(a), splat_i64(i64::MAX))) }
 

@@ -22,6 +22,7 @@ registerwise! {
     pub sub_f32(a: F32, b: F32) -> F32 = _mm_sub_ps(a, b);
     pub mul_f32(a: F32, b: F32) -> F32 = _mm_mul_ps(a, b);
     pub div_f32(a: F32, b: F32) -> F32 = _mm_div_ps(a, b);
+    pub neg_f32(a: F32) -> F32 = _mm_xor_ps(a, _mm_set1_ps(-0.0));
     pub sqrt_f32(a: F32) -> F32 = _mm_sqrt_ps(a);
     pub min_fast_f32(a: F32, b: F32) -> F32 = _mm_min_ps(a, b);
     pub max_fast_f32(a: F32, b: F32) -> F32 = _mm_max_ps(a, b);
@@ -41,6 +42,7 @@ registerwise! {
     pub sub_f64(a: F64, b: F64) -> F64 = _mm_sub_pd(a, b);
     pub mul_f64(a: F64, b: F64) -> F64 = _mm_mul_pd(a, b);
     pub div_f64(a: F64, b: F64) -> F64 = _mm_div_pd(a, b);
+    pub neg_f64(a: F64) -> F64 = _mm_xor_pd(a, _mm_set1_pd(-0.0));
     pub sqrt_f64(a: F64) -> F64 = _mm_sqrt_pd(a);
     pub min_fast_f64(a: F64, b: F64) -> F64 = _mm_min_pd(a, b);
     pub max_fast_f64(a: F64, b: F64) -> F64 = _mm_max_pd(a, b);

@@ -6,6 +6,7 @@
 
 pub mod graph;
 
+pub mod math;
 pub mod scalar;
 
 #[cfg(feature = "syntax")]

@@ -2,6 +2,8 @@
 
 mod alu;
 mod eval;
+#[cfg(test)]
+mod tests;
 
 pub use alu::{Alu, Reducer};
 

@@ -1,12 +1,10 @@
-//! Morok's tensors, threads and SIMD support.
-
-#[doc(hidden)]
-pub mod simd;
 //! Morok's tensors, threads and SIMD support. Programs use them through the `morok` crate.
 
 mod element;
 mod error;
 mod memory;
+#[doc(hidden)]
+pub mod simd;
 mod tensor;
 
 pub use element::Element;

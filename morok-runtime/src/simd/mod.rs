@@ -27,7 +27,7 @@
 //! # Safety
 //!
 //! The processor must have the module's instruction set. The element of each lane that is on must be valid
-//! to read or write, but the vector needs no alignment of its own, and an idle lane's address may be anything.
+//! to read or write, but a vector needs no alignment of its own, and an idle lane's address may be anything.
 //! A thread that has streamed must call `fence` before that memory is accessed again.
 
 #[macro_use]

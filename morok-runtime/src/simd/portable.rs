@@ -39,7 +39,8 @@ macro_rules! narrow_loads {
         define! {$(
             pub unsafe fn $name(p: *const $t, offset: i64) -> I32 {
                 // SAFETY: the caller vouches for `LANES` elements.
-                I32(unsafe { p.offset(offset as isize).cast::<[$t; LANES]>().read_unaligned() }.map(i32::from))
+                let elements = unsafe { p.offset(offset as isize).cast::<[$t; LANES]>().read_unaligned() };
+                I32(elements.map(i32::from))
             }
         )*}
     };

@@ -81,11 +81,12 @@ macro_rules! check_memory {
         let memory = guarded.elements::<$m>();
         let (end, every) = (memory.len() as i64, [true; LANES]);
         let values = [<$wide>::edges(), <$wide>::spread()].concat();
-        let mut turn = values.windows(LANES).cycle().map(|window| from_fn::<_, LANES, _>(|lane| window[lane]));
+        let mut turn = values.windows(LANES).cycle().map(|window| <[_; LANES]>::try_from(window).unwrap());
         let check_load = |got: vector!($t), on: [bool; LANES], lanes: [$wide; LANES]| {
             for lane in 0..LANES {
                 let want = if on[lane] { lanes[lane] as $t } else { <$t>::default() };
-                assert_same(unpack!($t, got)[lane], want as _, format_args!("lane {lane} of {}", stringify!($load)));
+                let name = stringify!($load);
+                assert_same(unpack!($t, got)[lane], want as _, format_args!("lane {lane} of {name}"));
             }
         };
 
@@ -101,10 +102,11 @@ macro_rules! check_memory {
         // Every mask, with its idle lanes hanging as far over either end as they can, or far away if all are.
         for pattern in 0..1u32 << LANES {
             let on: [bool; LANES] = from_fn(|lane| pattern >> lane & 1 == 1);
-            let (first, after) = (i64::from(pattern.trailing_zeros()), i64::from(32 - pattern.leading_zeros()));
+            let [first, after] = [pattern.trailing_zeros(), 32 - pattern.leading_zeros()].map(i64::from);
             for offset in [-first, 21, end - after].into_iter().chain((pattern == 0).then_some(1 << 55)) {
                 let (lanes, mask) = (turn.next().unwrap(), pack_bool(on));
-                check_store!($wide in memory as $m, offset, on, lanes, |p, at, v| $store_masked(p, at, v, mask));
+                let $store_masked = |p, offset, v| $store_masked(p, offset, v, mask);
+                check_store!($wide in memory as $m, offset, on, lanes, $store_masked);
                 check_load($load_masked(memory.as_ptr(), offset, mask), on, lanes);
             }
         }

@@ -46,7 +46,12 @@ macro_rules! check_floats {
             $round(a) == a.round_ties_even();
             $copysign(a, b) == a.copysign(b);
         }
-        check! { $t -> bool: $lt(a, b) == a < b; $le(a, b) == a <= b; $eq(a, b) == a == b; $ne(a, b) == a != b; }
+        check! { $t -> bool:
+            $lt(a, b) == a < b;
+            $le(a, b) == a <= b;
+            $eq(a, b) == a == b;
+            $ne(a, b) == a != b;
+        }
         check! { $t -> $bits: $to_bits(a) == a.to_bits(); }
         check! { $bits -> $t: $from_bits(a) == <$t>::from_bits(a); }
     };
@@ -139,14 +144,14 @@ macro_rules! operation_tests {
     () => {
         tests! {
             fn floats() {
-                check_floats!(f32, u32: add_f32 sub_f32 mul_f32 div_f32 rem_f32 neg_f32 abs_f32 sqrt_f32 min_f32
-                    max_f32 minimum_f32 maximum_f32 min_fast_f32 max_fast_f32 mul_add_f32 floor_f32 ceil_f32
-                    trunc_f32 round_ties_even_f32 copysign_f32 lt_f32 le_f32 eq_f32 ne_f32 to_bits_f32
-                    from_bits_f32);
-                check_floats!(f64, u64: add_f64 sub_f64 mul_f64 div_f64 rem_f64 neg_f64 abs_f64 sqrt_f64 min_f64
-                    max_f64 minimum_f64 maximum_f64 min_fast_f64 max_fast_f64 mul_add_f64 floor_f64 ceil_f64
-                    trunc_f64 round_ties_even_f64 copysign_f64 lt_f64 le_f64 eq_f64 ne_f64 to_bits_f64
-                    from_bits_f64);
+                check_floats!(f32, u32: add_f32 sub_f32 mul_f32 div_f32 rem_f32 neg_f32 abs_f32 sqrt_f32
+                    min_f32 max_f32 minimum_f32 maximum_f32 min_fast_f32 max_fast_f32 mul_add_f32 floor_f32
+                    ceil_f32 trunc_f32 round_ties_even_f32 copysign_f32 lt_f32 le_f32 eq_f32 ne_f32
+                    to_bits_f32 from_bits_f32);
+                check_floats!(f64, u64: add_f64 sub_f64 mul_f64 div_f64 rem_f64 neg_f64 abs_f64 sqrt_f64
+                    min_f64 max_f64 minimum_f64 maximum_f64 min_fast_f64 max_fast_f64 mul_add_f64 floor_f64
+                    ceil_f64 trunc_f64 round_ties_even_f64 copysign_f64 lt_f64 le_f64 eq_f64 ne_f64
+                    to_bits_f64 from_bits_f64);
             }
 
             fn integers() {
@@ -187,8 +192,10 @@ macro_rules! operation_tests {
                     u32: i64_from_u32 i64, u64_from_u32 u64, f32_from_u32 f32, f64_from_u32 f64;
                     i64: i32_from_i64 i32, u32_from_i64 u32, f32_from_i64 f32, f64_from_i64 f64;
                     u64: i32_from_u64 i32, u32_from_u64 u32, f32_from_u64 f32, f64_from_u64 f64;
-                    f32: i32_from_f32 i32, u32_from_f32 u32, i64_from_f32 i64, u64_from_f32 u64, f64_from_f32 f64;
-                    f64: i32_from_f64 i32, u32_from_f64 u32, i64_from_f64 i64, u64_from_f64 u64, f32_from_f64 f32;
+                    f32: i32_from_f32 i32, u32_from_f32 u32, i64_from_f32 i64, u64_from_f32 u64;
+                    f32: f64_from_f32 f64;
+                    f64: i32_from_f64 i32, u32_from_f64 u32, i64_from_f64 i64, u64_from_f64 u64;
+                    f64: f32_from_f64 f32;
                 }
             }
 

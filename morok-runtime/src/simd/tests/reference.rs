@@ -85,7 +85,8 @@ macro_rules! check_pairs {
         let (values, cases) = cases::<$t>(2);
         for [a, b, _] in cases.into_iter().map(|case| case.map(|n| values[n])) {$(
             let want = $reference(a.into(), b.into()) as $t;
-            assert_same(scalar::$function(a, b), want, format_args!("{}({a:?}, {b:?})", stringify!($function)));
+            let name = stringify!($function);
+            assert_same(scalar::$function(a, b), want, format_args!("{name}({a:?}, {b:?})"));
         )*}
     };
 }

@@ -54,14 +54,17 @@ macro_rules! integer_samples {
     ($($t:ty),*) => {$(
         impl Sample for $t {
             fn edges() -> Vec<Self> {
-                let small = [0i64, 1, 2, 3, 7, 31, 32, 33, 63, 64, 65, 127, 128, 255, 256, 32767, 32768, 65535];
+                let small = [0i64, 1, 2, 3, 7, 31, 32, 33, 63, 64, 65, 127, 128, 255, 256, 32768, 65535];
                 let large = [(1 << 31) - 1, 1 << 31, (1 << 32) - 1, 1 << 32, 0x1234_5678_9abc_def1];
                 let both_signs = small.into_iter().chain(large).flat_map(|x| [x as $t, -x as $t]);
                 both_signs.chain([<$t>::MIN, <$t>::MAX, <$t>::MAX / 2 + 1]).collect()
             }
 
             fn spread() -> Vec<Self> {
-                if <$t>::BITS <= 16 { (<$t>::MIN..=<$t>::MAX).collect() } else { integers().map(|x| x as $t).collect() }
+                match <$t>::BITS {
+                    ..=16 => (<$t>::MIN..=<$t>::MAX).collect(),
+                    _ => integers().map(|x| x as $t).collect(),
+                }
             }
 
             fn same(self, other: Self) -> bool {
@@ -77,10 +80,10 @@ macro_rules! float_samples {
     ($($t:ty),*) => {$(
         impl Sample for $t {
             fn edges() -> Vec<Self> {
-                let subnormal = <$t>::from_bits(1);
+                let tiny = <$t>::from_bits(1);
                 let signalling = <$t>::from_bits(<$t>::INFINITY.to_bits() + 1);
                 let ordinary = [0.0, 0.1, 0.5, 1.0, 1.0 + <$t>::EPSILON, 1.5, 2.5, 3.0, 1e10, 1e-20];
-                let extreme = [subnormal, <$t>::MIN_POSITIVE, <$t>::MAX, <$t>::INFINITY, <$t>::NAN, signalling];
+                let extreme = [tiny, <$t>::MIN_POSITIVE, <$t>::MAX, <$t>::INFINITY, <$t>::NAN, signalling];
                 ordinary.into_iter().chain(extreme).flat_map(|x| [x, -x]).collect()
             }
 

@@ -148,7 +148,9 @@ define! {
         I32(_mm256_permute4x64_epi64::<0b11_01_10_00>(_mm256_castps_si256(even)))
     }
 
-    fn truncate_f64(a: F64) -> I32 { I32(_mm256_setr_m128i(_mm256_cvttpd_epi32(a.0), _mm256_cvttpd_epi32(a.1))) }
+    fn truncate_f64(a: F64) -> I32 {
+        I32(_mm256_setr_m128i(_mm256_cvttpd_epi32(a.0), _mm256_cvttpd_epi32(a.1)))
+    }
 }
 
 narrow_loads! {

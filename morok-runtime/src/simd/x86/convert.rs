@@ -60,7 +60,8 @@ macro_rules! derived_conversions {
 
             // Both halves convert exactly, so only their sum rounds.
             pub fn f32_from_u32(a: I32) -> F32 {
-                add_f32(mul_f32(f32_from_i32(shr_by_u32(a, 16)), splat_f32(65536.0)), f32_from_i32(wrap_u16(a)))
+                let high = mul_f32(f32_from_i32(shr_by_u32(a, 16)), splat_f32(65536.0));
+                add_f32(high, f32_from_i32(wrap_u16(a)))
             }
 
             pub fn f64_from_u32(a: I32) -> F64 {
@@ -68,7 +69,10 @@ macro_rules! derived_conversions {
             }
 
             pub fn f64_from_u64(a: I64) -> F64 { f64_from_biased(a, 0.0) }
-            pub fn f64_from_i64(a: I64) -> F64 { f64_from_biased(xor_i64(a, splat_i64(i64::MIN)), two_to(63)) }
+
+            pub fn f64_from_i64(a: I64) -> F64 {
+                f64_from_biased(xor_i64(a, splat_i64(i64::MIN)), two_to(63))
+            }
 
             /// The unsigned `a` less `bias`. Each half is planted in the mantissa of a power of two, and only
             /// the last addition rounds.
@@ -86,7 +90,7 @@ macro_rules! derived_conversions {
             }
 
             /// Where `excess` is not zero, `a` is too long for an `f64` and would round twice on its way to
-            /// `f32`. This folds its 11 low bits into the next one, which keeps the side of a tie that it is on.
+            /// `f32`. This folds its 11 low bits into the next one, which keeps it on its side of a tie.
             fn fit_f64(a: I64, excess: I64) -> I64 {
                 let low = splat_i64(0x7ff);
                 let folded = and_i64(or_i64(a, add_i64(and_i64(a, low), low)), not_i64(low));

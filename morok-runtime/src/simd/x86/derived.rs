@@ -80,7 +80,8 @@ macro_rules! derived_integer_operations {
             }
 
             pub fn mul_i64(a: I64, b: I64) -> I64 {
-                let crossed = add_i64(mul_low_halves(shr_by_u64(a, 32), b), mul_low_halves(a, shr_by_u64(b, 32)));
+                let (high_a, high_b) = (shr_by_u64(a, 32), shr_by_u64(b, 32));
+                let crossed = add_i64(mul_low_halves(high_a, b), mul_low_halves(a, high_b));
                 add_i64(mul_low_halves(a, b), shl_by_i64(crossed, 32))
             }
 

@@ -5,8 +5,9 @@ macro_rules! narrow_loads {
     ($($name:ident($elements:ident: $t:ty) = $body:expr;)*) => {
         define! {$(
             pub unsafe fn $name(p: *const $t, offset: i64) -> I32 {
+                let bytes = LANES * size_of::<$t>();
                 // SAFETY: the caller vouches for `LANES` elements.
-                let $elements = unsafe { load_low(p.offset(offset as isize).cast(), LANES * size_of::<$t>()) };
+                let $elements = unsafe { load_low(p.offset(offset as isize).cast(), bytes) };
                 I32($body)
             }
         )*}

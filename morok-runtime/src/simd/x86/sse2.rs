@@ -66,7 +66,8 @@ registerwise! {
     pub shr_by_i32(a: I32; count: u32) -> I32 = _mm_sra_epi32(a, uniform(count % 32));
     pub eq_i32(a: I32, b: I32) -> Mask = _mm_cmpeq_epi32(a, b);
     pub lt_i32(a: I32, b: I32) -> Mask = _mm_cmpgt_epi32(b, a);
-    blend_i32(mask: I32, a: I32, b: I32) -> I32 = _mm_or_si128(_mm_and_si128(mask, a), _mm_andnot_si128(mask, b));
+    blend_i32(mask: I32, a: I32, b: I32) -> I32 =
+        _mm_or_si128(_mm_and_si128(mask, a), _mm_andnot_si128(mask, b));
 }
 
 registerwise! {
@@ -84,7 +85,8 @@ registerwise! {
         let halves = _mm_cmpeq_epi32(a, b);
         _mm_and_si128(halves, _mm_shuffle_epi32::<0b10_11_00_01>(halves))
     };
-    blend_i64(mask: I64, a: I64, b: I64) -> I64 = _mm_or_si128(_mm_and_si128(mask, a), _mm_andnot_si128(mask, b));
+    blend_i64(mask: I64, a: I64, b: I64) -> I64 =
+        _mm_or_si128(_mm_and_si128(mask, a), _mm_andnot_si128(mask, b));
 }
 
 // Adding and subtracting the least power of two whose neighbours are whole numbers rounds to nearest.
@@ -218,10 +220,13 @@ narrow_loads! {
 
 define! {
     pub unsafe fn stream_i32(p: *mut i32, offset: i64, v: I32) {
-        // SAFETY: the caller vouches for 16 bytes and for the fence, and the streaming form has its alignment.
+        // SAFETY: the caller vouches for 16 bytes and for the fence, and each form has its alignment.
         unsafe {
             let p = p.offset(offset as isize);
-            if p.cast::<__m128i>().is_aligned() { _mm_stream_si128(p.cast(), v.0) } else { store_i32(p, 0, v) }
+            match p.addr() % 16 {
+                0 => _mm_stream_si128(p.cast(), v.0),
+                _ => store_i32(p, 0, v),
+            }
         }
     }
 }

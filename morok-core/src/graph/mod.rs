@@ -10,6 +10,8 @@
 //!   in a branch not taken, and in a loop with no iterations.
 //! - Where the source program would not have got there, an extent read from data is not positive.
 
+#[cfg(feature = "syntax")]
+pub(crate) mod build;
 mod eval;
 mod function;
 mod size;

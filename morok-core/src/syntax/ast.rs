@@ -4,6 +4,7 @@
 //! the source's brackets, and may be walked and dropped by recursion.
 
 use proc_macro2::{Ident, TokenStream};
+use quote::ToTokens;
 
 use super::diagnostic::{Diagnostic, Site};
 use crate::graph::Options;
@@ -40,6 +41,14 @@ pub(super) struct FnItem {
     pub locals: Vec<Local>,
     /// The mistakes found before elaboration.
     pub errors: Vec<Diagnostic>,
+}
+
+impl FnItem {
+    /// The text of its `#[cfg]` attributes.
+    pub fn conditions(&self) -> Vec<String> {
+        let conditions = self.attrs.iter().filter(|attr| attr.path().is_ident("cfg"));
+        conditions.map(|attr| attr.to_token_stream().to_string()).collect()
+    }
 }
 
 /// Names an entry of [`FnItem::locals`]. Each binding in the source has its own.
@@ -97,6 +106,31 @@ impl Type {
         match &self.referent().kind {
             TypeKind::Tensor(_, sizes) | TypeKind::Array(_, sizes, _) => sizes,
             _ => &[],
+        }
+    }
+
+    /// Whether it holds a tensor or a plain array that has sizes.
+    pub fn has_sizes(&self) -> bool {
+        match &self.referent().kind {
+            TypeKind::Tuple(parts) => parts.iter().any(Self::has_sizes),
+            _ => !self.sizes().is_empty(),
+        }
+    }
+
+    /// The first axis whose size is this variable, standing alone.
+    pub fn axis_of(&self, slot: Slot) -> Option<usize> {
+        match &self.referent().kind {
+            TypeKind::Tuple(parts) => parts.iter().find_map(|part| part.axis_of(slot)),
+            _ => self.sizes().iter().position(|size| size.as_local() == Some(slot)),
+        }
+    }
+
+    /// Whether it is a scalar or a tuple of scalars.
+    pub fn is_scalar(&self) -> bool {
+        match &self.kind {
+            TypeKind::Scalar(_) | TypeKind::Usize => true,
+            TypeKind::Tuple(parts) => parts.iter().all(Self::is_scalar),
+            _ => false,
         }
     }
 

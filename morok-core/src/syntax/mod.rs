@@ -4,9 +4,9 @@
 //! 2. `validate` checks each signature.
 //! 3. `elaborate` runs each body symbolically, and so builds its graph.
 
-#[expect(dead_code, reason = "the bodies are read by elaboration")]
 mod ast;
 mod diagnostic;
+mod elaborate;
 mod kernel;
 mod parse;
 mod validate;
@@ -21,9 +21,7 @@ use crate::graph::Function;
 pub fn check(tokens: TokenStream) -> Block {
     let (mut module, errors) = parse::module(tokens);
     let mut kernels: Vec<Kernel> = module.functions.iter_mut().map(validate::signature).collect();
-    for (kernel, item) in kernels.iter_mut().zip(&module.functions) {
-        kernel.errors = item.errors.iter().map(diagnostic::Diagnostic::to_error).collect();
-    }
+    elaborate::module(&module, &mut kernels);
     Block {
         consts: module.consts.iter().map(|item| item.tokens.clone()).collect(),
         kernels,

@@ -91,7 +91,7 @@ impl Rules {
     fn generic(&mut self, item: &FnItem, generic: &Generic) -> Option<ConstGeneric> {
         let local = &item.locals[generic.slot];
         let Some(ty) = &generic.constant else {
-            if !item.params.iter().any(|param| supplies(&param.ty, generic))
+            if !item.params.iter().any(|param| param.ty.axis_of(generic.slot).is_some())
                 && item.errors.is_empty()
                 && self.errors.is_empty()
             {
@@ -149,14 +149,6 @@ impl Rules {
                 types.extend(parts);
             }
         }
-    }
-}
-
-/// Whether an argument of this type fixes the generic.
-fn supplies(ty: &Type, generic: &Generic) -> bool {
-    match &ty.referent().kind {
-        TypeKind::Tuple(parts) => parts.iter().any(|part| supplies(part, generic)),
-        _ => ty.sizes().iter().any(|size| size.as_local() == Some(generic.slot)),
     }
 }
 

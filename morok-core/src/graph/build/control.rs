@@ -1,0 +1,277 @@
+//! Conditions and loops, and the checks that take them into account.
+
+use super::Builder;
+use crate::graph::{MAX_SIZE, NodeId, Op, Size, Test};
+use crate::scalar::{Alu, Elem, Reducer};
+
+/// Facts come from only this many enclosing conditions and loops, the innermost.
+const MAX_CONTEXT: usize = 12;
+
+impl Builder {
+    /// Starts code that runs only if a `bool` scalar holds.
+    pub fn enter_condition(&mut self, condition: NodeId) {
+        let outer = self.guard();
+        let all = self.and(outer, condition);
+        self.conditions.push((condition, all));
+    }
+
+    /// Ends the innermost condition.
+    pub fn leave_condition(&mut self) {
+        self.conditions.pop();
+    }
+
+    /// Starts the bodies of loops over these indices.
+    pub fn enter_loops(&mut self, indices: &[NodeId]) {
+        self.loops.extend(indices);
+    }
+
+    /// Ends this many loops.
+    pub fn leave_loops(&mut self, count: usize) {
+        self.loops.truncate(self.loops.len() - count);
+    }
+
+    /// The conjunction of the enclosing conditions.
+    pub fn guard(&mut self) -> NodeId {
+        match self.conditions.last() {
+            Some(&(_, all)) => all,
+            None => self.truth(true),
+        }
+    }
+
+    /// Whether the code runs for every value of the enclosing indices, and there may be some.
+    pub(super) fn is_unconditional(&mut self) -> bool {
+        let guard = self.guard();
+        let is_empty =
+            |&index: &NodeId| self.extent(index).and_then(|size| size.as_constant()).is_some_and(|n| n <= 0);
+        self.as_truth(guard) == Some(true) && !self.loops.iter().any(is_empty)
+    }
+
+    /// The extents of the enclosing loops, if the code runs exactly when all of them are positive.
+    pub(super) fn rectangle(&mut self) -> Option<Vec<Size>> {
+        self.is_unconditional().then(|| self.loops.iter().map(|&index| self.extent(index)).collect())?
+    }
+
+    /// The extent of an index, if it is a size.
+    pub fn extent(&self, index: NodeId) -> Option<Size> {
+        self.plain_size(self[index].sources[0])
+    }
+
+    /// A new index over an axis.
+    pub fn axis_index(&mut self, size: &Size) -> NodeId {
+        let extent = self.node(Op::Size(size.clone()), Elem::I64, Vec::new(), Vec::new());
+        self.new_index(extent)
+    }
+
+    /// New indices over a shape.
+    pub fn axis_indices(&mut self, shape: &[Size]) -> Vec<NodeId> {
+        shape.iter().map(|size| self.axis_index(size)).collect()
+    }
+
+    /// A new index over any `i64` scalar.
+    pub fn index(&mut self, mut extent: NodeId) -> NodeId {
+        if let Some(formula) = self.formula(extent).filter(|formula| formula.unsigned.is_empty())
+            && (self.plain_size(extent).is_some()
+                || self.bounds.is_total(&formula.size)
+                || self.is_unconditional())
+        {
+            if self.plain_size(extent).is_none() {
+                self.require_total(&formula.size);
+            }
+            return self.axis_index(&formula.size);
+        }
+        if !self.sketching {
+            let nodes = self.bounds.analyse(&self.function.graph, extent).value.nodes();
+            if nodes.iter().any(|&node| !matches!(self[node].op, Op::Index(_))) {
+                let (reached, zero) = (self.reached(&[extent]), self.number(Elem::I64, 0.0));
+                extent = self.alu(Alu::Select, &[reached, extent, zero]);
+            }
+        }
+        self.new_index(extent)
+    }
+
+    /// A stand-in for a scalar, for a sketch: nothing is known about it except that it is not negative.
+    pub fn unknown(&mut self, elem: Elem) -> NodeId {
+        let (term, index) = (self.truth(true), self.axis_index(&Size::constant(MAX_SIZE)));
+        self.reduce(if elem == Elem::Bool { Reducer::Max } else { Reducer::ArgMax }, term, &[index])
+    }
+
+    /// An extent as the user would write it, if it is a size.
+    pub fn extent_name(&self, extent: NodeId) -> Option<String> {
+        self.plain_size(extent).map(|size| self.show(&size))
+    }
+
+    fn new_index(&mut self, extent: NodeId) -> NodeId {
+        self.indices += 1;
+        self.node(Op::Index(self.indices), Elem::I64, Vec::new(), vec![extent])
+    }
+
+    /// Whether the source program gets here, for a node made of `operands` that may be moved out of every
+    /// loop which they do not depend on.
+    fn reached(&mut self, operands: &[NodeId]) -> NodeId {
+        let guard = self.guard();
+        let graph = &self.function.graph;
+        let inside: Vec<NodeId> = operands.iter().flat_map(|&operand| graph.free(operand)).copied().collect();
+        let entered = self.loops_entered(&inside);
+        self.and(guard, entered)
+    }
+
+    /// Whether the enclosing loops have any iterations, given that those over `inside` have.
+    pub(super) fn loops_entered(&mut self, inside: &[NodeId]) -> NodeId {
+        let (given, others): (Vec<NodeId>, Vec<NodeId>) =
+            self.loops.iter().partition(|index| inside.contains(index));
+        let facts = self.loop_facts(&given);
+        let mut clauses = Vec::new();
+        for index in others {
+            let extent = self[index].sources[0];
+            let value = self.bounds.analyse(&self.function.graph, extent).value;
+            if !self.proves(value.plus(-1), &facts) {
+                let zero = self.number(Elem::I64, 0.0);
+                let extent = self.plain_size(extent).map_or(extent, |size| self.size(&size));
+                let clause = self.alu(Alu::Lt, &[zero, extent]);
+                if !clauses.contains(&clause) {
+                    clauses.push(clause);
+                }
+            }
+        }
+        self.all(&clauses)
+    }
+
+    fn loop_facts(&mut self, indices: &[NodeId]) -> Vec<Size> {
+        let mut facts = Vec::new();
+        for &index in indices.iter().rev().take(MAX_CONTEXT) {
+            self.bounds.analyse(&self.function.graph, index);
+            facts.extend(self.bounds.not_empty(&self.function.graph, index));
+        }
+        facts
+    }
+
+    /// What holds whenever the source program gets here. It can make a check needless, but never a gate.
+    pub(super) fn context(&mut self) -> Vec<Size> {
+        let mut facts = Vec::new();
+        for &(condition, _) in self.conditions.iter().rev().take(MAX_CONTEXT) {
+            self.bounds.analyse(&self.function.graph, condition);
+            facts.extend(self.bounds.implied(&self.function.graph, condition, true));
+        }
+        facts.extend(self.loop_facts(&self.loops.clone()));
+        facts
+    }
+
+    /// `x`, but the call fails if the source program gets here and `ok` does not hold.
+    pub fn check(&mut self, x: NodeId, ok: NodeId, message: String) -> NodeId {
+        let is_guard = self.conditions.iter().rev().take(MAX_CONTEXT).any(|&(condition, _)| condition == ok);
+        if self.sketching || is_guard || self.as_truth(ok) == Some(true) {
+            return x;
+        }
+        let reached = self.reached(&[ok]);
+        let skipped = self.not(reached);
+        let ok = self.or(skipped, ok);
+        if self.as_truth(ok) == Some(true) {
+            return x;
+        }
+        let faults = &mut self.function.faults;
+        let fault = *self.faults.entry(message).or_insert_with_key(|message| {
+            faults.push(message.clone());
+            faults.len() - 1
+        });
+        let checked = self.node(Op::Check(fault), self[x].elem, self[x].shape.clone(), vec![x, ok]);
+        if let Some(formula) = self.formula(x).filter(|_| self.as_constant(x).is_none()) {
+            self.set_formula(checked, formula);
+        }
+        checked
+    }
+
+    /// `x`, but the call fails unless `low <= high`, for numbers that have the shape of `x` or rank 0.
+    pub fn check_order(&mut self, x: NodeId, low: NodeId, high: NodeId, message: String) -> NodeId {
+        if self[low].elem.is_int() && !self.sketching {
+            let [low, high] = [low, high].map(|node| self.bounds.analyse(&self.function.graph, node).value);
+            let context = self.context();
+            if self.proves(high.checked_sub(&low), &context) {
+                return x;
+            }
+        }
+        let ok = self.alu(Alu::Le, &[low, high]);
+        self.check(x, ok, message)
+    }
+
+    /// `positions`, but the call fails if the `i64` scalar `extent`, over which they were sought, is empty.
+    pub fn check_not_empty(&mut self, positions: NodeId, extent: NodeId, message: String) -> NodeId {
+        if let (Some(mut loops), Some(extent)) = (self.rectangle(), self.plain_size(extent)) {
+            loops.extend_from_slice(&self[positions].shape);
+            self.require(Test::Less(Size::constant(0), extent), loops, message);
+            return positions;
+        }
+        let one = self.number(Elem::I64, 1.0);
+        self.check_order(positions, one, extent, message)
+    }
+
+    /// The tensor of a scalar over indices whose extents are sizes.
+    pub fn tensor(&mut self, body: NodeId, indices: &[NodeId]) -> NodeId {
+        if indices.is_empty() {
+            return body;
+        }
+        self.node(Op::Tensor, self[body].elem, self.shape_of(indices), [&[body], indices].concat())
+    }
+
+    pub(super) fn shape_of(&self, indices: &[NodeId]) -> Vec<Size> {
+        indices.iter().filter_map(|&index| self.extent(index)).collect()
+    }
+
+    /// A reduction of a scalar. A position has one index.
+    pub fn reduce(&mut self, reducer: Reducer, body: NodeId, indices: &[NodeId]) -> NodeId {
+        let mut body = self.widen(body);
+        if indices.is_empty() {
+            return body;
+        }
+        if reducer.is_position() && self[body].elem == Elem::Bool {
+            body = self.cast(body, Elem::U8);
+        }
+        let elem = if reducer.is_position() { Elem::I64 } else { self[body].elem };
+        self.node(Op::Reduce(reducer), elem, Vec::new(), [&[body], indices].concat())
+    }
+
+    /// The accumulators of a fold or scan over `index`.
+    pub fn carries(&mut self, index: NodeId, inits: &[NodeId]) -> Vec<NodeId> {
+        let mut carries = Vec::new();
+        for (n, &init) in inits.iter().enumerate() {
+            let init = self.widen(init);
+            carries.push(self.node(Op::Carry(n), self[init].elem, Vec::new(), vec![index, init]));
+        }
+        carries
+    }
+
+    /// The last values of the carries. The fold stops early if there is a `proceed` and it fails.
+    pub fn fold(
+        &mut self,
+        index: NodeId,
+        proceed: Option<NodeId>,
+        carries: &[NodeId],
+        steps: &[NodeId],
+    ) -> Vec<NodeId> {
+        let guard = self.guard();
+        let proceed = match proceed {
+            Some(proceed) => self.and(guard, proceed),
+            None => self.truth(true),
+        };
+        self.recurrence(Op::Fold, Vec::new(), vec![index, proceed], carries, steps)
+    }
+
+    /// Every value of the carries, as the last index runs.
+    pub fn scan(&mut self, indices: &[NodeId], carries: &[NodeId], steps: &[NodeId]) -> Vec<NodeId> {
+        self.recurrence(Op::Scan, self.shape_of(indices), indices.to_vec(), carries, steps)
+    }
+
+    fn recurrence(
+        &mut self,
+        op: Op,
+        shape: Vec<Size>,
+        mut sources: Vec<NodeId>,
+        carries: &[NodeId],
+        steps: &[NodeId],
+    ) -> Vec<NodeId> {
+        sources.extend(carries);
+        sources.extend(steps.iter().map(|&step| self.widen(step)));
+        let node = self.node(op, Elem::Bool, shape.clone(), sources);
+        let picks = carries.iter().enumerate();
+        picks.map(|(n, &carry)| self.node(Op::Pick(n), self[carry].elem, shape.clone(), vec![node])).collect()
+    }
+}

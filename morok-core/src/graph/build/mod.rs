@@ -1,0 +1,192 @@
+//! Builds graphs that keep the rules at the top of [`graph`](super).
+//!
+//! The builder knows which conditions and loops enclose the code being built, and turns each operation
+//! that can fail into nothing, a requirement or a check. Its callers see to types and shapes.
+
+mod access;
+mod arithmetic;
+mod bounds;
+mod composite;
+mod control;
+mod mask;
+mod movement;
+mod prune;
+mod sizes;
+
+pub use access::Overrun;
+pub use composite::Contraction;
+pub use movement::Step;
+
+use std::collections::{HashMap, HashSet};
+
+use super::{Function, MAX_SIZE, Node, NodeId, Op, Size, Var, VarKind};
+use crate::scalar::{Alu, Elem, Scalar};
+use bounds::{Bounds, Interval};
+
+/// A function under construction.
+#[derive(Default)]
+pub struct Builder {
+    /// Its graph, variables, requirements and faults are the builder's to fill.
+    pub function: Function,
+    /// While set, only types and shapes matter: nothing is proved, required or checked, and the nodes must
+    /// be thrown away.
+    pub sketching: bool,
+    bounds: Bounds,
+    sizes: sizes::Sizes,
+    /// Each enclosing condition, with the conjunction of it and those outside it.
+    conditions: Vec<(NodeId, NodeId)>,
+    /// The indices of the enclosing loops.
+    loops: Vec<NodeId>,
+    indices: u32,
+    faults: HashMap<String, usize>,
+    /// The composites built so far, by description and operands.
+    expansions: HashMap<(String, Vec<NodeId>), NodeId>,
+    /// The slices that only give an axis another name for its size.
+    renamings: HashSet<NodeId>,
+}
+
+impl std::ops::Index<NodeId> for Builder {
+    type Output = Node;
+
+    fn index(&self, id: NodeId) -> &Node {
+        &self.function.graph[id]
+    }
+}
+
+impl Builder {
+    /// Adds a node as it is.
+    pub fn node(&mut self, op: Op, elem: Elem, shape: Vec<Size>, sources: Vec<NodeId>) -> NodeId {
+        self.function.graph.add(Node { op, elem, shape, sources })
+    }
+
+    /// Adds a variable, and gives its number and its value.
+    pub fn var(&mut self, name: String, elem: Elem, kind: VarKind) -> (usize, NodeId) {
+        let var = self.function.vars.len();
+        self.function.vars.push(Var { name, elem, kind });
+        self.bounds.vars.push(match kind {
+            VarKind::Declared { .. } => Interval::new(0, MAX_SIZE),
+            VarKind::Usize | VarKind::ConstSize => Interval::new(0, i64::MAX),
+            // A size reads every variable as an `i64`.
+            _ => Interval::of_type(if elem.is_int() && elem != Elem::U64 { elem } else { Elem::I64 }),
+        });
+        let node = match kind {
+            VarKind::Scalar | VarKind::Constant => self.node(Op::Var(var), elem, Vec::new(), Vec::new()),
+            _ => self.size(&Size::var(var)),
+        };
+        (var, node)
+    }
+
+    /// A scalar constant.
+    pub fn constant(&mut self, value: Scalar) -> NodeId {
+        self.node(Op::Const(value), value.elem, Vec::new(), Vec::new())
+    }
+
+    /// A small number of any type.
+    pub fn number(&mut self, elem: Elem, value: f64) -> NodeId {
+        self.constant(Scalar::float(elem, value))
+    }
+
+    /// `true` or `false`.
+    pub fn truth(&mut self, value: bool) -> NodeId {
+        self.constant(Scalar::bool(value))
+    }
+
+    /// The value of a node that is a scalar constant.
+    pub fn as_constant(&self, node: NodeId) -> Option<Scalar> {
+        match self[node].op {
+            Op::Const(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// The value of a constant `bool`.
+    pub fn as_truth(&self, node: NodeId) -> Option<bool> {
+        self.as_constant(node).map(|value| value.bits != 0)
+    }
+
+    /// An operation on operands that have one shape, or rank 0. Half floats are widened first.
+    pub fn alu(&mut self, alu: Alu, operands: &[NodeId]) -> NodeId {
+        let operands: Vec<NodeId> = operands.iter().map(|&operand| self.widen(operand)).collect();
+        let constants: Option<Vec<Scalar>> =
+            operands.iter().map(|&operand| self.as_constant(operand)).collect();
+        if let Some(constants) = constants {
+            return self.constant(alu.apply(&constants));
+        }
+        let elem = alu.result(self[operands[operands.len() - 1]].elem);
+        let shaped = operands.iter().find(|&&operand| !self[operand].shape.is_empty());
+        let shape = shaped.map(|&operand| self[operand].shape.clone()).unwrap_or_default();
+        if alu == Alu::Select
+            && let Some(condition) = self.as_truth(operands[0])
+        {
+            return self.broadcast(operands[if condition { 1 } else { 2 }], &shape);
+        }
+        if elem == Elem::I64 && shape.is_empty() {
+            return self.size_arithmetic(alu, operands);
+        }
+        self.node(Op::Alu(alu), elem, shape, operands)
+    }
+
+    /// Rust's `as`.
+    pub fn cast(&mut self, x: NodeId, elem: Elem) -> NodeId {
+        if self[x].elem == elem {
+            return x;
+        }
+        let shape = self[x].shape.clone();
+        match &self[x].op {
+            Op::Const(value) => self.constant(value.cast(elem)),
+            Op::Table(table) => {
+                let table = table.iter().map(|value| value.cast(elem)).collect();
+                self.node(Op::Table(table), elem, shape, Vec::new())
+            }
+            _ => self.node(Op::Cast, elem, shape, vec![x]),
+        }
+    }
+
+    /// The same bits as another type of that size.
+    pub fn bitcast(&mut self, x: NodeId, elem: Elem) -> NodeId {
+        match self.as_constant(x) {
+            Some(value) => self.constant(value.bitcast(elem)),
+            None => self.node(Op::Bitcast, elem, self[x].shape.clone(), vec![x]),
+        }
+    }
+
+    /// `x` in the type that it computes in: `f32` for a half float, else its own.
+    pub fn widen(&mut self, x: NodeId) -> NodeId {
+        if self[x].elem.is_half() { self.cast(x, Elem::F32) } else { x }
+    }
+
+    /// `a & b`, without an operand that is a constant.
+    pub fn and(&mut self, a: NodeId, b: NodeId) -> NodeId {
+        self.connective(Alu::And, a, b)
+    }
+
+    /// `a | b`, without an operand that is a constant.
+    pub fn or(&mut self, a: NodeId, b: NodeId) -> NodeId {
+        self.connective(Alu::Or, a, b)
+    }
+
+    fn connective(&mut self, alu: Alu, a: NodeId, b: NodeId) -> NodeId {
+        let neutral = alu == Alu::And;
+        match (self.as_truth(a), self.as_truth(b)) {
+            (Some(value), _) if value == neutral => b,
+            (_, Some(value)) if value == neutral => a,
+            (Some(_), _) if self[b].shape.is_empty() => a,
+            _ if a == b => a,
+            _ => self.alu(alu, &[a, b]),
+        }
+    }
+
+    /// The conjunction of some scalars.
+    fn all(&mut self, clauses: &[NodeId]) -> NodeId {
+        let always = self.truth(true);
+        clauses.iter().fold(always, |all, &clause| self.and(all, clause))
+    }
+
+    /// `!x`.
+    pub fn not(&mut self, x: NodeId) -> NodeId {
+        match self[x].op {
+            Op::Alu(Alu::Not) => self[x].sources[0],
+            _ => self.alu(Alu::Not, &[x]),
+        }
+    }
+}

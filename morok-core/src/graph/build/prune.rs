@@ -1,0 +1,39 @@
+//! Drops what a finished function does not need.
+
+use super::Builder;
+use crate::graph::{Function, Graph, NodeId, Op};
+
+impl Builder {
+    /// The function, with only the nodes and faults that its outputs and writes need, in their order.
+    pub fn finish(self) -> Function {
+        let mut function = self.function;
+        let nodes = function.graph.nodes();
+        let mut needed: Vec<bool> = nodes.iter().map(|node| node.op == Op::Write).collect();
+        function.outputs.iter().for_each(|output| needed[output.node.0 as usize] = true);
+        for (id, node) in nodes.iter().enumerate().rev() {
+            if needed[id] {
+                node.sources.iter().for_each(|source| needed[source.0 as usize] = true);
+            }
+        }
+        let (mut graph, mut faults, mut indices) = (Graph::default(), Vec::new(), 0);
+        let mut new_ids = vec![NodeId(0); nodes.len()];
+        let mut new_faults = vec![None; function.faults.len()];
+        for (id, node) in nodes.iter().enumerate().filter(|(id, _)| needed[*id]) {
+            let mut node = node.clone();
+            node.sources.iter_mut().for_each(|source| *source = new_ids[source.0 as usize]);
+            match &mut node.op {
+                Op::Index(number) => (*number, indices) = (indices, indices + 1),
+                Op::Check(fault) => {
+                    *fault = *new_faults[*fault].get_or_insert_with(|| {
+                        faults.push(function.faults[*fault].clone());
+                        faults.len() - 1
+                    });
+                }
+                _ => {}
+            }
+            new_ids[id] = graph.add(node);
+        }
+        function.outputs.iter_mut().for_each(|output| output.node = new_ids[output.node.0 as usize]);
+        Function { graph, faults, ..function }
+    }
+}

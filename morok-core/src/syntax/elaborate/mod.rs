@@ -1,0 +1,224 @@
+//! Runs each function's body symbolically, and so builds its graph.
+//!
+//! Loops are unrolled and calls inlined on the way. Two things are known only after the code that needs
+//! them: the type of a literal, and the extent of an index. Both are found by first *sketching* that code,
+//! which follows types and shapes but proves and checks nothing.
+
+mod array;
+mod assign;
+mod blame;
+mod call;
+mod constant;
+mod contraction;
+mod control;
+mod element;
+mod entry;
+mod expr;
+mod index;
+mod infer;
+mod operator;
+mod shape;
+mod value;
+
+use std::collections::HashMap;
+
+use super::ast::{FnItem, Module, Slot};
+use super::diagnostic::{Checked, Diagnostic, Reported, Site, with_help};
+use super::{Constant, Kernel};
+use crate::graph::build::Builder;
+use crate::graph::{Function, NodeId};
+use blame::{Mistake, Outcome};
+use infer::Types;
+use value::{Declared, Value};
+
+/// The most operations that a function may have once it is unrolled and inlined.
+const MAX_OPERATIONS: usize = 100_000;
+
+/// How deep expressions may nest once calls are inlined.
+const MAX_DEPTH: usize = 1100;
+
+/// The most times that a body is run before the types of its literals must have settled.
+const MAX_PASSES: usize = 12;
+
+/// Fills in each kernel's function and constants, or its errors.
+pub(super) fn module(module: &Module, kernels: &mut [Kernel]) {
+    let outcomes: Vec<Outcome> = (0..kernels.len()).map(|root| function(module, root)).collect();
+    let errors = blame::assign(module, &outcomes);
+    for ((kernel, outcome), errors) in kernels.iter_mut().zip(outcomes).zip(errors) {
+        kernel.errors = errors.iter().map(Diagnostic::to_error).collect();
+        if let Some((function, constants)) = outcome.checked.filter(|_| !kernel.helper) {
+            (kernel.function, kernel.constants) = (Some(function), constants);
+        }
+    }
+}
+
+/// Sketches a function, then builds it as often as it takes for every literal to keep its type.
+fn function(module: &Module, root: usize) -> Outcome {
+    let mut types = Types::default();
+    for pass in 0.. {
+        let mut run = Elaborator::new(module, types);
+        run.builder.sketching = pass == 0;
+        let is_built = run.entry(root).is_ok();
+        let is_settled = run.types.settle();
+        if pass == MAX_PASSES && !is_settled {
+            let message =
+                with_help("the types of this function's literals cannot be inferred", "give them suffixes");
+            run.abort(module.functions[root].site, message);
+        }
+        if (pass > 0 && is_settled) || run.fatal.is_some() {
+            return run.finish(is_built);
+        }
+        types = run.types;
+    }
+    unreachable!("the last pass aborts")
+}
+
+/// One variable of a function that is being run.
+#[derive(Clone, Default)]
+struct Binding<'a> {
+    value: Value<'a>,
+    /// The type that it was declared with, which it keeps.
+    declared: Option<std::rc::Rc<Declared>>,
+    role: Role,
+    /// The number of branches that were open when it was bound.
+    born: usize,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Role {
+    #[default]
+    Local,
+    /// A closure's copy of a variable from outside it.
+    Captured,
+    /// The contents of a `&mut` parameter of the kernel.
+    Parameter,
+}
+
+/// A function that is being run.
+#[derive(Clone, Copy)]
+struct Frame {
+    function: usize,
+    /// Where its variables start among the bindings.
+    base: usize,
+    /// The call that inlined it.
+    call: Site,
+}
+
+/// One run through one function.
+struct Elaborator<'a> {
+    module: &'a Module,
+    builder: Builder,
+    types: Types,
+    frames: Vec<Frame>,
+    bindings: Vec<Binding<'a>>,
+    /// For each open branch, the bindings from outside it that it has changed, with their old values.
+    branches: Vec<Vec<(usize, Value<'a>)>>,
+    /// The number of enclosing branches that a tensor chooses between.
+    masks: usize,
+    /// Whether a constant condition rules this code out.
+    is_dead: bool,
+    /// The indices in scope whose extents are not written.
+    inferred: Vec<index::Inferred>,
+    constants: constant::Constants<'a>,
+    /// The variable that each tensor was last read from, for messages.
+    names: HashMap<NodeId, &'a str>,
+    operations: usize,
+    depth: usize,
+    /// The number of times that an `if` has met a tensor.
+    tensor_conditions: usize,
+    inlined: Vec<bool>,
+    mistakes: Vec<Mistake>,
+    /// The limit that was passed, after which nothing more is done.
+    fatal: Option<Mistake>,
+}
+
+impl<'a> Elaborator<'a> {
+    fn new(module: &'a Module, types: Types) -> Self {
+        Self {
+            module,
+            builder: Builder::default(),
+            types,
+            frames: Vec::new(),
+            bindings: Vec::new(),
+            branches: Vec::new(),
+            masks: 0,
+            is_dead: false,
+            inferred: Vec::new(),
+            constants: constant::Constants::default(),
+            names: HashMap::new(),
+            operations: 0,
+            depth: 0,
+            tensor_conditions: 0,
+            inlined: vec![false; module.functions.len()],
+            mistakes: Vec::new(),
+            fatal: None,
+        }
+    }
+
+    fn finish(self, is_built: bool) -> Outcome {
+        let mistakes = self.fatal.map_or(self.mistakes, |fatal| vec![fatal]);
+        let mut used = self.module.functions.iter().zip(&self.inlined).filter(|(_, inlined)| **inlined);
+        let is_parsed = self.module.functions[self.frames[0].function].errors.is_empty()
+            && used.all(|(item, _)| item.errors.is_empty());
+        let checked: Option<(Function, Vec<Constant>)> = (is_built && is_parsed && mistakes.is_empty())
+            .then(|| (self.builder.finish(), self.constants.outside));
+        Outcome { checked, mistakes, inlined: self.inlined }
+    }
+
+    fn frame(&self) -> Frame {
+        self.frames[self.frames.len() - 1]
+    }
+
+    /// The function whose code is being run.
+    fn item(&self) -> &'a FnItem {
+        &self.module.functions[self.frame().function]
+    }
+
+    fn binding(&mut self, slot: Slot) -> &mut Binding<'a> {
+        let base = self.frame().base;
+        &mut self.bindings[base + slot]
+    }
+
+    fn report(&mut self, site: Site, message: impl Into<String>) -> Reported {
+        self.mistakes.push(Mistake::new(&self.frames, Diagnostic { site, message: message.into() }));
+        Reported
+    }
+
+    /// Reports a mistake in sizes, which is none in code that the sizes rule out.
+    fn misfit(&mut self, site: Site, message: impl Into<String>) -> Reported {
+        if self.is_dead { Reported } else { self.report(site, message) }
+    }
+
+    /// Reports that a limit has been passed, at a site in the outermost function.
+    fn abort(&mut self, site: Site, message: String) -> Reported {
+        self.fatal.get_or_insert_with(|| Mistake::new(&self.frames[..1], Diagnostic { site, message }));
+        Reported
+    }
+
+    /// Counts operations against the limit.
+    fn spend(&mut self, operations: usize) -> Checked<()> {
+        self.operations = self.operations.saturating_add(operations);
+        if self.operations <= MAX_OPERATIONS {
+            return Ok(());
+        }
+        let message = "this function has more than 100,000 operations after unrolling, which is the limit";
+        let help = "`for` loops and calls are unrolled; `fold`, `sum` and `tensor` are not";
+        Err(self.abort(self.frames[0].call, with_help(message, help)))
+    }
+
+    /// Runs code only for its types and shapes.
+    fn sketch<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        let was_sketching = std::mem::replace(&mut self.builder.sketching, true);
+        let result = run(self);
+        self.builder.sketching = was_sketching;
+        result
+    }
+
+    /// What messages call a tensor.
+    fn describe(&self, node: NodeId) -> String {
+        match self.names.get(&node) {
+            Some(name) => format!("`{name}`"),
+            None => format!("a tensor of shape {}", self.builder.show_shape(&self.builder[node].shape)),
+        }
+    }
+}

@@ -4,10 +4,23 @@
 
 #![forbid(unsafe_code)]
 
+mod explain;
 pub mod graph;
-
+pub mod interp;
+pub mod ir;
 pub mod math;
+pub mod optimise;
+mod program;
+pub mod render;
+pub mod rewrite;
 pub mod scalar;
+pub mod schedule;
+pub mod stages;
+mod target;
 
 #[cfg(feature = "syntax")]
 pub mod syntax;
+
+pub use explain::Plan;
+pub use program::{CompileError, Program, compile, compile_verified};
+pub use target::Target;

@@ -35,6 +35,15 @@ impl Function {
         self.params[..param].iter().filter(|param| matches!(param.kind, ParamKind::Tensor { .. })).count()
     }
 
+    /// A name for each buffer that a call supplies.
+    pub fn buffer_names(&self) -> Vec<String> {
+        let tensors = self.params.iter().filter(|param| matches!(param.kind, ParamKind::Tensor { .. }));
+        tensors
+            .map(|param| format!("`{}`", param.name))
+            .chain((0..self.outputs.len()).map(|at| format!("result {at}")))
+            .collect()
+    }
+
     /// The buffer that receives this output.
     pub fn output_buffer(&self, output: usize) -> usize {
         self.param_buffer(self.params.len()) + output

@@ -3,8 +3,8 @@
 //! Every node is a pure, total function of its sources, so the scheduler may evaluate a node early, twice
 //! or not at all. Three rules, which whoever builds a graph must keep, make that safe:
 //!
-//! - A place that is read or written under a true gate is in bounds whenever the function's requirements
-//!   hold and the indices *that the access itself mentions* are within their extents. Nothing may be
+//! - Under a true gate, a subscript is in bounds whenever the function's requirements
+//!   hold and the indices that *that subscript itself mentions* are within their extents. Nothing may be
 //!   assumed from an enclosing `if`, or from an enclosing loop being non-empty.
 //! - The condition of a [`Op::Check`] already holds wherever the source program would not have got there:
 //!   in a branch not taken, and in a loop with no iterations.

@@ -1,0 +1,133 @@
+//! Describes what a call would run.
+
+use std::fmt::Write;
+
+use crate::ir::evaluate::size;
+use crate::ir::{AxisKind, Bodies, Id, Ir, Op, OpSet, Scopes};
+use crate::program::{Launch, Program};
+
+/// What a call would run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Plan {
+    /// Each loop nest, with the reasons for its shape.
+    pub text: String,
+    /// The number of kernels.
+    pub kernels: usize,
+    /// The temporaries, and the scratch of one worker.
+    pub scratch_bytes: usize,
+}
+
+impl Program {
+    /// What a call with these variables would run.
+    pub fn plan(&self, vars: &[u64]) -> Plan {
+        let value = |id: Id| size(&self.ir, id, vars).max(0) as usize;
+        let bytes = self.temporaries.iter().map(|temporary| temporary.bytes(&self.ir, vars));
+        let scratch = self.launches.iter().map(|launch| value(launch.kernel.scratch)).max().unwrap_or(0);
+        let mut text = String::new();
+        for (number, launch) in self.launches.iter().enumerate() {
+            let _ = writeln!(text, "kernel {number} of `{}`: {}", self.name, launch.notes.join("; "));
+            self.describe(launch, vars, &mut text);
+        }
+        Plan { text, kernels: self.launches.len(), scratch_bytes: bytes.fold(scratch, usize::saturating_add) }
+    }
+
+    fn describe(&self, launch: &Launch, vars: &[u64], text: &mut String) {
+        let (ir, kernel) = (&*self.ir, &launch.kernel);
+        let order = ir.topological(launch.loops);
+        let tree =
+            Tree { ir, bodies: Scopes::new(ir, &order).bodies(ir, &order), vars, lanes: self.target.lanes };
+        tree.loops(None, 1, text);
+        let width = kernel.order.iter().map(|&id| ir[id].dtype.lanes).max().unwrap_or(1);
+        let _ = if width > 1 {
+            writeln!(text, "  vector width: {width} lanes ({})", self.target.name)
+        } else {
+            writeln!(text, "  vector width: 1 (scalar)")
+        };
+        let tasks = size(ir, kernel.tasks, vars);
+        let _ = match kernel.plan.parallel {
+            Some(parallel) if tasks > 1 && size(ir, parallel, vars) != 0 => {
+                writeln!(text, "  threads: {tasks} tasks, shared by the pool")
+            }
+            _ => writeln!(text, "  threads: 1, the caller's"),
+        };
+        let streams = |reads: bool| {
+            let accesses = order.iter().filter(|&&id| ir[id].op == Op::Index && ir.is_read(id) == reads);
+            let mut buffers: Vec<u32> = accesses
+                .filter_map(
+                    |&id| if let Op::Global(buffer) = ir[ir.storage(id)].op { Some(buffer) } else { None },
+                )
+                .collect();
+            buffers.sort_unstable();
+            buffers.dedup();
+            let name = |&buffer: &u32| {
+                self.buffers
+                    .get(buffer as usize)
+                    .cloned()
+                    .unwrap_or_else(|| format!("temporary {}", buffer as usize - self.buffers.len()))
+            };
+            format!("{} ({})", buffers.len(), buffers.iter().map(name).collect::<Vec<_>>().join(", "))
+                .replace(" ()", "")
+        };
+        let bypasses = order.iter().any(|&id| matches!(ir[id].src[..], [_, _, when] if ir[id].op == Op::Store && size(ir, when, vars) != 0));
+        let _ = writeln!(
+            text,
+            "  memory streams: reads {}, writes {}{}",
+            streams(true),
+            streams(false),
+            if bypasses { ", past the caches" } else { "" }
+        );
+        let scratch = size(ir, kernel.scratch, vars);
+        if scratch > 0 {
+            let _ = writeln!(text, "  scratch: {scratch} bytes for each worker");
+        }
+        for note in &kernel.plan.notes {
+            let _ = writeln!(text, "  note: {note}");
+        }
+    }
+}
+
+struct Tree<'a> {
+    ir: &'a Ir,
+    bodies: Bodies,
+    vars: &'a [u64],
+    lanes: u32,
+}
+
+impl Tree<'_> {
+    /// Writes the nests in a loop. One that has no iterations for these variables is left out.
+    fn loops(&self, scope: Option<Id>, depth: usize, text: &mut String) {
+        for &closer in self.bodies.of(scope).iter().filter(|&&id| self.ir[id].op.is_closer()) {
+            let mut depth = depth;
+            for &range in self.ir.closed(closer) {
+                let Some(line) = self.line(range) else { break };
+                let _ = writeln!(text, "{:indent$}{line}", "", indent = depth * 2);
+                depth += usize::from(!self.ir.is_lanes(range));
+                self.loops(Some(range), depth, text);
+            }
+        }
+    }
+
+    fn line(&self, range: Id) -> Option<String> {
+        let (ir, extent) = (self.ir, self.ir.extent(range));
+        let Op::Range { axis, kind, .. } = ir[range].op else { return None };
+        // A range counts as 0 here, which gives the extent of the first tile.
+        let first = size(ir, extent, self.vars);
+        let count = match () {
+            () if ir.reaches(extent, OpSet::MEMORY) => "a number read from data".into(),
+            () if ir.is_invariant(extent) => (first > 0).then(|| first.to_string())?,
+            () => format!("{first} at first"),
+        };
+        let axis = if axis == u32::MAX { "both borders".into() } else { format!("axis {axis}") };
+        let vectors = first / i64::from(self.lanes);
+        Some(match kind {
+            AxisKind::Loop => format!("loop over {axis}: {count}"),
+            AxisKind::Ordered => format!("loop over {axis}, in order: {count}"),
+            AxisKind::Reduce => format!("reduce over {axis}: {count}"),
+            AxisKind::Thread => format!("tasks along {axis}: {count}"),
+            _ if first % i64::from(self.lanes) == 0 => {
+                format!("{count} at a time, in {vectors} vector{}", if vectors == 1 { "" } else { "s" })
+            }
+            _ => format!("{count} at a time, in registers"),
+        })
+    }
+}

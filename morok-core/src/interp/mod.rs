@@ -1,0 +1,68 @@
+//! Runs a program's linear IR, one element at a time.
+//!
+//! It shares no code with the rewrite rules, and checks every access: one that is out of bounds, or that reads
+//! scratch nothing has written, is reported as a fault of the compiler.
+
+mod machine;
+mod memory;
+
+use crate::ir::evaluate::size;
+use crate::program::Program;
+use crate::stages::Kernel;
+use machine::Machine;
+use memory::{Memory, Storage};
+
+/// A tensor parameter or an output, row-major in native byte order.
+#[derive(Debug)]
+pub enum Buffer<'a> {
+    /// An input.
+    Read(&'a [u8]),
+    /// An output, or a `&mut` parameter.
+    Write(&'a mut [u8]),
+}
+
+/// Why a program did not finish.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Stop {
+    /// This entry of [`Function::faults`](crate::graph::Function::faults). The `&mut` parameters are restored.
+    Fault(usize),
+    /// The temporaries could not be allocated. Nothing has been written.
+    OutOfMemory,
+    /// The program is wrong.
+    Invalid(String),
+}
+
+impl Program {
+    /// Runs the program on the tensor parameters followed by the outputs.
+    pub fn interpret(&self, buffers: &mut [Buffer<'_>], vars: &[u64]) -> Result<(), Stop> {
+        let value = |id| size(&self.ir, id, vars).max(0) as usize;
+        let mut storage: Vec<Storage> = buffers.iter_mut().map(Storage::borrowed).collect();
+        for temporary in &self.temporaries {
+            storage.push(Storage::owned(temporary.bytes(&self.ir, vars))?);
+        }
+        let scratch = Storage::owned(
+            self.launches.iter().map(|launch| value(launch.kernel.scratch)).max().unwrap_or(0),
+        )?;
+        let mut memory = Memory { buffers: storage, scratch };
+        for (at, launch) in self.launches.iter().enumerate() {
+            if let Some(fault) = self.launch(&launch.kernel, &mut memory, vars)? {
+                for undo in self.launches[..=at].iter().rev().filter_map(|launch| launch.undo.as_ref()) {
+                    self.launch(undo, &mut memory, vars)?;
+                }
+                return Err(Stop::Fault(fault));
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs every task of a kernel, and gives the least fault that they meet.
+    fn launch(&self, kernel: &Kernel, memory: &mut Memory, vars: &[u64]) -> Result<Option<usize>, Stop> {
+        let (mut machine, mut fault) = (Machine::new(&self.ir, &kernel.order, vars), None);
+        // Backwards, so that a task that relies on an earlier one is found out.
+        for task in (0..size(&self.ir, kernel.tasks, vars)).rev() {
+            memory.scratch.forget();
+            fault = fault.into_iter().chain(machine.run(task, memory)?).min();
+        }
+        Ok(fault)
+    }
+}

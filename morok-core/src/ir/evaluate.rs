@@ -1,0 +1,75 @@
+//! Evaluates the indices that describe a launch: task counts, scratch sizes and the shapes of temporaries.
+
+use super::{Id, IdMap, Ir, Op};
+use crate::scalar::{Alu, Elem, Scalar};
+
+/// The value of a node that depends only on the call's variables. Sums and products saturate, so that a
+/// size too large to count is too large to allocate.
+pub fn size(ir: &Ir, root: Id, vars: &[u64]) -> i64 {
+    let mut values = IdMap::<i64>::default();
+    for id in ir.topological(root) {
+        let node = &ir[id];
+        let of = |at: usize| values.get(node.src[at]).unwrap_or_default();
+        let value = match node.op {
+            Op::Const(bits) => bits as i64,
+            Op::Var(var, _) => vars[var as usize] as i64,
+            Op::Alu(Alu::Add) if node.dtype.is_index() => of(0).saturating_add(of(1)),
+            Op::Alu(Alu::Mul) if node.dtype.is_index() => of(0).saturating_mul(of(1)),
+            Op::Alu(alu) => {
+                let operand = |at| Scalar::from_bits(ir[node.src[at]].dtype.elem(), of(at) as u64);
+                alu.apply(&(0..node.src.len()).map(operand).collect::<Vec<_>>()).bits as i64
+            }
+            Op::Cast => {
+                Scalar::from_bits(ir[node.src[0]].dtype.elem(), of(0) as u64).cast(node.dtype.elem()).bits
+                    as i64
+            }
+            _ => 0,
+        };
+        values.insert(id, value);
+    }
+    values.get(root).unwrap_or_default()
+}
+
+/// What the optimiser takes a size to be when it is known only at run time.
+pub const TYPICAL_SIZE: f64 = 1000.0;
+
+/// What it takes an extent read from data to be.
+const TYPICAL_DATA: f64 = 16.0;
+
+/// A likely value of an index, for cost models.
+pub fn estimate(ir: &Ir, root: Id) -> f64 {
+    if let Some(value) = ir.as_int(root) {
+        return value as f64;
+    }
+    let mut values = IdMap::<f64>::default();
+    let is_formula = |id: Id| {
+        matches!(ir[id].op, Op::Alu(_) | Op::Range { .. } | Op::Const(_) | Op::Var(..))
+            && ir[id].dtype.is_int()
+    };
+    for id in ir.walk(root, is_formula) {
+        let node = &ir[id];
+        let of = |at: usize| values.get(node.src[at]).unwrap_or(TYPICAL_DATA);
+        let value = match node.op {
+            Op::Const(bits) => bits as i64 as f64,
+            Op::Range { .. } => ((of(0) - 1.0) / 2.0).floor().max(0.0),
+            Op::Alu(Alu::Add) => of(0) + of(1),
+            Op::Alu(Alu::Sub) => of(0) - of(1),
+            Op::Alu(Alu::Mul) => of(0) * of(1),
+            Op::Alu(Alu::Div | Alu::DivEuclid) => (of(0) / of(1).max(1.0)).floor(),
+            Op::Alu(Alu::Min) => of(0).min(of(1)),
+            Op::Alu(Alu::Max) => of(0).max(of(1)),
+            Op::Alu(Alu::Select) => of(1).max(of(2)),
+            Op::Alu(_) => TYPICAL_DATA,
+            _ => TYPICAL_SIZE,
+        };
+        let value =
+            if ir.fits(id, Elem::I64) { value.clamp(node.min as f64, node.max as f64) } else { value };
+        values.insert(id, value);
+    }
+    values.get(root).unwrap_or(TYPICAL_DATA)
+}
+
+/// The likely number of iterations of a range, and at least 1.
+pub fn trips(ir: &Ir, range: Id) -> f64 {
+    estimate(ir, ir.extent(range)).max(1.0)
+}

@@ -1,0 +1,339 @@
+//! The operations and types of the IR.
+
+use super::List;
+use crate::scalar::{Alu, Elem};
+
+/// What a node holds in each lane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Nothing: the node is an effect, or is read only by `PICK`.
+    Void,
+    /// An integer with no width yet. It never wraps where its value matters.
+    Index,
+    /// An element.
+    Value(Elem),
+    /// The place of an element.
+    Pointer(Elem),
+}
+
+/// The type of a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DType {
+    /// What each lane holds.
+    pub kind: Kind,
+    /// 1 for a scalar.
+    pub lanes: u32,
+}
+
+impl DType {
+    /// The type of an effect.
+    pub const VOID: Self = Self { kind: Kind::Void, lanes: 1 };
+    /// A scalar index.
+    pub const INDEX: Self = Self { kind: Kind::Index, lanes: 1 };
+    /// A scalar `bool`.
+    pub const BOOL: Self = Self::value(Elem::Bool);
+
+    /// A scalar.
+    pub const fn value(elem: Elem) -> Self {
+        Self { kind: Kind::Value(elem), lanes: 1 }
+    }
+
+    /// One place.
+    pub const fn pointer(elem: Elem) -> Self {
+        Self { kind: Kind::Pointer(elem), lanes: 1 }
+    }
+
+    /// The same kind with this many lanes.
+    pub const fn with_lanes(self, lanes: u32) -> Self {
+        Self { kind: self.kind, lanes }
+    }
+
+    /// The element type held or pointed to. An index counts as an `i64`.
+    pub const fn elem(self) -> Elem {
+        match self.kind {
+            Kind::Value(elem) | Kind::Pointer(elem) => elem,
+            Kind::Index | Kind::Void => Elem::I64,
+        }
+    }
+
+    /// Whether the lanes are indices.
+    pub const fn is_index(self) -> bool {
+        matches!(self.kind, Kind::Index)
+    }
+
+    /// Whether the lanes are indices or elements.
+    pub const fn is_data(self) -> bool {
+        matches!(self.kind, Kind::Index | Kind::Value(_))
+    }
+
+    /// Whether the lanes are indices or integers.
+    pub const fn is_int(self) -> bool {
+        self.is_data() && self.elem().is_int()
+    }
+
+    /// Whether the lanes are floats.
+    pub const fn is_float(self) -> bool {
+        self.is_data() && self.elem().is_float()
+    }
+
+    /// Whether the lanes are `bool`s.
+    pub const fn is_bool(self) -> bool {
+        matches!(self.kind, Kind::Value(Elem::Bool))
+    }
+
+    pub(super) const fn code(self) -> u64 {
+        let kind = match self.kind {
+            Kind::Void => 0,
+            Kind::Index => 1,
+            Kind::Value(elem) => 16 + elem as u64,
+            Kind::Pointer(elem) => 32 + elem as u64,
+        };
+        kind | (self.lanes as u64) << 8
+    }
+}
+
+/// Names a loop for the optimiser's actions. Copies of a loop share its axis.
+pub type Axis = u32;
+
+/// How the iterations of a range run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AxisKind {
+    /// A serial loop whose iterations are independent.
+    Loop,
+    /// A serial loop whose iterations must keep their order.
+    Ordered,
+    /// A serial loop over the terms of a reduction.
+    Reduce,
+    /// Tasks for worker threads.
+    Thread,
+    /// Lanes that hold different outputs.
+    Upcast,
+    /// Lanes that hold different terms of a reduction.
+    Unroll,
+}
+
+impl AxisKind {
+    /// Every kind.
+    pub const ALL: [Self; 6] =
+        [Self::Loop, Self::Ordered, Self::Reduce, Self::Thread, Self::Upcast, Self::Unroll];
+
+    /// The name in printed IR.
+    pub const fn name(self) -> &'static str {
+        ["loop", "ordered", "reduce", "thread", "upcast", "unroll"][self as usize]
+    }
+}
+
+/// A change of indices. Its node's sources are `[x, shape…]`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Move {
+    /// The same elements in row-major order.
+    Reshape,
+    /// Axis `n` of the result is the list's `n`-th axis of the source.
+    Permute(List),
+    /// Adds leading axes, and stretches those of size 1.
+    Expand,
+    /// Takes a part of this axis. Two more sources give the start and the step.
+    Shrink(u32),
+    /// Reverses this axis.
+    Flip(u32),
+}
+
+/// An operation. Each variant lists its sources in brackets; a closer's ranges come last, outermost first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Op {
+    /// `[]`: a scalar with these bits.
+    Const(u64),
+    /// `[]`: a vector of these integers.
+    VConst(List),
+    /// `[]`: constant data, as the bits of each element.
+    Table(List),
+    /// `[]`: this buffer of the call.
+    Global(u32),
+    /// `[]`: this variable of the call. An index lies between 0 and the given bound.
+    Var(u32, i64),
+    /// `[size, outer…]`: scratch with no place yet, of which each iteration of `outer` has its own.
+    Buffer(u32),
+    /// `[buffer, effect]`: the scratch, once the effect has filled it.
+    Bufferize,
+    /// `[size, byte offset]`: a part of the worker's scratch.
+    Local,
+    /// `[]`: an accumulator.
+    Reg(u32),
+    /// `[extent, order?]`: a counter over `0..extent`.
+    Range {
+        /// Tells ranges apart.
+        id: u32,
+        /// The name that actions know it by.
+        axis: Axis,
+        /// How it runs.
+        kind: AxisKind,
+    },
+    /// `[count]`: the number of the task.
+    Special,
+    /// See [`Move`].
+    Move(Move),
+    /// `[buffer, indices…, gate]`: a place, or as a value what is there. A false gate forbids the access,
+    /// and gives zero. A vector with a scalar offset is that many consecutive elements.
+    Index,
+    /// `[place, fallback?]`: what is at an `INDEX` or in an accumulator.
+    Load,
+    /// `[place, value, streaming?]`: a write, which bypasses the caches if the `bool` `streaming` holds.
+    Store,
+    /// `[place, after…]`: the place, once those nodes have run.
+    After,
+    /// `[effect]`: makes the effect visible to every reader of the scratch.
+    Barrier,
+    /// `[operands…]`.
+    Alu(Alu),
+    /// `[x]`.
+    Cast,
+    /// `[x]`.
+    Bitcast,
+    /// `[x]`: a product that has other uses in the source program, and so must not fuse with a sum.
+    Rounded,
+    /// `[rare, usual, operands…]`: `usual`, or in the rare lanes the scalar library's result.
+    Patch(Alu),
+    /// `[x, ok]`: `x`, recording this fault unless `ok` holds in every lane.
+    Check(u32),
+    /// `[scalar]`: a vector with that in every lane.
+    Splat,
+    /// `[scalars…]`: a vector of those.
+    Vectorize,
+    /// `[vector]`: these lanes of it.
+    Gep(List),
+    /// `[terms…, ranges…]`: an accumulator for each of the listed [slots](super::reduction::Slot).
+    Reduce(List),
+    /// `[effect, proceed, carries…, steps…, range]`: a loop that carries values while `proceed` holds.
+    Fold,
+    /// `[init, range, outer…]`: this accumulator of the fold over `range`, before the step.
+    Carry(u32),
+    /// `[reduce or fold]`: the final value of this accumulator.
+    Pick(u32),
+    /// `[proceed, range]`: leaves the loop if no lane of `proceed` holds.
+    Exit,
+    /// `[effect, ranges…]`: runs the effect for every value of the ranges.
+    End,
+    /// `[effects…]`: all of them, in no order.
+    Group,
+    /// `[gate]`: skips to its `ENDIF` unless the gate holds. Only in the linear form.
+    If(u32),
+    /// `[if]`.
+    EndIf,
+    /// `[indices…, gate]`: a value that the scheduler has yet to lower.
+    Pending(u64),
+    /// `[effects…]`: the root of a kernel.
+    Sink,
+}
+
+/// The tag of the first ALU operation.
+const FIRST_ALU: u32 = 36;
+const _: () = assert!(FIRST_ALU as usize + Alu::ALL.len() <= 128, "every tag needs a bit of an OpSet");
+
+impl Op {
+    /// A small number for the operation, and its argument.
+    pub(super) const fn code(self) -> (u32, u64) {
+        match self {
+            Self::Alu(alu) => (FIRST_ALU + alu as u32, 0),
+            Self::Const(bits) => (0, bits),
+            Self::VConst(list) => (1, list.0 as u64),
+            Self::Table(list) => (2, list.0 as u64),
+            Self::Global(buffer) => (3, buffer as u64),
+            Self::Var(var, _) => (4, var as u64),
+            Self::Buffer(id) => (5, id as u64),
+            Self::Bufferize => (6, 0),
+            Self::Local => (7, 0),
+            Self::Reg(id) => (8, id as u64),
+            Self::Range { id, .. } => (9, id as u64),
+            Self::Special => (10, 0),
+            Self::Move(Move::Reshape) => (11, 0),
+            Self::Move(Move::Expand) => (11, 1),
+            Self::Move(Move::Permute(list)) => (11, 2 | (list.0 as u64) << 8),
+            Self::Move(Move::Shrink(axis)) => (11, 3 | (axis as u64) << 8),
+            Self::Move(Move::Flip(axis)) => (11, 4 | (axis as u64) << 8),
+            Self::Index => (12, 0),
+            Self::Load => (13, 0),
+            Self::Store => (14, 0),
+            Self::After => (15, 0),
+            Self::Barrier => (16, 0),
+            Self::Cast => (17, 0),
+            Self::Bitcast => (18, 0),
+            Self::Rounded => (19, 0),
+            Self::Patch(alu) => (20, alu as u64),
+            Self::Check(fault) => (21, fault as u64),
+            Self::Splat => (22, 0),
+            Self::Vectorize => (23, 0),
+            Self::Gep(list) => (24, list.0 as u64),
+            Self::Reduce(list) => (25, list.0 as u64),
+            Self::Fold => (26, 0),
+            Self::Carry(slot) => (27, slot as u64),
+            Self::Pick(slot) => (28, slot as u64),
+            Self::Exit => (29, 0),
+            Self::End => (30, 0),
+            Self::Group => (31, 0),
+            Self::If(id) => (32, id as u64),
+            Self::EndIf => (33, 0),
+            Self::Pending(key) => (34, key),
+            Self::Sink => (35, 0),
+        }
+    }
+
+    /// Whether the operation closes ranges.
+    pub const fn is_closer(self) -> bool {
+        matches!(self, Self::End | Self::Reduce(_) | Self::Fold)
+    }
+}
+
+/// A set of operations, whatever their arguments.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct OpSet(pub(crate) u128);
+
+#[expect(missing_docs, reason = "each is the set of the operation of that name")]
+impl OpSet {
+    pub const ANY: Self = Self(u128::MAX);
+    pub const ALU: Self = Self(u128::MAX << FIRST_ALU);
+    pub const BUFFER: Self = Self::of(&[Op::Buffer(0)]);
+    pub const CHECK: Self = Self::of(&[Op::Check(0)]);
+    pub const GEP: Self = Self::of(&[Op::Gep(List(0))]);
+    pub const MOVE: Self = Self::of(&[Op::Move(Move::Reshape)]);
+    pub const PENDING: Self = Self::of(&[Op::Pending(0)]);
+    pub const PICK: Self = Self::of(&[Op::Pick(0)]);
+    pub const RANGE: Self = Self::of(&[Op::Range { id: 0, axis: 0, kind: AxisKind::Loop }]);
+    pub const REDUCE: Self = Self::of(&[Op::Reduce(List(0))]);
+    pub const VCONST: Self = Self::of(&[Op::VConst(List(0))]);
+
+    /// The operations that close ranges.
+    pub const CLOSERS: Self = Self::of(&[Op::End, Op::Fold]).union(Self::REDUCE);
+    /// The operations that touch memory or an accumulator.
+    pub const MEMORY: Self = Self::of(&[Op::Index, Op::Load, Op::Carry(0)]);
+
+    /// The set of these.
+    pub const fn of(ops: &[Op]) -> Self {
+        let (mut bits, mut at) = (0, 0);
+        while at < ops.len() {
+            bits |= 1 << ops[at].code().0;
+            at += 1;
+        }
+        Self(bits)
+    }
+
+    /// The set of these ALU operations.
+    pub const fn alus(alus: &[Alu]) -> Self {
+        let (mut bits, mut at) = (0, 0);
+        while at < alus.len() {
+            bits |= 1 << (FIRST_ALU + alus[at] as u32);
+            at += 1;
+        }
+        Self(bits)
+    }
+
+    /// The operations in either set.
+    pub const fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    /// Whether the sets share an operation.
+    #[inline(always)]
+    pub const fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+}

@@ -1,0 +1,133 @@
+//! The accumulators of a `REDUCE`: their identities, and how two sets of them combine.
+
+use super::{DType, Id, Ir, Op};
+use crate::scalar::{Alu, Reducer, Scalar};
+
+/// One accumulator of a reduction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Slot {
+    /// The terms folded so far. For `ArgMax` and `ArgMin`, the best of them.
+    Value(Reducer),
+    /// Where the term in the slot before this one was found.
+    Position,
+}
+
+impl Slot {
+    /// Every slot, in the order of their codes.
+    pub fn all() -> impl Iterator<Item = Self> {
+        Reducer::ALL.into_iter().map(Self::Value).chain([Self::Position])
+    }
+
+    /// The number that stands for the slot in a node's list.
+    pub fn code(self) -> i64 {
+        match self {
+            Self::Value(reducer) => reducer as i64,
+            Self::Position => Reducer::ALL.len() as i64,
+        }
+    }
+
+    /// The name in printed IR.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Value(reducer) => reducer.name(),
+            Self::Position => "position",
+        }
+    }
+}
+
+impl Ir {
+    /// The slots of a `REDUCE`.
+    pub fn slots(&self, reduce: Id) -> Vec<Slot> {
+        let Op::Reduce(list) = self[reduce].op else { return Vec::new() };
+        let slot = |&code: &i64| {
+            Reducer::ALL.get(code as usize).map_or(Slot::Position, |&reducer| Slot::Value(reducer))
+        };
+        self.values(list).iter().map(slot).collect()
+    }
+
+    /// A reduction.
+    pub fn reduce(&mut self, slots: &[Slot], terms: &[Id], ranges: &[Id]) -> Id {
+        let list = self.list(&slots.iter().map(|slot| slot.code()).collect::<Vec<_>>());
+        self.node(Op::Reduce(list), DType::VOID, &[terms, &self.only_ranges(ranges)].concat())
+    }
+
+    /// The results of a reduction that has no lanes yet.
+    pub fn results(&mut self, reduce: Id) -> Vec<Id> {
+        (0..self.body(reduce).len())
+            .map(|slot| self.node(Op::Pick(slot as u32), self[self[reduce].src[slot]].dtype, &[reduce]))
+            .collect()
+    }
+
+    /// Gives the readers of a reduction, anywhere under `root`, these values instead of its results.
+    pub fn replace_results(&mut self, root: Id, reduce: Id, values: &[Id]) -> Id {
+        let pairs: Vec<(Id, Id)> = self.results(reduce).into_iter().zip(values.iter().copied()).collect();
+        self.replace(root, &pairs)
+    }
+
+    /// The value of an accumulator before any term.
+    pub fn identity(&mut self, slot: Slot, dtype: DType) -> Id {
+        let elem = dtype.elem();
+        let value = match slot {
+            Slot::Value(Reducer::Sum) | Slot::Position => Scalar::zero(elem),
+            Slot::Value(Reducer::Prod) => Scalar::one(elem),
+            Slot::Value(Reducer::Max | Reducer::ArgMax) => Scalar::lowest(elem),
+            Slot::Value(Reducer::Min | Reducer::ArgMin) => Scalar::highest(elem),
+        };
+        self.filled(dtype, value)
+    }
+
+    /// Combines two sets of accumulators. `in_order` says that the positions in `b` follow those in `a`.
+    pub fn combine(&mut self, slots: &[Slot], a: &[Id], b: &[Id], in_order: bool) -> Vec<Id> {
+        let (mut combined, mut takes_b) = (Vec::new(), None);
+        for (at, slot) in slots.iter().enumerate() {
+            let dtype = self[a[at]].dtype;
+            let pick = |bool, float, int| {
+                if dtype.is_bool() {
+                    bool
+                } else if dtype.is_float() {
+                    float
+                } else {
+                    int
+                }
+            };
+            let alu = match slot {
+                Slot::Value(Reducer::Sum) => Alu::Add,
+                Slot::Value(Reducer::Prod) => Alu::Mul,
+                Slot::Value(Reducer::Max) => pick(Alu::Or, Alu::Maximum, Alu::Max),
+                Slot::Value(Reducer::Min) => pick(Alu::And, Alu::Minimum, Alu::Min),
+                Slot::Value(reducer) => {
+                    let mut wins = self.beats(*reducer, b[at], a[at]);
+                    if !in_order {
+                        let loses = self.beats(*reducer, a[at], b[at]);
+                        let (holds, earlier) = (self.not(loses), self.lt(b[at + 1], a[at + 1]));
+                        let tie = self.and(holds, earlier);
+                        wins = self.or(wins, tie);
+                    }
+                    takes_b = Some(wins);
+                    Alu::Select
+                }
+                Slot::Position => Alu::Select,
+            };
+            combined.push(match takes_b {
+                Some(takes_b) if alu == Alu::Select => self.select(takes_b, b[at], a[at]),
+                _ => self.alu(alu, &[a[at], b[at]]),
+            });
+        }
+        combined
+    }
+
+    /// Whether `a` is strictly better than `b`. NaN beats every number.
+    fn beats(&mut self, reducer: Reducer, a: Id, b: Id) -> Id {
+        let (low, high) = if reducer == Reducer::ArgMax { (b, a) } else { (a, b) };
+        if self[a].dtype.is_bool() {
+            let unset = self.not(low);
+            return self.and(unset, high);
+        }
+        if !self[a].dtype.is_float() {
+            return self.lt(low, high);
+        }
+        let no_better = self.le(high, low);
+        let (better_or_nan, beatable) = (self.not(no_better), self.eq(b, b));
+        self.and(better_or_nan, beatable)
+    }
+}

@@ -1,0 +1,120 @@
+//! The optimiser's actions.
+
+use crate::ir::{Axis, Id};
+
+/// A change to the loops of a kernel. It applies to every range of its axis.
+///
+/// Sizes are indices that depend only on the call's variables.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Action {
+    /// Splits a loop in two, for a cache or to keep a long sum accurate. The inner loop keeps the axis.
+    Tile {
+        /// The loop.
+        axis: Axis,
+        /// The iterations in a tile.
+        size: Id,
+        /// The axis of the loop over tiles.
+        outer: Axis,
+    },
+    /// Exchanges two loops of one nest.
+    Swap(Axis, Axis),
+    /// Moves the tiles of a reduction outside some output loops, which then update a tile of accumulators.
+    Lift {
+        /// The reduction's loop over tiles.
+        axis: Axis,
+        /// The output loops, innermost last. Each has a new axis for its copy that reads the accumulators.
+        over: Vec<(Axis, Axis)>,
+    },
+    /// Gives chunks of an outermost loop to tasks.
+    Thread {
+        /// The loop.
+        axis: Axis,
+        /// Its extent before any other action splits it.
+        extent: Id,
+        /// The iterations in a task.
+        chunk: Id,
+    },
+    /// Rounds a loop's extent up, so that it needs no tail.
+    PadTo {
+        /// The loop.
+        axis: Axis,
+        /// What the extent becomes a multiple of.
+        multiple: u32,
+        /// Whether the added iterations repeat the last one's reads, rather than having theirs masked.
+        repeat: bool,
+    },
+    /// Does several iterations at once: different outputs, or in a reduction different terms.
+    Widen {
+        /// The loop.
+        axis: Axis,
+        /// How many.
+        factor: u32,
+        /// Whether they are the lanes of vectors, rather than the rows of a register tile.
+        vector: bool,
+        /// The axis of the lanes or rows. Those with higher numbers vary faster.
+        inner: Axis,
+    },
+    /// Copies to scratch, in the order it is read, each operand that varies along some lanes and is reused
+    /// across a loop.
+    Stage {
+        /// The lanes.
+        along: Axis,
+        /// The loop.
+        across: Axis,
+    },
+    /// Lets the stores of a loop bypass the caches, where a condition holds.
+    Stream {
+        /// The lanes that the stores must be contiguous along.
+        along: Axis,
+        /// The condition.
+        when: Id,
+    },
+}
+
+/// The actions for a kernel, and what goes with them.
+#[derive(Clone, Debug, Default)]
+pub struct Plan {
+    /// The actions, in order.
+    pub actions: Vec<Action>,
+    /// Each axis that stage 6 has split, with the axis of its border.
+    pub borders: Vec<(Axis, Axis)>,
+    /// Whether there is enough work for threads, as a `bool` of the call's variables.
+    pub parallel: Option<Id>,
+    /// The reasons that `explain` gives.
+    pub notes: Vec<String>,
+    /// The number of axes in use.
+    pub axes: Axis,
+}
+
+impl Plan {
+    /// An axis that nothing has yet.
+    pub fn new_axis(&mut self) -> Axis {
+        self.axes += 1;
+        self.axes - 1
+    }
+
+    /// Adds the actions that widen a loop, and gives the axis of its lanes or rows. Without `pad`, stage 6
+    /// gives the loop a tail.
+    pub fn widen(&mut self, axis: Axis, factor: u32, vector: bool, pad: bool) -> Axis {
+        if pad {
+            self.actions.push(Action::PadTo { axis, multiple: factor, repeat: !vector });
+        }
+        let inner = self.new_axis();
+        self.actions.push(Action::Widen { axis, factor, vector, inner });
+        inner
+    }
+
+    /// Adds a tile, and gives the axis of the loop over tiles.
+    pub fn tile(&mut self, axis: Axis, size: Id) -> Axis {
+        let outer = self.new_axis();
+        self.actions.push(Action::Tile { axis, size, outer });
+        outer
+    }
+
+    /// Adds a reason, unless it is there.
+    pub fn note(&mut self, note: String) {
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+    }
+}

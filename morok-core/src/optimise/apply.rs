@@ -1,0 +1,169 @@
+//! Applies actions to a kernel.
+
+use super::{Action, Plan, scratch, stride};
+use crate::ir::{Axis, AxisKind, Id, Ir, Op, OpSet};
+
+/// The kernel after every action of a plan.
+pub fn apply(ir: &mut Ir, mut sink: Id, plan: &Plan) -> Id {
+    for action in &plan.actions {
+        sink = match *action {
+            Action::Tile { axis, size, outer } => {
+                ir.each_loop(sink, axis, |ir, closer, range| tile(ir, closer, range, size, outer))
+            }
+            Action::Swap(a, b) => ir.each_loop(sink, a, |ir, closer, range| swap(ir, closer, range, b)),
+            Action::Lift { axis, ref over } => {
+                ir.each_loop(sink, over[0].0, |ir, closer, _| scratch::lift(ir, closer, axis, over))
+            }
+            Action::Thread { axis, extent, chunk } => thread(ir, sink, axis, extent, chunk, plan),
+            Action::PadTo { axis, multiple, repeat } => {
+                ir.each_loop(sink, axis, |ir, closer, range| pad(ir, closer, range, multiple, repeat))
+            }
+            Action::Widen { axis, factor, inner, .. } => {
+                ir.each_loop(sink, axis, |ir, closer, range| widen(ir, closer, range, factor, inner))
+            }
+            Action::Stage { along, across } => scratch::stage(ir, sink, along, across),
+            Action::Stream { along, when } => stream(ir, sink, along, when),
+        };
+    }
+    sink
+}
+
+impl Ir {
+    /// Rebuilds each nest that has a loop of this axis. `edit` gets the closer and the range.
+    pub fn each_loop(&mut self, sink: Id, axis: Axis, mut edit: impl FnMut(&mut Self, Id, Id) -> Id) -> Id {
+        self.transform(sink, OpSet::CLOSERS, |ir, old, src| {
+            let id = ir.with_sources(old, src);
+            match ir.range_of(id, axis) {
+                Some(range) => edit(ir, id, range),
+                None => id,
+            }
+        })
+    }
+
+    /// The range of this axis that a node closes.
+    pub fn range_of(&self, closer: Id, axis: Axis) -> Option<Id> {
+        self.closed(closer).iter().copied().find(|&range| self.axis(range) == Some(axis))
+    }
+}
+
+fn tile(ir: &mut Ir, closer: Id, range: Id, size: Id, axis: Axis) -> Id {
+    let is_reduction = ir[closer].op != Op::End;
+    let (nest, outer) = if ir.as_int(size) == Some(1) && is_reduction {
+        let outer = ir.range(ir.extent(range), axis, AxisKind::Reduce);
+        (ir.recount(closer, range, outer, &[outer]), outer)
+    } else {
+        let count = ir.div_ceil(ir.extent(range), size);
+        // A reduction has a tile even if it has no terms, so that a tile of accumulators is always set.
+        let count = ir.max(count, i64::from(is_reduction));
+        let outer = ir.range(count, axis, if is_reduction { AxisKind::Reduce } else { AxisKind::Loop });
+        let inner = ir.part_of(range, outer, size);
+        let counter = ir.affine(outer, size, inner);
+        (ir.recount(closer, range, counter, &[outer, inner]), outer)
+    };
+    if !is_reduction {
+        return nest;
+    }
+    let ranges = ir.closed(nest).to_vec();
+    let (outside, inside) = ranges.split_at(ranges.iter().take_while(|&&range| range != outer).count() + 1);
+    let partial = ir.with_ranges(nest, inside);
+    let terms = ir.results(partial);
+    ir.reduce(&ir.slots(nest), &terms, outside)
+}
+
+fn swap(ir: &mut Ir, closer: Id, range: Id, other: Axis) -> Id {
+    let Some(other) = ir.range_of(closer, other) else { return closer };
+    let exchanged = |&id: &Id| {
+        if id == range {
+            other
+        } else if id == other {
+            range
+        } else {
+            id
+        }
+    };
+    let ranges: Vec<Id> = ir.closed(closer).iter().map(exchanged).collect();
+    ir.with_ranges(closer, &ranges)
+}
+
+fn thread(ir: &mut Ir, sink: Id, axis: Axis, extent: Id, chunk: Id, plan: &Plan) -> Id {
+    let count = ir.div_ceil(extent, chunk);
+    let count = ir.simplify(count);
+    let task = ir.range(count, axis, AxisKind::Thread);
+    let border = plan.borders.iter().find(|border| border.0 == axis).map(|border| border.1);
+    let mut sink = ir.each_loop(sink, axis, |ir, closer, range| {
+        if ir.as_int(chunk) == Some(1) && border.is_none() {
+            let nest = ir.recount(closer, range, task, &[]);
+            let ranges = ir.closed(nest).to_vec();
+            return ir.end(ir[nest].src[0], &ranges);
+        }
+        let inner = ir.part_of(range, task, chunk);
+        let counter = ir.affine(task, chunk, inner);
+        ir.recount(closer, range, counter, &[inner])
+    });
+    if let Some(border) = border {
+        // The last task has the fewest iterations, so it takes the border too.
+        sink = ir.each_loop(sink, border, |ir, closer, range| {
+            let (next, zero) = (ir.add(task, 1), ir.int(0));
+            let is_last = ir.le(count, next);
+            let extent = ir.select(is_last, ir.extent(range), zero);
+            let own = ir.range_like(range, extent);
+            ir.recount(closer, range, own, &[own])
+        });
+    }
+    let effects = ir[sink].src.to_vec();
+    let body = ir.group(&effects);
+    let body = ir.end(body, &[task]);
+    ir.with_sources(sink, &[body])
+}
+
+fn pad(ir: &mut Ir, closer: Id, range: Id, multiple: u32, repeat: bool) -> Id {
+    let extent = ir.extent(range);
+    if ir.is_multiple(extent, multiple.into()) {
+        return closer;
+    }
+    let padded = ir.round_up(extent, multiple.into());
+    let padded = ir.range_like(range, padded);
+    let (active, last) = (ir.lt(padded, extent), ir.sub(extent, 1));
+    let counter = if repeat { ir.min(padded, last) } else { padded };
+    let (body, slots) = (ir.body(closer).to_vec(), ir.slots(closer));
+    ir.recount_body(closer, range, counter, &[padded], |ir, pairs| {
+        let mut body = if repeat {
+            ir.copy_with(&body, pairs, |ir, _, copy| match ir[copy].op {
+                Op::Index if !ir.is_read(copy) => ir.gated(copy, active),
+                _ => copy,
+            })
+        } else {
+            ir.copy_masked(&body, pairs, range, active)
+        };
+        for (term, &slot) in body.iter_mut().zip(&slots) {
+            let identity = ir.identity(slot, ir[*term].dtype);
+            *term = ir.select(active, *term, identity);
+        }
+        body
+    })
+}
+
+fn widen(ir: &mut Ir, closer: Id, range: Id, factor: u32, axis: Axis) -> Id {
+    let (steps, factor) = (ir.div(ir.extent(range), i64::from(factor)), ir.int(factor.into()));
+    let outer = ir.range_like(range, steps);
+    let inner =
+        ir.range(factor, axis, if ir[closer].op == Op::End { AxisKind::Upcast } else { AxisKind::Unroll });
+    let counter = ir.affine(outer, factor, inner);
+    let nest = ir.recount(closer, range, counter, &[outer]);
+    let ranges = [ir.closed(nest), &[inner]].concat();
+    ir.with_ranges(nest, &ranges)
+}
+
+fn stream(ir: &mut Ir, sink: Id, along: Axis, when: Id) -> Id {
+    ir.transform(sink, OpSet::of(&[Op::Store]), |ir, old, src| {
+        let is_lanes = |place: Id| {
+            ir.live(place)
+                .iter()
+                .any(|&range| ir.axis(range) == Some(along) && stride(ir, ir[place].src[1], range) == Some(1))
+        };
+        if ir[old].op == Op::Store && matches!(ir[ir[src[0]].src[0]].op, Op::Global(_)) && is_lanes(src[0]) {
+            return ir.with_sources(old, &[src[0], src[1], when]);
+        }
+        ir.with_sources(old, src)
+    })
+}

@@ -1,0 +1,337 @@
+//! Chooses the actions for a kernel, nest by nest.
+
+use super::lanes::{self, Choice};
+use super::survey::{Survey, price, stride};
+use super::{Action, Plan};
+use crate::ir::reduction::Slot;
+use crate::ir::{Axis, Id, IdMap, Ir, Op, OpSet};
+use crate::scalar::Reducer;
+use crate::schedule::SHORT_AXIS;
+use crate::target::Target;
+
+/// The most terms that one lane adds in a row before its sum joins those of other blocks.
+pub(super) const SUM_BLOCK: i64 = 256;
+/// The side of the tiles for a loop that reads along one axis and writes along another.
+const TRANSPOSE_TILE: i64 = 64;
+/// The rows of a reduction that are walked at once, to keep several memory streams going.
+const STREAMED_ROWS: u32 = 4;
+
+pub(super) struct Chooser<'a> {
+    pub ir: &'a mut Ir,
+    pub target: &'a Target,
+    pub survey: Survey,
+    pub plan: Plan,
+    choices: IdMap<Choice>,
+    /// The factor of each range that is widened.
+    factors: IdMap<u32>,
+    /// Nests whose sums are already in blocks.
+    pub blocked: IdMap<()>,
+    /// The nest that threads can share, and its loops that they can, if they have been rearranged.
+    pub root: Option<Id>,
+    pub tasks: Option<Vec<(Axis, Id, Option<Id>)>>,
+}
+
+/// The plan for a kernel whose ranges have the axes `0..axes`.
+pub fn choose(ir: &mut Ir, sink: Id, axes: Axis, target: &Target, threaded: bool) -> Plan {
+    let survey = Survey::new(ir, sink);
+    let choices = lanes::choose(ir, &survey, target);
+    let root = Some(&ir[sink].src[..])
+        .and_then(|effects| if let [nest] = effects { Some(*nest) } else { None })
+        .filter(|&nest| ir[nest].op == Op::End);
+    let plan = Plan { axes, ..Plan::default() };
+    let mut chooser = Chooser {
+        ir,
+        target,
+        survey,
+        plan,
+        choices,
+        factors: IdMap::default(),
+        blocked: IdMap::default(),
+        root,
+        tasks: None,
+    };
+    for nest in chooser.survey.nests(chooser.ir, None) {
+        chooser.nest(nest, 1);
+    }
+    for nest in chooser.ir.find(sink, OpSet::REDUCE) {
+        chooser.block_sums(nest);
+    }
+    if threaded {
+        chooser.threads();
+    }
+    // Loops are arranged and shared out before they are widened, and scratch is laid out last.
+    chooser.plan.actions.sort_by_key(|action| match action {
+        Action::Tile { .. } | Action::Swap(..) | Action::Lift { .. } => 0,
+        Action::Thread { .. } => 1,
+        Action::PadTo { .. } | Action::Widen { .. } => 2,
+        Action::Stage { .. } | Action::Stream { .. } => 3,
+    });
+    chooser.plan
+}
+
+impl Chooser<'_> {
+    pub fn axis(&self, range: Id) -> Axis {
+        self.ir.axis(range).expect("a closer lists only ranges")
+    }
+
+    pub fn factor(&self, range: Id) -> u32 {
+        self.factors.get(range).unwrap_or(1)
+    }
+
+    pub fn widen(&mut self, range: Id, factor: u32, vector: bool, pad: bool) -> Axis {
+        self.factors.insert(range, factor);
+        let pad = pad || self.ir[self.ir.extent(range)].max < i128::from(factor);
+        self.plan.widen(self.axis(range), factor, vector, pad)
+    }
+
+    /// Plans a nest that is inside no vectorised loop, and inside a register tile of `rows`.
+    fn nest(&mut self, nest: Id, rows: u32) {
+        let Some(lanes) = self.choices.get(nest).and_then(|choice| choice.lanes) else {
+            return self.defer(nest, rows);
+        };
+        match lanes::contraction(self.ir, &self.survey, nest, lanes) {
+            Some(found) if rows == 1 => self.contraction(nest, lanes, found),
+            _ => self.vectorise(nest, lanes, rows),
+        }
+        // A nest inside that is the same in every lane can have lanes of its own.
+        let mut inside = self.survey.children(self.ir, nest);
+        while let Some(child) = inside.pop() {
+            if self.ir.varies(child, lanes) {
+                inside.extend(self.survey.children(self.ir, child));
+            } else {
+                self.nest(child, self.rows_round(child));
+            }
+        }
+    }
+
+    /// The size of the register tile that a nest varies with.
+    fn rows_round(&self, nest: Id) -> u32 {
+        self.ir.live(nest).iter().map(|&range| self.factor(range)).product()
+    }
+
+    /// Leaves the lanes to the nests inside.
+    fn defer(&mut self, nest: Id, rows: u32) {
+        let children = self.survey.children(self.ir, nest);
+        let Some(&last) = self.ir.closed(nest).last() else { return };
+        let is_vectorised =
+            |child: &Id| self.choices.get(*child).is_some_and(|choice| choice.lanes.is_some());
+        if !children.iter().any(is_vectorised)
+            && (children.is_empty() || self.survey.obstacle(last).is_some())
+        {
+            let why = self
+                .survey
+                .obstacle(last)
+                .unwrap_or("vectors would not be faster for so few elements, or such scattered ones");
+            self.plan.note(format!("axis {} is scalar: {why}", self.axis(last)));
+        }
+        let is_row = |child: Id| {
+            let is_leaf = self.survey.children(self.ir, child).is_empty() && self.ir.body(child).len() == 1;
+            self.ir[child].op != Op::End && self.ir.varies(child, last) && is_leaf && is_vectorised(&child)
+        };
+        let is_light =
+            matches!(children[..], [child] if is_row(child)) && self.survey.weight(self.ir, nest) <= 12.0;
+        if rows == 1
+            && self.share_short_axis(nest, None) == 1
+            && is_light
+            && self.ir[nest].op == Op::End
+            && self.survey.obstacle(last).is_none()
+            && self.survey.extent(last) >= 2.0 * f64::from(STREAMED_ROWS)
+        {
+            self.widen(last, STREAMED_ROWS, false, true);
+        }
+        for child in children {
+            self.nest(child, self.rows_round(child));
+        }
+    }
+
+    /// Unrolls a short loop of a nest whole if much of the work inside is the same along it, and gives its
+    /// extent, or else 1.
+    fn share_short_axis(&mut self, nest: Id, lanes: Option<Id>) -> u32 {
+        let (ir, survey) = (&*self.ir, &self.survey);
+        let is_short = |&range: &Id| {
+            Some(range) != lanes
+                && survey.obstacle(range).is_none()
+                && ir.as_int(ir.extent(range)).is_some_and(|extent| extent as f64 <= SHORT_AXIS)
+        };
+        let shares_work = |&range: &Id| {
+            let is_repeated = |&&(id, scope): &&(Id, Id)| {
+                !ir.varies(id, range) && survey.scopes.depth(Some(scope)) > survey.scopes.depth(Some(range))
+            };
+            let repeated: f64 = survey
+                .inside(ir, nest)
+                .iter()
+                .filter(is_repeated)
+                .map(|&(id, scope)| price(ir, id) * survey.runs(Some(scope)))
+                .sum();
+            repeated >= 0.4 * survey.work(ir, nest)
+        };
+        let Some(range) = ir.closed(nest).iter().copied().filter(is_short).find(shares_work) else {
+            return 1;
+        };
+        let extent = survey.extent(range) as u32;
+        self.widen(range, extent, false, false);
+        self.plan.note(format!(
+            "axis {} is unrolled, since most of the work is the same along it",
+            self.axis(range)
+        ));
+        extent
+    }
+
+    fn vectorise(&mut self, nest: Id, lanes: Id, rows: u32) {
+        let rows = if rows == 1 { self.share_short_axis(nest, Some(lanes)) } else { rows };
+        let is_store = self.ir[nest].op == Op::End;
+        let varying: Vec<Id> = self
+            .survey
+            .children(self.ir, nest)
+            .into_iter()
+            .filter(|&child| self.ir.varies(child, lanes))
+            .collect();
+        if let [child] = varying[..]
+            && rows == 1
+            && self.outer_reduction(nest, lanes, child)
+        {
+            return;
+        }
+        // Several accumulators hide the latency of a chain of additions.
+        let accumulators: Vec<Id> = if is_store { varying } else { vec![nest] };
+        let registers: usize = accumulators
+            .iter()
+            .flat_map(|&nest| self.ir.body(nest))
+            .filter(|&&id| self.ir[id].dtype.is_data())
+            .map(|&id| self.ir[id].dtype.elem().bytes().div_ceil(4))
+            .sum();
+        let is_gather = |&id: &Id| !matches!(stride(self.ir, self.ir[id].src[1], lanes), Some(-1..=1));
+        let gathers: Vec<Id> = self.survey.accesses(self.ir, nest).into_iter().filter(is_gather).collect();
+        let (weight, width) = (self.survey.weight(self.ir, nest) * f64::from(rows), self.target.lanes);
+        let fits = |&vectors: &u32| {
+            (vectors * rows) as usize * registers <= self.target.registers as usize / 2
+                && f64::from(vectors) * weight <= 64.0
+                && self.survey.extent(lanes) >= f64::from(2 * vectors * width)
+        };
+        let vectors = [4, 2]
+            .into_iter()
+            .find(fits)
+            .filter(|_| !accumulators.is_empty() && gathers.is_empty())
+            .unwrap_or(1);
+        let inner = self.widen(lanes, vectors * width, true, false);
+        if !gathers.is_empty() {
+            self.plan.note(format!(
+                "{} of the accesses along axis {} are not contiguous, and move a lane at a time",
+                gathers.len(),
+                self.axis(lanes)
+            ));
+        }
+        if is_store && accumulators.is_empty() {
+            self.tile_transpose(nest, lanes, &gathers);
+        }
+        if self.root == Some(nest) && self.ir.closed(nest).last() == Some(&lanes) {
+            self.stream(nest, inner);
+        }
+    }
+
+    /// Tiles a nest in which an access is contiguous along another loop than the lanes, so that each cache
+    /// line is used whole before it is evicted.
+    fn tile_transpose(&mut self, nest: Id, lanes: Id, gathers: &[Id]) {
+        let ranges = self.ir.closed(nest).to_vec();
+        let is_other = |&range: &Id| {
+            range != lanes
+                && self.factor(range) == 1
+                && gathers.iter().any(|&id| {
+                    stride(self.ir, self.ir[id].src[1], range).is_some_and(|stride| stride.abs() == 1)
+                })
+        };
+        let Some(other) = ranges.iter().copied().find(is_other) else { return };
+        let is_large = self.survey.extent(lanes) > TRANSPOSE_TILE as f64 && self.survey.extent(other) >= 8.0;
+        if is_large && self.survey.children(self.ir, nest).is_empty() {
+            let size = self.ir.int(TRANSPOSE_TILE);
+            // Stage 6 would put the tail outside the tiles.
+            self.plan.actions.insert(
+                0,
+                Action::PadTo { axis: self.axis(lanes), multiple: self.factor(lanes), repeat: false },
+            );
+            self.tile_nest(nest, &[(other, size), (lanes, size)]);
+        }
+    }
+
+    /// Tiles some loops of a nest, and makes them its innermost, in this order.
+    pub fn tile_nest(&mut self, nest: Id, tiles: &[(Id, Id)]) {
+        let ranges = self.ir.closed(nest).to_vec();
+        let mut order: Vec<Axis> = ranges.iter().map(|&range| self.axis(range)).collect();
+        let untiled = ranges.iter().filter(|&&range| tiles.iter().all(|tile| tile.0 != range));
+        let mut outer: Vec<(Axis, Id, Option<Id>)> =
+            untiled.map(|&range| (self.axis(range), self.ir.extent(range), Some(range))).collect();
+        for &(range, size) in tiles {
+            let count = self.ir.div_ceil(self.ir.extent(range), size);
+            let (axis, count) = (self.axis(range), self.ir.simplify(count));
+            if self.ir[count].max > 1 {
+                let tiles = self.plan.tile(axis, size);
+                order.insert(order.iter().take_while(|&&other| other != axis).count(), tiles);
+                outer.push((tiles, count, None));
+            }
+        }
+        let wanted: Vec<Axis> =
+            outer.iter().map(|entry| entry.0).chain(tiles.iter().map(|tile| self.axis(tile.0))).collect();
+        for (at, &axis) in wanted.iter().enumerate() {
+            if order[at] != axis {
+                self.plan.actions.push(Action::Swap(order[at], axis));
+                let from = order.iter().take_while(|&&other| other != axis).count();
+                order.swap(at, from);
+            }
+        }
+        if self.root == Some(nest) {
+            self.tasks = Some(outer);
+        }
+    }
+
+    /// Writes outputs that are too large for the caches past them.
+    fn stream(&mut self, nest: Id, along: Axis) {
+        let Some(threshold) = self.target.streaming_bytes else { return };
+        let ir = &mut *self.ir;
+        let accesses = self.survey.accesses(ir, nest);
+        let is_global = |&id: &Id| matches!(ir[ir.storage(id)].op, Op::Global(_));
+        let (reads, writes): (Vec<Id>, Vec<Id>) =
+            accesses.into_iter().filter(is_global).partition(|&id| ir.is_read(id));
+        // A line that has just been read is in the cache already.
+        if writes.iter().any(|&write| {
+            ir[write].dtype.elem().bytes() < 4
+                || reads.iter().any(|&read| ir.storage(read) == ir.storage(write))
+        }) {
+            return;
+        }
+        let bytes: usize = writes.iter().map(|&write| ir[write].dtype.elem().bytes()).sum();
+        let extents: Vec<Id> = ir.closed(nest).iter().map(|&range| ir.extent(range)).collect();
+        let elements = ir.product(&extents);
+        let when = ir.lt(threshold / bytes.max(1) as i64, elements);
+        let when = ir.simplify(when);
+        if !ir.is_zero(when) {
+            self.plan.actions.push(Action::Stream { along, when });
+        }
+    }
+
+    /// Cuts a floating-point sum into blocks, so that its error grows slowly with its length.
+    fn block_sums(&mut self, reduce: Id) {
+        let is_float_sum =
+            |(slot, &term): (Slot, &Id)| slot == Slot::Value(Reducer::Sum) && self.ir[term].dtype.is_float();
+        if !self.ir.slots(reduce).into_iter().zip(self.ir.body(reduce)).any(is_float_sum) {
+            return;
+        }
+        let ranges = self.ir.closed(reduce)[usize::from(self.blocked.contains(reduce))..].to_vec();
+        let mut terms = 1i128;
+        for &range in ranges.iter().rev() {
+            let factor = i64::from(self.factor(range));
+            let steps = (self.ir[self.ir.extent(range)].max / i128::from(factor)).clamp(1, 1 << 48);
+            if terms * steps <= 2 * i128::from(SUM_BLOCK) {
+                terms *= steps;
+                continue;
+            }
+            let block = (i128::from(SUM_BLOCK) / terms).max(1) as i64;
+            let size = self.ir.int(block * factor);
+            let outer = self.plan.tile(self.axis(range), size);
+            terms = steps / i128::from(block) + 1;
+            if factor == 1 && terms > 16 * i128::from(SUM_BLOCK) && range == ranges[ranges.len() - 1] {
+                let size = self.ir.int(SUM_BLOCK);
+                self.plan.tile(outer, size);
+            }
+        }
+    }
+}

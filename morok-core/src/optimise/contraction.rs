@@ -1,0 +1,220 @@
+//! Register tiles, cache tiles and packing for reductions that sit inside a vectorised loop.
+
+use super::choose::{Chooser, SUM_BLOCK};
+use super::lanes::{Contraction, MIN_REUSE};
+use super::{Action, stride};
+use crate::ir::{Id, Op};
+
+/// The rows of an operand that one pass of an unpacked reduction walks together. Each is a memory stream.
+const STREAMED_TERMS: i64 = 8;
+/// The most rows of outputs in a cache tile. Packing costs about six rows' work.
+const TILE_ROWS: i64 = 384;
+/// The fewest tiles to cut a large contraction into, for threads to share.
+const MIN_TILES: f64 = 8.0;
+
+impl Chooser<'_> {
+    /// The bytes of the widest accumulator of a reduction, as registers hold it.
+    fn accumulator_bytes(&self, reduce: Id) -> i64 {
+        self.ir
+            .body(reduce)
+            .iter()
+            .map(|&term| self.ir[term].dtype.elem().bytes().max(4) as i64)
+            .max()
+            .unwrap_or(4)
+    }
+
+    fn terms(&self, reduce: Id) -> f64 {
+        self.ir.closed(reduce).iter().map(|&range| self.survey.extent(range)).product()
+    }
+
+    /// Whether a reduction can be moved outside the loops of the nest that it sits in.
+    fn can_lift(&self, nest: Id, reduce: Id) -> bool {
+        let ir = &*self.ir;
+        let is_fixed = |&range: &Id| ir.is_invariant(ir.extent(range));
+        ir[nest].op == Op::End
+            && matches!(ir[reduce].op, Op::Reduce(_))
+            && ir.closed(nest).iter().all(|&range| {
+                self.survey.obstacle(range).is_none_or(|_| self.is_outermost(nest, range)) && is_fixed(&range)
+            })
+            && ir.closed(reduce).iter().all(is_fixed)
+            && ir
+                .closed(nest)
+                .iter()
+                .all(|&range| ir.varies(reduce, range) || ir.closed(nest).last() != Some(&range))
+            && self.survey.children(ir, nest).contains(&reduce)
+    }
+
+    /// Whether every loop of a nest up to this one has an obstacle, so that none of them is rearranged.
+    fn is_outermost(&self, nest: Id, range: Id) -> bool {
+        let ranges = self.ir.closed(nest);
+        ranges.iter().take_while(|&&other| other != range).all(|&other| self.survey.obstacle(other).is_some())
+    }
+
+    /// The vectors in a row of the register tile, and its rows: the shape with the fewest cycles for each output.
+    fn register_tile(&self, reduce: Id, rows: Id, lanes: Id) -> (u32, u32) {
+        let (height, width) = (self.survey.extent(rows), self.survey.extent(lanes));
+        let (each, slots) = (self.accumulator_bytes(reduce) as u32 / 4, self.ir.body(reduce).len() as u32);
+        let spare = 1 + u32::from(!self.target.fma || self.survey.weight(self.ir, reduce) > 3.0);
+        let shapes = (1..=4).flat_map(|vectors| (1..=8).map(move |rows| (vectors, rows)));
+        let fits = |&(vectors, rows): &(u32, u32)| {
+            (vectors * each) * (rows * slots + 1) + spare <= self.target.registers
+                && f64::from(rows) <= height
+        };
+        let cycles = |&(vectors, rows): &(u32, u32)| {
+            let (registers, tall) = (f64::from(vectors * each), f64::from(rows));
+            // Two multiply-adds or two loads a cycle, four cycles of latency, and a little for the loop and the cache.
+            let step = (registers * tall / 2.0).max((registers + tall) / 2.0).max(4.0)
+                + 0.2 * registers
+                + 0.05 * tall;
+            step * (height / tall).ceil() * (width / f64::from(vectors * self.target.lanes)).ceil()
+        };
+        shapes.filter(fits).min_by(|a, b| cycles(a).total_cmp(&cycles(b))).unwrap_or((1, 1))
+    }
+
+    /// The size of the tiles that cut a loop most evenly, none over `most` and each a multiple of `multiple`.
+    fn even_tiles(&mut self, range: Id, most: i64, multiple: u32) -> Id {
+        let (ir, multiple) = (&mut *self.ir, i64::from(multiple));
+        let most = (most / multiple).max(1) * multiple;
+        let count = ir.div_ceil(ir.extent(range), most);
+        let count = ir.max(count, 1);
+        let size = ir.div_ceil(ir.extent(range), count);
+        let size = ir.div_ceil(size, multiple);
+        let size = ir.clamp(size, 1, most / multiple);
+        let size = ir.mul(size, multiple);
+        ir.simplify(size)
+    }
+
+    pub fn contraction(&mut self, nest: Id, lanes: Id, Contraction { reduce, rows }: Contraction) {
+        let (vectors, height) = self.register_tile(reduce, rows, lanes);
+        let (width, bytes) = (vectors * self.target.lanes, self.accumulator_bytes(reduce));
+        let shared: Vec<Id> = self
+            .survey
+            .accesses(self.ir, reduce)
+            .into_iter()
+            .filter(|&id| self.ir.varies(id, lanes))
+            .collect();
+        let is_awkward = shared.iter().any(|&id| {
+            stride(self.ir, self.ir[id].src[1], lanes) != Some(1) || !self.ir.is_true(self.ir.gate(id))
+        });
+        let is_small = self.terms(reduce) * self.survey.extent(lanes) * bytes as f64
+            <= self.target.l1_bytes as f64 / 2.0;
+        let packs = self.survey.extent(rows) >= MIN_REUSE && (is_awkward || !is_small);
+        let mut note = format!("a contraction, in register tiles of {height}×{width}");
+        if self.ir.closed(nest).contains(&rows) && self.can_lift(nest, reduce) {
+            let depth = if packs || is_small || is_awkward {
+                self.target.l1_bytes / 8 / bytes / 4
+            } else {
+                2 * STREAMED_TERMS
+            };
+            self.cache_tiles(
+                nest,
+                reduce,
+                [(rows, height), (lanes, width)],
+                depth.min(2 * SUM_BLOCK),
+                &mut note,
+            );
+        }
+        if height > 1 {
+            self.widen(rows, height, false, true);
+        }
+        let along = self.widen(lanes, width, true, true);
+        if packs {
+            self.plan.actions.push(Action::Stage { along, across: self.axis(rows) });
+            note += ", with the vectorised operand packed";
+        }
+        self.plan.note(note);
+    }
+
+    /// Tiles a contraction so that `depth` terms of the vectorised operand stay in the second-level cache.
+    fn cache_tiles(
+        &mut self,
+        nest: Id,
+        reduce: Id,
+        [(rows, height), (lanes, width)]: [(Id, u32); 2],
+        depth: i64,
+        note: &mut String,
+    ) {
+        let first = self.ir.closed(reduce)[0];
+        let later = self.terms(reduce) / self.survey.extent(first);
+        let most_terms = self
+            .ir
+            .closed(reduce)
+            .iter()
+            .map(|&range| self.ir[self.ir.extent(range)].max as f64)
+            .product::<f64>();
+        let lifts = most_terms > 1.5 * depth as f64;
+        let held = if lifts { depth.max(SUM_BLOCK) } else { (most_terms as i64).max(SUM_BLOCK / 2) };
+        let (mut tall, mut wide) =
+            (TILE_ROWS, self.target.l2_bytes / 2 / held / self.accumulator_bytes(reduce));
+        let others = self.survey.runs(self.ir.closed(nest).last().copied())
+            / self.survey.extent(rows)
+            / self.survey.extent(lanes);
+        let tiles = |tall: i64, wide: i64| {
+            others
+                * (self.survey.extent(rows) / tall as f64).ceil()
+                * (self.survey.extent(lanes) / wide as f64).ceil()
+        };
+        while self.root == Some(nest) && tiles(tall, wide) < MIN_TILES && wide > 128 {
+            wide /= 2;
+        }
+        if self.root == Some(nest) && tiles(tall, wide) < MIN_TILES {
+            tall /= 2;
+        }
+        let tiles =
+            [(rows, self.even_tiles(rows, tall, height)), (lanes, self.even_tiles(lanes, wide, width))];
+        self.tile_nest(nest, &tiles);
+        if lifts {
+            let size = self.even_tiles(first, ((depth as f64 / later) as i64).max(2), 1);
+            self.lift(reduce, size, &[rows, lanes]);
+            *note += ", adding into a tile of accumulators";
+        }
+    }
+
+    /// Tiles the first loop of a reduction, and moves the loop over tiles outside these output loops.
+    fn lift(&mut self, reduce: Id, size: Id, over: &[Id]) {
+        let axis = self.plan.tile(self.axis(self.ir.closed(reduce)[0]), size);
+        let over: Vec<_> = over.iter().map(|&range| (self.axis(range), self.plan.new_axis())).collect();
+        self.plan.widen(over[over.len() - 1].1, self.target.lanes, true, true);
+        self.plan.actions.push(Action::Lift { axis, over });
+        self.blocked.insert(reduce, ());
+    }
+
+    /// Plans a nest whose reduction strides through memory while its lanes are contiguous, as a sum of columns
+    /// does, so that it walks along a few rows at a time. Says whether it is such a nest.
+    pub fn outer_reduction(&mut self, nest: Id, lanes: Id, reduce: Id) -> bool {
+        if !self.can_lift(nest, reduce) || self.ir.closed(nest).last() != Some(&lanes) {
+            return false;
+        }
+        let (first, bytes) = (self.ir.closed(reduce)[0], self.accumulator_bytes(reduce));
+        let strides = |&id: &Id| {
+            let offset = self.ir[id].src[1];
+            stride(self.ir, offset, lanes) == Some(1)
+                && stride(self.ir, offset, first).is_none_or(|stride| stride.saturating_abs() >= 64)
+        };
+        let is_large =
+            self.terms(reduce) * self.survey.extent(lanes) * bytes as f64 > self.target.l1_bytes as f64;
+        let is_long = self.survey.extent(first) > 2.0 * STREAMED_TERMS as f64
+            && self.terms(reduce) < 4.0 * self.survey.extent(first);
+        if !is_large
+            || !is_long
+            || !self.survey.accesses(self.ir, reduce).iter().any(strides)
+            || !self.survey.children(self.ir, reduce).is_empty()
+        {
+            return false;
+        }
+        let light =
+            self.survey.weight(self.ir, reduce) * self.ir.body(reduce).len() as f64 * bytes as f64 <= 32.0;
+        let width = self.target.lanes * if light { 4 } else { 1 };
+        let size = self.even_tiles(lanes, self.target.l1_bytes / 4 / bytes, width);
+        self.tile_nest(nest, &[(lanes, size)]);
+        if self.ir[self.ir.extent(first)].max > i128::from(4 * STREAMED_TERMS * SUM_BLOCK) {
+            let block = self.ir.int(2 * STREAMED_TERMS * SUM_BLOCK);
+            self.lift(reduce, block, &[lanes]);
+        }
+        let terms = self.ir.int(STREAMED_TERMS);
+        self.lift(reduce, terms, &[lanes]);
+        self.widen(lanes, width, true, true);
+        self.plan.note(format!("the reduction strides through memory, so it adds {STREAMED_TERMS} rows at a time into a tile of accumulators"));
+        true
+    }
+}

@@ -1,0 +1,15 @@
+//! The optimiser: chooses a list of actions for a kernel, and applies them.
+
+mod action;
+mod apply;
+mod choose;
+mod contraction;
+mod lanes;
+mod scratch;
+mod survey;
+mod threads;
+
+pub use action::{Action, Plan};
+pub use apply::apply;
+pub use choose::choose;
+pub use survey::stride;

@@ -1,0 +1,164 @@
+//! The actions that add scratch: a tile of accumulators, and packed operands.
+
+use super::stride;
+use crate::ir::{Axis, AxisKind, Id, IdMap, Ir, Op, OpSet, Scopes};
+
+/// The largest bound that counts as a tile's size.
+const MAX_TILE: i128 = 1 << 14;
+
+/// The most iterations of a range, as an index that depends on no loop.
+fn capacity(ir: &mut Ir, range: Id) -> Option<Id> {
+    let extent = ir.simplify(ir.extent(range));
+    if ir[extent].max <= MAX_TILE {
+        return Some(ir.int(ir[extent].max.max(0) as i64));
+    }
+    (ir.is_invariant(extent) && !ir.reaches(extent, OpSet::MEMORY)).then_some(extent)
+}
+
+/// New ranges for a copy of some loops, each paired with its original.
+fn twins(
+    ir: &mut Ir,
+    ranges: &[Id],
+    axis: impl Fn(&Ir, Id) -> Axis,
+    kind: impl Fn(AxisKind) -> AxisKind,
+) -> Vec<(Id, Id)> {
+    ranges
+        .iter()
+        .map(|&range| {
+            (
+                range,
+                ir.range(
+                    ir.extent(range),
+                    axis(ir, range),
+                    kind(ir.axis_kind(range).unwrap_or(AxisKind::Loop)),
+                ),
+            )
+        })
+        .collect()
+}
+
+/// Moves a reduction's loop over tiles outside the innermost loops of the nest that holds it.
+pub(super) fn lift(ir: &mut Ir, nest: Id, axis: Axis, over: &[(Axis, Axis)]) -> Id {
+    let found = ir
+        .find(nest, OpSet::REDUCE)
+        .into_iter()
+        .find_map(|reduce| Some((reduce, ir.range_of(reduce, axis)?)));
+    let inner: Option<Vec<Id>> = over.iter().map(|pair| ir.range_of(nest, pair.0)).collect();
+    let (Some((reduce, tiles)), Some(inner)) = (found, inner) else { return nest };
+    let Some(mut shape) = inner.iter().map(|&range| capacity(ir, range)).collect::<Option<Vec<Id>>>() else {
+        return nest;
+    };
+    if let [_, .., row] = &mut shape[..] {
+        // Rows that are a power of two apart would compete for the same sets of the cache.
+        *row = ir.add(*row, 16);
+    }
+    let outer: Vec<Id> = ir.live(reduce).iter().copied().filter(|range| !inner.contains(range)).collect();
+    let outer =
+        [outer, inner.iter().flat_map(|&range| ir.live(ir.extent(range))).copied().collect()].concat();
+
+    let mut pairs = twins(ir, &inner, |ir, range| ir.axis(range).unwrap_or_default(), |kind| kind);
+    let updating: Vec<Id> = pairs.iter().map(|pair| pair.1).collect();
+    let step = ir.range(ir.extent(tiles), axis, AxisKind::Ordered);
+    pairs.push((tiles, step));
+    let (terms, slots) = (ir.body(reduce).to_vec(), ir.slots(reduce));
+    let terms = ir.copy(&terms, &pairs);
+    let (size, offset) = (ir.product(&shape), ir.flatten(&updating, &shape));
+    let (started, always) = (ir.lt(0, step), ir.bool(true));
+    let (mut buffers, mut so_far) = (Vec::new(), Vec::new());
+    for (&term, &slot) in terms.iter().zip(&slots) {
+        let buffer = ir.buffer(ir[term].dtype, size, &outer);
+        let (stored, identity) = (ir.read(buffer, offset, started), ir.identity(slot, ir[term].dtype));
+        so_far.push(ir.select(started, stored, identity));
+        buffers.push(buffer);
+    }
+    let updated = ir.combine(&slots, &so_far, &terms, true);
+    let stores: Vec<Id> =
+        buffers.iter().zip(updated).map(|(&buffer, value)| ir.write(buffer, offset, always, value)).collect();
+    let fill = ir.group(&stores);
+    let fill = ir.end(fill, &[&[step], &updating[..]].concat());
+
+    let offset = ir.flatten(&inner, &shape);
+    let mut totals = Vec::new();
+    for buffer in buffers {
+        let filled = ir.bufferize(buffer, fill);
+        totals.push(ir.read(filled, offset, always));
+    }
+    let mut nest = ir.replace_results(nest, reduce, &totals);
+    for (&range, pair) in inner.iter().zip(over) {
+        let renamed = ir.range(ir.extent(range), pair.1, AxisKind::Loop);
+        nest = ir.recount(nest, range, renamed, &[renamed]);
+    }
+    nest
+}
+
+/// Packs each operand that varies along some lanes and is reused across a loop.
+pub(super) fn stage(ir: &mut Ir, sink: Id, along: Axis, across: Axis) -> Id {
+    let sink = ir.simplify(sink);
+    let order = ir.topological(sink);
+    let scopes = Scopes::new(ir, &order);
+    let (mut operands, mut seen) = (Vec::new(), IdMap::<()>::default());
+    for &reader in &order {
+        let Some(&reuse) = ir
+            .live(reader)
+            .iter()
+            .find(|&&range| ir.axis(range) == Some(across) && ir.axis_kind(range) != Some(AxisKind::Thread))
+        else {
+            continue;
+        };
+        for &operand in ir[reader]
+            .src
+            .iter()
+            .filter(|&&source| ir[source].dtype.is_data() && ir.reaches(source, OpSet::MEMORY))
+        {
+            let is_inside =
+                |&range: &Id| scopes.depth(Some(range)) > scopes.depth(Some(reuse)) || ir.is_lanes(range);
+            let mut inside: Vec<Id> = ir.live(operand).iter().copied().filter(is_inside).collect();
+            inside.sort_by_key(|&range| (ir.axis(range) == Some(along), scopes.depth(Some(range))));
+            let has = |kind| inside.iter().any(|&range| ir.axis_kind(range) == Some(kind));
+            let is_rectangle = inside
+                .iter()
+                .all(|&range| !ir.live(ir.extent(range)).iter().any(|other| inside.contains(other)));
+            let lanes = inside.iter().filter(|&&range| ir.is_lanes(range)).count();
+            if !ir.varies(operand, reuse)
+                && !ir[operand].dtype.is_index()
+                && inside.last().is_some_and(|&range| ir.axis(range) == Some(along))
+                && (lanes == 1 && is_rectangle && has(AxisKind::Reduce) && !has(AxisKind::Ordered))
+                && seen.insert(operand, ())
+            {
+                operands.push((operand, inside));
+            }
+        }
+    }
+    let pairs: Vec<(Id, Id)> = operands
+        .iter()
+        .filter_map(|(operand, inside)| Some((*operand, pack(ir, *operand, inside)?)))
+        .collect();
+    ir.replace(sink, &pairs)
+}
+
+/// An operand, read from scratch that is filled over `inside`, whose last range is the lanes.
+fn pack(ir: &mut Ir, operand: Id, inside: &[Id]) -> Option<Id> {
+    let shape: Vec<Id> = inside.iter().map(|&range| capacity(ir, range)).collect::<Option<_>>()?;
+    let outer: Vec<Id> = ir.live(operand).iter().copied().filter(|range| !inside.contains(range)).collect();
+    let kind = |kind: AxisKind| {
+        if matches!(kind, AxisKind::Upcast | AxisKind::Unroll) { AxisKind::Upcast } else { AxisKind::Loop }
+    };
+    let pairs = twins(ir, inside, |ir, range| ir.axis(range).unwrap_or_default(), kind);
+    let value = ir.copy(&[operand], &pairs)[0];
+    let mut loops: Vec<Id> = pairs.iter().map(|pair| pair.1).collect();
+    let (size, offset, always) = (ir.product(&shape), ir.flatten(&loops, &shape), ir.bool(true));
+    let buffer = ir.buffer(ir[operand].dtype, size, &outer);
+    let store = ir.write(buffer, offset, always, value);
+    // The copy walks the source as nearly in its own order as it can: the longest strides outermost.
+    let source = ir
+        .find(value, OpSet::of(&[Op::Index]))
+        .into_iter()
+        .rfind(|&read| ir.varies(read, loops[loops.len() - 1]))?;
+    let lanes = loops.len() - 1;
+    loops[..lanes].sort_by_key(|&range| {
+        stride(ir, ir[source].src[1], range).map_or(i64::MIN, |stride| -stride.saturating_abs())
+    });
+    let fill = ir.end(store, &loops);
+    let (filled, offset) = (ir.bufferize(buffer, fill), ir.flatten(inside, &shape));
+    Some(ir.read(filled, offset, always))
+}

@@ -1,0 +1,127 @@
+//! Cuts a kernel into tasks. The cuts depend on its sizes alone, never on the number of threads.
+
+use super::Action;
+use super::choose::Chooser;
+use super::survey::price;
+use crate::ir::{AxisKind, Id, OpSet};
+
+/// The work in a task, in additions.
+const GRAIN: i64 = 1 << 18;
+/// The least work that is worth waking other threads for.
+const PARALLEL_WORK: i64 = 1 << 20;
+/// Work is counted up to this, so that counting it never overflows.
+const MOST_WORK: i64 = 1 << 30;
+/// With this many tasks from the outer loops, the inner ones are left whole.
+const ENOUGH_TASKS: i128 = 64;
+/// The most nests in one loop that are counted by their real extents.
+const COUNTED_NESTS: usize = 4;
+
+impl Chooser<'_> {
+    pub fn threads(&mut self) {
+        let Some(root) = self.root else { return };
+        let ranges = self.ir.closed(root).to_vec();
+        let whole = self.work_inside(ranges[0]);
+        let whole = self.times(whole, ranges[0]);
+        let parallel = self.ir.le(PARALLEL_WORK, whole);
+        let parallel = self.ir.simplify(parallel);
+        if self.ir.is_zero(parallel) {
+            return;
+        }
+        self.plan.parallel = Some(parallel);
+        let is_rearranged = self.tasks.is_some();
+        let own = |&range: &Id| (self.axis(range), self.ir.extent(range), Some(range));
+        let loops = self.tasks.clone().unwrap_or_else(|| ranges.iter().map(own).collect());
+        let (mut tasks, mut done) = (1, Vec::new());
+        for (axis, extent, range) in loops {
+            // Each task would repeat a nest that runs once for all the iterations of this loop.
+            let repeats = done.iter().any(|&outer| {
+                Some(outer) != ranges.last().copied() && !self.survey.nests(self.ir, Some(outer)).is_empty()
+            });
+            if tasks >= ENOUGH_TASKS
+                || repeats
+                || range.is_some_and(|range| self.ir.axis_kind(range) != Some(AxisKind::Loop))
+                || !self.is_known(extent)
+            {
+                break;
+            }
+            done.extend(range);
+            let chunk = match range {
+                None => self.ir.int(1),
+                Some(range) => {
+                    let each = if is_rearranged {
+                        self.work_across(&ranges, &done)
+                    } else {
+                        self.work_inside(range)
+                    };
+                    let (grain, factor) = (self.ir.int(GRAIN), i64::from(self.factor(range)));
+                    let chunk = self.ir.div_ceil(grain, each);
+                    // Chunks of lanes are whole cache lines, so that no two tasks write one.
+                    let chunk = self.ir.round_up(
+                        chunk,
+                        if factor >= i64::from(self.target.lanes) && factor % 4 == 0 {
+                            factor * 4
+                        } else {
+                            factor
+                        },
+                    );
+                    self.ir.simplify(chunk)
+                }
+            };
+            let count = self.ir.div_ceil(extent, chunk);
+            let count = self.ir.simplify(count);
+            if self.ir[count].max > 1 {
+                tasks *= self.ir[count].min.max(1);
+                self.plan.actions.push(Action::Thread { axis, extent, chunk });
+            }
+        }
+    }
+
+    /// Whether an extent is known before the kernel runs.
+    fn is_known(&self, extent: Id) -> bool {
+        self.ir.is_invariant(extent) && !self.ir.reaches(extent, OpSet::MEMORY)
+    }
+
+    /// Some work, done once for each iteration of a range.
+    fn times(&mut self, work: Id, range: Id) -> Id {
+        let extent = self.ir.extent(range);
+        let count = if self.is_known(extent) {
+            self.ir.min(extent, MOST_WORK)
+        } else {
+            self.ir.int((self.survey.extent(range) as i64).min(MOST_WORK))
+        };
+        let product = self.ir.mul(work, count);
+        let product = self.ir.clamp(product, 1, MOST_WORK);
+        self.ir.simplify(product)
+    }
+
+    /// The work of one iteration of a loop, at least 1.
+    fn work_inside(&mut self, range: Id) -> Id {
+        let mut own = 1.0 + self.survey.body(Some(range)).iter().map(|&id| price(self.ir, id)).sum::<f64>();
+        let mut loops: Vec<Id> = self
+            .survey
+            .order
+            .iter()
+            .flat_map(|&id| self.ir.closed(id))
+            .copied()
+            .filter(|&inner| self.survey.scopes.parent(inner) == Some(range))
+            .collect();
+        own +=
+            loops.drain(COUNTED_NESTS.min(loops.len())..).map(|inner| self.survey.extent(inner)).sum::<f64>();
+        let mut work = self.ir.int((own as i64).min(MOST_WORK));
+        for inner in loops {
+            let each = self.work_inside(inner);
+            let all = self.times(each, inner);
+            work = self.ir.add(work, all);
+        }
+        self.ir.min(work, MOST_WORK)
+    }
+
+    /// The work for one value of the loops in `fixed`, over all the other loops of their nest.
+    fn work_across(&mut self, ranges: &[Id], fixed: &[Id]) -> Id {
+        let each = self.work_inside(ranges[ranges.len() - 1]);
+        ranges
+            .iter()
+            .filter(|range| !fixed.contains(range))
+            .fold(each, |work, &range| self.times(work, range))
+    }
+}

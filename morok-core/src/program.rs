@@ -1,0 +1,151 @@
+//! Compiles a function: schedules it, and takes each of its kernels through the stages for each target.
+
+use std::fmt::{self, Write};
+use std::sync::Arc;
+
+use crate::graph::Function;
+use crate::ir::{Id, Ir};
+use crate::optimise;
+use crate::schedule::{Temporary, schedule};
+use crate::stages::{Kernel, LOOP_STAGES, SHARED_STAGES, STAGES};
+use crate::target::Target;
+
+/// A function, compiled for one target.
+#[derive(Clone, Debug)]
+pub struct Program {
+    pub(crate) ir: Arc<Ir>,
+    pub(crate) target: Target,
+    pub(crate) name: String,
+    /// The names of the parameters' and outputs' buffers. The temporaries follow them.
+    pub(crate) buffers: Vec<String>,
+    pub(crate) temporaries: Vec<Temporary>,
+    pub(crate) launches: Vec<Launch>,
+}
+
+/// One kernel of a program.
+#[derive(Clone, Debug)]
+pub(crate) struct Launch {
+    pub kernel: Kernel,
+    /// The kernel that puts back what it overwrites, if the call can fail afterwards.
+    pub undo: Option<Kernel>,
+    /// Its graph once the loops had their final shape.
+    pub loops: Id,
+    /// Why the scheduler made it as it is.
+    pub notes: Vec<String>,
+}
+
+/// A fault in the compiler, never in its input.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CompileError(String);
+
+impl fmt::Display for CompileError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "internal compiler error: {}", self.0)
+    }
+}
+
+impl std::error::Error for CompileError {}
+
+/// Compiles a function for each of some targets. `trace` gets the IR after every stage.
+pub fn compile(
+    function: &Function,
+    targets: &[Target],
+    trace: Option<&mut String>,
+) -> Result<Vec<Program>, CompileError> {
+    Compiler { function, ir: Ir::default(), trace, verifies: false }.run(targets)
+}
+
+/// [`compile`], with the verifier run after every stage.
+pub fn compile_verified(
+    function: &Function,
+    targets: &[Target],
+    trace: Option<&mut String>,
+) -> Result<Vec<Program>, CompileError> {
+    Compiler { function, ir: Ir::default(), trace, verifies: true }.run(targets)
+}
+
+struct Compiler<'a> {
+    function: &'a Function,
+    ir: Ir,
+    trace: Option<&'a mut String>,
+    verifies: bool,
+}
+
+impl Compiler<'_> {
+    fn run(mut self, targets: &[Target]) -> Result<Vec<Program>, CompileError> {
+        self.ir.fast_math = self.function.options.fast_math;
+        let schedule = schedule(&mut self.ir, self.function);
+        let mut launches = vec![Vec::new(); targets.len()];
+        for (number, nest) in schedule.kernels.iter().enumerate() {
+            let kernels = self.kernel(
+                nest.sink,
+                targets,
+                &format!("kernel {number}"),
+                !self.function.options.single_thread,
+            )?;
+            let undos = nest
+                .undo
+                .map(|undo| self.kernel(undo, targets, &format!("undoing kernel {number}"), false))
+                .transpose()?;
+            for (at, (kernel, loops)) in kernels.into_iter().enumerate() {
+                let undo = undos.as_ref().map(|undos| undos[at].0.clone());
+                launches[at].push(Launch { kernel, undo, loops, notes: nest.notes.clone() });
+            }
+        }
+        let (function, ir) = (self.function, Arc::new(self.ir));
+        let program = |(&target, launches)| Program {
+            ir: Arc::clone(&ir),
+            target,
+            name: function.name.clone(),
+            buffers: function.buffer_names(),
+            temporaries: schedule.temporaries.clone(),
+            launches,
+        };
+        Ok(targets.iter().zip(launches).map(program).collect())
+    }
+
+    /// A kernel for each target, each with its graph as it was once the loops had their final shape.
+    fn kernel(
+        &mut self,
+        sink: Id,
+        targets: &[Target],
+        name: &str,
+        threaded: bool,
+    ) -> Result<Vec<(Kernel, Id)>, CompileError> {
+        let mut shared = Kernel::new(&mut self.ir, sink);
+        self.stages(0..SHARED_STAGES, &mut shared, &Target::PORTABLE, name)?;
+        let for_target = |target: &Target| {
+            let (mut kernel, name) = (shared.clone(), format!("{name}, {}", target.name));
+            kernel.plan = optimise::choose(&mut self.ir, kernel.sink, kernel.plan.axes, target, threaded);
+            self.stages(SHARED_STAGES..LOOP_STAGES, &mut kernel, target, &name)?;
+            let loops = kernel.sink;
+            self.stages(LOOP_STAGES..STAGES.len(), &mut kernel, target, &name)?;
+            Ok((kernel, loops))
+        };
+        targets.iter().map(for_target).collect()
+    }
+
+    fn stages(
+        &mut self,
+        stages: std::ops::Range<usize>,
+        kernel: &mut Kernel,
+        target: &Target,
+        name: &str,
+    ) -> Result<(), CompileError> {
+        for at in stages {
+            let stage = &STAGES[at];
+            (stage.run)(&mut self.ir, kernel, target);
+            let heading = || format!("{} {} ({}, {name})", at + 1, stage.name, self.function.name);
+            if let Some(trace) = &mut self.trace {
+                let _ = writeln!(trace, "== stage {} ==\n{}", heading(), kernel.listing(&self.ir));
+            }
+            let verdict = match self.ir.failure.take() {
+                Some(failure) => Err(failure),
+                None if self.verifies => stage.verify(&mut self.ir, kernel, target),
+                None => Ok(()),
+            };
+            verdict.map_err(|what| CompileError(format!("after stage {}, {what}", heading())))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,6 @@
+//! Prints programs as source code.
+
+mod rust;
+mod rust_values;
+
+pub use rust::rust;

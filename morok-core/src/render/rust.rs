@@ -1,0 +1,253 @@
+//! Prints a program as Rust: a function for each kernel, and `run`, which launches them.
+//!
+//! The items expect the runtime's module for the target, and its `Call`, `Frame`, `Launch` and `bytes`, to be in
+//! scope. Values are named in order of definition, so the user's names never meet them.
+
+use std::fmt::Write;
+
+use super::rust_values::{Names, literal, memory_suffix, scalar_type};
+use crate::ir::{Id, IdMap, Ir, Op};
+use crate::program::Program;
+use crate::scalar::{Alu, Elem, Scalar};
+use crate::stages::Kernel;
+
+/// The Rust items of a program.
+pub fn rust(program: &Program) -> String {
+    let mut text = String::new();
+    entry(program, &mut text);
+    for (number, launch) in program.launches.iter().enumerate() {
+        kernel(program, &launch.kernel, &format!("kernel{number}"), &mut text);
+        if let Some(undo) = &launch.undo {
+            kernel(program, undo, &format!("undo{number}"), &mut text);
+        }
+    }
+    text
+}
+
+fn entry(program: &Program, text: &mut String) {
+    let mut sizes = Sizes { names: Names::new(&program.ir), known: IdMap::default(), text: String::new() };
+    let mut lists = String::from("            &[\n");
+    for temporary in &program.temporaries {
+        let shape: Vec<String> = temporary.shape.iter().map(|&extent| sizes.name(extent)).collect();
+        let _ =
+            writeln!(lists, "                bytes({}, &[{}]),", temporary.elem.bytes(), shape.join(", "));
+    }
+    lists.push_str("            ],\n            &[\n");
+    for (number, launch) in program.launches.iter().enumerate() {
+        let (tasks, scratch) = (sizes.name(launch.kernel.tasks), sizes.name(launch.kernel.scratch));
+        let parallel = launch.kernel.plan.parallel.map_or("false".into(), |parallel| sizes.name(parallel));
+        let undo = if launch.undo.is_some() { format!("Some(undo{number})") } else { "None".into() };
+        let _ = writeln!(
+            lists,
+            "                Launch {{ kernel: kernel{number}, tasks: {tasks}, parallel: {parallel}, scratch: {scratch}, undo: {undo} }},"
+        );
+    }
+    let _ = write!(
+        text,
+        "#[inline]\npub unsafe fn run(call: &mut Call) {{\n    unsafe {{\n{}        call.run(\n{lists}            ],\n        )\n    }}\n}}\n",
+        sizes.text
+    );
+}
+
+/// Prints the indices that describe launches. As in [`crate::ir::evaluate::size`], sums and products saturate.
+struct Sizes<'a> {
+    names: Names<'a>,
+    known: IdMap<()>,
+    text: String,
+}
+
+impl Sizes<'_> {
+    fn name(&mut self, root: Id) -> String {
+        let ir = self.names.ir;
+        for id in ir.walk(root, |id| !matches!(ir[id].op, Op::Const(_)) && !self.known.contains(id)) {
+            let of = |at: usize| self.names.of(ir[id].src[at]);
+            let value = match ir[id].op {
+                Op::Var(var, _) => format!("call.frame().var::<{}>({var})", scalar_type(ir[id].dtype.elem())),
+                Op::Alu(Alu::Add) if ir[id].dtype.is_index() => {
+                    format!("i64::saturating_add({}, {})", of(0), of(1))
+                }
+                Op::Alu(Alu::Mul) if ir[id].dtype.is_index() => {
+                    format!("i64::saturating_mul({}, {})", of(0), of(1))
+                }
+                _ => self.names.value(id),
+            };
+            self.known.insert(id, ());
+            let _ = writeln!(self.text, "        let {} = {value};", self.names.define(id));
+        }
+        self.names.of(root).into()
+    }
+}
+
+fn kernel(program: &Program, kernel: &Kernel, name: &str, text: &mut String) {
+    let ir = &*program.ir;
+    text.push('\n');
+    if !program.target.features.is_empty() {
+        let _ = writeln!(text, "#[target_feature(enable = \"{}\")]", program.target.features);
+    }
+    let _ = writeln!(
+        text,
+        "#[inline]\nunsafe fn {name}(frame: &Frame, task: i64, scratch: *mut u8) -> u32 {{\n    unsafe {{"
+    );
+    let streams = kernel.order.iter().any(|&id| matches!(ir[id].op, Op::Store) && ir[id].src.len() > 2);
+    let mut body =
+        Body { ir, names: Names::new(ir), text, depth: 2, leave: if streams { "fence(); " } else { "" } };
+    for &id in &kernel.order {
+        body.statement(id);
+    }
+    if streams {
+        body.line(&["fence();"]);
+    }
+    text.push_str("        0\n    }\n}\n");
+}
+
+struct Body<'a> {
+    ir: &'a Ir,
+    names: Names<'a>,
+    text: &'a mut String,
+    depth: usize,
+    /// What must run before the kernel returns.
+    leave: &'static str,
+}
+
+impl Body<'_> {
+    fn line(&mut self, parts: &[&str]) {
+        self.text.push_str(&"    ".repeat(self.depth));
+        for part in parts {
+            self.text.push_str(part);
+        }
+        self.text.push('\n');
+    }
+
+    fn define(&mut self, id: Id, binding: &str, value: &str) {
+        let name = self.names.define(id).to_owned();
+        self.line(&[binding, &name, " = ", value, ";"]);
+    }
+
+    fn statement(&mut self, id: Id) {
+        let ir = self.ir;
+        let (node, elem) = (&ir[id], ir[id].dtype.elem());
+        let of = |names: &Names, at: usize| names.of(node.src[at]).into_owned();
+        match node.op {
+            Op::Const(_) | Op::Index | Op::After | Op::Barrier | Op::Group | Op::Sink => {}
+            Op::Global(buffer) => {
+                self.define(id, "let ", &format!("frame.buffer::<{}>({buffer})", memory_type(elem)))
+            }
+            Op::Var(var, _) => self.define(id, "let ", &format!("frame.var::<{}>({var})", scalar_type(elem))),
+            Op::Special => self.define(id, "let ", &format!("task as {elem}")),
+            Op::Local => self.define(
+                id,
+                "let ",
+                &format!("scratch.add({} as usize).cast::<{}>()", of(&self.names, 1), memory_type(elem)),
+            ),
+            Op::Table(list) => {
+                let stored = if elem == Elem::Bool { Elem::U8 } else { elem };
+                let values: Vec<String> = ir
+                    .values(list)
+                    .iter()
+                    .map(|&bits| literal(Scalar { elem: stored, bits: bits as u64 }))
+                    .collect();
+                self.define(
+                    id,
+                    "let ",
+                    &format!("const {{ &[{}] as &[{}] }}.as_ptr()", values.join(", "), memory_type(elem)),
+                );
+            }
+            Op::Reg(_) => {
+                let zero = Names::splat(&literal(Scalar::zero(elem)), elem, node.dtype.lanes);
+                self.define(id, "let mut ", &zero);
+            }
+            Op::Range { .. } => {
+                self.define(id, "let mut ", &format!("0{elem}"));
+                let (counter, extent) = (self.names.of(id).into_owned(), of(&self.names, 0));
+                self.line(&["while ", &counter, " < ", &extent, " {"]);
+                self.depth += 1;
+            }
+            Op::If(_) => {
+                self.line(&["if ", &of(&self.names, 0), " {"]);
+                self.depth += 1;
+            }
+            Op::End | Op::EndIf => {
+                if let Op::End = node.op {
+                    self.line(&[&of(&self.names, 1), " += 1;"]);
+                }
+                self.depth -= 1;
+                self.line(&["}"]);
+            }
+            Op::Exit => {
+                let proceed = of(&self.names, 0);
+                let any =
+                    if ir[node.src[0]].dtype.lanes > 1 { format!("any_bool({proceed})") } else { proceed };
+                self.line(&["if !", &any, " { break; }"]);
+            }
+            Op::Check(fault) => {
+                let ok = of(&self.names, 1);
+                let failed =
+                    if node.dtype.lanes > 1 { format!("any_bool(not_bool({ok}))") } else { format!("!{ok}") };
+                self.line(&["if ", &failed, " { ", self.leave, "return ", &(fault + 1).to_string(), "; }"]);
+                self.define(id, "let ", &of(&self.names, 0));
+            }
+            Op::Load => self.define(id, "let ", &self.load(id)),
+            Op::Store => self.line(&[&self.store(id)]),
+            _ => self.define(id, "let ", &self.names.value(id)),
+        }
+    }
+
+    /// The element that a scalar `INDEX` points to, or the first two arguments of a vector access.
+    fn place(&self, index: Id) -> String {
+        let (ir, node) = (self.ir, &self.ir[index]);
+        let (pointer, offset) = (self.names.of(ir.storage(index)), self.names.of(node.src[1]));
+        if node.dtype.lanes == 1 {
+            return format!("*{pointer}.wrapping_offset({offset} as isize)");
+        }
+        let cast = if memory_suffix(node.dtype.elem()) == node.dtype.elem().name() { "" } else { ".cast()" };
+        format!(
+            "{pointer}{cast}, {offset}{}",
+            if ir[node.src[1]].dtype.elem() == Elem::I64 { "" } else { " as i64" }
+        )
+    }
+
+    fn load(&self, id: Id) -> String {
+        let (ir, node) = (self.ir, &self.ir[id]);
+        let (index, elem) = (node.src[0], node.dtype.elem());
+        if ir[index].op != Op::Index {
+            return self.names.of(ir.storage(index)).into();
+        }
+        let (place, gate) = (self.place(index), ir.gate(index));
+        let value = match (node.dtype.lanes, ir[gate].dtype.lanes) {
+            (1, _) if elem == Elem::Bool => format!("{place} != 0"),
+            (1, _) => place,
+            (_, 1) => format!("load_{}({place})", memory_suffix(elem)),
+            _ => return format!("load_masked_{}({place}, {})", memory_suffix(elem), self.names.of(gate)),
+        };
+        match node.src.get(1) {
+            Some(&fallback) => {
+                format!("if {} {{ {value} }} else {{ {} }}", self.names.of(gate), self.names.of(fallback))
+            }
+            None => value,
+        }
+    }
+
+    fn store(&self, id: Id) -> String {
+        let (ir, src) = (self.ir, &self.ir[id].src);
+        let (index, value, dtype) = (src[0], self.names.of(src[1]), ir[src[1]].dtype);
+        if ir[index].op != Op::Index {
+            return format!("{} = {value};", self.names.of(ir.storage(index)));
+        }
+        let (place, gate, suffix) = (self.place(index), ir.gate(index), memory_suffix(dtype.elem()));
+        match (dtype.lanes, ir[gate].dtype.lanes, src.get(2)) {
+            (1, ..) => format!("{place} = {value}{};", if dtype.is_bool() { " as u8" } else { "" }),
+            (_, 1, None) => format!("store_{suffix}({place}, {value});"),
+            (_, 1, Some(&when)) if ir.is_true(when) => format!("stream_{suffix}({place}, {value});"),
+            (_, 1, Some(&when)) => format!(
+                "if {} {{ stream_{suffix}({place}, {value}) }} else {{ store_{suffix}({place}, {value}) }}",
+                self.names.of(when)
+            ),
+            _ => format!("store_masked_{suffix}({place}, {value}, {});", self.names.of(gate)),
+        }
+    }
+}
+
+/// The type that a buffer of elements is seen as.
+fn memory_type(elem: Elem) -> &'static str {
+    if elem == Elem::Bool { "u8" } else { scalar_type(elem) }
+}

@@ -1,0 +1,214 @@
+//! What the scheduler wants to know of each node before it sees how the node is read.
+
+use crate::graph::{Atom, Function, Graph, Movement, Node, NodeId, Op, Size};
+use crate::ir::evaluate::TYPICAL_SIZE;
+use crate::scalar::Alu;
+
+/// The most operations in a formula that is lowered at once, rather than when the walk reaches it.
+const MAX_FORMULA: u32 = 48;
+
+/// The shortest axis along which reuse makes a reduction a contraction.
+const MIN_REUSE: f64 = 4.0;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Facts {
+    /// The nodes and outputs that use it.
+    pub users: u32,
+    /// The work of computing one element in place. A source that will weigh its own case counts as a load.
+    pub cost: f64,
+    /// The operations in it, if it is a small integer formula of indices and scalars.
+    pub formula: Option<u32>,
+    /// The tensor parameters that it depends on, a bit for each.
+    pub inputs: u64,
+    /// The likely number of elements in the largest of them.
+    pub largest_input: f64,
+    /// Whether it reads memory or can fail, and so needs a gate.
+    pub needs_gate: bool,
+    /// The longest chain of reductions under it. Reductions of one level do not depend on each other.
+    pub level: u32,
+    /// Whether computing it in place involves a contraction.
+    pub contracts: bool,
+    /// Whether its elements may be floating-point products.
+    pub is_product: bool,
+    /// The first write after it that overwrites something it depends on.
+    pub expires: Option<NodeId>,
+}
+
+pub(super) fn gather(function: &Function) -> Vec<Facts> {
+    let graph = &function.graph;
+    let mut facts = vec![Facts::default(); graph.nodes().len()];
+    for id in graph
+        .nodes()
+        .iter()
+        .flat_map(|node| &node.sources)
+        .chain(function.outputs.iter().map(|output| &output.node))
+    {
+        facts[id.0 as usize].users += 1;
+    }
+    for (node, id) in graph.nodes().iter().zip((0..).map(NodeId)) {
+        if node.op == Op::Write {
+            facts[version_under(graph, node.sources[0]).0 as usize].expires = Some(id);
+        }
+    }
+    for (node, id) in graph.nodes().iter().zip((0..).map(NodeId)) {
+        facts[id.0 as usize] = of(graph, &facts, id, node);
+    }
+    facts
+}
+
+fn of(graph: &Graph, facts: &[Facts], id: NodeId, node: &Node) -> Facts {
+    let mut own = facts[id.0 as usize].clone();
+    if let Op::Param(_) | Op::Write = node.op {
+        let inputs = 1 << (parameter_of(graph, id) % 64);
+        return Facts { cost: 1.0, inputs, largest_input: elements(graph, id), needs_gate: true, ..own };
+    }
+    let mut formula = Some(1);
+    for &source in &node.sources {
+        let from = &facts[source.0 as usize];
+        let is_own_case = from.users > 1 || is_stored(&graph[source]) || is_broadcast(graph, source, id);
+        own.cost += match from.formula {
+            Some(_) => 0.0,
+            None if is_own_case => from.cost.min(1.0),
+            None => from.cost,
+        };
+        own.contracts |= from.contracts && !is_own_case;
+        formula = formula.zip(from.formula).map(|(a, b)| a + b);
+        own.inputs |= from.inputs;
+        own.largest_input = own.largest_input.max(from.largest_input);
+        own.needs_gate |= from.needs_gate;
+        own.level = own.level.max(from.level);
+        own.expires = own.expires.into_iter().chain(from.expires.filter(|&write| write > id)).min();
+    }
+    let is_product = |at: usize| facts[node.sources[at].0 as usize].is_product;
+    own.is_product = node.elem.is_float()
+        && match node.op {
+            Op::Alu(Alu::Mul) => true,
+            Op::Alu(Alu::Select) => is_product(1) || is_product(2),
+            Op::Alu(Alu::Neg)
+            | Op::At { .. }
+            | Op::Tensor
+            | Op::Move(_)
+            | Op::Pad(_)
+            | Op::Check(_)
+            | Op::Reduce(_) => is_product(0),
+            _ => false,
+        };
+    let iterations = || node.binds().into_iter().map(|index| extent(graph, index)).product::<f64>();
+    match node.op {
+        Op::Const(_) | Op::Size(_) | Op::Var(_) | Op::Index(_) | Op::Carry(_) => {
+            (own.cost, own.formula) = (0.0, Some(1))
+        }
+        Op::Table(_) => (own.cost, own.needs_gate) = (1.0, true),
+        Op::Alu(_) | Op::Cast => {
+            own.cost += if let Op::Alu(alu) = node.op { f64::from(alu.cost()) } else { 0.0 };
+            own.formula = formula
+                .filter(|&count| count <= MAX_FORMULA && node.shape.is_empty() && !node.elem.is_float());
+        }
+        Op::Check(_) => own.needs_gate = true,
+        // Whatever is read weighs its own case, once it knows the subscripts.
+        Op::At { .. } => {
+            (own.cost, own.contracts) = (
+                own.cost.min(1.0),
+                own.contracts && graph.free(id).len() == graph[node.sources[0]].shape.len(),
+            )
+        }
+        Op::Reduce(_) | Op::Fold => {
+            own.cost = (own.cost + 1.0) * iterations();
+            own.level += 1;
+            own.needs_gate = true;
+            own.contracts |= is_contraction(graph, id);
+        }
+        Op::Scan | Op::ScatterAdd | Op::Contiguous => (own.level, own.needs_gate) = (own.level + 1, true),
+        _ => {}
+    }
+    own
+}
+
+/// Whether a node is in memory however it is read.
+fn is_stored(node: &Node) -> bool {
+    matches!(node.op, Op::Scan | Op::ScatterAdd | Op::Contiguous)
+}
+
+/// Whether each element of `source` serves many of `reader`.
+fn is_broadcast(graph: &Graph, source: NodeId, reader: NodeId) -> bool {
+    let axes = |id: NodeId| graph.free(id).len() + graph[id].shape.len();
+    match graph[reader].op {
+        Op::Move(Movement::Expand) => true,
+        Op::Alu(_) | Op::Tensor | Op::Check(_) => axes(source) < axes(reader),
+        _ => false,
+    }
+}
+
+/// Whether a reduction has two operands, each of which is reused along an axis of the other.
+fn is_contraction(graph: &Graph, reduce: NodeId) -> bool {
+    let bound = graph[reduce].binds();
+    let (mut operands, mut stack, mut fuel) = (Vec::new(), vec![graph[reduce].sources[0]], 64);
+    while let Some(id) = stack.pop().filter(|_| fuel > 0) {
+        fuel -= 1;
+        match graph[id].op {
+            _ if !graph.free(id).iter().any(|index| bound.contains(index)) => {}
+            Op::At { .. } => operands.push(graph.free(id)),
+            Op::Index(_) | Op::Carry(_) => {}
+            _ => stack.extend(graph[id].sources.iter().rev()),
+        }
+    }
+    let has_own_axis = |a: &[NodeId], b: &[NodeId]| {
+        a.iter()
+            .any(|index| !b.contains(index) && !bound.contains(index) && extent(graph, *index) >= MIN_REUSE)
+    };
+    operands.iter().any(|a| operands.iter().any(|b| has_own_axis(a, b) && has_own_axis(b, a)))
+}
+
+/// The value of a `&mut` parameter that a written place is a part of.
+pub(super) fn version_under(graph: &Graph, mut place: NodeId) -> NodeId {
+    while let Op::Move(_) = graph[place].op {
+        place = graph[place].sources[0];
+    }
+    place
+}
+
+/// The parameter that an [`Op::Param`] or an [`Op::Write`] is a value of.
+pub(super) fn parameter_of(graph: &Graph, mut version: NodeId) -> usize {
+    loop {
+        match graph[version].op {
+            Op::Param(param) => return param,
+            _ => version = graph[version].sources[0],
+        }
+    }
+}
+
+/// The likely number of values that a node takes, over its free indices and its shape.
+pub(super) fn elements(graph: &Graph, id: NodeId) -> f64 {
+    let free: f64 = graph.free(id).iter().map(|&index| extent(graph, index)).product();
+    free * graph[id].shape.iter().map(estimate).product::<f64>()
+}
+
+/// The extent of an index, if it is a size.
+pub(super) fn size_of_index(graph: &Graph, index: NodeId) -> Option<Size> {
+    match (&graph[index].op, &graph[*graph[index].sources.first()?].op) {
+        (Op::Index(_), Op::Size(size)) => Some(size.clone()),
+        (Op::Index(_), Op::Const(value)) => Some(Size::constant(value.bits as i64)),
+        _ => None,
+    }
+}
+
+fn extent(graph: &Graph, index: NodeId) -> f64 {
+    match size_of_index(graph, index) {
+        Some(size) => estimate(&size),
+        None if matches!(graph[index].op, Op::Carry(_)) => 1.0,
+        None => 16.0,
+    }
+}
+
+fn estimate(size: &Size) -> f64 {
+    let atom = |atom: &Atom| match atom {
+        Atom::Var(_) => TYPICAL_SIZE,
+        Atom::Div(a, b) => estimate(a) / estimate(b),
+        Atom::Rem(_, b) => estimate(b),
+    };
+    let terms = size
+        .terms()
+        .iter()
+        .map(|(atoms, coefficient)| *coefficient as f64 * atoms.iter().map(atom).product::<f64>());
+    terms.sum::<f64>().max(1.0)
+}

@@ -1,0 +1,199 @@
+//! Gives stored nodes their kernels, and fuses siblings that read the same data.
+
+use super::{Read, Scheduler, Site, Temporary};
+use crate::graph::{NodeId, Op as GraphOp, Size};
+use crate::ir::{AxisKind, DType, Id};
+use crate::scalar::Elem;
+use crate::target::STREAM_BUDGET;
+
+/// A kernel that may still gain stores.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Draft {
+    /// Kernels run in the order of their times.
+    pub time: u64,
+    pub ranges: Vec<Id>,
+    pub effects: Vec<Id>,
+    pub notes: Vec<String>,
+    /// Whether it is more than a few scalars.
+    pub has_loops: bool,
+    /// The write that it performs, and the indices in the parameter that it writes.
+    pub write: Option<(NodeId, Vec<Id>)>,
+    extents: Vec<Id>,
+    /// Whether other stores may join it.
+    is_open: bool,
+    /// The parameters that it reads, a bit for each.
+    inputs: u64,
+    contracts: bool,
+}
+
+impl Scheduler<'_> {
+    /// The time of a node's kernel. Odd times are for copies made just after it.
+    pub(super) fn time(id: NodeId) -> u64 {
+        2 * u64::from(id.0)
+    }
+
+    /// Starts a kernel that loops over a shape.
+    pub(super) fn draft(&mut self, time: u64, shape: &[Size]) -> (Site, Vec<Id>) {
+        let extents = self.extents(shape);
+        let ranges = self.ranges(None, &extents, AxisKind::Loop);
+        self.drafts.push(Draft {
+            time,
+            ranges: ranges.clone(),
+            extents,
+            has_loops: !shape.is_empty(),
+            ..Draft::default()
+        });
+        (Site { kernel: self.drafts.len() - 1, bound: Vec::new(), gate: self.ir.bool(true) }, ranges)
+    }
+
+    pub(super) fn note(&mut self, kernel: usize, note: String) {
+        if !self.drafts[kernel].notes.contains(&note) {
+            self.drafts[kernel].notes.push(note);
+        }
+    }
+
+    /// Names a node for a note.
+    pub(super) fn describe(&self, id: NodeId) -> String {
+        let mut inner = id;
+        while let GraphOp::Tensor | GraphOp::Move(_) | GraphOp::Pick(_) | GraphOp::Cast = self.graph[inner].op
+        {
+            inner = self.graph[inner].sources[0];
+        }
+        match &self.graph[inner].op {
+            GraphOp::Alu(alu) => format!("the result of `{}`", alu.name()),
+            GraphOp::Reduce(reducer) => format!("the result of `{}`", reducer.name()),
+            GraphOp::Fold => "the result of a fold".into(),
+            GraphOp::Scan => "the result of a scan".into(),
+            GraphOp::ScatterAdd => "the result of `scatter_add`".into(),
+            GraphOp::Param(param) => format!("a part of `{}`", self.function.params[*param].name),
+            _ => "a value".into(),
+        }
+    }
+
+    /// A new temporary, as a tensor.
+    pub(super) fn temporary(&mut self, elem: Elem, shape: &[Size]) -> Id {
+        let buffer = self.function.output_buffer(self.function.outputs.len()) + self.temporaries.len();
+        let extents = self.extents(shape);
+        self.temporaries.push(Temporary { elem, shape: extents });
+        let buffer = self.global(buffer as u32, elem);
+        self.shaped(buffer, shape)
+    }
+
+    /// Makes each output the home of its node. One that has no kernel of its own is copied at the end.
+    pub(super) fn claim_outputs(&mut self) {
+        for (at, output) in self.function.outputs.iter().enumerate() {
+            let (id, buffer) = (output.node, self.function.output_buffer(at) as u32);
+            let node = &self.graph[id];
+            if self.homes[id.0 as usize].is_none() && !matches!(node.op, GraphOp::Param(_) | GraphOp::Write) {
+                self.homes[id.0 as usize] = Some(buffer);
+                continue;
+            }
+            let (site, ranges) = self.draft(u64::MAX, &node.shape);
+            let (value, buffer) = (self.read(id, &site, &ranges), self.global(buffer, node.elem));
+            let place = self.shaped(buffer, &node.shape);
+            self.add_store(site.kernel, place, value);
+            self.note(site.kernel, format!("copies result {at}"));
+        }
+    }
+
+    /// Stores a value at the kernel's own indices.
+    pub(super) fn add_store(&mut self, kernel: usize, place: Id, value: Id) {
+        let (ranges, always) = (self.drafts[kernel].ranges.clone(), self.ir.bool(true));
+        let store = self.store(place, &ranges, always, value);
+        self.drafts[kernel].effects.push(store);
+    }
+
+    /// The buffer for a node, and a note on it.
+    fn home(&mut self, id: NodeId, shape: &[Size], why: &str) -> (Id, String) {
+        let elem = self.graph[id].elem;
+        let Some(buffer) = self.homes[id.0 as usize] else {
+            return (self.temporary(elem, shape), format!("stores {}: {why}", self.describe(id)));
+        };
+        let (result, buffer) = (buffer as usize - self.function.output_buffer(0), self.global(buffer, elem));
+        (self.shaped(buffer, shape), format!("writes result {result}"))
+    }
+
+    /// Serves reads from a tensor in memory.
+    pub(super) fn serve(&mut self, place: Id, reads: &[Read]) {
+        for read in reads {
+            let src = self.ir[read.pending].src.to_vec();
+            let element = self.index(
+                DType::value(self.ir[place].dtype.elem()),
+                place,
+                &src[..src.len() - 1],
+                src[src.len() - 1],
+            );
+            self.resolved.insert(read.pending, element);
+        }
+    }
+
+    /// Computes every element of a node into a buffer.
+    pub(super) fn store_whole(&mut self, id: NodeId, reads: &[Read], why: &str) {
+        let shape = self.axes_of(id).expect("a stored node has sizes for its axes");
+        let (place, note) = self.home(id, &shape, why);
+        let sibling = self.sibling(id, &shape, reads);
+        let kernel = sibling.unwrap_or_else(|| self.draft(Self::time(id), &shape).0.kernel);
+        self.note(
+            kernel,
+            if sibling.is_some() {
+                format!("{note}, in the same loop, since it reads the same data")
+            } else {
+                note
+            },
+        );
+        let (ranges, always) = (self.drafts[kernel].ranges.clone(), self.ir.bool(true));
+        let (site, indices) = self.site(id, kernel, &ranges, always);
+        let value = self.lower(id, &site, &indices);
+        self.add_store(kernel, place, value);
+        let (inputs, contracts) = (self.facts(id).inputs, self.facts(id).contracts);
+        let draft = &mut self.drafts[kernel];
+        (draft.is_open, draft.inputs, draft.contracts) =
+            (true, draft.inputs | inputs, draft.contracts | contracts);
+        let (own, others): (Vec<Read>, Vec<Read>) = reads.iter().partition(|read| read.kernel == kernel);
+        own.iter().for_each(|read| _ = self.resolved.insert(read.pending, value));
+        self.serve(place, &others);
+    }
+
+    /// A kernel of this shape that can store the node too, and save traffic by it.
+    fn sibling(&mut self, id: NodeId, shape: &[Size], reads: &[Read]) -> Option<usize> {
+        let (extents, facts) = (self.extents(shape), self.facts(id));
+        let is_forced = self.graph[id].op == GraphOp::Contiguous || self.pinned[id.0 as usize].is_some();
+        let earlier_than =
+            self.drafts.iter().rev().find(|draft| draft.write.is_some()).map_or(u64::MAX, |draft| draft.time);
+        (0..self.drafts.len()).rev().take(16).find(|&kernel| {
+            let draft = &self.drafts[kernel];
+            let is_same_element = |read: &Read| self.ir[read.pending].src[..extents.len()] == draft.ranges;
+            let can_wait = |read: &Read| {
+                if read.kernel == kernel {
+                    !is_forced && is_same_element(read)
+                } else {
+                    self.drafts[read.kernel].time > draft.time
+                }
+            };
+            let streams = draft.effects.len() + 1 + (draft.inputs | facts.inputs).count_ones() as usize;
+            let shares = draft.inputs & facts.inputs != 0 || draft.inputs | facts.inputs == 0;
+            draft.is_open
+                && draft.time < earlier_than
+                && draft.extents == extents
+                && reads.iter().all(can_wait)
+                && (reads.iter().any(|read| read.kernel == kernel)
+                    || shares && streams <= STREAM_BUDGET && !facts.contracts && !draft.contracts)
+        })
+    }
+
+    /// Gives a scan or a scatter its kernel. `results` are its accumulators that are wanted, each with its node.
+    pub(super) fn store_filled(&mut self, id: NodeId, results: &[(usize, NodeId)]) {
+        let (site, _) = self.draft(Self::time(id), &[]);
+        self.drafts[site.kernel].has_loops = true;
+        let mut places = Vec::new();
+        for &(slot, result) in results {
+            let (place, note) = self.home(result, &self.graph[id].shape, "it can only be computed whole");
+            let reads = std::mem::take(&mut self.reads[result.0 as usize]);
+            self.serve(place, &reads);
+            self.note(site.kernel, note);
+            places.push((slot, place));
+        }
+        let effect = self.fill(id, &site, &places);
+        self.drafts[site.kernel].effects.push(effect);
+    }
+}

@@ -1,0 +1,236 @@
+//! Lowers the nodes that are loops of their own: reductions, folds, scans and scatters.
+
+use super::facts::size_of_index;
+use super::{Scheduler, Site};
+use crate::graph::{NodeId, Op as GraphOp};
+use crate::ir::reduction::Slot;
+use crate::ir::{AxisKind, DType, Id, Op, OpSet};
+use crate::scalar::{Elem, Reducer};
+
+/// The most accumulators that share a loop.
+const MAX_SLOTS: usize = 6;
+
+/// Reductions that run in one loop, since they read the same data over the same extents.
+pub(super) struct ReduceGroup {
+    /// Stands for the `REDUCE` until the group is complete.
+    pending: Id,
+    kernel: usize,
+    ranges: Vec<Id>,
+    /// The first member.
+    leader: NodeId,
+    slots: Vec<Slot>,
+    terms: Vec<Id>,
+}
+
+impl Scheduler<'_> {
+    /// New ranges with these extents, one inside another, within `parent`. An extent of 1 gives the constant 0.
+    pub(super) fn ranges(&mut self, parent: Option<Id>, extents: &[Id], kind: AxisKind) -> Vec<Id> {
+        let mut ranges = Vec::new();
+        for &extent in extents {
+            let is_single = self.ir.as_int(extent) == Some(1) && kind != AxisKind::Ordered;
+            ranges.push(if is_single { self.ir.int(0) } else { self.ir.range(extent, self.axes, kind) });
+            self.axes += 1;
+        }
+        self.scopes.nest(parent, &self.ir.only_ranges(&ranges));
+        ranges
+    }
+
+    /// A node that uses just the ranges that a loop at this site would.
+    pub(super) fn marker(&mut self, site: &Site) -> Id {
+        let mut src: Vec<Id> = site.bound.iter().map(|pair| pair.1).collect();
+        src.push(site.gate);
+        let key = u64::MAX - u64::from(self.ir.fresh());
+        self.ir.node(Op::Pending(key), DType::VOID, &src)
+    }
+
+    pub(super) fn extent_of_index(&mut self, index: NodeId, site: &Site) -> Id {
+        if let Some(size) = size_of_index(self.graph, index) {
+            return self.extent(&size);
+        }
+        let (extent, zero) = (self.subscript(self.graph[index].sources[0], site, false), self.ir.int(0));
+        let extent = self.ir.select(site.gate, extent, zero);
+        let extent = self.ir.max(extent, 0);
+        self.simplify_unless_pending(extent)
+    }
+
+    /// Opens a loop for each index, and binds it.
+    fn open(
+        &mut self,
+        indices: &[NodeId],
+        site: &Site,
+        kind: impl Fn(NodeId) -> AxisKind,
+    ) -> (Site, Vec<Id>) {
+        let marker = self.marker(site);
+        let (mut parent, mut site, mut ranges) = (self.scopes.of(self.ir, marker), site.clone(), Vec::new());
+        for &index in indices {
+            let extent = self.extent_of_index(index, &site);
+            let range = self.ranges(parent, &[extent], kind(index))[0];
+            site.bound.push((index, range));
+            ranges.push(range);
+            parent = self.ir.axis(range).map(|_| range).or(parent);
+        }
+        (site, ranges)
+    }
+
+    pub(super) fn reduction(&mut self, id: NodeId, reducer: Reducer, site: &Site) -> Id {
+        let (body, indices) = self.graph[id].sources.split_first().expect("a reduction has a body");
+        let pending = self.marker(site);
+        let at = self.sibling_group(id, site, pending).unwrap_or_else(|| {
+            let (_, ranges) = self.open(indices, site, |_| AxisKind::Reduce);
+            self.groups.push(ReduceGroup {
+                pending,
+                kernel: site.kernel,
+                ranges,
+                leader: id,
+                slots: Vec::new(),
+                terms: Vec::new(),
+            });
+            self.groups.len() - 1
+        });
+        let ranges = self.groups[at].ranges.clone();
+        let mut term = self.read(*body, &site.with(indices, &ranges), &[]);
+        self.groups[at].slots.push(Slot::Value(reducer));
+        if reducer.is_position() {
+            self.groups[at].terms.push(term);
+            self.groups[at].slots.push(Slot::Position);
+            term = self.ir.cast(
+                ranges[0],
+                DType::value(if self.ir.fits(ranges[0], Elem::I32) { Elem::I32 } else { Elem::I64 }),
+            );
+        }
+        let group = &mut self.groups[at];
+        group.terms.push(term);
+        self.ir.node(Op::Pick(group.terms.len() as u32 - 1), self.ir[term].dtype, &[group.pending])
+    }
+
+    /// An open group that this reduction can join.
+    fn sibling_group(&mut self, id: NodeId, site: &Site, marker: Id) -> Option<usize> {
+        let graph = self.graph;
+        let sizes = |id: NodeId| {
+            graph[id].sources[1..]
+                .iter()
+                .map(|&index| size_of_index(graph, index))
+                .collect::<Option<Vec<_>>>()
+        };
+        let (own, shape) = (self.facts(id), sizes(id)?);
+        // A site whose indices are read from data might depend on the group's own results.
+        let is_plain =
+            |marker: Id| !self.ir[marker].src.iter().any(|&value| self.ir.reaches(value, OpSet::PENDING));
+        let at = (0..self.groups.len()).rev().take(16).find(|&at| {
+            let (group, other) = (&self.groups[at], self.facts(self.groups[at].leader));
+            group.kernel == site.kernel
+                && group.slots.len() < MAX_SLOTS
+                && self.ir.same_live(group.pending, marker)
+                && (own.level, own.contracts, false) == (other.level, false, other.contracts)
+                && own.inputs & other.inputs != 0
+                && sizes(group.leader).as_ref() == Some(&shape)
+                && is_plain(marker)
+                && is_plain(group.pending)
+        })?;
+        self.note(site.kernel, "reductions over the same data share one pass".into());
+        Some(at)
+    }
+
+    pub(super) fn close_groups(&mut self) {
+        for group in std::mem::take(&mut self.groups) {
+            let reduce = self.ir.reduce(&group.slots, &group.terms, &group.ranges);
+            self.resolved.insert(group.pending, reduce);
+        }
+    }
+
+    pub(super) fn fold(&mut self, id: NodeId, site: &Site) -> Id {
+        let sources = &self.graph[id].sources;
+        self.ordered_loop(sources[0], Some(sources[1]), &sources[2..], site, |this, _, _| this.ir.group(&[]))
+    }
+
+    /// A `FOLD` over an index. `values` are the carries and then their steps; `effect` gets the range and the steps.
+    fn ordered_loop(
+        &mut self,
+        index: NodeId,
+        proceed: Option<NodeId>,
+        values: &[NodeId],
+        site: &Site,
+        effect: impl FnOnce(&mut Self, Id, &[Id]) -> Id,
+    ) -> Id {
+        let (carries, steps) = values.split_at(values.len() / 2);
+        let marker = self.marker(site);
+        let outer = self.ir.live(marker).to_vec();
+        let (mut inner, ranges) = self.open(&[index], site, |_| AxisKind::Ordered);
+        let mut carried = Vec::new();
+        for (slot, &carry) in carries.iter().enumerate() {
+            let init = self.read(self.graph[carry].sources[1], site, &[]);
+            // A carry varies with every loop that its fold does, which its sources alone would not show.
+            carried.push(self.ir.node(
+                Op::Carry(slot as u32),
+                self.ir[init].dtype,
+                &[&[init], &ranges[..], &outer].concat(),
+            ));
+        }
+        inner = inner.with(carries, &carried);
+        let proceed = match proceed.map(|proceed| self.read(proceed, &inner, &[])) {
+            Some(proceed) if !self.ir.is_true(proceed) => self.ir.and(proceed, site.gate),
+            _ => self.ir.bool(true),
+        };
+        let steps: Vec<Id> = steps.iter().map(|&step| self.read(step, &inner, &[])).collect();
+        let effect = effect(self, ranges[0], &steps);
+        self.ir.node(Op::Fold, DType::VOID, &[&[effect, proceed], &carried[..], &steps, &ranges].concat())
+    }
+
+    /// The effect that fills `places`, one for each accumulator that is wanted, with a scan or a scatter.
+    pub(super) fn fill(&mut self, id: NodeId, site: &Site, places: &[(usize, Id)]) -> Id {
+        if self.graph[id].op == GraphOp::Scan {
+            self.scan(id, site, places)
+        } else {
+            self.scatter(id, site, places[0].1)
+        }
+    }
+
+    fn scan(&mut self, id: NodeId, site: &Site, places: &[(usize, Id)]) -> Id {
+        let node = &self.graph[id];
+        let (indices, values) = node.sources.split_at(node.shape.len());
+        let (&last, outer) = indices.split_last().expect("a scan has an axis");
+        let (inner, ranges) = self.open(outer, site, |_| AxisKind::Loop);
+        let fold = self.ordered_loop(last, None, values, &inner, |this, range, steps| {
+            let (indices, always) = ([&ranges[..], &[range]].concat(), this.ir.bool(true));
+            let stores: Vec<Id> = places
+                .iter()
+                .map(|&(slot, place)| this.store(place, &indices, always, steps[slot]))
+                .collect();
+            this.ir.group(&stores)
+        });
+        self.ir.end(fold, &ranges)
+    }
+
+    fn scatter(&mut self, id: NodeId, site: &Site, place: Id) -> Id {
+        let node = &self.graph[id];
+        let (subscripts, indices) = node.sources[2..].split_at(node.shape.len());
+        let dtype = DType::value(node.elem);
+        let (extents, marker) = (self.extents(&node.shape), self.marker(site));
+        let cells = self.ranges(self.scopes.of(self.ir, marker), &extents, AxisKind::Loop);
+        let (zero, always) = (self.ir.zero(dtype), self.ir.bool(true));
+        let clear = self.store(place, &cells, always, zero);
+        let clear = self.ir.end(clear, &cells);
+        // Two values of an index that is itself a subscript never meet, so they need no order.
+        let (inner, ranges) = self.open(indices, site, |index| {
+            if subscripts.contains(&index) { AxisKind::Loop } else { AxisKind::Ordered }
+        });
+        let (value, gate) =
+            (self.read(node.sources[0], &inner, &[]), self.read(node.sources[1], &inner, &[]));
+        let gate = self.ir.and(gate, site.gate);
+        let subscripts: Vec<Id> =
+            subscripts.iter().map(|&subscript| self.subscript(subscript, &inner, false)).collect();
+        let (flat, shape) = (self.ir[place].src[0], self.ir[place].src.to_vec());
+        let current = self.ir.after(flat, &[&[clear], &ranges[..]].concat());
+        let current = self.ir.with_sources(place, &[&[current], &shape[1..]].concat());
+        let old = self.index(dtype, current, &subscripts, gate);
+        let sum = self.ir.add(old, value);
+        let update = self.store(current, &subscripts, gate, sum);
+        let update = self.ir.end(update, &ranges);
+        self.ir.group(&[clear, update])
+    }
+
+    pub(super) fn store(&mut self, place: Id, indices: &[Id], gate: Id, value: Id) -> Id {
+        let index = self.index(self.ir[place].dtype, place, indices, gate);
+        self.ir.node(Op::Store, DType::VOID, &[index, value])
+    }
+}

@@ -1,0 +1,170 @@
+//! Turns a tensor graph into loop nests, and decides what is stored.
+//!
+//! The graph is walked from its results back to its inputs. Lowering a node leaves a `PENDING` node for each
+//! element of a source that it reads, so by the time the walk reaches a node, every read of it is known, with
+//! its indices and the loops round it. The node is then computed in place at each read, kept in a row of
+//! scratch inside the loops that all reads share, or given a kernel of its own.
+
+mod cut;
+mod facts;
+mod kernels;
+mod loops;
+mod lower;
+mod placement;
+mod temporaries;
+mod writes;
+
+use crate::graph::{Function, Graph, NodeId, Op as GraphOp};
+use crate::ir::{Axis, DType, Id, IdMap, Ir, Op, OpSet, Scopes, evaluate};
+use crate::rewrite::{Direction, rewrite_with};
+use crate::scalar::Elem;
+use facts::Facts;
+use kernels::Draft;
+use loops::ReduceGroup;
+pub use placement::SHORT_AXIS;
+
+/// The kernels of a function in the order that they run, before any stage.
+#[derive(Clone, Debug)]
+pub struct Schedule {
+    /// The kernels.
+    pub kernels: Vec<Nest>,
+    /// The buffers that follow the outputs.
+    pub temporaries: Vec<Temporary>,
+}
+
+/// One kernel.
+#[derive(Clone, Debug)]
+pub struct Nest {
+    /// The root of its graph.
+    pub sink: Id,
+    /// The kernel that puts back what this one overwrites, if the call can fail afterwards.
+    pub undo: Option<Id>,
+    /// Why it exists, and what was fused into it.
+    pub notes: Vec<String>,
+}
+
+/// A buffer that lives for one call.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Temporary {
+    /// The element type.
+    pub elem: Elem,
+    /// The shape.
+    pub shape: Vec<Id>,
+}
+
+impl Temporary {
+    /// Its size for these variables, or `usize::MAX` if that is too large to count.
+    pub fn bytes(&self, ir: &Ir, vars: &[u64]) -> usize {
+        self.shape.iter().fold(self.elem.bytes(), |bytes, &extent| {
+            bytes.saturating_mul(evaluate::size(ir, extent, vars) as usize)
+        })
+    }
+}
+
+/// Schedules a function.
+pub fn schedule(ir: &mut Ir, function: &Function) -> Schedule {
+    let mut scheduler = Scheduler::new(ir, function);
+    scheduler.find_views();
+    scheduler.claim_outputs();
+    for id in (0..function.graph.nodes().len() as u32).rev().map(NodeId) {
+        match function.graph[id].op {
+            GraphOp::Write => scheduler.write(id),
+            _ => scheduler.place(id),
+        }
+    }
+    scheduler.finish()
+}
+
+/// A read of one element of a node, by a kernel.
+#[derive(Clone, Copy, Debug)]
+struct Read {
+    /// Its sources are the values of the node's free variables, then its indices, then the gate.
+    pending: Id,
+    kernel: usize,
+}
+
+/// Where a node is being lowered.
+#[derive(Clone, Debug)]
+struct Site {
+    kernel: usize,
+    /// The value of each index and carry in scope. Later entries shadow earlier ones.
+    bound: Vec<(NodeId, Id)>,
+    /// Where this is false the indices may be out of range, and the value is not wanted.
+    gate: Id,
+}
+
+struct Scheduler<'a> {
+    ir: &'a mut Ir,
+    function: &'a Function,
+    graph: &'a Graph,
+    facts: Vec<Facts>,
+    /// For a chain of movements over an input, the place that stage 1 will index.
+    views: Vec<Option<Id>>,
+    /// The reads of each node that the walk has not reached.
+    reads: Vec<Vec<Read>>,
+    /// The buffer of each node that is an output.
+    homes: Vec<Option<u32>>,
+    /// Nodes that must be stored, with the reason.
+    pinned: Vec<Option<&'static str>>,
+    /// What each `PENDING` stands for, or itself until that is known.
+    resolved: IdMap<Id>,
+    scopes: Scopes,
+    axes: Axis,
+    drafts: Vec<Draft>,
+    groups: Vec<ReduceGroup>,
+    temporaries: Vec<Temporary>,
+}
+
+impl<'a> Scheduler<'a> {
+    fn new(ir: &'a mut Ir, function: &'a Function) -> Self {
+        let count = function.graph.nodes().len();
+        Self {
+            ir,
+            function,
+            graph: &function.graph,
+            facts: facts::gather(function),
+            views: vec![None; count],
+            reads: vec![Vec::new(); count],
+            homes: vec![None; count],
+            pinned: vec![None; count],
+            resolved: IdMap::default(),
+            scopes: Scopes::default(),
+            axes: 0,
+            drafts: Vec::new(),
+            groups: Vec::new(),
+            temporaries: Vec::new(),
+        }
+    }
+
+    fn facts(&self, id: NodeId) -> &Facts {
+        &self.facts[id.0 as usize]
+    }
+
+    /// Replaces every `PENDING` under a node.
+    fn resolve(&mut self, root: Id) -> Id {
+        let resolved = &self.resolved;
+        rewrite_with(self.ir, root, ("resolve", OpSet::PENDING), Direction::BottomUp, |_, id| {
+            resolved.get(id)
+        })
+    }
+
+    fn finish(mut self) -> Schedule {
+        self.close_groups();
+        let mut drafts = std::mem::take(&mut self.drafts);
+        drafts.sort_by_key(|draft| draft.time);
+        let mut kernels = Vec::new();
+        for draft in &mut drafts {
+            let body = self.ir.group(&draft.effects);
+            let body = self.ir.end(body, &draft.ranges);
+            let body = self.resolve(body);
+            let sink = self.ir.node(Op::Sink, DType::VOID, &[body]);
+            kernels.push(Nest { sink, undo: None, notes: std::mem::take(&mut draft.notes) });
+        }
+        let kernels = self.protect_writes(kernels, &drafts);
+        let first = self.function.output_buffer(self.function.outputs.len()) as u32;
+        let mut schedule = Schedule { kernels, temporaries: self.temporaries };
+        cut::long_reductions(self.ir, &mut schedule, first);
+        temporaries::share(self.ir, &mut schedule, first);
+        schedule
+    }
+}

@@ -1,0 +1,319 @@
+//! Decides where each node lives: in registers at every read, in a row of scratch, or in a whole buffer.
+
+use super::facts::{elements, size_of_index};
+use super::{Read, Scheduler, Site};
+use crate::graph::{Movement, NodeId, Op as GraphOp, Size};
+use crate::ir::evaluate::{estimate, trips};
+use crate::ir::{AxisKind, DType, Id};
+
+/// The price of writing an element and reading it back, in additions, while it stays in a cache.
+const CACHED_TRAFFIC: f64 = 6.0;
+/// The same through main memory.
+const MEMORY_TRAFFIC: f64 = 24.0;
+/// The most elements that count as staying in a cache.
+const CACHED_ELEMENTS: f64 = 65536.0;
+/// The most copies of a node's code, whatever they cost to run.
+const MAX_COPIES: usize = 32;
+/// The longest axis that the optimiser unrolls whole, so that work is shared along it.
+pub const SHORT_AXIS: f64 = 4.0;
+
+impl Scheduler<'_> {
+    /// Serves every read of a node.
+    pub(super) fn place(&mut self, id: NodeId) {
+        let (graph, at) = (self.graph, id.0 as usize);
+        let node = &graph[id];
+        match node.op {
+            GraphOp::Param(_) if self.views[at].is_none() => return self.serve_version(id),
+            GraphOp::Scan | GraphOp::ScatterAdd => return self.place_filled(id),
+            // The scan serves the reads of all its accumulators at once.
+            GraphOp::Pick(_) if graph[node.sources[0]].op == GraphOp::Scan => return,
+            _ => {}
+        }
+        let reads = std::mem::take(&mut self.reads[at]);
+        if self.homes[at].is_some() {
+            return self.store_whole(id, &reads, "");
+        }
+        if reads.is_empty() {
+            return;
+        }
+        let shape = self.axes_of(id);
+        if shape.is_some()
+            && let Some(why) = self.must_store(id, &reads)
+        {
+            return self.store_whole(id, &reads, why);
+        }
+        let waste = self.waste(id, &reads);
+        if waste > CACHED_TRAFFIC {
+            if self.store_rows(id, &reads) {
+                return;
+            }
+            let traffic = if elements(graph, id) > CACHED_ELEMENTS { MEMORY_TRAFFIC } else { CACHED_TRAFFIC };
+            if shape.is_some() && waste > traffic {
+                return self.store_whole(
+                    id,
+                    &reads,
+                    "recomputing it at each read would cost more than its traffic",
+                );
+            }
+            if shape.is_none() && !node.shape.is_empty() {
+                return self.store_at_sites(id, &[(0, reads)]);
+            }
+        }
+        for read in reads {
+            self.inline(id, read);
+        }
+    }
+
+    /// The sizes of a node's free indices and axes, if it can be stored as a tensor over them.
+    pub(super) fn axes_of(&self, id: NodeId) -> Option<Vec<Size>> {
+        let free = self.graph.free(id).iter().map(|&index| size_of_index(self.graph, index));
+        free.chain(self.graph[id].shape.iter().cloned().map(Some)).collect()
+    }
+
+    /// Whether a node only passes reads on to another, which is the one to store.
+    fn forwards(&self, id: NodeId) -> bool {
+        match &self.graph[id].op {
+            GraphOp::Move(movement) => !matches!(movement, Movement::Slice { .. }),
+            op => matches!(op, GraphOp::At { .. } | GraphOp::Fold | GraphOp::Pad(_) | GraphOp::Check(_)),
+        }
+    }
+
+    fn must_store(&self, id: NodeId, reads: &[Read]) -> Option<&'static str> {
+        let (node, facts) = (&self.graph[id], self.facts(id));
+        if !self.graph.free(id).is_empty() {
+            return None;
+        }
+        let is_stale = |read: &Read| {
+            facts.expires.is_some_and(|write| self.drafts[read.kernel].time > Self::time(write))
+        };
+        let is_in_loops = |read: &Read| self.drafts[read.kernel].has_loops || reads.len() > 1;
+        let is_reduced = |read: &Read| {
+            self.ir.live(read.pending).iter().any(|&range| self.ir.axis_kind(range) != Some(AxisKind::Loop))
+        };
+        match node.op {
+            _ if self.pinned[id.0 as usize].is_some() => self.pinned[id.0 as usize],
+            GraphOp::Contiguous => Some("`contiguous()` asks for it"),
+            GraphOp::Fold | GraphOp::Move(Movement::Expand) => None,
+            _ if reads.iter().any(is_stale) => {
+                Some("it is read after a write replaces what it is computed from")
+            }
+            GraphOp::Reduce(_) | GraphOp::Pick(_) if reads.iter().any(is_in_loops) => {
+                Some("every task of its readers needs it")
+            }
+            GraphOp::Tensor if facts.contracts && reads.iter().any(is_reduced) => {
+                Some("a contraction needs tiles of its own")
+            }
+            _ => None,
+        }
+    }
+
+    /// The work that computing a node at each read would repeat, for each element, in additions.
+    fn waste(&self, id: NodeId, reads: &[Read]) -> f64 {
+        let facts = self.facts(id);
+        if self.forwards(id) {
+            return 0.0;
+        }
+        if reads.len() > MAX_COPIES {
+            return f64::INFINITY;
+        }
+        let size = elements(self.graph, id);
+        // A value far larger than its inputs is worth storing only if it is costly.
+        let is_oversize = size > 2.0 * facts.largest_input.max(CACHED_ELEMENTS);
+        if facts.cost
+            <= if is_oversize {
+                12.0
+            } else if facts.needs_gate {
+                1.0
+            } else {
+                4.0
+            }
+        {
+            return 0.0;
+        }
+        let evaluations = |read: &Read| {
+            let (mut count, mut shared) = (1.0, 1.0);
+            for range in self.scopes.chain(self.scopes.of(self.ir, read.pending)) {
+                let trips = trips(self.ir, range);
+                if is_oversize && shared * trips <= SHORT_AXIS && !self.ir.varies(read.pending, range) {
+                    shared *= trips;
+                } else {
+                    count *= trips;
+                }
+            }
+            count
+        };
+        (reads.iter().map(evaluations).sum::<f64>() / size - 1.0) * (facts.cost - 1.0)
+    }
+
+    /// The outermost loops that every read shares and uses as an index, each with the axis that it indexes.
+    fn shared_loops(&mut self, id: NodeId, reads: &[Read], shape: &[Id]) -> Vec<(usize, Id)> {
+        let chains: Vec<Vec<Id>> =
+            reads.iter().map(|read| self.scopes.chain(self.scopes.of(self.ir, read.pending))).collect();
+        let mut shared = Vec::new();
+        for (depth, &range) in chains[0].iter().enumerate() {
+            let is_index = |axis: usize| {
+                shape[axis] == self.ir.extent(range)
+                    && reads.iter().all(|read| self.ir[read.pending].src[axis] == range)
+            };
+            match (0..shape.len()).find(|&axis| is_index(axis)) {
+                Some(axis) if chains.iter().all(|chain| chain.get(depth) == Some(&range)) => {
+                    shared.push((axis, range))
+                }
+                _ => break,
+            }
+        }
+        // A contraction is fast only across many rows, so one that makes or takes the value keeps its last loop.
+        let is_operand = |(read, chain): (&Read, &Vec<Id>)| {
+            let is_reused =
+                |&range: &Id| !self.ir.varies(read.pending, range) && trips(self.ir, range) > SHORT_AXIS;
+            chain.iter().any(is_reused)
+                && chain.last().and_then(|&range| self.ir.axis_kind(range)) == Some(AxisKind::Reduce)
+        };
+        let long_axes = shape.iter().filter(|&&extent| self.ir.as_int(extent) != Some(1)).count();
+        if shared.len() + 1 == long_axes
+            && (self.facts(id).contracts || reads.iter().zip(&chains).any(is_operand))
+        {
+            shared.pop();
+        }
+        shared
+    }
+
+    /// Keeps a node in scratch inside the loops that its reads share, if there are any.
+    fn store_rows(&mut self, id: NodeId, reads: &[Read]) -> bool {
+        let Some(sizes) = self.axes_of(id) else { return false };
+        let shape = self.extents(&sizes);
+        let shared = self.shared_loops(id, reads, &shape);
+        let Some(&(_, innermost)) = shared.last() else { return false };
+        let is_rest = |&axis: &usize| {
+            shared.iter().all(|pair| pair.0 != axis) && self.ir.as_int(shape[axis]) != Some(1)
+        };
+        let rest: Vec<usize> = (0..shape.len()).filter(is_rest).collect();
+        let row: Vec<Id> = rest.iter().map(|&axis| shape[axis]).collect();
+        // Scratch would keep the loops round it from being vectorised, and so short a row cannot be.
+        if !row.is_empty()
+            && row.iter().map(|&extent| estimate(self.ir, extent)).product::<f64>() <= SHORT_AXIS
+        {
+            return false;
+        }
+        let (kernel, always) = (reads[0].kernel, self.ir.bool(true));
+        let ranges = self.ranges(Some(innermost), &row, AxisKind::Loop);
+        let mut axes = vec![self.ir.int(0); shape.len()];
+        for (axis, range) in shared.iter().copied().chain(rest.iter().copied().zip(ranges.iter().copied())) {
+            axes[axis] = range;
+        }
+        let (site, indices) = self.site(id, kernel, &axes, always);
+        let value = self.lower(id, &site, &indices);
+        if row.is_empty() {
+            reads.iter().for_each(|read| _ = self.resolved.insert(read.pending, value));
+            return true;
+        }
+        let outer: Vec<Id> = shared.iter().map(|pair| pair.1).collect();
+        let (size, offset) = (self.ir.product(&row), self.ir.flatten(&ranges, &row));
+        let buffer = self.ir.buffer(self.ir[value].dtype, size, &outer);
+        let fill = self.ir.write(buffer, offset, always, value);
+        let fill = self.ir.end(fill, &ranges);
+        let filled = self.ir.bufferize(buffer, fill);
+        for read in reads {
+            let indices: Vec<Id> = rest.iter().map(|&axis| self.ir[read.pending].src[axis]).collect();
+            let offset = self.ir.flatten(&indices, &row);
+            let element = self.ir.read(filled, offset, self.ir.gate(read.pending));
+            self.resolved.insert(read.pending, element);
+        }
+        self.note(
+            kernel,
+            format!("{} is kept in scratch, a part at a time, for the loops that read it", self.describe(id)),
+        );
+        true
+    }
+
+    /// Places a scan or a scatter, which can only be computed whole.
+    fn place_filled(&mut self, id: NodeId) {
+        let graph = self.graph;
+        let slot = |reader: NodeId| match graph[reader].op {
+            GraphOp::Pick(slot) if graph[reader].sources[0] == id => Some((slot, reader)),
+            GraphOp::ScatterAdd if reader == id => Some((0, id)),
+            _ => None,
+        };
+        let wanted = if graph[id].op == GraphOp::Scan { self.facts(id).users as usize } else { 1 };
+        let mut results: Vec<(usize, NodeId)> =
+            (id.0..graph.nodes().len() as u32).map(NodeId).filter_map(slot).take(wanted).collect();
+        results.retain(|result| {
+            self.homes[result.1.0 as usize].is_some() || !self.reads[result.1.0 as usize].is_empty()
+        });
+        if results.is_empty() {
+            return;
+        }
+        if graph.free(id).is_empty() {
+            self.store_filled(id, &results);
+        } else {
+            let reads: Vec<_> = results
+                .iter()
+                .map(|&(slot, node)| (slot, std::mem::take(&mut self.reads[node.0 as usize])))
+                .collect();
+            self.store_at_sites(id, &reads);
+        }
+    }
+
+    /// Computes a tensor that has free variables into scratch, once for each set of values that they take.
+    fn store_at_sites(&mut self, id: NodeId, slots: &[(usize, Vec<Read>)]) {
+        let free = self.graph.free(id).len();
+        let mut filled: Vec<(_, Id)> = Vec::new();
+        for (slot, read) in
+            slots.iter().flat_map(|(slot, reads)| reads.iter().map(move |&read| (*slot, read)))
+        {
+            let src = self.ir[read.pending].src.to_vec();
+            let (dtype, gate) = (self.ir[read.pending].dtype, src[src.len() - 1]);
+            let key = (slot, read.kernel, src[..free].to_vec(), self.gate_of_site(id, read));
+            let place =
+                filled.iter().find(|known| known.0 == key).map(|known| known.1).unwrap_or_else(|| {
+                    let (site, _) = self.site(id, read.kernel, &key.2, key.3);
+                    let place = self.fill_scratch(id, slot, dtype, &site);
+                    filled.push((key, place));
+                    place
+                });
+            let element = self.index(dtype, place, &src[free..src.len() - 1], gate);
+            self.resolved.insert(read.pending, element);
+        }
+    }
+
+    /// What a read's gate says of the node's free variables alone.
+    fn gate_of_site(&mut self, id: NodeId, read: Read) -> Id {
+        let (free, gate) = (self.graph.free(id), self.ir.gate(read.pending));
+        let (values, always) = (self.ir[read.pending].src[..free.len()].to_vec(), self.ir.bool(true));
+        let (mut site, _) = self.site(id, read.kernel, &values, always);
+        let marker = self.marker(&site);
+        let (kept, dropped): (Vec<Id>, Vec<Id>) =
+            self.ir.conjuncts(gate).into_iter().partition(|&clause| self.ir.varies_within(clause, marker));
+        site.gate = self.ir.all(&kept);
+        for (&variable, value) in free.iter().zip(values).filter(|_| !dropped.is_empty()) {
+            if let GraphOp::Index(_) = self.graph[variable].op {
+                let extent = self.extent_of_index(variable, &site);
+                let in_range = self.ir.within(value, extent);
+                site.gate = self.ir.and(site.gate, in_range);
+            }
+        }
+        site.gate
+    }
+
+    fn fill_scratch(&mut self, id: NodeId, slot: usize, dtype: DType, site: &Site) -> Id {
+        let node = &self.graph[id];
+        let (extents, marker) = (self.extents(&node.shape), self.marker(site));
+        let (size, outer) = (self.ir.product(&extents), self.ir.live(marker).to_vec());
+        let buffer = self.ir.buffer(dtype, size, &outer);
+        let place = self.shaped(buffer, &node.shape);
+        let fill = if let GraphOp::Scan | GraphOp::ScatterAdd = node.op {
+            self.fill(id, site, &[(slot, place)])
+        } else {
+            let ranges = self.ranges(self.scopes.of(self.ir, marker), &extents, AxisKind::Loop);
+            let (value, always) = (self.lower(id, site, &ranges), self.ir.bool(true));
+            let store = self.store(place, &ranges, always, value);
+            self.ir.end(store, &ranges)
+        };
+        self.note(
+            site.kernel,
+            format!("{} is kept in scratch for each value of the indices round it", self.describe(id)),
+        );
+        let filled = self.ir.bufferize(buffer, fill);
+        self.shaped(filled, &node.shape)
+    }
+}

@@ -1,0 +1,100 @@
+//! Stage 18 replaces the operations that the target lacks or runs slowly, and fuses products into sums.
+
+use super::{Kernel, Stage, forbid};
+use crate::ir::{DType, Id, IdMap, Ir, Op, OpSet};
+use crate::math::{self, Emit};
+use crate::rewrite::{Direction, rewrite, strength};
+use crate::scalar::{Alu, Elem, Scalar};
+use crate::target::Target;
+
+pub(super) const STAGE: Stage = Stage {
+    name: "decompositions",
+    run,
+    holds: |ir, kernel, _| {
+        forbid(ir, kernel, "the target lacks an operation", |id| match ir[id].op {
+            Op::Alu(alu) => !math::is_primitive(alu, ir[ir[id].src[alu.arity() - 1]].dtype.elem()),
+            op => op == Op::Rounded,
+        })
+    },
+};
+
+fn run(ir: &mut Ir, kernel: &mut Kernel, target: &Target) {
+    let sink = rewrite(ir, kernel.sink, &[strength::RULES], Direction::TopDown);
+    let mut readers = IdMap::<u32>::default();
+    for id in ir.walk(sink, |id| target.fma && ir.reaches(id, OpSet::alus(&[Alu::Mul]))) {
+        for &source in ir[id].src.iter().filter(|&&source| matches!(ir[source].op, Op::Alu(Alu::Mul))) {
+            readers.insert(source, readers.get(source).unwrap_or(0) + 1);
+        }
+    }
+    kernel.sink =
+        ir.transform(sink, OpSet::ALU.union(OpSet::of(&[Op::Cast, Op::Rounded])), |ir, old, src| {
+            let (op, dtype) = (ir[old].op, ir[old].dtype);
+            let new = match op {
+                Op::Rounded => Some(src[0]),
+                Op::Alu(alu @ (Alu::Add | Alu::Sub)) if dtype.is_float() => {
+                    let product = [1, 0].into_iter().find(|&at| readers.get(ir[old].src[at]) == Some(1));
+                    product.and_then(|at| fuse(ir, alu, src, at))
+                }
+                Op::Alu(alu) => math::expand(&mut Emitter { ir, fma: target.fma }, alu, src),
+                Op::Cast => math::expand_cast(&mut Emitter { ir, fma: target.fma }, src[0], dtype.elem()),
+                _ => None,
+            };
+            match new {
+                Some(new) => ir.splat(new, dtype.lanes),
+                None => ir.with_sources(old, src),
+            }
+        });
+}
+
+/// A sum or difference whose operand `at` is a product, as one operation.
+fn fuse(ir: &mut Ir, alu: Alu, operands: &[Id], at: usize) -> Option<Id> {
+    let (a, b) = ir.as_binary(operands[at], Alu::Mul)?;
+    let mut fused = [a, b, operands[1 - at]];
+    if alu == Alu::Sub {
+        let negated = if at == 0 { 2 } else { 0 };
+        fused[negated] = ir.alu(Alu::Neg, &[fused[negated]]);
+    }
+    Some(ir.alu(Alu::MulAdd, &fused))
+}
+
+/// Lets the expansions in [`math`] build nodes.
+struct Emitter<'a> {
+    ir: &'a mut Ir,
+    fma: bool,
+}
+
+impl Emit for Emitter<'_> {
+    type Value = Id;
+
+    fn has_fma(&self) -> bool {
+        self.fma
+    }
+
+    fn fast_math(&self) -> bool {
+        self.ir.fast_math
+    }
+
+    fn elem(&self, value: Id) -> Elem {
+        self.ir[value].dtype.elem()
+    }
+
+    fn constant(&mut self, value: Scalar) -> Id {
+        self.ir.constant(value)
+    }
+
+    fn alu(&mut self, op: Alu, operands: &[Id]) -> Id {
+        self.ir.alu(op, operands)
+    }
+
+    fn cast(&mut self, value: Id, to: Elem) -> Id {
+        self.ir.cast(value, DType::value(to))
+    }
+
+    fn bitcast(&mut self, value: Id, to: Elem) -> Id {
+        self.ir.lanewise(Op::Bitcast, DType::value(to), &[value])
+    }
+
+    fn patch(&mut self, op: Alu, rare: Id, usual: Id, operands: &[Id]) -> Id {
+        self.ir.lanewise(Op::Patch(op), self.ir[usual].dtype, &[&[rare, usual], operands].concat())
+    }
+}

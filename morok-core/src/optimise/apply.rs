@@ -40,9 +40,12 @@ impl Ir {
         })
     }
 
-    /// The range of this axis that a node closes.
+    /// The loop of this axis that a node closes. Tasks are not loops.
     pub fn range_of(&self, closer: Id, axis: Axis) -> Option<Id> {
-        self.closed(closer).iter().copied().find(|&range| self.axis(range) == Some(axis))
+        self.closed(closer)
+            .iter()
+            .copied()
+            .find(|&range| self.axis(range) == Some(axis) && self.axis_kind(range) != Some(AxisKind::Thread))
     }
 }
 

@@ -207,7 +207,9 @@ impl Splitter<'_> {
         match (op, piece) {
             (Op::Store, _) if self.ir[src[1]].dtype.lanes > 1 => return self.store(&src),
             (Op::Store, _) if src.len() > 2 => {
-                return self.need([(src[0], piece), (src[1], piece)]).map(|src| self.ir.node(op, dtype, &src));
+                return self
+                    .need([(src[0], piece), (src[1], piece)])
+                    .map(|src| self.ir.node(op, dtype, &src));
             }
             (Op::Exit, _) if self.ir[src[0]].dtype.lanes > 1 => {
                 let mut pieces = self.need(
@@ -221,7 +223,11 @@ impl Splitter<'_> {
                 return self.one(src[0], piece).map(|scalar| self.ir.splat(scalar, narrow.lanes));
             }
             (Op::VConst(list), Piece::Lane(lane)) => {
-                return Some(self.ir.node(Op::Const(self.ir.values(list)[lane as usize] as u64), narrow, &[]));
+                return Some(self.ir.node(
+                    Op::Const(self.ir.values(list)[lane as usize] as u64),
+                    narrow,
+                    &[],
+                ));
             }
             (Op::VConst(list), Piece::Vector(first)) => {
                 let values = self.ir.values(list)[first as usize..][..self.width as usize].to_vec();

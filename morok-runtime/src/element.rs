@@ -55,4 +55,5 @@ macro_rules! element {
 element!(bool: Bool => |value| value as u64, |bits| bits != 0);
 element!(u8: U8, u16: U16, u32: U32, u64: U64 => |value| value as u64, |bits| bits as Self);
 element!(i8: I8, i16: I16, i32: I32, i64: I64 => |value| value as u64, |bits| bits as Self);
-element!(f16: F16, bf16: Bf16, f32: F32, f64: F64 => |value| value.to_bits() as u64, |bits| Self::from_bits(bits as _));
+element!(f16: F16, bf16: Bf16, f32: F32 => |value| value.to_bits() as u64, |bits| Self::from_bits(bits as _));
+element!(f64: F64 => |value| value.to_bits(), |bits| Self::from_bits(bits));

@@ -114,9 +114,13 @@ fn a_large_permuted_copy_is_exact_at_every_width() {
     macro_rules! check {
         ($($type:ty),*) => {$(
             let value = |i: usize, j: usize, k: usize| (i * 7919 + j * 131 + k) as $type;
-            let t = Tensor::from_fn([37, 3, 70], |[i, j, k]| value(i, j, k));
+            let t = Tensor::from_fn([67, 3, 70], |[i, j, k]| value(i, j, k));
             let copy = t.permute([2, 1, 0]).unwrap().flip(0).unwrap().to_tensor();
-            assert_eq!(copy, Tensor::from_fn([70, 3, 37], |[k, j, i]| value(i, j, 69 - k)));
+            assert_eq!(copy, Tensor::from_fn([70, 3, 67], |[k, j, i]| value(i, j, 69 - k)));
+            // Rows a power of two apart take another path.
+            let t = Tensor::from_fn([67, 512], |[i, k]| value(i, 0, k));
+            let copy = t.narrow(1, 1, 70).unwrap().t().to_tensor();
+            assert_eq!(copy, Tensor::from_fn([70, 67], |[k, i]| value(i, 0, k + 1)));
         )*};
     }
     check!(u8, i16, f32, u64);

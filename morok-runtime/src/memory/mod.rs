@@ -2,8 +2,10 @@
 
 mod block;
 mod pool;
+mod scratch;
 
 pub(crate) use block::Block;
+pub(crate) use scratch::{Scratch, Stack, with_scratch};
 
 use crate::Error;
 use pool::Pool;
@@ -16,6 +18,9 @@ const POOLED_FROM: usize = 128 << 10;
 
 /// The buffers of dropped tensors. Touching a page for the first time costs more than most kernels do.
 static TENSORS: Pool = Pool::new(512 << 20);
+
+/// The scratch of finished calls. It is a pool of its own, so that dropping tensors never evicts it.
+static SCRATCH: Pool = Pool::new(512 << 20);
 
 /// A request for this many bytes failed.
 #[derive(Clone, Copy, Debug)]
@@ -63,6 +68,7 @@ pub(crate) fn recycle(block: Block) {
 fn allocate(bytes: usize, align: usize, fill: Fill) -> Result<Block, OutOfMemory> {
     let retry = || {
         TENSORS.clear();
+        SCRATCH.clear();
         Block::new(bytes, align, fill)
     };
     Block::new(bytes, align, fill).or_else(retry).ok_or(OutOfMemory(bytes))

@@ -1,11 +1,16 @@
 //! Copies between strided and row-major memory.
 
+use std::mem::MaybeUninit;
+
 use morok_core::graph::MAX_RANK;
 
 use super::layout::Layout;
 
 /// The side of the squares in which a transposing copy goes, so that it uses whole cache lines on both sides.
-const TILE: usize = 32;
+const TILE: usize = 64;
+
+/// Addresses that are a multiple of this apart compete for too few places in a cache to hold a tile.
+const CONFLICT_BYTES: usize = 512;
 
 /// One loop of a copy: its length, and the strides that it reads and writes with.
 #[derive(Clone, Copy)]
@@ -86,7 +91,11 @@ unsafe fn nest<T: Copy>(loops: &[Loop], from: *const T, to: *mut T) {
             [inner, outer] if outer.from != 0 && outer.from.unsigned_abs() < inner.from.unsigned_abs() => {
                 for (rows, from, to) in tiles(outer, from, to) {
                     for (columns, from, to) in tiles(inner, from, to) {
-                        rectangle(columns, rows, from, to);
+                        if (inner.from.unsigned_abs() * size_of::<T>()).is_multiple_of(CONFLICT_BYTES) {
+                            staged(columns, rows, from, to);
+                        } else {
+                            rectangle(columns, rows, from, to);
+                        }
                     }
                 }
             }
@@ -113,7 +122,19 @@ fn tiles<T>(whole: Loop, from: *const T, to: *mut T) -> impl Iterator<Item = (Lo
     })
 }
 
-#[inline]
+/// Copies one tile through the stack, reading it along `outer` and writing it along `inner`.
+#[inline(never)]
+unsafe fn staged<T: Copy>(inner: Loop, outer: Loop, from: *const T, to: *mut T) {
+    let mut stage = MaybeUninit::<[[T; TILE]; TILE]>::uninit();
+    let (stage, pitch) = (stage.as_mut_ptr().cast::<T>(), TILE as isize);
+    // SAFETY: the loops visit the caller's elements, and places of the stage that are written, then read.
+    unsafe {
+        rectangle(Loop { to: 1, ..outer }, Loop { to: pitch, ..inner }, from, stage);
+        rectangle(Loop { from: pitch, ..inner }, Loop { from: 1, ..outer }, stage, to);
+    }
+}
+
+#[inline(always)]
 unsafe fn rectangle<T: Copy>(inner: Loop, outer: Loop, from: *const T, to: *mut T) {
     for i in 0..outer.count as isize {
         // SAFETY: every pointer is that of an element which the loops visit, and the sides do not overlap.

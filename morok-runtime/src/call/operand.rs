@@ -1,0 +1,77 @@
+//! A tensor argument or result, without its Rust type.
+
+use crate::Error;
+use crate::tensor::{Layout, Storage};
+
+/// The elements of one buffer of a call. Making one is safe, because only an unsafe call follows its pointer.
+pub struct Operand<'a> {
+    /// The element whose subscripts are all zero.
+    data: *mut u8,
+    form: Form<'a>,
+}
+
+enum Form<'a> {
+    /// Rank 1, with this length.
+    Flat(usize),
+    /// Row-major, with this shape.
+    Dense(&'a [usize]),
+    /// Not row-major.
+    Strided(&'a Layout),
+    /// A result, which the call allocates and leaves here.
+    New(&'a mut Option<Storage>),
+}
+
+impl<'a> Operand<'a> {
+    /// Row-major elements, or a plain array or scalar.
+    #[inline]
+    pub fn dense<T>(data: *const T, shape: &'a [usize]) -> Self {
+        Self { data: data as *mut u8, form: Form::Dense(shape) }
+    }
+
+    #[inline]
+    pub(crate) fn flat<T>(data: *const T, len: usize) -> Self {
+        Self { data: data as *mut u8, form: Form::Flat(len) }
+    }
+
+    #[inline]
+    pub(crate) fn strided<T>(data: *const T, layout: &'a Layout) -> Self {
+        let form = if layout.is_contiguous() { Form::Dense(&layout.shape) } else { Form::Strided(layout) };
+        Self { data: data as *mut u8, form }
+    }
+
+    #[inline]
+    pub(crate) fn new(storage: &'a mut Option<Storage>) -> Self {
+        Self { data: std::ptr::null_mut(), form: Form::New(storage) }
+    }
+
+    #[inline]
+    pub(super) fn data(&self) -> *mut u8 {
+        self.data
+    }
+
+    /// The shape, which a new result has once it is allocated.
+    #[inline]
+    pub(super) fn shape(&self) -> Option<&[usize]> {
+        match &self.form {
+            Form::Flat(len) => Some(std::slice::from_ref(len)),
+            Form::Dense(shape) => Some(shape),
+            Form::Strided(layout) => Some(&layout.shape),
+            Form::New(storage) => storage.as_ref().map(|storage| &*storage.shape),
+        }
+    }
+
+    /// The layout, unless it is row-major.
+    #[inline]
+    pub(super) fn layout(&self) -> Option<&'a Layout> {
+        if let Form::Strided(layout) = self.form { Some(layout) } else { None }
+    }
+
+    /// Gives a new result its memory.
+    #[inline]
+    pub(super) fn allocate(&mut self, storage: impl FnOnce() -> Result<Storage, Error>) -> Result<(), Error> {
+        if let Form::New(place) = &mut self.form {
+            self.data = place.insert(storage()?).data.as_ptr();
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,152 @@
+//! Where tensors live, and which types may be passed for a tensor parameter.
+
+use std::marker::PhantomData;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use crate::call::Operand;
+use crate::tensor::Storage;
+use crate::{Element, Tensor, View, ViewMut};
+
+/// Where a call runs. All of its tensors are on one device, which its arguments determine.
+///
+/// The trait is sealed.
+pub trait Device: sealed::Device + Sized + 'static {
+    /// The tensor that a call on this device returns.
+    type Tensor<T: Element>: Output<T, Device = Self>;
+
+    /// # Safety
+    /// A call on this device must have filled the storage with elements of type `T`.
+    #[doc(hidden)]
+    unsafe fn tensor<T: Element>(storage: Storage) -> Self::Tensor<T>;
+}
+
+/// The device of [`Tensor`], views and slices.
+#[derive(Clone, Copy, Debug)]
+pub enum Cpu {}
+
+impl sealed::Device for Cpu {}
+
+impl Device for Cpu {
+    type Tensor<T: Element> = Tensor<T>;
+
+    #[inline]
+    unsafe fn tensor<T: Element>(storage: Storage) -> Tensor<T> {
+        // SAFETY: passed on to the caller.
+        unsafe { Tensor::from_storage(storage) }
+    }
+}
+
+/// Lets `_` be inferred as [`Cpu`] where no argument has a device.
+pub trait Is<D> {}
+
+impl Is<Cpu> for Cpu {}
+
+/// What a reference may point to when it is passed for `&Tensor<T, …>`.
+///
+/// That is a [`Tensor`], [`View`] or [`ViewMut`]; for rank 1 a slice, vector or array; and any of those behind
+/// a reference, `Box`, `Rc` or `Arc`. The trait is sealed.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be passed for a tensor of `{T}`",
+    label = "expected a `Tensor`, `View`, `ViewMut` or slice of `{T}`"
+)]
+pub trait Input<T>: sealed::Input<T> {
+    /// Where the elements are.
+    type Device: Device;
+
+    #[doc(hidden)]
+    fn operand(&self) -> Operand<'_>;
+}
+
+/// What a reference may point to when it is passed for `&mut Tensor<T, …>`, or to the companion `into`.
+///
+/// That is an [`Input`] whose elements can be written. The trait is sealed.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be written as a tensor of `{T}`",
+    label = "expected a `Tensor`, `ViewMut` or mutable slice of `{T}`"
+)]
+pub trait Output<T>: Input<T> + sealed::Output<T> {
+    #[doc(hidden)]
+    fn operand_mut(&mut self) -> Operand<'_>;
+}
+
+mod sealed {
+    pub trait Device {}
+    pub trait Input<T> {}
+    pub trait Output<T> {}
+}
+
+/// Implements [`Input`], and with a second expression [`Output`].
+macro_rules! argument {
+    ([$($generics:tt)*] $type:ty, $device:ty, |$this:ident| $read:expr) => {
+        impl<T: Element, $($generics)*> sealed::Input<T> for $type {}
+
+        impl<T: Element, $($generics)*> Input<T> for $type {
+            type Device = $device;
+
+            #[inline]
+            fn operand(&self) -> Operand<'_> {
+                let $this = self;
+                $read
+            }
+        }
+    };
+    (mut [$($generics:tt)*] $type:ty, |$this:ident| $write:expr) => {
+        impl<T: Element, $($generics)*> sealed::Output<T> for $type {}
+
+        impl<T: Element, $($generics)*> Output<T> for $type {
+            #[inline]
+            fn operand_mut(&mut self) -> Operand<'_> {
+                let $this = self;
+                $write
+            }
+        }
+    };
+}
+
+argument!([] Tensor<T>, Cpu, |tensor| Operand::dense(tensor.storage.data.as_ptr(), tensor.shape()));
+argument!([] View<'_, T>, Cpu, |view| Operand::strided(view.first(), &view.layout));
+argument!([] ViewMut<'_, T>, Cpu, |view| view.elements.operand());
+argument!([][T], Cpu, |slice| Operand::flat(slice.as_ptr(), slice.len()));
+argument!([] Vec<T>, Cpu, |vec| vec.as_slice().operand());
+argument!([const N: usize] [T; N], Cpu, |array| array.as_slice().operand());
+argument!([I: Input<T> + ?Sized] &I, I::Device, |pointer| I::operand(pointer));
+argument!([I: Input<T> + ?Sized] &mut I, I::Device, |pointer| I::operand(pointer));
+argument!([I: Input<T> + ?Sized] Box<I>, I::Device, |pointer| I::operand(pointer));
+argument!([I: Input<T> + ?Sized] Rc<I>, I::Device, |pointer| I::operand(pointer));
+argument!([I: Input<T> + ?Sized] Arc<I>, I::Device, |pointer| I::operand(pointer));
+
+argument!(mut [] Tensor<T>, |tensor| Self::operand(tensor));
+argument!(mut [] ViewMut<'_, T>, |view| Self::operand(view));
+argument!(mut [] [T], |slice| Operand::flat(slice.as_mut_ptr(), slice.len()));
+argument!(mut [] Vec<T>, |vec| vec.as_mut_slice().operand_mut());
+argument!(mut [const N: usize] [T; N], |array| array.as_mut_slice().operand_mut());
+argument!(mut [O: Output<T> + ?Sized] &mut O, |pointer| O::operand_mut(pointer));
+argument!(mut [O: Output<T> + ?Sized] Box<O>, |pointer| O::operand_mut(pointer));
+
+/// A result that a call allocates.
+pub struct NewTensor<T, D> {
+    storage: Option<Storage>,
+    kind: PhantomData<(T, D)>,
+}
+
+impl<T: Element, D: Device> NewTensor<T, D> {
+    /// One that no call has filled.
+    pub const EMPTY: Self = Self { storage: None, kind: PhantomData };
+
+    /// Its place in a call.
+    #[inline]
+    pub fn operand(&mut self) -> Operand<'_> {
+        Operand::new(&mut self.storage)
+    }
+
+    /// The result.
+    ///
+    /// # Safety
+    /// A call on `D` must have succeeded, with this as a result whose element type is `T`.
+    #[inline]
+    pub unsafe fn finish(self) -> D::Tensor<T> {
+        // SAFETY: passed on to the caller.
+        unsafe { D::tensor(self.storage.expect("a call that succeeds allocates its results")) }
+    }
+}

@@ -1,0 +1,72 @@
+//! Launches of a function on plain arrays. With constant sizes, all of this optimises away.
+
+use std::mem::MaybeUninit;
+
+use super::{Arena, Frame, Launch, Stop, in_order};
+use crate::call::Kernel;
+use crate::memory::{Stack, with_scratch};
+
+/// This much scratch lies in the caller's own stack frame, where the optimiser can turn it into registers.
+const INLINE_BYTES: usize = 1024;
+
+/// The entry of a plain array or a scalar in a table of buffers.
+#[inline(always)]
+pub fn buffer<T>(address: *const T) -> *mut u8 {
+    address as *mut u8
+}
+
+/// One call of a function on plain arrays. It has the methods of [`Call`](super::Call), but uses no threads,
+/// and no heap for up to 1 MiB of scratch.
+pub struct InlineCall {
+    frame: Frame,
+    stop: Option<Stop>,
+}
+
+impl InlineCall {
+    /// Prepares a call. The tables must outlive it.
+    #[inline(always)]
+    pub fn new(buffers: &[*mut u8], vars: &[u64]) -> Self {
+        Self { frame: Frame::new(buffers, vars), stop: None }
+    }
+
+    /// The parameters, outputs and variables.
+    #[inline(always)]
+    pub fn frame(&self) -> &Frame {
+        &self.frame
+    }
+
+    /// Runs the launches in order, with temporaries of these sizes.
+    ///
+    /// # Safety
+    /// The kernels must be sound to run so, on this call's frame.
+    #[inline(always)]
+    pub unsafe fn run<const N: usize>(&mut self, temporaries: &[usize; N], launches: &[Launch]) {
+        let arena = Arena::new(temporaries, launches, 1);
+        let mut table = [std::ptr::null_mut(); N];
+        self.stop = Stop::after(if arena.bytes <= INLINE_BYTES {
+            let mut memory = MaybeUninit::<Stack<INLINE_BYTES>>::uninit();
+            let (frame, scratch) = arena.place(self.frame, &mut table, Stack::start(&mut memory));
+            // SAFETY: the memory holds the arena, and the caller vouches for the kernels.
+            Ok(unsafe { in_order(&frame, launches, scratch) })
+        } else {
+            let frame = self.frame;
+            with_scratch(arena.bytes, usize::MAX, &mut move |memory| {
+                let (frame, scratch) = arena.place(frame, &mut table, memory);
+                // SAFETY: as above.
+                unsafe { in_order(&frame, launches, scratch) }
+            })
+        });
+    }
+
+    /// Ends the call.
+    ///
+    /// # Panics
+    /// If it failed.
+    #[inline(always)]
+    #[track_caller]
+    pub fn finish(self, kernel: &'static Kernel) {
+        if let Some(stop) = self.stop {
+            kernel.panic_after(stop);
+        }
+    }
+}

@@ -1,0 +1,266 @@
+//! What rendered code calls to run its kernels: memory for temporaries, threads, and recovery from a fault.
+
+mod inline;
+mod threads;
+
+pub use inline::{InlineCall, buffer};
+
+use crate::memory::{ALIGN, OutOfMemory, with_scratch};
+
+/// A call on one thread keeps this much scratch on the stack, where it needs no lock.
+const STACK_BYTES: usize = 16 << 10;
+
+/// One task of a launch. It returns 0, or 1 more than an index into its function's faults.
+type Task = unsafe fn(frame: &Frame, task: i64, scratch: *mut u8) -> u32;
+
+/// One loop nest, cut into independent tasks.
+pub struct Launch {
+    /// Runs one task.
+    pub kernel: Task,
+    /// The number of tasks.
+    pub tasks: i64,
+    /// Whether there is enough work for threads.
+    pub parallel: bool,
+    /// The bytes of private memory that a task needs.
+    pub scratch: i64,
+    /// Restores what the launch writes in `&mut` parameters, if it or a later one faults.
+    pub undo: Option<Task>,
+}
+
+/// The buffers and variables of a call, as its kernels see them.
+#[derive(Clone, Copy)]
+pub struct Frame {
+    /// The tensor parameters, then the outputs.
+    operands: *const *mut u8,
+    operand_count: usize,
+    temporaries: *const *mut u8,
+    vars: *const u64,
+}
+
+// SAFETY: the tables are only read, and the tasks of a launch write to disjoint elements of the buffers.
+unsafe impl Sync for Frame {}
+
+impl Frame {
+    #[inline(always)]
+    fn new(operands: &[*mut u8], vars: &[u64]) -> Self {
+        let temporaries = std::ptr::null();
+        Self { operands: operands.as_ptr(), operand_count: operands.len(), temporaries, vars: vars.as_ptr() }
+    }
+
+    /// The first element of buffer `number`.
+    ///
+    /// # Safety
+    /// The call must have such a buffer. Temporaries exist only within its launches.
+    #[inline(always)]
+    pub unsafe fn buffer<T>(&self, number: usize) -> *mut T {
+        // SAFETY: the caller vouches for the number, and the tables outlive the call.
+        unsafe {
+            if number < self.operand_count {
+                *self.operands.add(number) as *mut T
+            } else {
+                *self.temporaries.add(number - self.operand_count) as *mut T
+            }
+        }
+    }
+
+    /// The value of variable `number`.
+    ///
+    /// # Safety
+    /// The call must have such a variable.
+    #[inline(always)]
+    pub unsafe fn var<T: crate::Element>(&self, number: usize) -> T {
+        // SAFETY: the caller vouches for the number, and the table outlives the call.
+        T::from_var(unsafe { *self.vars.add(number) })
+    }
+}
+
+/// The size of a buffer with these axes and elements of `width` bytes. It saturates, and is 0 if an axis is
+/// not positive.
+#[inline(always)]
+pub fn bytes(width: usize, axes: &[i64]) -> usize {
+    let mut total = width;
+    for &axis in axes {
+        total = total.saturating_mul(count(axis));
+    }
+    total
+}
+
+#[inline(always)]
+fn count(value: i64) -> usize {
+    usize::try_from(value.max(0)).unwrap_or(usize::MAX)
+}
+
+/// Why a call did not finish.
+#[derive(Clone, Copy)]
+pub(crate) enum Stop {
+    /// This index into the function's faults. `&mut` parameters have been restored.
+    Fault(usize),
+    /// Nothing has run.
+    OutOfMemory(OutOfMemory),
+}
+
+impl Stop {
+    /// What the result of running launches in borrowed memory means.
+    #[inline(always)]
+    fn after(result: Result<u32, OutOfMemory>) -> Option<Self> {
+        match result {
+            Ok(0) => None,
+            Ok(code) => Some(Self::Fault(code as usize - 1)),
+            Err(shortage) => Some(Self::OutOfMemory(shortage)),
+        }
+    }
+}
+
+/// One call of a function with tensors or run-time sizes.
+pub struct Call {
+    frame: Frame,
+    stop: Option<Stop>,
+}
+
+impl Call {
+    /// Runs a rendered function.
+    ///
+    /// # Safety
+    /// The machine must have its instruction set, and the buffers and variables must have passed its checks.
+    #[inline]
+    pub(crate) unsafe fn enter(run: unsafe fn(&mut Self), buffers: &[*mut u8], vars: &[u64]) -> Option<Stop> {
+        let mut call = Self { frame: Frame::new(buffers, vars), stop: None };
+        // SAFETY: passed on to the caller.
+        unsafe { run(&mut call) };
+        call.stop
+    }
+
+    /// The parameters, outputs and variables.
+    #[inline]
+    pub fn frame(&self) -> &Frame {
+        &self.frame
+    }
+
+    /// Reserves temporaries of these sizes and all scratch, and only then runs the launches in order.
+    ///
+    /// # Safety
+    /// The kernels must be sound to run so, on this call's frame.
+    #[inline]
+    pub unsafe fn run<const N: usize>(&mut self, temporaries: &[usize; N], launches: &[Launch]) {
+        // SAFETY: passed on to the caller.
+        unsafe { self.run_with(temporaries, &mut [std::ptr::null_mut(); N], launches) }
+    }
+
+    unsafe fn run_with(&mut self, temporaries: &[usize], table: &mut [*mut u8], launches: &[Launch]) {
+        let threads = threads::available(launches);
+        let arena = Arena::new(temporaries, launches, threads);
+        let mut work = |memory: *mut u8| {
+            // SAFETY: the memory is the arena's, and the caller vouches for the kernels.
+            unsafe {
+                let (frame, scratch) = arena.place(self.frame, table, memory);
+                match threads {
+                    1 => in_order(&frame, launches, scratch),
+                    _ => threads::in_order(&frame, launches, scratch, threads),
+                }
+            }
+        };
+        // A thread that waits for others runs further jobs on its stack, so it keeps nothing large there.
+        let stack = if threads == 1 { STACK_BYTES } else { 0 };
+        self.stop = Stop::after(match arena.bytes {
+            0 => Ok(work(std::ptr::without_provenance_mut(ALIGN))),
+            bytes => with_scratch(bytes, stack, &mut work),
+        });
+    }
+}
+
+/// The memory of a call: its temporaries, then scratch for each worker of its most demanding launch.
+struct Arena<'a> {
+    temporaries: &'a [usize],
+    bytes: usize,
+}
+
+impl<'a> Arena<'a> {
+    #[inline(always)]
+    fn new(temporaries: &'a [usize], launches: &[Launch], threads: usize) -> Self {
+        let mut bytes = 0;
+        for launch in launches {
+            bytes = launch.scratch_stride().saturating_mul(launch.workers(threads)).max(bytes);
+        }
+        for &temporary in temporaries {
+            bytes = bytes.saturating_add(padded(temporary));
+        }
+        Self { temporaries, bytes }
+    }
+
+    /// Puts the temporaries in `memory`, and their addresses in `table`. Gives the frame that has them, and
+    /// the start of the scratch.
+    #[inline(always)]
+    fn place(&self, frame: Frame, table: &mut [*mut u8], mut memory: *mut u8) -> (Frame, *mut u8) {
+        for (address, &temporary) in table.iter_mut().zip(self.temporaries) {
+            *address = memory;
+            memory = memory.wrapping_add(padded(temporary));
+        }
+        (Frame { temporaries: table.as_ptr(), ..frame }, memory)
+    }
+}
+
+#[inline(always)]
+fn padded(bytes: usize) -> usize {
+    bytes.saturating_add(ALIGN - 1) / ALIGN * ALIGN
+}
+
+impl Launch {
+    /// How many of `threads` would take tasks.
+    #[inline(always)]
+    fn workers(&self, threads: usize) -> usize {
+        count(self.tasks).min(if self.parallel { threads } else { 1 })
+    }
+
+    #[inline(always)]
+    fn scratch_stride(&self) -> usize {
+        padded(count(self.scratch))
+    }
+
+    /// Runs every task on this thread, and gives the least code that is not 0.
+    #[inline(always)]
+    unsafe fn run_here(&self, frame: &Frame, scratch: *mut u8) -> u32 {
+        let mut code = 0;
+        for task in 0..self.tasks {
+            // SAFETY: the caller vouches for the kernel, the frame and the scratch.
+            code = least(code, unsafe { (self.kernel)(frame, task, scratch) });
+        }
+        code
+    }
+}
+
+/// The lesser of two codes, where 0 counts as the greatest. A fault does not stop the other tasks of its
+/// launch, so that the one reported does not depend on the threads.
+#[inline(always)]
+fn least(a: u32, b: u32) -> u32 {
+    a.wrapping_sub(1).min(b.wrapping_sub(1)).wrapping_add(1)
+}
+
+/// Runs the launches on this thread, up to the first that faults, and gives its code.
+#[inline(always)]
+unsafe fn in_order(frame: &Frame, launches: &[Launch], scratch: *mut u8) -> u32 {
+    for (number, launch) in launches.iter().enumerate() {
+        // SAFETY: the caller vouches for the kernels, the frame and the scratch.
+        unsafe {
+            let code = launch.run_here(frame, scratch);
+            if code != 0 {
+                undo(frame, &launches[..=number]);
+                return code;
+            }
+        }
+    }
+    0
+}
+
+/// Undoes launches that have run, latest first.
+#[inline(always)]
+unsafe fn undo(frame: &Frame, launches: &[Launch]) {
+    for launch in launches.iter().rev() {
+        if let Some(undo) = launch.undo {
+            // SAFETY: the caller vouches for the kernel and the frame. An undo uses no scratch.
+            unsafe { undo(frame, 0, std::ptr::null_mut()) };
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;

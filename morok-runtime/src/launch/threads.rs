@@ -1,0 +1,74 @@
+//! Launches on rayon's current pool.
+//!
+//! Only `scope` and `join` are used, whose jobs live on the stack; `spawn` would allocate. A caller outside
+//! the pool therefore waits while the pool works, and enters it once for all of its launches.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicI64, Ordering};
+
+use super::{Frame, Launch, least, undo};
+
+/// The threads that these launches can use. Small work does not start rayon's global pool.
+#[inline]
+pub(super) fn available(launches: &[Launch]) -> usize {
+    if launches.iter().any(|launch| launch.workers(usize::MAX) > 1) {
+        rayon::current_num_threads()
+    } else {
+        1
+    }
+}
+
+/// The start of the workers' scratch.
+struct Memory(*mut u8);
+
+// SAFETY: each worker uses a part of its own.
+unsafe impl Sync for Memory {}
+
+/// As [`super::in_order`], on up to `threads` threads, each with its own part of `scratch`.
+pub(super) unsafe fn in_order(frame: &Frame, launches: &[Launch], scratch: *mut u8, threads: usize) -> u32 {
+    let scratch = &Memory(scratch);
+    rayon::scope(|_| {
+        let fault = launches.iter().enumerate().find_map(|(number, launch)| {
+            let tasks = Tasks { frame, launch, scratch, next: AtomicI64::new(0) };
+            // SAFETY: the caller vouches for the kernels, the frame and scratch for this many workers.
+            let code = unsafe { tasks.share(0..launch.workers(threads)) };
+            (code != 0).then_some((number, code))
+        });
+        let Some((number, code)) = fault else { return 0 };
+        // SAFETY: as above, and every task has finished.
+        unsafe { undo(frame, &launches[..=number]) };
+        code
+    })
+}
+
+/// The tasks of one launch, which workers take in turn.
+struct Tasks<'a> {
+    frame: &'a Frame,
+    launch: &'a Launch,
+    scratch: &'a Memory,
+    next: AtomicI64,
+}
+
+impl Tasks<'_> {
+    /// Offers these workers to the pool, and gives the least code of their tasks that is not 0.
+    unsafe fn share(&self, workers: Range<usize>) -> u32 {
+        if workers.len() > 1 {
+            let middle = workers.start + workers.len() / 2;
+            // SAFETY: passed on to the caller; the halves have different workers.
+            let half = |workers| move || unsafe { self.share(workers) };
+            let (a, b) = rayon::join(half(workers.start..middle), half(middle..workers.end));
+            return least(a, b);
+        }
+        let scratch = self.scratch.0.wrapping_add(workers.start * self.launch.scratch_stride());
+        let mut code = 0;
+        loop {
+            // `join` orders the tasks' writes; the counter only has to hand out each number once.
+            let task = self.next.fetch_add(1, Ordering::Relaxed);
+            if task >= self.launch.tasks {
+                return code;
+            }
+            // SAFETY: no other worker has this task or this scratch, and the caller vouches for the rest.
+            code = least(code, unsafe { (self.launch.kernel)(self.frame, task, scratch) });
+        }
+    }
+}

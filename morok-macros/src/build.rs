@@ -1,0 +1,90 @@
+//! Runs the compiler on each function of a block. Nothing here handles tokens, so it can use threads.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use morok_core::Target;
+use morok_core::graph::Function;
+use morok_core::syntax::Kernel;
+
+use crate::interface;
+
+/// A compiled function.
+pub struct Build {
+    /// The text of its graph.
+    pub graph: String,
+    /// The name of each instruction set, and the items rendered for it.
+    pub code: Vec<(&'static str, String)>,
+    trace: String,
+}
+
+/// Compiles each kernel that has a function: a plain one for the first target, and any other for all of them.
+/// A failure is added to the kernel's errors.
+pub fn all(kernels: &mut [Kernel], targets: &[Target]) -> Vec<Option<Build>> {
+    let debug = std::env::var_os("MOROK_DEBUG").is_some_and(|value| value == "ir");
+    let mut jobs = Vec::new();
+    for kernel in &mut *kernels {
+        let plain = interface::is_plain(kernel);
+        let targets = if plain { &targets[..1] } else { targets };
+        jobs.push(kernel.function.as_mut().map(|function| {
+            function.options.single_thread |= plain;
+            (&*function, targets)
+        }));
+    }
+    let results = in_parallel(&jobs, |job| {
+        job.map(|(function, targets)| without_panic(|| one(function, targets, debug))?)
+    });
+    let report = |(kernel, result): (&mut Kernel, Option<Result<Build, String>>)| {
+        let build = result?
+            .map_err(|message| kernel.errors.push(syn::Error::new(kernel.name.span(), message)))
+            .ok()?;
+        eprint!("{}", build.trace);
+        Some(build)
+    };
+    kernels.iter_mut().zip(results).map(report).collect()
+}
+
+fn one(function: &Function, targets: &[Target], debug: bool) -> Result<Build, String> {
+    let mut trace = String::new();
+    if debug
+        && let Err(error) = morok_core::compile(function, &targets[targets.len() - 1..], Some(&mut trace))
+    {
+        eprint!("{trace}");
+        return Err(error.to_string());
+    }
+    let programs = morok_core::compile(function, targets, None).map_err(|error| error.to_string())?;
+    let code = targets
+        .iter()
+        .zip(&programs)
+        .map(|(target, program)| (target.name, morok_core::render::rust(program)));
+    Ok(Build { graph: function.to_text(), code: code.collect(), trace })
+}
+
+/// Maps `work` over `jobs`, on as many threads as there are processors.
+fn in_parallel<J: Sync, R: Send + Sync>(jobs: &[J], work: impl Fn(&J) -> R + Sync) -> Vec<R> {
+    let results: Vec<OnceLock<R>> = jobs.iter().map(|_| OnceLock::new()).collect();
+    let next = AtomicUsize::new(0);
+    let worker = || loop {
+        let job = next.fetch_add(1, Ordering::Relaxed);
+        let Some(result) = results.get(job) else { break };
+        result.get_or_init(|| work(&jobs[job]));
+    };
+    std::thread::scope(|scope| {
+        for _ in 1..std::thread::available_parallelism().map_or(1, usize::from).min(jobs.len()) {
+            // The stack is as large as rustc's own. If no thread can start, this one does all the work.
+            let _ = std::thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, worker);
+        }
+        worker();
+    });
+    results.into_iter().filter_map(OnceLock::into_inner).collect()
+}
+
+/// Turns a fault of the compiler into the message of an ordinary error.
+pub fn without_panic<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
+        let message =
+            panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        format!("internal error in Morok: {}", message.unwrap_or("the compiler panicked"))
+    })
+}

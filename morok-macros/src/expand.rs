@@ -1,0 +1,323 @@
+//! The items that one kernel becomes: its function, and the type that holds its companions.
+
+use std::borrow::Cow;
+
+use morok_core::graph::{Function, ParamKind};
+use morok_core::syntax::{Conversion, Form, Kernel, Passing};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::quote;
+use syn::ext::IdentExt;
+
+use crate::build::Build;
+use crate::checks::Checks;
+use crate::interface::{Interface, Role, adopt, leaves, local, nest, repeated};
+
+/// The kernel's errors and items. Without a build the items have only their signatures.
+pub fn kernel(root: &TokenStream, kernel: &Kernel, build: Option<&Build>) -> TokenStream {
+    let cfgs = attributes(kernel, &["cfg"]);
+    let errors = kernel.errors.iter().flatten().map(syn::Error::into_compile_error);
+    let items = (!kernel.helper).then(|| {
+        let companions = adopt(&kernel.companions.unraw().to_string(), kernel.companions.span());
+        let compiled = kernel.function.as_ref().zip(build);
+        Expansion {
+            interface: Interface::new(root, kernel),
+            support: quote!(#root::__private),
+            companions,
+            compiled,
+        }
+        .items()
+    });
+    quote!(#(#cfgs #errors)* #items)
+}
+
+/// The kernel's attributes that have one of these names.
+fn attributes(kernel: &Kernel, names: &[&str]) -> TokenStream {
+    let attributes =
+        kernel.attrs.iter().filter(|attribute| names.iter().any(|name| attribute.path().is_ident(name)));
+    quote!(#(#attributes)*)
+}
+
+struct Expansion<'a> {
+    interface: Interface<'a>,
+    /// The path of the runtime's hidden items.
+    support: TokenStream,
+    companions: Ident,
+    compiled: Option<(&'a Function, &'a Build)>,
+}
+
+impl Expansion<'_> {
+    fn items(&self) -> TokenStream {
+        let (Interface { root, kernel, plain, .. }, companions) = (&self.interface, &self.companions);
+        let Kernel { attrs, vis, name, .. } = kernel;
+        let (cfgs, lints) = (attributes(kernel, &["cfg"]), attributes(kernel, &["allow"]));
+        let hidden =
+            attrs.iter().filter(|attribute| attribute.path().is_ident("doc") && is_hidden(attribute));
+        let inline = plain.then(|| quote!(#[inline]));
+        let own_inline = inline.as_ref().filter(|_| attributes(kernel, &["inline"]).is_empty());
+        let about = format!("The companions of the function `{}`.", name.unraw());
+        let [call, explain] = [Role::Call, Role::Explain].map(|role| self.function(role));
+        let into = (!leaves(&kernel.result).is_empty()).then(|| {
+            let into = self.function(Role::Into);
+            quote! {
+                /// Writes the result into existing storage, whose values are unspecified after a failure.
+                #inline #vis fn into #into
+            }
+        });
+        let (target, table) = (local("target"), self.table());
+        quote! {
+            #(#attrs)* #own_inline #vis fn #name #call
+
+            #[doc = #about] #cfgs #(#hidden)*
+            #vis enum #companions {}
+
+            #cfgs #lints
+            impl #companions {
+                #into
+
+                /// What a call with these arguments would run.
+                #vis fn explain #explain
+
+                /// The generated code.
+                #vis fn source(#target: #root::Target) -> ::core::result::Result<#root::__private::String, #root::Error> {
+                    Self::__kernel().source(#target)
+                }
+
+                #table
+            }
+        }
+    }
+
+    /// The signature and body of a function, after its name.
+    fn function(&self, role: Role) -> TokenStream {
+        let (support, names) = (&self.support, &self.interface.names);
+        let body = match self.compiled {
+            None => quote!(#support::stub((#(#names,)*))),
+            Some((function, _)) if role == Role::Explain => self.explain(function),
+            Some((function, build)) if self.interface.plain => self.plain(role, function, build),
+            Some((function, _)) => self.fallible(role, function),
+        };
+        let signature = self.interface.signature(role);
+        quote!(#signature { #body })
+    }
+
+    /// The private function that gives the runtime's description of the kernel.
+    fn table(&self) -> TokenStream {
+        let support = &self.support;
+        let Some((_, Build { graph, code, .. })) = self.compiled else {
+            return quote!(fn __kernel() -> &'static #support::Kernel { #support::stub(()) });
+        };
+        // Reading the variable makes Cargo expand the macro again when it changes.
+        let debug = quote!(::core::option_env!("MOROK_DEBUG"));
+        let (modules, kernel) = if self.interface.plain {
+            let isa = code[0].0;
+            (quote!(), quote!(#support::Kernel::inline(#graph, #debug, #isa)))
+        } else {
+            let modules = code.iter().map(|(isa, items)| self.module(isa, items));
+            let entries = code.iter().map(|(isa, _)| {
+                let module = local(isa);
+                quote!((#isa, #module::run))
+            });
+            (quote!(#(#modules)*), quote!(#support::Kernel::new(#graph, #debug, &[#(#entries),*])))
+        };
+        quote! {
+            #[inline]
+            fn __kernel() -> &'static #support::Kernel {
+                #modules
+                static __KERNEL: #support::Kernel = #kernel;
+                &__KERNEL
+            }
+        }
+    }
+
+    /// The module of the items rendered for one instruction set. None of the user's names reach into it.
+    fn module(&self, isa: &str, items: &str) -> TokenStream {
+        let (support, module, isa) = (&self.support, local(isa), Ident::new(isa, Span::call_site()));
+        // The functions of a plain kernel dissolve into their one caller, where its sizes are constants.
+        let (call, items) = match self.interface.plain {
+            true => (quote!(InlineCall as Call), Cow::from(items.replace("#[inline]", "#[inline(always)]"))),
+            false => (quote!(Call), Cow::from(items)),
+        };
+        // The compiler's own lexer is quick, and its tokens pass through `quote!` without being visited.
+        let items: proc_macro::TokenStream = items.parse().expect("rendered code is Rust");
+        let items = TokenStream::from(items);
+        quote! {
+            mod #module {
+                use #support::{#call, Frame, Launch, None, Some, bytes, simd::#isa::*};
+                #items
+            }
+        }
+    }
+
+    fn explain(&self, function: &Function) -> TokenStream {
+        let (vars, declare_vars) = (local("vars"), self.declare_vars(function));
+        let operands = self.inputs().map(|(form, place, _)| self.operand(form, &place, false));
+        quote!(#declare_vars Self::__kernel().explain(&[#(#operands),*], &mut { #vars }))
+    }
+
+    /// The body of a function that goes through the runtime's checks.
+    fn fallible(&self, role: Role, function: &Function) -> TokenStream {
+        let (support, companions, result) = (&self.support, &self.companions, &self.interface.kernel.result);
+        let mut operands: Vec<_> =
+            self.inputs().map(|(form, place, write)| self.operand(form, &place, write)).collect();
+        for (number, form) in leaves(result).into_iter().enumerate() {
+            let name = result_name(number);
+            operands.push(match (role, form) {
+                (Role::Call, Form::Tensor { .. }) => quote!(#name.operand()),
+                (Role::Call, _) => self.operand(form, &quote!(#name), true),
+                _ => self.operand(form, &quote!(*#name), true),
+            });
+        }
+        let value = match role {
+            Role::Call => nest(result, |number, form| {
+                let name = result_name(number);
+                if let Form::Tensor { .. } = form { quote!(#name.finish()) } else { quote!(#name) }
+            }),
+            _ => quote!(()),
+        };
+        let (declare_vars, declare_results) = (self.declare_vars(function), self.declare_results(role));
+        let vars = local("vars");
+        // The signature gives each operand and variable the type that the graph has for it.
+        quote! {
+            #declare_vars
+            #declare_results
+            unsafe {
+                #support::Kernel::call(#companions::__kernel(), &mut [#(#operands),*], &mut { #vars })?;
+                ::core::result::Result::Ok(#value)
+            }
+        }
+    }
+
+    /// The body of a function on plain arrays. The code is in `into`, if there is a result.
+    fn plain(&self, role: Role, function: &Function, build: &Build) -> TokenStream {
+        let (support, companions) = (&self.support, &self.companions);
+        let Interface { kernel, names, .. } = &self.interface;
+        let declare_results = self.declare_results(role);
+        let results: Vec<Ident> = (0..leaves(&kernel.result).len()).map(result_name).collect();
+        let nested = |prefix: TokenStream| {
+            nest(&kernel.result, |number, _| {
+                let name = &results[number];
+                quote!(#prefix #name)
+            })
+        };
+        if role == Role::Call && !results.is_empty() {
+            let (generics, out, value) =
+                (self.interface.generic_arguments(), nested(quote!(&mut)), nested(quote!()));
+            return quote!(#declare_results #companions::into #generics(#out, #(#names),*); #value);
+        }
+        let (isa, items) = &build.code[0];
+        let (module, code) = (local(isa), self.module(isa, items));
+        let [vars, buffers, call] = ["vars", "buffers", "call"].map(local);
+        let declare_vars = self.declare_vars(function);
+        let conditions = Checks { value: quote!(#support::Value), vars: &vars }.conditions(kernel, function);
+        let inputs = self.inputs().map(|(_, place, write)| address(&place, write));
+        let addresses = inputs.chain(results.iter().map(|name| address(&quote!(*#name), true)));
+        let unit = (role == Role::Call).then(|| nested(quote!())).filter(|_| !is_unit(&kernel.result));
+        quote! {
+            #code
+            #declare_vars
+            #declare_results
+            #(if !(#conditions) { #companions::__kernel().refuse(#vars) })*
+            let #buffers = [#(#support::buffer(#addresses)),*];
+            let mut #call = #support::InlineCall::new(&#buffers, &#vars);
+            unsafe { #module::run(&mut #call) };
+            #call.finish(#companions::__kernel());
+            #unit
+        }
+    }
+
+    /// Declares the array of variables. Declared sizes are 0 until the runtime reads them from the operands.
+    fn declare_vars(&self, function: &Function) -> TokenStream {
+        let (support, Interface { kernel, names, .. }) = (&self.support, &self.interface);
+        let mut values = vec![quote!(0); function.vars.len()];
+        let convert = |var: usize, conversion, value: TokenStream| {
+            let elem = self.interface.elem(function.vars[var].elem);
+            match conversion {
+                Conversion::Exact => quote!(#support::var::exact::<#elem>(#value)),
+                Conversion::Size => quote!(#support::var::size(#value)),
+                Conversion::Integer => quote!(#support::var::integer(#value)),
+                Conversion::Cast => quote!(#support::var::cast::<#elem>(#value)),
+            }
+        };
+        for ((declared, param), name) in function.params.iter().zip(&kernel.params).zip(names) {
+            if let ParamKind::Scalar(var) = declared.kind {
+                let conversion =
+                    if let Form::Usize = param.form { Conversion::Size } else { Conversion::Exact };
+                values[var] = convert(var, conversion, quote!(#name));
+            }
+        }
+        for constant in &kernel.constants {
+            values[constant.var] = convert(constant.var, constant.conversion, constant.path.clone());
+        }
+        let vars = local("vars");
+        quote!(let #vars = [#(#values),*];)
+    }
+
+    /// Declares a variable for each result: its storage, or in `into` a reference to that.
+    fn declare_results(&self, role: Role) -> TokenStream {
+        let (support, result) = (&self.support, &self.interface.kernel.result);
+        if role == Role::Into {
+            let (out, names) = (
+                local("out"),
+                nest(result, |number, _| quote::ToTokens::into_token_stream(result_name(number))),
+            );
+            return quote!(let #names = #out;);
+        }
+        let zero = |elem| {
+            let elem = self.interface.elem(elem);
+            quote!(<#elem as ::core::default::Default>::default())
+        };
+        let declare = |(number, form): (usize, &Form)| {
+            let storage = match form {
+                Form::Tensor { elem, .. } => {
+                    let (elem, device) = (self.interface.elem(*elem), self.interface.result_device());
+                    quote!(#support::NewTensor::<#elem, #device>::EMPTY)
+                }
+                Form::Array { elem, lengths } => repeated(zero(*elem), lengths),
+                Form::Scalar(elem) => zero(*elem),
+                Form::Usize | Form::Tuple(_) | Form::Invalid => {
+                    unreachable!("a checked function has no such result")
+                }
+            };
+            let name = result_name(number);
+            quote!(let mut #name = #storage;)
+        };
+        leaves(result).into_iter().enumerate().map(declare).collect()
+    }
+
+    /// Each parameter that has a buffer: its form, the place that holds it, and whether it is written.
+    fn inputs(&self) -> impl Iterator<Item = (&Form, TokenStream, bool)> {
+        let params = self.interface.kernel.params.iter().zip(&self.interface.names);
+        params.filter(|(param, _)| matches!(param.form, Form::Tensor { .. } | Form::Array { .. })).map(
+            |(param, name)| {
+                let place = if param.passing == Passing::Value { quote!(#name) } else { quote!(*#name) };
+                (&param.form, place, param.passing == Passing::Mutable)
+            },
+        )
+    }
+
+    fn operand(&self, form: &Form, place: &TokenStream, write: bool) -> TokenStream {
+        let (root, support, address) = (self.interface.root, &self.support, address(place, write));
+        match form {
+            Form::Tensor { .. } if write => quote!(#root::Output::operand_mut(&mut #place)),
+            Form::Tensor { .. } => quote!(#root::Input::operand(&#place)),
+            Form::Array { lengths, .. } => quote!(#support::Operand::dense(#address, &[#(#lengths),*])),
+            _ => quote!(#support::Operand::dense(#address, &[])),
+        }
+    }
+}
+
+fn result_name(number: usize) -> Ident {
+    local(&format!("result{number}"))
+}
+
+fn address(place: &TokenStream, write: bool) -> TokenStream {
+    if write { quote!(&raw mut #place) } else { quote!(&raw const #place) }
+}
+
+fn is_unit(form: &Form) -> bool {
+    matches!(form, Form::Tuple(parts) if parts.is_empty())
+}
+
+fn is_hidden(attribute: &syn::Attribute) -> bool {
+    attribute.parse_args::<Ident>().is_ok_and(|argument| argument == "hidden")
+}

@@ -9,6 +9,8 @@ mod diagnostic;
 mod elaborate;
 mod kernel;
 mod parse;
+#[cfg(test)]
+mod tests;
 mod validate;
 
 pub use kernel::{Block, ConstGeneric, Constant, Conversion, Form, Kernel, Parameter, Passing};

@@ -150,17 +150,14 @@ impl Builder {
 
     fn access(&mut self, shape: &[Size], subscripts: &[NodeId], name: &str) -> Result<Access, Overrun> {
         let mut access = Access::default();
-        let mut inside = Vec::new();
-        let mut required = false;
         for (axis, (&subscript, size)) in subscripts.iter().zip(shape).enumerate() {
-            let Some((known, mut proved)) = self.examine(subscript, size) else {
-                inside.push(subscript);
-                continue;
-            };
-            inside.extend(mentioned(&self.function.graph, &known.form));
+            let Some((known, mut proved)) = self.examine(subscript, size) else { continue };
             let place = format!("axis {axis} of {name}");
             if proved != [true; 2] && self.require_in_bounds(&known, axis, size, &place)? {
-                (proved, required) = ([true; 2], true);
+                // The requirements are waived if any enclosing loop is empty.
+                proved = [true; 2];
+                let entered = self.loops_entered(&mentioned(&self.function.graph, &known.form));
+                access.clauses.extend(entered);
             }
             let ok = self.gate(&mut access, subscript, &known, size, proved);
             if proved != [true; 2] {
@@ -172,11 +169,6 @@ impl Builder {
                         .push((ok, format!("a subscript is out of bounds on {place}, whose size is {size}")));
                 }
             }
-        }
-        if required {
-            // The requirements are waived if any enclosing loop is empty.
-            let entered = self.loops_entered(&inside);
-            access.clauses.push(entered);
         }
         Ok(access)
     }

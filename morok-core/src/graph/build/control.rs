@@ -112,11 +112,11 @@ impl Builder {
         let graph = &self.function.graph;
         let inside: Vec<NodeId> = operands.iter().flat_map(|&operand| graph.free(operand)).copied().collect();
         let entered = self.loops_entered(&inside);
-        self.and(guard, entered)
+        self.all(&[&[guard], &entered[..]].concat())
     }
 
-    /// Whether the enclosing loops have any iterations, given that those over `inside` have.
-    pub(super) fn loops_entered(&mut self, inside: &[NodeId]) -> NodeId {
+    /// The clauses that tell whether the enclosing loops have any iterations, given that those over `inside` have.
+    pub(super) fn loops_entered(&mut self, inside: &[NodeId]) -> Vec<NodeId> {
         let (given, others): (Vec<NodeId>, Vec<NodeId>) =
             self.loops.iter().partition(|index| inside.contains(index));
         let facts = self.loop_facts(&given);
@@ -127,13 +127,10 @@ impl Builder {
             if !self.proves(value.plus(-1), &facts) {
                 let zero = self.number(Elem::I64, 0.0);
                 let extent = self.plain_size(extent).map_or(extent, |size| self.size(&size));
-                let clause = self.alu(Alu::Lt, &[zero, extent]);
-                if !clauses.contains(&clause) {
-                    clauses.push(clause);
-                }
+                clauses.push(self.alu(Alu::Lt, &[zero, extent]));
             }
         }
-        self.all(&clauses)
+        clauses
     }
 
     fn loop_facts(&mut self, indices: &[NodeId]) -> Vec<Size> {

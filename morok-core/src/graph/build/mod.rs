@@ -171,6 +171,7 @@ impl Builder {
             (Some(value), _) if value == neutral => b,
             (_, Some(value)) if value == neutral => a,
             (Some(_), _) if self[b].shape.is_empty() => a,
+            (_, Some(_)) if self[a].shape.is_empty() => b,
             _ if a == b => a,
             _ => self.alu(alu, &[a, b]),
         }
@@ -179,7 +180,8 @@ impl Builder {
     /// The conjunction of some scalars.
     fn all(&mut self, clauses: &[NodeId]) -> NodeId {
         let always = self.truth(true);
-        clauses.iter().fold(always, |all, &clause| self.and(all, clause))
+        let distinct = (0..clauses.len()).filter(|&n| !clauses[..n].contains(&clauses[n]));
+        distinct.fold(always, |all, n| self.and(all, clauses[n]))
     }
 
     /// `!x`.

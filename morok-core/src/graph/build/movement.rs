@@ -180,6 +180,9 @@ impl Builder {
 
     /// A `&mut` parameter after `value` has been written to a view of it, if the enclosing conditions hold.
     pub fn write(&mut self, parameter: NodeId, steps: &[Step], value: NodeId) -> NodeId {
+        if self.sketching {
+            return parameter;
+        }
         let direct = steps.iter().take_while(|step| matches!(step, Step::Move(..))).count();
         let place = steps[..direct].iter().fold(parameter, |x, step| self.view(x, step));
         let mut value = self.replace(place, &steps[direct..], value);

@@ -3,10 +3,12 @@
 use std::rc::Rc;
 
 use super::value::{Arg, Array, Declared, Value, all};
-use super::{Elaborator, Role};
+use super::{Binding, Elaborator, Role};
 use crate::graph::Size;
 use crate::graph::build::Step;
-use crate::syntax::ast::{BinaryOp, Expr, ExprKind, Slot, Suffix, SuffixKind, UnaryOp};
+use crate::syntax::ast::{
+    BinaryOp, Expr, ExprKind, PatternKind, Slot, Suffix, SuffixKind, TypeKind, UnaryOp,
+};
 use crate::syntax::diagnostic::{Checked, Reported, Site, with_help};
 
 /// A view of the tensor that a binding holds.
@@ -55,16 +57,16 @@ impl<'a> Elaborator<'a> {
         let (item, binding) = (self.item(), self.frame().base + slot);
         let name = &item.locals[slot].name;
         let is_parameter = item.params.iter().any(|param| {
-            matches!(param.pattern.kind, crate::syntax::ast::PatternKind::Bind(bound) if bound == slot)
-                && !param.ty.sizes().is_empty()
+            matches!(param.pattern.kind, PatternKind::Bind(bound) if bound == slot)
+                && matches!(param.ty.kind, TypeKind::Ref { .. })
         });
         let message = match self.bindings[binding] {
-            super::Binding { role: Role::Captured, .. } => with_help(
+            Binding { role: Role::Captured, .. } => with_help(
                 format!("a closure cannot change `{name}`, which is outside it"),
                 "return the new value: `fold` carries one from step to step, and `*y = tensor(|i| …)` writes a whole tensor",
             ),
             _ if item.locals[slot].mutable => return Ok(binding),
-            super::Binding { value: Value::Poison, .. } => return Err(Reported),
+            Binding { value: Value::Poison, .. } => return Err(Reported),
             _ if is_parameter => {
                 with_help(format!("`{name}` is an input, and cannot be changed"), "declare it as `&mut`")
             }
@@ -186,6 +188,16 @@ impl<'a> Elaborator<'a> {
             }
             (ExprKind::Local(slot), _) => {
                 let binding = self.mutable(*slot, target.site)?;
+                if matches!(target.kind, ExprKind::Unary(..)) {
+                    let message = format!(
+                        "`{}` holds a value of its own, not a reference",
+                        self.item().locals[*slot].name
+                    );
+                    return Err(self.report(
+                        target.site,
+                        with_help(message, "remove the `*`, or write to the `&mut` parameter itself"),
+                    ));
+                }
                 let old = self.bindings[binding].clone();
                 // The type stays, but the shape may change unless it was declared.
                 let new = match &old.declared {

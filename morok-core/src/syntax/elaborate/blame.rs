@@ -26,24 +26,40 @@ impl Mistake {
 /// What came of checking one function by itself.
 pub(super) struct Outcome {
     pub checked: Option<(Function, Vec<Constant>)>,
+    pub is_too_large: bool,
     pub mistakes: Vec<Mistake>,
     /// Whether it calls each function, directly or not.
     pub inlined: Vec<bool>,
 }
 
+/// A function that has yet to be checked by itself. A helper need only make sense for the sizes that it is
+/// called with, so it is checked only if nothing calls it, or to find out whose fault a mistake in it is.
+pub(super) fn next_to_check(module: &Module, outcomes: &[Option<Outcome>]) -> Option<usize> {
+    let mut unchecked = (0..outcomes.len()).filter(|&n| outcomes[n].is_none());
+    let mistakes = outcomes.iter().flatten().flat_map(|outcome| &outcome.mistakes);
+    let mut suspects = mistakes.flat_map(|mistake| &mistake.frames).map(|frame| frame.function);
+    let kernel = unchecked.clone().find(|&n| !module.functions[n].helper);
+    kernel
+        .or_else(|| suspects.find(|&n| outcomes[n].is_none()))
+        .or_else(|| unchecked.rfind(|&n| !is_called(outcomes, n)))
+}
+
+fn is_called(outcomes: &[Option<Outcome>], function: usize) -> bool {
+    outcomes.iter().flatten().any(|outcome| outcome.inlined[function])
+}
+
 /// The errors to show for each function, in the order of the source.
-pub(super) fn assign(module: &Module, outcomes: &[Outcome]) -> Vec<Vec<Diagnostic>> {
+pub(super) fn assign(module: &Module, outcomes: &[Option<Outcome>]) -> Vec<Vec<Diagnostic>> {
     let mut errors: Vec<Vec<Diagnostic>> = module.functions.iter().map(|item| item.errors.clone()).collect();
     for (root, outcome) in outcomes.iter().enumerate() {
-        // A helper need only make sense for the sizes that it is called with.
-        let is_judged_by_callers =
-            module.functions[root].helper && outcomes.iter().any(|other| other.inlined[root]);
-        for Mistake { frames, diagnostic, is_certain } in &outcome.mistakes {
+        let is_judged_by_callers = module.functions[root].helper && is_called(outcomes, root);
+        for Mistake { frames, diagnostic, is_certain } in outcome.iter().flat_map(|outcome| &outcome.mistakes)
+        {
             let (mut frames, mut diagnostic) = (&frames[..], diagnostic.clone());
             // A function that is sound by itself has been given the wrong arguments.
             while let [outer @ .., inner] = frames
                 && !outer.is_empty()
-                && outcomes[inner.function].checked.is_some()
+                && outcomes[inner.function].as_ref().is_some_and(|callee| callee.checked.is_some())
             {
                 let name = &module.functions[inner.function].name;
                 let message = format!("in this call to `{name}`: {}", diagnostic.message);

@@ -112,7 +112,7 @@ impl<'a> Elaborator<'a> {
     fn call_function(&mut self, function: usize, call: &'a Call, site: Site) -> Checked<Value<'a>> {
         let (item, method) = (&self.module.functions[function], &call.method);
         self.inlined[function] = true;
-        if matches!(item.body.kind, ExprKind::Error) {
+        if matches!(item.body.kind, ExprKind::Error) || self.too_large[function] {
             return Err(Reported);
         }
         self.refuse_recursion(function, site)?;

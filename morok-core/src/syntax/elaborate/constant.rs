@@ -11,7 +11,7 @@ use super::value::{Arg, Array, Hint, Value};
 use crate::graph::{NodeId, Op, VarKind};
 use crate::scalar::{Elem, Scalar};
 use crate::syntax::ast::{Expr, ExprKind, Number, Path, Type, TypeKind};
-use crate::syntax::diagnostic::{Checked, Site, with_help};
+use crate::syntax::diagnostic::{Checked, Reported, Site, with_help};
 use crate::syntax::{Constant, Conversion};
 
 #[derive(Default)]
@@ -23,6 +23,9 @@ pub(super) struct Constants<'a> {
     block: HashMap<usize, Option<Value<'a>>>,
     /// Whether the sizes of a type are being evaluated.
     pub are_sizes: bool,
+    /// Whether a scalar constant of the block is being evaluated. If it reads one from outside, which may be
+    /// of any type, it is left to rustc.
+    is_trial: bool,
 }
 
 impl<'a> Elaborator<'a> {
@@ -63,7 +66,9 @@ impl<'a> Elaborator<'a> {
                     },
                 );
             }
-            ExprKind::Outside(path) if known_constant(path).is_none() && elem != Elem::Bool => {
+            ExprKind::Outside(path)
+                if known_constant(path).is_none() && elem != Elem::Bool && !self.constants.is_trial =>
+            {
                 let node = self.rust_constant(path.tokens.clone(), elem, Conversion::Cast, operand.site);
                 return Ok(Value::from(Array::of(node, elem)).at(operand.site));
             }
@@ -75,6 +80,9 @@ impl<'a> Elaborator<'a> {
     pub(super) fn outside_constant(&mut self, path: &Path, site: Site) -> Checked<Value<'a>> {
         if let Some(value) = known_constant(path) {
             return Ok(Array::of(self.builder.constant(value), value.elem).into());
+        }
+        if self.constants.is_trial {
+            return Err(Reported);
         }
         if let [name] = &path.segments[..]
             && matches!(name.as_str(), "None" | "Tensor" | "Self")
@@ -165,8 +173,9 @@ impl<'a> Elaborator<'a> {
     fn constant_value(&mut self, ty: &'a Type, value: &'a Expr) -> Checked<Option<Value<'a>>> {
         let declared = self.declared(ty)?;
         let are_sizes = std::mem::replace(&mut self.constants.are_sizes, false);
+        let is_trial = std::mem::replace(&mut self.constants.is_trial, !ty.has_sizes());
         let arg = self.arg(value, None);
-        self.constants.are_sizes = are_sizes;
+        (self.constants.are_sizes, self.constants.is_trial) = (are_sizes, is_trial);
         let arg = self.ascribe(&arg?, &declared, "the constant")?.at(value.site);
         let is_usize = matches!(ty.kind, TypeKind::Usize);
         let is_known = self.leaves(&arg)?.iter().all(|(leaf, _)| match self.builder[leaf.node].op {

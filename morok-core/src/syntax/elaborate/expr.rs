@@ -125,9 +125,17 @@ impl<'a> Elaborator<'a> {
         let hint = hint.filter(|_| suffixes.iter().all(keeps_shape));
         let receiver = match &suffixes[0].kind {
             SuffixKind::Cast(ty) => self.cast_operand(base, ty, hint),
+            SuffixKind::Subscript(_) if matches!(base.kind, ExprKind::Outside(_)) => {
+                Err(self.outside_array(base.site))
+            }
             _ => self.arg(base, hint),
         };
         self.suffixes(receiver?, suffixes, hint)
+    }
+
+    fn outside_array(&mut self, site: Site) -> Reported {
+        let help = "declare the array as a `const` inside the block, or pass it as a parameter";
+        self.report(site, with_help("a constant from outside the block must be a scalar", help))
     }
 
     fn suffixes(

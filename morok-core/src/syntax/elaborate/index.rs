@@ -1,4 +1,4 @@
-//! Index notation: subscripts, and the forms that bind indices.
+//! The forms that bind indices, and how an index finds its extent.
 
 use std::rc::Rc;
 
@@ -9,7 +9,7 @@ use super::value::{Arg, Array, Captured, Declared, Hint, Value, all};
 use crate::graph::build::Overrun;
 use crate::graph::{NodeId, Size};
 use crate::scalar::{Elem, Reducer};
-use crate::syntax::ast::{Expr, Method, Pattern, PatternKind, Suffix, SuffixKind, Type};
+use crate::syntax::ast::{Method, Pattern, PatternKind, Type};
 use crate::syntax::diagnostic::{Checked, Reported, Site, counted, with_help};
 
 /// An index whose extent comes from the subscripts where it stands alone.
@@ -41,14 +41,14 @@ impl Reduction {
 }
 
 /// The indices that a form binds.
-struct Binder<'b, 'a> {
-    params: &'a [(Pattern, Option<Type>)],
-    written: Option<&'b Arg<'a>>,
+pub(super) struct Binder<'b, 'a> {
+    pub params: &'a [(Pattern, Option<Type>)],
+    pub written: Option<&'b Arg<'a>>,
     /// Whether they give a tensor its axes, so that their extents must be sizes.
-    are_axes: bool,
-    hint: Hint<'b>,
+    pub are_axes: bool,
+    pub hint: Hint<'b>,
     /// The form with its extents written.
-    usage: &'b str,
+    pub usage: &'b str,
 }
 
 /// What a form does under its indices.
@@ -63,45 +63,14 @@ fn hinted_shape(hint: Hint<'_>) -> &[Size] {
 }
 
 impl<'a> Elaborator<'a> {
-    /// One `i64` for each axis of a tensor. `a[i][j]` means `a[[i, j]]`, so more suffixes may be taken.
-    pub(super) fn subscripts(
-        &mut self,
-        tensor: Array,
-        written: &'a [Expr],
-        mut site: Site,
-        rest: &mut &'a [Suffix],
-    ) -> Checked<Vec<(NodeId, Site)>> {
-        let mut args = self.args(written)?;
-        if let [only] = &args[..] {
-            args = self.items(&only.clone());
-        }
-        let rank = self.shape(tensor).len();
-        while args.len() < rank
-            && let [Suffix { kind: SuffixKind::Subscript(more), site: end }, later @ ..] = rest
-        {
-            args.extend(self.args(more)?);
-            (site, *rest) = (site.to(*end), later);
-        }
-        if args.len() != rank {
-            let subject = if rank == 0 { "a scalar".to_owned() } else { self.describe(tensor.node) };
-            let mut message =
-                format!("{subject} takes {}, but is given {}", counted(rank, "subscript"), args.len());
-            if args.len() < rank {
-                message =
-                    with_help(message, "for a row, write `tensor(|j| x[[i, j]])` or `x.narrow(0, i, 1)`");
-            }
-            return Err(self.report(site, message));
-        }
-        let subscripts = all(args.iter().map(|arg| Ok((self.integer(arg, "a subscript")?, arg.site))))?;
-        all(subscripts
-            .iter()
-            .enumerate()
-            .map(|(axis, &(node, site))| self.infer_extent(node, tensor, axis, site)))?;
-        Ok(subscripts)
-    }
-
     /// Notes that `subscript`, if it is an index with no written extent, runs over this axis.
-    fn infer_extent(&mut self, subscript: NodeId, tensor: Array, axis: usize, site: Site) -> Checked<()> {
+    pub(super) fn infer_extent(
+        &mut self,
+        subscript: NodeId,
+        tensor: Array,
+        axis: usize,
+        site: Site,
+    ) -> Checked<()> {
         let Some(position) = self.inferred.iter().rposition(|index| index.node == subscript) else {
             return Ok(());
         };
@@ -128,80 +97,8 @@ impl<'a> Elaborator<'a> {
         Err(self.misfit(site, message))
     }
 
-    pub(super) fn overrun(
-        &mut self,
-        overrun: &Overrun,
-        tensor: Array,
-        subscripts: &[(NodeId, Site)],
-    ) -> Reported {
-        let (size, name) = (self.builder.show(&self.shape(tensor)[overrun.axis]), self.describe(tensor.node));
-        let what = overrun
-            .reaches
-            .as_ref()
-            .map_or("is out of bounds".to_owned(), |end| format!("reaches {}", self.builder.show(end)));
-        let message =
-            format!("this subscript {what} on axis {} of {name}, whose size is {size}", overrun.axis);
-        let help = if self
-            .builder
-            .as_constant(subscripts[overrun.axis].0)
-            .is_some_and(|value| value.as_int() < 0)
-        {
-            format!("subscripts do not count from the end: the last element is at `{size} - 1`")
-        } else {
-            "read with `.get([…]).unwrap_or(v)`, or write extents that stay inside, as in `tensor([N - 1], |i| …)`".to_owned()
-        };
-        self.misfit(subscripts[overrun.axis].1, with_help(message, help))
-    }
-
-    pub(super) fn subscript(
-        &mut self,
-        receiver: &Arg<'a>,
-        written: &'a [Expr],
-        site: Site,
-        rest: &mut &'a [Suffix],
-    ) -> Checked<Value<'a>> {
-        let tensor = self.array(receiver)?;
-        let subscripts = self.subscripts(tensor, written, site, rest)?;
-        let nodes: Vec<NodeId> = subscripts.iter().map(|subscript| subscript.0).collect();
-        match self.builder.element(tensor.node, &nodes, &self.describe(tensor.node)) {
-            Ok(element) => Ok(tensor.with(element).into()),
-            Err(overrun) => Err(self.overrun(&overrun, tensor, &subscripts)),
-        }
-    }
-
-    /// `.get(…)`, with the `.unwrap_or(…)` that is the next of the suffixes.
-    pub(super) fn get(
-        &mut self,
-        receiver: &Arg<'a>,
-        get: &'a Method,
-        rest: &mut &'a [Suffix],
-    ) -> Checked<Value<'a>> {
-        let usage = "x.get([i, j]).unwrap_or(0.0)";
-        let tensor = self.array(receiver)?;
-        self.arity(get, 1..=1, usage)?;
-        let mut methods = std::iter::from_fn(|| match &rest.split_off_first()?.kind {
-            SuffixKind::Method(method) => Some(method),
-            _ => None,
-        });
-        let Some(unwrap) =
-            methods.find(|method| method.name != "copied").filter(|method| method.name == "unwrap_or")
-        else {
-            return Err(self.report(
-                get.site,
-                with_help("`get` needs a value for outside the bounds", format!("write `{usage}`")),
-            ));
-        };
-        let subscripts = self.subscripts(tensor, &get.args, get.args[0].site, &mut &[][..]);
-        let [default] = self.exactly(unwrap, usage)?;
-        let fill = self.scalar(&default, "a scalar")?;
-        self.expect_type(fill, tensor.ty, default.site)?;
-        let nodes: Vec<NodeId> = subscripts?.iter().map(|subscript| subscript.0).collect();
-        let (node, fill) = (self.settled(tensor), self.computed(fill));
-        Ok(tensor.with(self.builder.element_or(node, &nodes, fill)).into())
-    }
-
     /// Runs `body` under new indices, and gives them with its result.
-    fn under_indices<T>(
+    pub(super) fn under_indices<T>(
         &mut self,
         binder: &Binder<'_, 'a>,
         body: Body<'_, 'a, T>,
@@ -311,7 +208,7 @@ impl<'a> Elaborator<'a> {
     }
 
     /// The arguments of a form whose first may be left out, split into that one and the rest.
-    fn with_extents(
+    pub(super) fn with_extents(
         &mut self,
         call: &'a Method,
         count: usize,
@@ -414,91 +311,6 @@ impl<'a> Elaborator<'a> {
             }
             _ => total,
         }
-    }
-
-    /// New accumulators that start as the scalars of `init`, and the value that they make up.
-    pub(super) fn accumulators(&mut self, index: NodeId, init: &Arg<'a>) -> Checked<(Vec<NodeId>, Arg<'a>)> {
-        let inits = all(self.leaves(init)?.into_iter().map(|(leaf, site)| {
-            self.scalar(&Value::from(leaf).at(site), "a scalar or a tuple of scalars as the accumulator")
-                .map(|leaf| self.computed(leaf))
-        }))?;
-        let carries = self.builder.carries(index, &inits);
-        let value = self.refill(init, &carries)?.at(init.site);
-        Ok((carries, value))
-    }
-
-    /// The next value of each accumulator.
-    pub(super) fn step(
-        &mut self,
-        body: &Rc<Captured<'a>>,
-        acc: &Arg<'a>,
-        others: &[Arg<'a>],
-    ) -> Checked<Vec<NodeId>> {
-        let next = self.apply(body, &[std::slice::from_ref(acc), others].concat())?;
-        let mut steps = Vec::new();
-        self.zip_leaves(acc, &next, &mut |this, [(old, _), (new, site)]| {
-            this.expect_element(new, site)?;
-            this.expect_type(new, old.ty, site)?;
-            steps.push(this.computed(new));
-            Ok(new)
-        })?;
-        Ok(steps)
-    }
-
-    pub(super) fn fold(&mut self, call: &'a Method) -> Checked<Value<'a>> {
-        let (count, usage) = match call.name.as_str() {
-            "fold" => (3, "fold(n, init, |acc, k| …)"),
-            _ => (4, "fold_while(n, init, |acc| condition, |acc, k| …)"),
-        };
-        let (written, args) = self.with_extents(call, count, usage)?;
-        let test = (count == 4).then(|| self.closure(&args[1], 1..=1, usage)).transpose()?;
-        let body = self.closure(&args[count - 2], 2..=2, usage)?;
-        let binder = Binder {
-            params: &body.closure.params[1..],
-            written: written.as_ref(),
-            are_axes: false,
-            hint: None,
-            usage,
-        };
-        let (_, results) = self.under_indices(&binder, &mut |this, index| {
-            let node = this.array(&index[0])?.node;
-            let (carries, acc) = this.accumulators(node, &args[0])?;
-            let proceed = test.as_ref().map(|test| this.proceed(test, &acc)).transpose()?;
-            proceed.into_iter().for_each(|proceed| this.builder.enter_condition(proceed));
-            let steps = this.step(&body, &acc, index);
-            proceed.into_iter().for_each(|_| this.builder.leave_condition());
-            Ok(this.builder.fold(node, proceed, &carries, &steps?))
-        })?;
-        self.refill(&args[0], &results)
-    }
-
-    fn proceed(&mut self, test: &Rc<Captured<'a>>, acc: &Arg<'a>) -> Checked<NodeId> {
-        let arg = self.apply(test, std::slice::from_ref(acc))?;
-        let condition = self.scalar(&arg, "a scalar condition")?;
-        self.expect_type(condition, Ty::Known(Elem::Bool), arg.site)?;
-        Ok(self.computed(condition))
-    }
-
-    pub(super) fn scan(&mut self, call: &'a Method, hint: Hint<'_>) -> Checked<Value<'a>> {
-        let usage = "scan([C, T], |c| init, |acc, c, t| …)";
-        let (written, args) = self.with_extents(call, 3, usage)?;
-        let body = self.closure(&args[1], 2.., usage)?;
-        let params = &body.closure.params[1..];
-        let outer = params.len() - 1;
-        let start = matches!(args[0].value, Value::Closure(_))
-            .then(|| self.closure(&args[0], outer..=outer, usage))
-            .transpose()?;
-        let binder = Binder { params, written: written.as_ref(), are_axes: true, hint, usage };
-        let (indices, (acc, carries, steps)) = self.under_indices(&binder, &mut |this, indices| {
-            let init =
-                start.as_ref().map_or(Ok(args[0].clone()), |start| this.apply(start, &indices[..outer]))?;
-            let last = this.array(&indices[outer])?.node;
-            let (carries, acc) = this.accumulators(last, &init)?;
-            let steps = this.step(&body, &acc, indices)?;
-            Ok((acc, carries, steps))
-        })?;
-        let results = self.builder.scan(&indices, &carries, &steps);
-        self.refill(&acc, &results)
     }
 
     pub(super) fn scatter_add(&mut self, call: &'a Method) -> Checked<Value<'a>> {

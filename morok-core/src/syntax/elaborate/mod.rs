@@ -17,7 +17,9 @@ mod expr;
 mod index;
 mod infer;
 mod operator;
+mod recurrence;
 mod shape;
+mod subscript;
 mod value;
 
 use std::collections::HashMap;
@@ -42,21 +44,30 @@ const MAX_PASSES: usize = 12;
 
 /// Fills in each kernel's function and constants, or its errors.
 pub(super) fn module(module: &Module, kernels: &mut [Kernel]) {
-    let outcomes: Vec<Outcome> = (0..kernels.len()).map(|root| function(module, root)).collect();
+    let mut outcomes: Vec<Option<Outcome>> = kernels.iter().map(|_| None).collect();
+    while let Some(root) = blame::next_to_check(module, &outcomes) {
+        let too_large: Vec<bool> = outcomes
+            .iter()
+            .map(|outcome| outcome.as_ref().is_some_and(|outcome| outcome.is_too_large))
+            .collect();
+        outcomes[root] = Some(function(module, root, &too_large));
+    }
     let errors = blame::assign(module, &outcomes);
     for ((kernel, outcome), errors) in kernels.iter_mut().zip(outcomes).zip(errors) {
         kernel.errors = errors.iter().map(Diagnostic::to_error).collect();
-        if let Some((function, constants)) = outcome.checked.filter(|_| !kernel.helper) {
+        if let Some((function, constants)) =
+            outcome.and_then(|outcome| outcome.checked).filter(|_| !kernel.helper)
+        {
             (kernel.function, kernel.constants) = (Some(function), constants);
         }
     }
 }
 
 /// Sketches a function, then builds it as often as it takes for every literal to keep its type.
-fn function(module: &Module, root: usize) -> Outcome {
+fn function(module: &Module, root: usize, too_large: &[bool]) -> Outcome {
     let mut types = Types::default();
     for pass in 0.. {
-        let mut run = Elaborator::new(module, types);
+        let mut run = Elaborator::new(module, too_large, types);
         run.builder.sketching = pass == 0;
         let is_built = run.entry(root).is_ok();
         let is_settled = run.types.settle();
@@ -107,6 +118,8 @@ struct Frame {
 /// One run through one function.
 struct Elaborator<'a> {
     module: &'a Module,
+    /// Whether each function is known to pass a limit by itself.
+    too_large: &'a [bool],
     builder: Builder,
     types: Types,
     frames: Vec<Frame>,
@@ -133,9 +146,10 @@ struct Elaborator<'a> {
 }
 
 impl<'a> Elaborator<'a> {
-    fn new(module: &'a Module, types: Types) -> Self {
+    fn new(module: &'a Module, too_large: &'a [bool], types: Types) -> Self {
         Self {
             module,
+            too_large,
             builder: Builder::default(),
             types,
             frames: Vec::new(),
@@ -156,13 +170,14 @@ impl<'a> Elaborator<'a> {
     }
 
     fn finish(self, is_built: bool) -> Outcome {
+        let is_too_large = self.fatal.is_some();
         let mistakes = self.fatal.map_or(self.mistakes, |fatal| vec![fatal]);
-        let mut used = self.module.functions.iter().zip(&self.inlined).filter(|(_, inlined)| **inlined);
+        let mut used = self.inlined.iter().enumerate().filter(|(_, inlined)| **inlined);
         let is_parsed = self.module.functions[self.frames[0].function].errors.is_empty()
-            && used.all(|(item, _)| item.errors.is_empty());
+            && used.all(|(n, _)| self.module.functions[n].errors.is_empty() && !self.too_large[n]);
         let checked: Option<(Function, Vec<Constant>)> = (is_built && is_parsed && mistakes.is_empty())
             .then(|| (self.builder.finish(), self.constants.outside));
-        Outcome { checked, mistakes, inlined: self.inlined }
+        Outcome { checked, is_too_large, mistakes, inlined: self.inlined }
     }
 
     fn frame(&self) -> Frame {

@@ -123,7 +123,15 @@ impl Parser<'_> {
         if suffixes.is_empty() {
             return Ok(base);
         }
-        Ok(Expr { site: input.since(base.site), kind: ExprKind::Postfix(Box::new(base), suffixes) })
+        let site = input.since(base.site);
+        let kind = match base.kind {
+            // Brackets round the start of a chain change nothing.
+            ExprKind::Postfix(inner, earlier) => {
+                ExprKind::Postfix(inner, earlier.into_iter().chain(suffixes).collect())
+            }
+            _ => ExprKind::Postfix(Box::new(base), suffixes),
+        };
+        Ok(Expr { kind, site })
     }
 
     fn subscripts(&mut self, inside: Cursor<'_>, site: Site) -> Checked<Vec<Expr>> {

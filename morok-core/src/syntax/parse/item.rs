@@ -76,9 +76,10 @@ impl Parser<'_> {
         input.skip_until(|input| input.at(";") || input.word().is_some_and(|word| word != "pub"));
         let header = |input: ParseStream<'_>| Ok((input.call(syn::Attribute::parse_outer)?, input.parse()?));
         let (attrs, vis) = header
-            .parse2(input.stream_since(start))
+            .parse2(input.verbatim_since(start))
             .map_err(|_| self.expected(&start, "a function or a `const`"))?;
         let first = input.word().map(|word| (word, input.site()));
+        let keyword = *input;
         let mut function = *input;
         while ["const", "async", "unsafe", "extern"].iter().any(|word| function.eat_word(word)) {}
         let is_function = function.eat_word("fn");
@@ -96,7 +97,8 @@ impl Parser<'_> {
             input.skip_until(|input| input.at(";"));
         }
         input.bump();
-        let constant = (!is_function).then(|| input.stream_since(start));
+        let constant = (!is_function)
+            .then(|| [keyword.verbatim_since(start), input.stream_since(keyword)].into_iter().collect());
         Ok(Outline {
             attrs,
             vis,

@@ -1,6 +1,6 @@
 //! Tokens in a form that is cheap to look at, and a cursor over them.
 
-use proc_macro2::{Delimiter, Spacing, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Spacing, Span, TokenStream, TokenTree};
 
 use crate::syntax::diagnostic::Site;
 
@@ -14,6 +14,29 @@ pub(super) struct Token {
     pub kind: Kind,
     pub site: Site,
     pub tree: TokenTree,
+}
+
+impl Token {
+    /// The token, with brackets for each invisible group round operators. rustc ignores such a group in a
+    /// macro's output, and would give a constant another value than the macro did.
+    fn grouped(&self) -> TokenTree {
+        let Kind::Group(delimiter, inner) = &self.kind else { return self.tree.clone() };
+        let is_operator =
+            |token: &Token| matches!(token.kind, Kind::Punct(symbol, _) if "+-*/%&|^<>=!".contains(symbol));
+        let is_type = matches!(inner.first(), Some(Token { kind: Kind::Punct('&', _), .. }))
+            || matches!(inner.last(), Some(Token { kind: Kind::Punct('>', _), .. }));
+        let needs_brackets = *delimiter == Delimiter::None && !is_type && inner.iter().any(is_operator);
+        let mut group = Group::new(
+            if needs_brackets { Delimiter::Parenthesis } else { *delimiter },
+            inner.iter().map(Self::grouped).collect(),
+        );
+        group.set_span(if needs_brackets {
+            Span::mixed_site().located_at(self.site.first)
+        } else {
+            self.site.first
+        });
+        group.into()
+    }
 }
 
 pub(super) enum Kind {
@@ -103,9 +126,14 @@ impl<'t> Cursor<'t> {
         self.tokens[..self.next].last().map_or(start, |token| start.to(token.site))
     }
 
-    /// The tokens taken since the cursor was `start`.
-    pub fn stream_since(&self, start: Self) -> TokenStream {
+    /// The tokens taken since the cursor was `start`, exactly as they came.
+    pub fn verbatim_since(&self, start: Self) -> TokenStream {
         self.tokens[start.next..self.next].iter().map(|token| token.tree.clone()).collect()
+    }
+
+    /// The tokens taken since the cursor was `start`, to be emitted.
+    pub fn stream_since(&self, start: Self) -> TokenStream {
+        self.tokens[start.next..self.next].iter().map(Token::grouped).collect()
     }
 
     pub fn word(&self) -> Option<&'t str> {

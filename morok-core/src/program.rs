@@ -73,7 +73,7 @@ struct Compiler<'a> {
 
 impl Compiler<'_> {
     fn run(mut self, targets: &[Target]) -> Result<Vec<Program>, CompileError> {
-        self.ir.fast_math = self.function.options.fast_math;
+        self.ir.options = self.function.options.clone();
         let schedule = schedule(&mut self.ir, self.function);
         let mut launches = vec![Vec::new(); targets.len()];
         for (number, nest) in schedule.kernels.iter().enumerate() {
@@ -81,7 +81,7 @@ impl Compiler<'_> {
                 nest.sink,
                 targets,
                 &format!("kernel {number}"),
-                !self.function.options.single_thread,
+                !(self.ir.options.single_thread || self.ir.options.inline),
             )?;
             let undos = nest
                 .undo
@@ -139,7 +139,7 @@ impl Compiler<'_> {
             if let Some(trace) = &mut self.trace {
                 let _ = writeln!(trace, "== stage {} ==\n{}", heading(), kernel.listing(&self.ir));
             }
-            let verdict = match self.ir.failure.take() {
+            let verdict = match self.ir.take_failure() {
                 Some(failure) => Err(failure),
                 None if self.verifies => stage.verify(&mut self.ir, kernel, target),
                 None => Ok(()),

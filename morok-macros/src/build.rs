@@ -28,7 +28,7 @@ pub fn all(kernels: &mut [Kernel], targets: &[Target]) -> Vec<Option<Build>> {
         let plain = interface::is_plain(kernel);
         let targets = if plain { &targets[..1] } else { targets };
         jobs.push(kernel.function.as_mut().map(|function| {
-            function.options.single_thread |= plain;
+            function.options.inline = plain;
             (&*function, targets)
         }));
     }

@@ -59,6 +59,15 @@ pub struct Options {
     pub single_thread: bool,
     /// Floating-point arithmetic may be rearranged.
     pub fast_math: bool,
+    /// The function takes only plain arrays and scalars, and is inlined into its callers.
+    pub inline: bool,
+}
+
+impl Options {
+    /// What the cost models take a size to be when the macro does not know it.
+    pub fn typical_size(&self) -> f64 {
+        if self.inline { 4.0 } else { 1000.0 }
+    }
 }
 
 /// A parameter.

@@ -164,6 +164,10 @@ impl<'a> Machine<'a> {
             (Op::Splat | Op::Check(_), _) => of(0),
             (Op::Vectorize, _) => of(lane),
             (Op::Gep(list), _) => self.lane(step.src[0], self.ir.values(list)[lane] as usize),
+            (Op::Shuffle(list), _) => {
+                let picked = self.ir.values(list)[lane] as usize;
+                self.lane(*step.src.get(picked / step.lanes)?, picked % step.lanes)
+            }
             (Op::Patch(alu), sources) if of(0).bits != 0 => {
                 alu.apply(&(2..sources).map(of).collect::<Vec<_>>())
             }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::sets::{Set, Sets};
 use super::{DType, IdMap, IntMap, Op, OpSet, bounds};
+use crate::graph::Options;
 
 /// Names a node. Its sources have lower ids.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,8 +46,8 @@ pub struct Ir {
     lists: Vec<Vec<i64>>,
     known_lists: HashMap<Vec<i64>, List>,
     fresh: u32,
-    /// Whether floating-point arithmetic may be rearranged. Fixed before the first node is made.
-    pub fast_math: bool,
+    /// The function's options, which are fixed before the first node is made.
+    pub options: Options,
     /// What each node simplifies to, for as many as have been simplified.
     pub(crate) simplified: Option<IdMap<Id>>,
     /// The first rewrite that did not settle.
@@ -113,9 +114,9 @@ impl Ir {
         self.len += 1;
     }
 
-    /// The number of nodes made so far.
-    pub fn size(&self) -> usize {
-        self.len as usize
+    /// The complaint of the first rewrite that did not settle, if there has been one.
+    pub fn take_failure(&mut self) -> Option<String> {
+        self.failure.take()
     }
 
     /// The same operation on other sources.

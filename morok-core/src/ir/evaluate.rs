@@ -30,11 +30,8 @@ pub fn size(ir: &Ir, root: Id, vars: &[u64]) -> i64 {
     values.get(root).unwrap_or_default()
 }
 
-/// What the optimiser takes a size to be when it is known only at run time.
-pub const TYPICAL_SIZE: f64 = 1000.0;
-
-/// What it takes an extent read from data to be.
-const TYPICAL_DATA: f64 = 16.0;
+/// What the cost models take an extent read from data to be.
+pub const TYPICAL_DATA: f64 = 16.0;
 
 /// A likely value of an index, for cost models.
 pub fn estimate(ir: &Ir, root: Id) -> f64 {
@@ -60,7 +57,7 @@ pub fn estimate(ir: &Ir, root: Id) -> f64 {
             Op::Alu(Alu::Max) => of(0).max(of(1)),
             Op::Alu(Alu::Select) => of(1).max(of(2)),
             Op::Alu(_) => TYPICAL_DATA,
-            _ => TYPICAL_SIZE,
+            _ => ir.options.typical_size(),
         };
         let value =
             if ir.fits(id, Elem::I64) { value.clamp(node.min as f64, node.max as f64) } else { value };

@@ -201,6 +201,8 @@ pub enum Op {
     Vectorize,
     /// `[vector]`: these lanes of it.
     Gep(List),
+    /// `[a, b]`: these lanes of the two vectors laid end to end.
+    Shuffle(List),
     /// `[terms…, ranges…]`: an accumulator for each of the listed [slots](super::reduction::Slot).
     Reduce(List),
     /// `[effect, proceed, carries…, steps…, range]`: a loop that carries values while `proceed` holds.
@@ -226,7 +228,7 @@ pub enum Op {
 }
 
 /// The tag of the first ALU operation.
-const FIRST_ALU: u32 = 36;
+const FIRST_ALU: u32 = 37;
 const _: () = assert!(FIRST_ALU as usize + Alu::ALL.len() <= 128, "every tag needs a bit of an OpSet");
 
 impl Op {
@@ -274,6 +276,7 @@ impl Op {
             Self::EndIf => (33, 0),
             Self::Pending(key) => (34, key),
             Self::Sink => (35, 0),
+            Self::Shuffle(list) => (36, list.0 as u64),
         }
     }
 

@@ -73,6 +73,7 @@ fn operation(ir: &mut Ir, word: &str, argument: &[&str]) -> Option<Op> {
         "VCONST" => Op::VConst(ir.list(&numbers()?)),
         "TABLE" => Op::Table(ir.list(&numbers()?)),
         "GEP" => Op::Gep(ir.list(&numbers()?)),
+        "SHUFFLE" => Op::Shuffle(ir.list(&numbers()?)),
         "PERMUTE" => Op::Move(Move::Permute(ir.list(&numbers()?))),
         "SHRINK" => Op::Move(Move::Shrink(number()?)),
         "FLIP" => Op::Move(Move::Flip(number()?)),

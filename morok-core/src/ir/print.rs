@@ -100,6 +100,7 @@ pub fn operation(ir: &Ir, id: Id) -> String {
         Op::Patch(alu) => format!("PATCH[{}]", alu.name()),
         Op::Check(fault) => format!("CHECK[{fault}]"),
         Op::Gep(list) => format!("GEP[{}]", numbers(list)),
+        Op::Shuffle(list) => format!("SHUFFLE[{}]", numbers(list)),
         Op::Reduce(_) => {
             format!("REDUCE[{}]", ir.slots(id).iter().map(|slot| slot.name()).collect::<Vec<_>>().join(" "))
         }

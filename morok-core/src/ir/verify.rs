@@ -118,6 +118,9 @@ fn is_well_typed(ir: &Ir, id: Id) -> bool {
                 && lanes.len() == dtype.lanes as usize
                 && lanes.iter().all(|lane| (0..from.lanes as i64).contains(lane))
         }
+        (Op::Shuffle(list), [a, b]) => {
+            *a == dtype && *b == dtype && ir.values(list).len() == dtype.lanes as usize
+        }
         (Op::Reduce(list), _) => {
             src.len() >= ir.values(list).len() && src.iter().all(|source| source.is_data())
         }

@@ -61,6 +61,8 @@ pub enum Action {
         along: Axis,
         /// The loop.
         across: Axis,
+        /// The side of the blocks that are transposed in registers, if the operand is not contiguous along the lanes.
+        block: u32,
     },
     /// Lets the stores of a loop bypass the caches, where a condition holds.
     Stream {

@@ -21,7 +21,7 @@ pub fn apply(ir: &mut Ir, mut sink: Id, plan: &Plan) -> Id {
             Action::Widen { axis, factor, inner, .. } => {
                 ir.each_loop(sink, axis, |ir, closer, range| widen(ir, closer, range, factor, inner))
             }
-            Action::Stage { along, across } => scratch::stage(ir, sink, along, across),
+            Action::Stage { along, across, block } => scratch::stage(ir, sink, along, across, block),
             Action::Stream { along, when } => stream(ir, sink, along, when),
         };
     }
@@ -119,7 +119,7 @@ fn thread(ir: &mut Ir, sink: Id, axis: Axis, extent: Id, chunk: Id, plan: &Plan)
     ir.with_sources(sink, &[body])
 }
 
-fn pad(ir: &mut Ir, closer: Id, range: Id, multiple: u32, repeat: bool) -> Id {
+pub(super) fn pad(ir: &mut Ir, closer: Id, range: Id, multiple: u32, repeat: bool) -> Id {
     let extent = ir.extent(range);
     if ir.is_multiple(extent, multiple.into()) {
         return closer;
@@ -146,7 +146,7 @@ fn pad(ir: &mut Ir, closer: Id, range: Id, multiple: u32, repeat: bool) -> Id {
     })
 }
 
-fn widen(ir: &mut Ir, closer: Id, range: Id, factor: u32, axis: Axis) -> Id {
+pub(super) fn widen(ir: &mut Ir, closer: Id, range: Id, factor: u32, axis: Axis) -> Id {
     let (steps, factor) = (ir.div(ir.extent(range), i64::from(factor)), ir.int(factor.into()));
     let outer = ir.range_like(range, steps);
     let inner =

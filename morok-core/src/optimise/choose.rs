@@ -11,8 +11,6 @@ use crate::target::Target;
 
 /// The most terms that one lane adds in a row before its sum joins those of other blocks.
 pub(super) const SUM_BLOCK: i64 = 256;
-/// The side of the tiles for a loop that reads along one axis and writes along another.
-const TRANSPOSE_TILE: i64 = 64;
 /// The rows of a reduction that are walked at once, to keep several memory streams going.
 const STREAMED_ROWS: u32 = 4;
 
@@ -213,6 +211,12 @@ impl Chooser<'_> {
             .find(fits)
             .filter(|_| !accumulators.is_empty() && gathers.is_empty())
             .unwrap_or(1);
+        if accumulators.is_empty()
+            && rows == 1
+            && (self.transpose(nest, lanes, &gathers) || gathers.is_empty() && self.stencil(nest, lanes))
+        {
+            return;
+        }
         let inner = self.widen(lanes, vectors * width, true, false);
         if !gathers.is_empty() {
             self.plan.note(format!(
@@ -221,35 +225,8 @@ impl Chooser<'_> {
                 self.axis(lanes)
             ));
         }
-        if is_store && accumulators.is_empty() {
-            self.tile_transpose(nest, lanes, &gathers);
-        }
-        if self.root == Some(nest) && self.ir.closed(nest).last() == Some(&lanes) {
-            self.stream(nest, inner);
-        }
-    }
-
-    /// Tiles a nest in which an access is contiguous along another loop than the lanes, so that each cache
-    /// line is used whole before it is evicted.
-    fn tile_transpose(&mut self, nest: Id, lanes: Id, gathers: &[Id]) {
-        let ranges = self.ir.closed(nest).to_vec();
-        let is_other = |&range: &Id| {
-            range != lanes
-                && self.factor(range) == 1
-                && gathers.iter().any(|&id| {
-                    stride(self.ir, self.ir[id].src[1], range).is_some_and(|stride| stride.abs() == 1)
-                })
-        };
-        let Some(other) = ranges.iter().copied().find(is_other) else { return };
-        let is_large = self.survey.extent(lanes) > TRANSPOSE_TILE as f64 && self.survey.extent(other) >= 8.0;
-        if is_large && self.survey.children(self.ir, nest).is_empty() {
-            let size = self.ir.int(TRANSPOSE_TILE);
-            // Stage 6 would put the tail outside the tiles.
-            self.plan.actions.insert(
-                0,
-                Action::PadTo { axis: self.axis(lanes), multiple: self.factor(lanes), repeat: false },
-            );
-            self.tile_nest(nest, &[(other, size), (lanes, size)]);
+        if self.ir.closed(nest).last() == Some(&lanes) {
+            self.stream(nest, inner, None);
         }
     }
 
@@ -280,31 +257,6 @@ impl Chooser<'_> {
         }
         if self.root == Some(nest) {
             self.tasks = Some(outer);
-        }
-    }
-
-    /// Writes outputs that are too large for the caches past them.
-    fn stream(&mut self, nest: Id, along: Axis) {
-        let Some(threshold) = self.target.streaming_bytes else { return };
-        let ir = &mut *self.ir;
-        let accesses = self.survey.accesses(ir, nest);
-        let is_global = |&id: &Id| matches!(ir[ir.storage(id)].op, Op::Global(_));
-        let (reads, writes): (Vec<Id>, Vec<Id>) =
-            accesses.into_iter().filter(is_global).partition(|&id| ir.is_read(id));
-        // A line that has just been read is in the cache already.
-        if writes.iter().any(|&write| {
-            ir[write].dtype.elem().bytes() < 4
-                || reads.iter().any(|&read| ir.storage(read) == ir.storage(write))
-        }) {
-            return;
-        }
-        let bytes: usize = writes.iter().map(|&write| ir[write].dtype.elem().bytes()).sum();
-        let extents: Vec<Id> = ir.closed(nest).iter().map(|&range| ir.extent(range)).collect();
-        let elements = ir.product(&extents);
-        let when = ir.lt(threshold / bytes.max(1) as i64, elements);
-        let when = ir.simplify(when);
-        if !ir.is_zero(when) {
-            self.plan.actions.push(Action::Stream { along, when });
         }
     }
 

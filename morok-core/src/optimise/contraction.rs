@@ -3,7 +3,7 @@
 use super::choose::{Chooser, SUM_BLOCK};
 use super::lanes::{Contraction, MIN_REUSE};
 use super::{Action, stride};
-use crate::ir::{Id, Op};
+use crate::ir::{Id, Op, OpSet};
 
 /// The rows of an operand that one pass of an unpacked reduction walks together. Each is a memory stream.
 const STREAMED_TERMS: i64 = 8;
@@ -36,7 +36,7 @@ impl Chooser<'_> {
             && ir.closed(nest).iter().all(|&range| {
                 self.survey.obstacle(range).is_none_or(|_| self.is_outermost(nest, range)) && is_fixed(&range)
             })
-            && ir.closed(reduce).iter().all(is_fixed)
+            && ir.closed(reduce).iter().all(|&range| !ir.reaches(ir.extent(range), OpSet::MEMORY))
             && ir
                 .closed(nest)
                 .iter()
@@ -75,6 +75,9 @@ impl Chooser<'_> {
     fn even_tiles(&mut self, range: Id, most: i64, multiple: u32) -> Id {
         let (ir, multiple) = (&mut *self.ir, i64::from(multiple));
         let most = (most / multiple).max(1) * multiple;
+        if !ir.is_invariant(ir.extent(range)) {
+            return ir.int(most);
+        }
         let count = ir.div_ceil(ir.extent(range), most);
         let count = ir.max(count, 1);
         let size = ir.div_ceil(ir.extent(range), count);
@@ -119,7 +122,11 @@ impl Chooser<'_> {
         }
         let along = self.widen(lanes, width, true, true);
         if packs {
-            self.plan.actions.push(Action::Stage { along, across: self.axis(rows) });
+            self.plan.actions.push(Action::Stage {
+                along,
+                across: self.axis(rows),
+                block: self.target.lanes,
+            });
             note += ", with the vectorised operand packed";
         }
         self.plan.note(note);

@@ -5,6 +5,7 @@ mod apply;
 mod choose;
 mod contraction;
 mod lanes;
+mod memory;
 mod scratch;
 mod survey;
 mod threads;

@@ -1,5 +1,6 @@
 //! The actions that add scratch: a tile of accumulators, and packed operands.
 
+use super::apply::{pad, widen};
 use super::stride;
 use crate::ir::{Axis, AxisKind, Id, IdMap, Ir, Op, OpSet, Scopes};
 
@@ -92,7 +93,7 @@ pub(super) fn lift(ir: &mut Ir, nest: Id, axis: Axis, over: &[(Axis, Axis)]) -> 
 }
 
 /// Packs each operand that varies along some lanes and is reused across a loop.
-pub(super) fn stage(ir: &mut Ir, sink: Id, along: Axis, across: Axis) -> Id {
+pub(super) fn stage(ir: &mut Ir, sink: Id, along: Axis, across: Axis, block: u32) -> Id {
     let sink = ir.simplify(sink);
     let order = ir.topological(sink);
     let scopes = Scopes::new(ir, &order);
@@ -131,13 +132,13 @@ pub(super) fn stage(ir: &mut Ir, sink: Id, along: Axis, across: Axis) -> Id {
     }
     let pairs: Vec<(Id, Id)> = operands
         .iter()
-        .filter_map(|(operand, inside)| Some((*operand, pack(ir, *operand, inside)?)))
+        .filter_map(|(operand, inside)| Some((*operand, pack(ir, *operand, inside, block)?)))
         .collect();
     ir.replace(sink, &pairs)
 }
 
 /// An operand, read from scratch that is filled over `inside`, whose last range is the lanes.
-fn pack(ir: &mut Ir, operand: Id, inside: &[Id]) -> Option<Id> {
+fn pack(ir: &mut Ir, operand: Id, inside: &[Id], block: u32) -> Option<Id> {
     let shape: Vec<Id> = inside.iter().map(|&range| capacity(ir, range)).collect::<Option<_>>()?;
     let outer: Vec<Id> = ir.live(operand).iter().copied().filter(|range| !inside.contains(range)).collect();
     let kind = |kind: AxisKind| {
@@ -158,7 +159,15 @@ fn pack(ir: &mut Ir, operand: Id, inside: &[Id]) -> Option<Id> {
     loops[..lanes].sort_by_key(|&range| {
         stride(ir, ir[source].src[1], range).map_or(i64::MIN, |stride| -stride.saturating_abs())
     });
-    let fill = ir.end(store, &loops);
+    let mut fill = ir.end(store, &loops);
+    let (steps, axis) = (|range: Id| stride(ir, ir[source].src[1], range), ir.axis(loops[lanes - 1])?);
+    if steps(loops[lanes]) != Some(1)
+        && steps(loops[lanes - 1]) == Some(1)
+        && ir[ir.extent(loops[lanes - 1])].max >= block.into()
+    {
+        fill = pad(ir, fill, loops[lanes - 1], block, false);
+        fill = widen(ir, fill, ir.closed(fill)[lanes - 1], block, axis);
+    }
     let (filled, offset) = (ir.bufferize(buffer, fill), ir.flatten(inside, &shape));
     Some(ir.read(filled, offset, always))
 }

@@ -13,6 +13,8 @@ const PARALLEL_WORK: i64 = 1 << 20;
 const MOST_WORK: i64 = 1 << 30;
 /// With this many tasks from the outer loops, the inner ones are left whole.
 const ENOUGH_TASKS: i128 = 64;
+/// The most tasks along one loop. Long tasks keep the processor's prefetching going.
+const MOST_TASKS: i64 = 256;
 /// The most nests in one loop that are counted by their real extents.
 const COUNTED_NESTS: usize = 4;
 
@@ -54,7 +56,9 @@ impl Chooser<'_> {
                         self.work_inside(range)
                     };
                     let (grain, factor) = (self.ir.int(GRAIN), i64::from(self.factor(range)));
-                    let chunk = self.ir.div_ceil(grain, each);
+                    let (by_work, by_count) =
+                        (self.ir.div_ceil(grain, each), self.ir.div_ceil(extent, MOST_TASKS));
+                    let chunk = self.ir.max(by_work, by_count);
                     // Chunks of lanes are whole cache lines, so that no two tasks write one.
                     let chunk = self.ir.round_up(
                         chunk,

@@ -234,15 +234,23 @@ impl Body<'_> {
             return format!("{} = {value};", self.names.of(ir.storage(index)));
         }
         let (place, gate, suffix) = (self.place(index), ir.gate(index), memory_suffix(dtype.elem()));
-        match (dtype.lanes, ir[gate].dtype.lanes, src.get(2)) {
-            (1, ..) => format!("{place} = {value}{};", if dtype.is_bool() { " as u8" } else { "" }),
-            (_, 1, None) => format!("store_{suffix}({place}, {value});"),
-            (_, 1, Some(&when)) if ir.is_true(when) => format!("stream_{suffix}({place}, {value});"),
-            (_, 1, Some(&when)) => format!(
-                "if {} {{ stream_{suffix}({place}, {value}) }} else {{ store_{suffix}({place}, {value}) }}",
-                self.names.of(when)
-            ),
-            _ => format!("store_masked_{suffix}({place}, {value}, {});", self.names.of(gate)),
+        if dtype.lanes == 1 {
+            return format!("{place} = {value}{};", if dtype.is_bool() { " as u8" } else { "" });
+        }
+        let mask = (ir[gate].dtype.lanes > 1).then(|| self.names.of(gate));
+        let cached = match &mask {
+            Some(mask) => format!("store_masked_{suffix}({place}, {value}, {mask});"),
+            None => format!("store_{suffix}({place}, {value});"),
+        };
+        let Some(&when) = src.get(2) else { return cached };
+        let whole = mask.map(|mask| format!("!any_bool(not_bool({mask}))"));
+        let conditions: Vec<String> =
+            (!ir.is_true(when)).then(|| self.names.of(when).into()).into_iter().chain(whole).collect();
+        let streamed = format!("stream_{suffix}({place}, {value});");
+        if conditions.is_empty() {
+            streamed
+        } else {
+            format!("if {} {{ {streamed} }} else {{ {cached} }}", conditions.join(" && "))
         }
     }
 }

@@ -31,13 +31,31 @@ pub(super) fn memory_suffix(elem: Elem) -> &'static str {
 pub(super) fn literal(value: Scalar) -> String {
     let text = match value.elem {
         Elem::Bool => return (value.bits != 0).to_string(),
-        Elem::F16 | Elem::Bf16 => format!("{}u16", value.bits),
-        Elem::F32 if value.as_float().is_finite() => format!("{:?}f32", value.as_float() as f32),
-        Elem::F64 if value.as_float().is_finite() => format!("{:?}f64", value.as_float()),
-        Elem::F32 | Elem::F64 => format!("{}::from_bits({:#x})", value.elem, value.bits),
-        _ => format!("{}{}", value.as_int(), value.elem),
+        Elem::F16 | Elem::Bf16 => format!("{}u16", grouped(&value.bits.to_string(), 3)),
+        Elem::F32 | Elem::F64 if value.as_float().abs() < 1e4 && (value.as_float() * 8.0).fract() == 0.0 => {
+            format!("{:?}{}", value.as_float(), value.elem)
+        }
+        // Clippy objects to a decimal that is long, or near a constant of `std`.
+        Elem::F32 | Elem::F64 => {
+            format!("{}::from_bits(0x{} /* {value} */)", value.elem, grouped(&format!("{:x}", value.bits), 4))
+        }
+        _ => format!(
+            "{}{}{}",
+            if value.as_int() < 0 { "-" } else { "" },
+            grouped(&value.as_int().unsigned_abs().to_string(), 3),
+            value.elem
+        ),
     };
     if text.starts_with('-') { format!("({text})") } else { text }
+}
+
+/// Digits in groups, if there are many.
+fn grouped(digits: &str, group: usize) -> String {
+    let mut text = digits.to_owned();
+    for at in (1..=(digits.len() - 1) / group).filter(|_| digits.len() > 4) {
+        text.insert(digits.len() - at * group, '_');
+    }
+    text
 }
 
 /// The names of the values defined so far.
@@ -112,6 +130,20 @@ impl<'a> Names<'a> {
             Op::Gep(list) => {
                 let picked = format!("unpack_{}({})[{}]", lane(elem), self.of(src[0]), ir.values(list)[0]);
                 if lane(elem) == elem { picked } else { format!("{picked} as {}", scalar_type(elem)) }
+            }
+            Op::Shuffle(list) => {
+                let (held, width) = (lane(elem), i64::from(node.dtype.lanes));
+                let lanes: Vec<String> = ir
+                    .values(list)
+                    .iter()
+                    .map(|lane| format!("{}[{}]", if *lane < width { "a" } else { "b" }, lane % width))
+                    .collect();
+                format!(
+                    "{{ let (a, b) = (unpack_{held}({}), unpack_{held}({})); pack_{held}([{}]) }}",
+                    self.of(src[0]),
+                    self.of(src[1]),
+                    lanes.join(", ")
+                )
             }
             Op::Patch(alu) => {
                 let (rare, usual, x) = (self.of(src[0]), self.of(src[1]), self.of(src[2]));

@@ -88,12 +88,12 @@ fn div_as_reciprocal(ir: &mut Ir, id: Id) -> Option<Id> {
     let reciprocal = Scalar::float(dtype.elem(), 1.0 / divisor);
     let is_exact =
         divisor.is_normal() && divisor.to_bits() << 12 == 0 && reciprocal.as_float() * divisor == 1.0;
-    let is_close = ir.fast_math && (reciprocal.as_float() * divisor - 1.0).abs() < 1e-6;
+    let is_close = ir.options.fast_math && (reciprocal.as_float() * divisor - 1.0).abs() < 1e-6;
     (is_exact || is_close).then(|| {
         let reciprocal = ir.filled(dtype, reciprocal);
         let product = ir.mul(ir[id].src[0], reciprocal);
         // A quotient is rounded before it is added to anything.
-        if ir.fast_math { product } else { ir.node(Op::Rounded, dtype, &[product]) }
+        if ir.options.fast_math { product } else { ir.node(Op::Rounded, dtype, &[product]) }
     })
 }
 

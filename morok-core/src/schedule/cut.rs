@@ -3,10 +3,14 @@
 
 use super::{Nest, Schedule, Temporary};
 use crate::ir::evaluate::trips;
-use crate::ir::{AxisKind, DType, Id, Ir, Op, OpSet};
+use crate::ir::{AxisKind, DType, Id, Ir, Move, Op, OpSet};
 
 /// With more outputs than this, threads share those instead.
 const FEW_OUTPUTS: f64 = 16.0;
+/// The same, for outputs that are the columns of what is read.
+const FEW_COLUMNS: f64 = 16384.0;
+/// The fewest rows in a chunk of columns.
+const MIN_ROWS: i64 = 192;
 /// The fewest terms in a chunk.
 const MIN_CHUNK: i64 = 1 << 15;
 /// The most chunks.
@@ -18,75 +22,110 @@ pub(super) fn long_reductions(ir: &mut Ir, schedule: &mut Schedule, first_tempor
     for mut kernel in std::mem::take(&mut schedule.kernels) {
         // The ranges of the totals, which are cheap enough to repeat in later chunks.
         let mut totals = Vec::new();
-        while let Some((reduce, range)) = candidate(ir, kernel.sink, &totals) {
+        while let Some(found) = candidate(ir, kernel.sink, &totals) {
             let partial =
-                cut(ir, &mut kernel, reduce, range, &mut schedule.temporaries, first_temporary, &mut totals);
+                cut(ir, &mut kernel, found, &mut schedule.temporaries, first_temporary, &mut totals);
             schedule.kernels.push(partial);
         }
         schedule.kernels.push(kernel);
     }
 }
 
-/// A reduction to cut, and the range to cut it along.
-fn candidate(ir: &Ir, sink: Id, totals: &[Op]) -> Option<(Id, Id)> {
-    if !ir.reaches(sink, OpSet::REDUCE) || ir.reaches(sink, OpSet::BUFFER) {
+/// A reduction to cut.
+struct Cut {
+    reduce: Id,
+    /// The range to cut it along.
+    range: Id,
+    /// The fewest iterations of that range in a chunk.
+    shortest: Id,
+    /// What the length of a chunk is a multiple of.
+    multiple: i64,
+}
+
+fn is_fixed(ir: &Ir, range: Id) -> bool {
+    ir.is_invariant(ir.extent(range)) && !ir.reaches(ir.extent(range), OpSet::MEMORY)
+}
+
+fn candidate(ir: &mut Ir, sink: Id, totals: &[Op]) -> Option<Cut> {
+    if !ir.reaches(sink, OpSet::REDUCE) || ir.reaches(sink, OpSet::BUFFER) || ir.options.inline {
         return None;
     }
     let root = ir[sink].src[0];
-    let outer = if ir[root].op == Op::End { ir.closed(root) } else { &[] };
-    if outer.iter().map(|&range| trips(ir, range)).product::<f64>() > FEW_OUTPUTS {
-        return None;
-    }
-    let is_total = |closer: Id| ir.closed(closer).iter().all(|&range| totals.contains(&ir[range].op));
+    let outer = if ir[root].op == Op::End { ir.closed(root).to_vec() } else { Vec::new() };
+    let outputs: f64 = outer.iter().map(|&range| trips(ir, range)).product();
+    let is_total =
+        |ir: &Ir, closer: Id| ir.closed(closer).iter().all(|&range| totals.contains(&ir[range].op));
+    let is_outer = |ir: &Ir, closer: Id| ir.live(closer).iter().all(|range| outer.contains(range));
     ir.find(sink, OpSet::REDUCE).into_iter().find_map(|reduce| {
         let ranges = ir.closed(reduce);
-        let is_fixed =
-            |&range: &Id| ir.is_invariant(ir.extent(range)) && !ir.reaches(ir.extent(range), OpSet::MEMORY);
-        if is_total(reduce)
-            || !ir.live(reduce).iter().all(|range| outer.contains(range))
-            || !ranges.iter().all(is_fixed)
-        {
+        if is_total(ir, reduce) || !is_outer(ir, reduce) || !ranges.iter().all(|&range| is_fixed(ir, range)) {
             return None;
         }
         let longest = || ranges.iter().max_by(|&&a, &&b| trips(ir, a).total_cmp(&trips(ir, b)));
         let range = *ranges.iter().find(|&&range| trips(ir, range) >= MAX_CHUNKS as f64).or_else(longest)?;
         let nested: Vec<Id> =
-            ir.find(reduce, OpSet::CLOSERS).into_iter().filter(|&closer| !is_total(closer)).collect();
-        let most_terms =
-            nested.iter().flat_map(|&closer| ir.closed(closer)).map(|&range| ir[ir.extent(range)].max as f64);
+            ir.find(reduce, OpSet::CLOSERS).into_iter().filter(|&closer| !is_total(ir, closer)).collect();
         // Each chunk would repeat a loop that runs once for all of them.
-        let repeats = nested
+        if nested.iter().any(|&closer| closer != reduce && is_outer(ir, closer)) {
+            return None;
+        }
+        let others = nested
             .iter()
-            .any(|&closer| closer != reduce && ir.live(closer).iter().all(|range| outer.contains(range)));
-        (most_terms.product::<f64>() >= 4.0 * MIN_CHUNK as f64 && !repeats).then_some((reduce, range))
+            .flat_map(|&closer| ir.closed(closer))
+            .copied()
+            .filter(|&other| other != range && is_fixed(ir, other));
+        let mut others: Vec<Id> = others.map(|other| ir.extent(other)).collect();
+        let by_columns =
+            outputs > FEW_OUTPUTS && outputs <= FEW_COLUMNS && walks_columns(ir, reduce, range, &outer);
+        if by_columns {
+            others.extend(outer.iter().map(|&range| ir.extent(range)));
+        } else if outputs > FEW_OUTPUTS {
+            return None;
+        }
+        let (per_step, terms) = (ir.product(&others), ir.int(MIN_CHUNK));
+        let per_step = ir.clamp(per_step, 1, MIN_CHUNK);
+        let shortest = ir.div_ceil(terms, per_step);
+        let shortest = ir.max(shortest, if by_columns { MIN_ROWS } else { 1 });
+        let (shortest, multiple) =
+            (ir.simplify(shortest), if others.is_empty() { CHUNK_MULTIPLE } else { 8 });
+        (ir[ir.extent(range)].max >= 4 * ir[shortest].min).then_some(Cut {
+            reduce,
+            range,
+            shortest,
+            multiple,
+        })
     })
+}
+
+/// Whether a reduction steps from row to row of something whose columns are its outputs, and reuses nothing
+/// between them. Threads that shared those outputs would each read a short piece of every row.
+fn walks_columns(ir: &Ir, reduce: Id, range: Id, outer: &[Id]) -> bool {
+    let mut reads = ir.find(reduce, OpSet::of(&[Op::Index]));
+    reads.retain(|&read| ir.varies(read, range) && outer.iter().any(|&output| ir.varies(read, output)));
+    let is_by_rows = |&read: &Id| match (&ir[read].src[..], outer.last()) {
+        (&[view, _, .., column, _], Some(&last)) => {
+            ir[view].op == Op::Move(Move::Reshape)
+                && ir.varies(column, last)
+                && !ir.varies(column, range)
+                && outer.iter().all(|&output| ir.varies(read, output))
+        }
+        _ => false,
+    };
+    !reads.is_empty() && reads.iter().all(is_by_rows)
 }
 
 fn cut(
     ir: &mut Ir,
     kernel: &mut Nest,
-    reduce: Id,
-    range: Id,
+    Cut { reduce, range, shortest, multiple }: Cut,
     temporaries: &mut Vec<Temporary>,
     first: u32,
     totals: &mut Vec<Op>,
 ) -> Nest {
     let (extent, always) = (ir.extent(range), ir.bool(true));
-    let others: Vec<Id> = ir
-        .find(reduce, OpSet::RANGE)
-        .into_iter()
-        .filter(|&other| other != range && !ir.varies(reduce, other))
-        .collect();
-    let others: Vec<Id> = others
-        .iter()
-        .map(|&other| ir.extent(other))
-        .filter(|&extent| ir.is_invariant(extent) && !ir.reaches(extent, OpSet::MEMORY))
-        .collect();
-    let (per_step, fewest) = (ir.product(&others), ir.int(MIN_CHUNK));
-    let per_step = ir.clamp(per_step, 1, MIN_CHUNK);
-    let (by_work, by_count) = (ir.div_ceil(fewest, per_step), ir.div_ceil(extent, MAX_CHUNKS));
-    let length = ir.max(by_work, by_count);
-    let length = ir.round_up(length, if others.is_empty() { CHUNK_MULTIPLE } else { 1 });
+    let by_count = ir.div_ceil(extent, MAX_CHUNKS);
+    let length = ir.max(shortest, by_count);
+    let length = ir.round_up(length, multiple);
     let length = ir.simplify(length);
     let chunks = ir.div_ceil(extent, length);
     let chunks = ir.simplify(chunks);

@@ -1,7 +1,7 @@
 //! What the scheduler wants to know of each node before it sees how the node is read.
 
 use crate::graph::{Atom, Function, Graph, Movement, Node, NodeId, Op, Size};
-use crate::ir::evaluate::TYPICAL_SIZE;
+use crate::ir::evaluate::TYPICAL_DATA;
 use crate::scalar::Alu;
 
 /// The most operations in a formula that is lowered at once, rather than when the walk reaches it.
@@ -22,8 +22,8 @@ pub(super) struct Facts {
     pub inputs: u64,
     /// The likely number of elements in the largest of them.
     pub largest_input: f64,
-    /// Whether it reads memory or can fail, and so needs a gate.
-    pub needs_gate: bool,
+    /// Whether it reads memory, loops or can fail, as arithmetic on indices does not.
+    pub is_costly: bool,
     /// The longest chain of reductions under it. Reductions of one level do not depend on each other.
     pub level: u32,
     /// Whether computing it in place involves a contraction.
@@ -51,16 +51,17 @@ pub(super) fn gather(function: &Function) -> Vec<Facts> {
         }
     }
     for (node, id) in graph.nodes().iter().zip((0..).map(NodeId)) {
-        facts[id.0 as usize] = of(graph, &facts, id, node);
+        facts[id.0 as usize] = of(function, &facts, id, node);
     }
     facts
 }
 
-fn of(graph: &Graph, facts: &[Facts], id: NodeId, node: &Node) -> Facts {
+fn of(function: &Function, facts: &[Facts], id: NodeId, node: &Node) -> Facts {
+    let graph = &function.graph;
     let mut own = facts[id.0 as usize].clone();
     if let Op::Param(_) | Op::Write = node.op {
         let inputs = 1 << (parameter_of(graph, id) % 64);
-        return Facts { cost: 1.0, inputs, largest_input: elements(graph, id), needs_gate: true, ..own };
+        return Facts { cost: 1.0, inputs, largest_input: elements(function, id), is_costly: true, ..own };
     }
     let mut formula = Some(1);
     for &source in &node.sources {
@@ -75,7 +76,7 @@ fn of(graph: &Graph, facts: &[Facts], id: NodeId, node: &Node) -> Facts {
         formula = formula.zip(from.formula).map(|(a, b)| a + b);
         own.inputs |= from.inputs;
         own.largest_input = own.largest_input.max(from.largest_input);
-        own.needs_gate |= from.needs_gate;
+        own.is_costly |= from.is_costly;
         own.level = own.level.max(from.level);
         own.expires = own.expires.into_iter().chain(from.expires.filter(|&write| write > id)).min();
     }
@@ -93,18 +94,18 @@ fn of(graph: &Graph, facts: &[Facts], id: NodeId, node: &Node) -> Facts {
             | Op::Reduce(_) => is_product(0),
             _ => false,
         };
-    let iterations = || node.binds().into_iter().map(|index| extent(graph, index)).product::<f64>();
+    let iterations = || node.binds().into_iter().map(|index| extent(function, index)).product::<f64>();
     match node.op {
         Op::Const(_) | Op::Size(_) | Op::Var(_) | Op::Index(_) | Op::Carry(_) => {
             (own.cost, own.formula) = (0.0, Some(1))
         }
-        Op::Table(_) => (own.cost, own.needs_gate) = (1.0, true),
+        Op::Table(_) => (own.cost, own.is_costly) = (1.0, true),
         Op::Alu(_) | Op::Cast => {
             own.cost += if let Op::Alu(alu) = node.op { f64::from(alu.cost()) } else { 0.0 };
             own.formula = formula
                 .filter(|&count| count <= MAX_FORMULA && node.shape.is_empty() && !node.elem.is_float());
         }
-        Op::Check(_) => own.needs_gate = true,
+        Op::Check(_) => own.is_costly = true,
         // Whatever is read weighs its own case, once it knows the subscripts.
         Op::At { .. } => {
             (own.cost, own.contracts) = (
@@ -115,10 +116,10 @@ fn of(graph: &Graph, facts: &[Facts], id: NodeId, node: &Node) -> Facts {
         Op::Reduce(_) | Op::Fold => {
             own.cost = (own.cost + 1.0) * iterations();
             own.level += 1;
-            own.needs_gate = true;
-            own.contracts |= is_contraction(graph, id);
+            own.is_costly = true;
+            own.contracts |= is_contraction(function, id);
         }
-        Op::Scan | Op::ScatterAdd | Op::Contiguous => (own.level, own.needs_gate) = (own.level + 1, true),
+        Op::Scan | Op::ScatterAdd | Op::Contiguous => (own.level, own.is_costly) = (own.level + 1, true),
         _ => {}
     }
     own
@@ -140,7 +141,8 @@ fn is_broadcast(graph: &Graph, source: NodeId, reader: NodeId) -> bool {
 }
 
 /// Whether a reduction has two operands, each of which is reused along an axis of the other.
-fn is_contraction(graph: &Graph, reduce: NodeId) -> bool {
+fn is_contraction(function: &Function, reduce: NodeId) -> bool {
+    let graph = &function.graph;
     let bound = graph[reduce].binds();
     let (mut operands, mut stack, mut fuel) = (Vec::new(), vec![graph[reduce].sources[0]], 64);
     while let Some(id) = stack.pop().filter(|_| fuel > 0) {
@@ -153,8 +155,9 @@ fn is_contraction(graph: &Graph, reduce: NodeId) -> bool {
         }
     }
     let has_own_axis = |a: &[NodeId], b: &[NodeId]| {
-        a.iter()
-            .any(|index| !b.contains(index) && !bound.contains(index) && extent(graph, *index) >= MIN_REUSE)
+        a.iter().any(|index| {
+            !b.contains(index) && !bound.contains(index) && extent(function, *index) >= MIN_REUSE
+        })
     };
     operands.iter().any(|a| operands.iter().any(|b| has_own_axis(a, b) && has_own_axis(b, a)))
 }
@@ -178,9 +181,10 @@ pub(super) fn parameter_of(graph: &Graph, mut version: NodeId) -> usize {
 }
 
 /// The likely number of values that a node takes, over its free indices and its shape.
-pub(super) fn elements(graph: &Graph, id: NodeId) -> f64 {
-    let free: f64 = graph.free(id).iter().map(|&index| extent(graph, index)).product();
-    free * graph[id].shape.iter().map(estimate).product::<f64>()
+pub(super) fn elements(function: &Function, id: NodeId) -> f64 {
+    let graph = &function.graph;
+    let free: f64 = graph.free(id).iter().map(|&index| extent(function, index)).product();
+    free * graph[id].shape.iter().map(|size| estimate(function, size)).product::<f64>()
 }
 
 /// The extent of an index, if it is a size.
@@ -192,19 +196,20 @@ pub(super) fn size_of_index(graph: &Graph, index: NodeId) -> Option<Size> {
     }
 }
 
-fn extent(graph: &Graph, index: NodeId) -> f64 {
+fn extent(function: &Function, index: NodeId) -> f64 {
+    let graph = &function.graph;
     match size_of_index(graph, index) {
-        Some(size) => estimate(&size),
+        Some(size) => estimate(function, &size),
         None if matches!(graph[index].op, Op::Carry(_)) => 1.0,
-        None => 16.0,
+        None => TYPICAL_DATA,
     }
 }
 
-fn estimate(size: &Size) -> f64 {
+fn estimate(function: &Function, size: &Size) -> f64 {
     let atom = |atom: &Atom| match atom {
-        Atom::Var(_) => TYPICAL_SIZE,
-        Atom::Div(a, b) => estimate(a) / estimate(b),
-        Atom::Rem(_, b) => estimate(b),
+        Atom::Var(_) => function.options.typical_size(),
+        Atom::Div(a, b) => estimate(function, a) / estimate(function, b),
+        Atom::Rem(_, b) => estimate(function, b),
     };
     let terms = size
         .terms()

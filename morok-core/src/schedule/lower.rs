@@ -130,7 +130,7 @@ impl Scheduler<'_> {
             return self.lower(id, site, &[]);
         }
         let is_constant = indices.is_empty() && graph.free(id).is_empty();
-        let gate = if self.facts[at].needs_gate && !is_constant { site.gate } else { self.ir.bool(true) };
+        let gate = if is_constant { self.ir.bool(true) } else { site.gate };
         let dtype = DType::value(graph[id].elem);
         if let Some(view) = self.views[at] {
             return self.index(dtype, view, indices, gate);
@@ -211,7 +211,7 @@ impl Scheduler<'_> {
         };
         let value = self.ir.cast(value, dtype);
         let facts = self.facts(id);
-        if facts.is_product && facts.users > 1 && !self.ir.fast_math {
+        if facts.is_product && facts.users > 1 && !self.ir.options.fast_math {
             self.ir.node(Op::Rounded, dtype, &[value])
         } else {
             value

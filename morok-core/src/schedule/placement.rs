@@ -47,7 +47,8 @@ impl Scheduler<'_> {
             if self.store_rows(id, &reads) {
                 return;
             }
-            let traffic = if elements(graph, id) > CACHED_ELEMENTS { MEMORY_TRAFFIC } else { CACHED_TRAFFIC };
+            let traffic =
+                if elements(self.function, id) > CACHED_ELEMENTS { MEMORY_TRAFFIC } else { CACHED_TRAFFIC };
             if shape.is_some() && waste > traffic {
                 return self.store_whole(
                     id,
@@ -116,13 +117,13 @@ impl Scheduler<'_> {
         if reads.len() > MAX_COPIES {
             return f64::INFINITY;
         }
-        let size = elements(self.graph, id);
+        let size = elements(self.function, id);
         // A value far larger than its inputs is worth storing only if it is costly.
         let is_oversize = size > 2.0 * facts.largest_input.max(CACHED_ELEMENTS);
         if facts.cost
             <= if is_oversize {
-                12.0
-            } else if facts.needs_gate {
+                4.0
+            } else if facts.is_costly {
                 1.0
             } else {
                 4.0

@@ -37,7 +37,7 @@ fn masked_sum(ir: &mut Ir, pick: Id) -> Option<Masked> {
     let (condition, term) = match (ir[body].op, &ir[body].src[..]) {
         (Op::Alu(Alu::Select), &[condition, term, zero]) if ir.is_zero(zero) => (condition, term),
         // In floats, a term that is not finite would survive being multiplied by zero.
-        (Op::Alu(Alu::Mul), &[a, b]) if !dtype.is_float() || ir.fast_math => {
+        (Op::Alu(Alu::Mul), &[a, b]) if !dtype.is_float() || ir.options.fast_math => {
             let (mask, term) = if is_mask(a) { (a, b) } else { is_mask(b).then_some((b, a))? };
             (ir[mask].src[0], term)
         }
@@ -72,7 +72,7 @@ fn one_term(ir: &mut Ir, id: Id) -> Option<Id> {
 /// The sum of an invariant `v` where `r < k` is `clamp(k, 0, n) * v`.
 fn prefix(ir: &mut Ir, id: Id) -> Option<Id> {
     let Masked { range, comparison: Alu::Lt, other, term } = masked_sum(ir, id)? else { return None };
-    if ir.varies(term, range) || ir[id].dtype.is_float() && !ir.fast_math {
+    if ir.varies(term, range) || ir[id].dtype.is_float() && !ir.options.fast_math {
         return None;
     }
     let count = ir.clamp(other, 0, ir.extent(range));

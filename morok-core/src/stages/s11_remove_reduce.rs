@@ -3,6 +3,7 @@
 use super::{Kernel, Stage, forbid_ops};
 use crate::ir::reduction::Slot;
 use crate::ir::{DType, Id, IdMap, Ir, Op, OpSet};
+use crate::scalar::{Reducer, Scalar};
 use crate::target::Target;
 
 const LOOPS: OpSet = OpSet::REDUCE.union(OpSet::PICK).union(OpSet::of(&[Op::Fold, Op::Carry(0)]));
@@ -57,7 +58,11 @@ fn close(ir: &mut Ir, current: &[Id], steps: &[Id], mut effects: Vec<Id>, ranges
     let body = ir.group(&effects);
     let end = ir.end(body, ranges);
     let read = |&value: &Id| {
-        let place = ir.after(ir.storage(ir[value].src[0]), &[end]);
+        // The first store is named too, in case the loop turns out to be empty and is removed.
+        let [register, set, ..] = ir[ir[value].src[0]].src[..] else {
+            unreachable!("an accumulator is read after it is set")
+        };
+        let place = ir.after(register, &[set, end]);
         ir.node(Op::Load, ir[value].dtype, &[place])
     };
     (end, current.iter().map(read).collect())
@@ -71,7 +76,15 @@ fn reduce(ir: &mut Ir, reduce: Id) -> (Id, Vec<Id>) {
     }
     let mut current = Vec::new();
     for (&slot, &term) in slots.iter().zip(&terms) {
-        let identity = ir.identity(slot, ir[term].dtype);
+        let dtype = ir[term].dtype;
+        // Adding to -0.0 changes nothing, so the first addition of a short sum, once unrolled, costs nothing.
+        let is_short = matches!(ranges[..], [range] if ir.as_int(ir.extent(range)).is_some_and(|extent| (1..=8).contains(&extent)));
+        let identity = match slot {
+            Slot::Value(Reducer::Sum) if is_short && dtype.is_float() => {
+                ir.filled(dtype, Scalar::float(dtype.elem(), -0.0))
+            }
+            _ => ir.identity(slot, dtype),
+        };
         current.push(accumulator(ir, identity, &outer, &ranges));
     }
     let steps = ir.combine(&slots, &current, &terms, true);

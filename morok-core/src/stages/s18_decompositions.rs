@@ -71,7 +71,7 @@ impl Emit for Emitter<'_> {
     }
 
     fn fast_math(&self) -> bool {
-        self.ir.fast_math
+        self.ir.options.fast_math
     }
 
     fn elem(&self, value: Id) -> Elem {

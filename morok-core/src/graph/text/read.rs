@@ -48,6 +48,7 @@ impl<'a> Reader<'a> {
                 "aot" => &mut self.function.options.aot,
                 "single_thread" => &mut self.function.options.single_thread,
                 "fast_math" => &mut self.function.options.fast_math,
+                "inline" => &mut self.function.options.inline,
                 _ => return None,
             } = true;
         }

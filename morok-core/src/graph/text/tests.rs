@@ -2,7 +2,7 @@ use crate::graph::{Function, Movement, Node, NodeId, Op, Size, Test};
 use crate::scalar::{Alu, Elem, Scalar};
 
 /// Holds every kind of line and of operation.
-const EVERYTHING: &str = r#"fn "all \"of\" it\n\\ é" aot single_thread fast_math
+const EVERYTHING: &str = r#"fn "all \"of\" it\n\\ é" aot single_thread fast_math inline
 var "N" i64 declared 0 1
 var "n" i64 usize
 var "s" f32 scalar

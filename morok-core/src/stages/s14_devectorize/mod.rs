@@ -1,0 +1,254 @@
+//! Stage 14 splits wide vectors into the target's, and finds the accesses that are contiguous.
+//!
+//! It works on demand, from the stores: a wide node is built only in the pieces that something asks for, each
+//! a whole vector or a single lane. A contiguous access asks for one lane of its offset, so the other lanes of
+//! the index arithmetic are never built.
+
+mod access;
+mod lanes;
+
+use super::{Kernel, Stage, forbid};
+use crate::ir::{Id, IdMap, IntMap, Ir, Op, OpSet};
+use crate::scalar::Alu;
+use crate::target::Target;
+use lanes::{Lanes, Run};
+
+pub(super) const STAGE: Stage = Stage {
+    name: "devectorize",
+    run,
+    holds: |ir, kernel, target| {
+        forbid(ir, kernel, "a vector is not of the target's width, or an access is not contiguous", |id| {
+            ![1, target.lanes].contains(&ir[id].dtype.lanes)
+                || ir[id].op == Op::Index && ir[ir[id].src[1]].dtype.lanes > 1
+        })
+    },
+};
+
+const VECTORS: OpSet = OpSet::of(&[Op::Splat, Op::Vectorize]).union(OpSet::VCONST).union(OpSet::GEP);
+
+const LOADS: OpSet = OpSet::of(&[Op::Load]);
+
+fn run(ir: &mut Ir, kernel: &mut Kernel, target: &Target) {
+    let mut splitter = Splitter {
+        ir,
+        width: target.lanes,
+        vectors: IdMap::default(),
+        built: IntMap::default(),
+        missing: Vec::new(),
+    };
+    splitter.mark_vectors(kernel.sink);
+    let mut stack = vec![(kernel.sink, Piece::Whole)];
+    while let Some(&(id, piece)) = stack.last() {
+        if splitter.known(id, piece).is_some() {
+            stack.pop();
+        } else if let Some(new) = splitter.build(id, piece) {
+            splitter.built.insert(piece.key(id), new);
+            stack.pop();
+        } else {
+            stack.extend(splitter.missing.drain(..).rev());
+        }
+    }
+    let sink = splitter.known(kernel.sink, Piece::Whole).unwrap_or(kernel.sink);
+    kernel.sink = ir.simplify(sink);
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Piece {
+    /// A node that is not a vector.
+    Whole,
+    /// As many lanes as the target's vectors have.
+    Vector(Lanes),
+    Lane(u32),
+}
+
+impl Piece {
+    fn key(self, id: Id) -> u64 {
+        let piece = match self {
+            Self::Whole => 0,
+            Self::Vector(Lanes { first, step }) => step << 16 | (2 * first + 1),
+            Self::Lane(lane) => 2 * lane + 2,
+        };
+        (id.0 as u64) << 32 | piece as u64
+    }
+}
+
+struct Splitter<'a> {
+    ir: &'a mut Ir,
+    width: u32,
+    /// The wide nodes that are computed as vectors. A lane of any other is computed as a scalar.
+    vectors: IdMap<()>,
+    built: IntMap<Id>,
+    /// The pieces that the one being built is waiting for.
+    missing: Vec<(Id, Piece)>,
+}
+
+impl Splitter<'_> {
+    fn mark_vectors(&mut self, sink: Id) {
+        let ir = &*self.ir;
+        for id in ir.walk(sink, |id| ir.reaches(id, VECTORS)).into_iter().rev() {
+            let (node, is_vector) = (&ir[id], self.vectors.contains(id));
+            let sources = match node.op {
+                Op::Store | Op::Exit => &node.src[..2],
+                Op::Load if ir[node.src[0]].op != Op::Index => std::slice::from_ref(&id),
+                Op::Index if is_vector && self.run(node.src[1], Lanes::from(0)) == Run::Scattered => {
+                    &node.src[1..]
+                }
+                Op::Index if is_vector => &node.src[2..],
+                // A broadcast of rows takes them one at a time.
+                Op::Gep(list) if matches!(ir.values(list), [first, second, ..] if first == second) => &[],
+                Op::Gep(_) => &node.src[..],
+                _ if is_vector => &node.src[..],
+                _ => &[],
+            };
+            for &source in sources {
+                if self.is_whole_vectors(source) {
+                    self.vectors.insert(source, ());
+                }
+            }
+        }
+    }
+
+    fn is_whole_vectors(&self, id: Id) -> bool {
+        self.ir[id].dtype.lanes.is_multiple_of(self.width)
+    }
+
+    /// Whether these lanes are one of the vectors that make up a wide node.
+    fn is_aligned(&self, id: Id, lanes: Lanes) -> bool {
+        lanes.step == 1 && lanes.first.is_multiple_of(self.width) && self.is_whole_vectors(id)
+    }
+
+    fn known(&self, id: Id, piece: Piece) -> Option<Id> {
+        if self.ir[id].dtype.lanes == 1 && !self.ir.reaches(id, VECTORS) {
+            Some(id)
+        } else {
+            self.built.get(piece.key(id))
+        }
+    }
+
+    /// Some pieces, or `None` after listing those that are not built yet. A scalar stands for all its lanes.
+    fn need(&mut self, wanted: impl IntoIterator<Item = (Id, Piece)>) -> Option<Vec<Id>> {
+        let mut pieces = Vec::new();
+        for (id, piece) in wanted {
+            let piece = if self.ir[id].dtype.lanes == 1 { Piece::Whole } else { piece };
+            match self.known(id, piece) {
+                Some(built) => pieces.push(built),
+                None => self.missing.push((id, piece)),
+            }
+        }
+        self.missing.is_empty().then_some(pieces)
+    }
+
+    fn one(&mut self, id: Id, piece: Piece) -> Option<Id> {
+        Some(self.need([(id, piece)])?[0])
+    }
+
+    /// The pieces that make up a wide node.
+    fn pieces(&self, id: Id) -> Vec<Piece> {
+        let lanes = 0..self.ir[id].dtype.lanes;
+        if self.is_whole_vectors(id) {
+            lanes.step_by(self.width as usize).map(|first| Piece::Vector(first.into())).collect()
+        } else {
+            lanes.map(Piece::Lane).collect()
+        }
+    }
+
+    fn build(&mut self, id: Id, piece: Piece) -> Option<Id> {
+        let (op, dtype, src) = (self.ir[id].op, self.ir[id].dtype, self.ir[id].src.to_vec());
+        let narrow = dtype.with_lanes(if let Piece::Vector(_) = piece { self.width } else { 1 });
+        match (op, piece) {
+            (Op::Store, _) if self.ir[src[1]].dtype.lanes > 1 => return self.store(&src),
+            (Op::Store, _) if src.len() > 2 => {
+                return self
+                    .need([(src[0], piece), (src[1], piece)])
+                    .map(|src| self.ir.node(op, dtype, &src));
+            }
+            (Op::Exit, _) if self.ir[src[0]].dtype.lanes > 1 => {
+                let mut pieces = self.need(
+                    self.pieces(src[0]).into_iter().map(|piece| (src[0], piece)).chain([(src[1], piece)]),
+                )?;
+                let range = pieces.pop()?;
+                let any = pieces.into_iter().reduce(|a, b| self.ir.or(a, b))?;
+                return Some(self.ir.node(op, dtype, &[any, range]));
+            }
+            (Op::Splat, _) => {
+                return self.one(src[0], piece).map(|scalar| self.ir.splat(scalar, narrow.lanes));
+            }
+            (Op::VConst(list), Piece::Lane(lane)) => {
+                return Some(self.ir.node(
+                    Op::Const(self.ir.values(list)[lane as usize] as u64),
+                    narrow,
+                    &[],
+                ));
+            }
+            (Op::VConst(list), Piece::Vector(lanes)) => {
+                let list = self.ir.list(&self.picked(list, &self.numbers(lanes)));
+                return Some(self.ir.node(Op::VConst(list), narrow, &[]));
+            }
+            (Op::Vectorize, Piece::Lane(lane)) => return self.one(src[lane as usize], piece),
+            (Op::Vectorize, Piece::Vector(lanes)) => return self.assemble(id, lanes),
+            (Op::Gep(list), Piece::Whole) => {
+                return self.one(src[0], Piece::Lane(self.ir.values(list)[0] as u32));
+            }
+            (Op::Gep(list), Piece::Lane(lane)) => {
+                return self.one(src[0], Piece::Lane(self.ir.values(list)[lane as usize] as u32));
+            }
+            (Op::Gep(list), Piece::Vector(lanes)) => {
+                let picked = self.picked(list, &self.numbers(lanes));
+                let source = Lanes { first: picked[0] as u32, step: (picked[1] - picked[0]).max(1) as u32 };
+                return if picked == self.numbers(source) {
+                    self.one(src[0], Piece::Vector(source))
+                } else {
+                    self.assemble(id, lanes)
+                };
+            }
+            // What comes from memory is computed in one set of vectors, and any other is made from their lanes.
+            (_, Piece::Vector(lanes)) if !self.is_aligned(id, lanes) && self.ir.reaches(id, LOADS) => {
+                return self.assemble(id, lanes);
+            }
+            (Op::Reg(_), _) => {
+                let register = Op::Reg(self.ir.fresh());
+                return Some(self.ir.node(register, narrow, &[]));
+            }
+            // Index arithmetic is cheaper to redo for one lane than to take out of a vector.
+            (_, Piece::Lane(lane))
+                if dtype.is_data() && self.vectors.contains(id) && self.ir.reaches(id, LOADS) =>
+            {
+                let (vector, lane) =
+                    (self.one(id, Piece::Vector((lane - lane % self.width).into()))?, lane % self.width);
+                return Some(if self.ir[vector].op == Op::Vectorize {
+                    self.ir[vector].src[lane as usize]
+                } else {
+                    self.ir.gep(vector, &[lane.into()])
+                });
+            }
+            (Op::Load, Piece::Vector(lanes)) if self.ir[src[0]].op == Op::Index => {
+                return self.load(id, lanes);
+            }
+            (Op::Alu(Alu::Lt), Piece::Vector(lanes)) if self.ir[src[0]].dtype.is_index() => {
+                if let Some(steps) = self.steps_between(src[0], src[1], lanes) {
+                    return self.mask(src[0], src[1], lanes, &steps);
+                }
+            }
+            _ => {}
+        }
+        let src = self.need(src.iter().map(|&source| (source, piece)))?;
+        Some(self.ir.node(op, narrow, &src))
+    }
+
+    /// A vector from its lanes.
+    fn assemble(&mut self, id: Id, lanes: Lanes) -> Option<Id> {
+        let scalars = self.scalars(id, lanes)?;
+        Some(self.vectorize(&scalars))
+    }
+
+    fn scalars(&mut self, id: Id, lanes: Lanes) -> Option<Vec<Id>> {
+        self.need(self.numbers(lanes).into_iter().map(|lane| (id, Piece::Lane(lane as u32))))
+    }
+
+    fn vectorize(&mut self, lanes: &[Id]) -> Id {
+        if lanes.iter().all(|&lane| lane == lanes[0]) {
+            return self.ir.splat(lanes[0], self.width);
+        }
+        self.ir.node(Op::Vectorize, self.ir[lanes[0]].dtype.with_lanes(self.width), lanes)
+    }
+}

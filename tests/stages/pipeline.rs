@@ -1,0 +1,143 @@
+//! Whole functions through the pipeline: what they become, and what the scheduler decides.
+
+use morok_core::syntax::check_source;
+use morok_core::{Plan, Target, compile_verified};
+
+fn trace(source: &str, target: Target) -> String {
+    let mut trace = String::new();
+    compile_verified(&check_source(source).unwrap()[0], &[target], Some(&mut trace)).unwrap();
+    trace
+}
+
+fn plan(source: &str) -> Plan {
+    let function = &check_source(source).unwrap()[0];
+    compile_verified(function, &[Target::AVX2], None).unwrap()[0].plan(&vec![1000; function.vars.len()])
+}
+
+const ADD: &str =
+    "fn add(a: &Tensor<f32, 100, 100>, b: &Tensor<f32, 100, 100>) -> Tensor<f32, 100, 100> { a + b }";
+
+#[test]
+fn a_sum_of_matrices_is_one_loop_of_load_load_add_store() {
+    for (target, lanes) in [(Target::SSE2, 4), (Target::AVX2, 8)] {
+        let trace = trace(ADD, target);
+        let last = trace.rsplit("==\n").next().unwrap();
+        let lines = |word: &str| last.lines().filter(|line| line.contains(word)).collect::<Vec<_>>();
+        assert_eq!(lines("RANGE").len(), 1, "{last}");
+        assert!(lines("RANGE")[0].ends_with(&format!(" {}:i32 : i32", 10000 / lanes)), "{last}");
+        let work: Vec<&str> = last
+            .lines()
+            .filter_map(|line| line.split_whitespace().nth(2))
+            .filter(|op| ["LOAD", "ADD", "STORE"].contains(op))
+            .collect();
+        assert_eq!(work, ["LOAD", "LOAD", "ADD", "STORE"], "{last}");
+        assert!(
+            lines("LOAD").iter().chain(&lines("ADD")).all(|line| line.ends_with(&format!(": f32x{lanes}"))),
+            "{last}"
+        );
+    }
+}
+
+#[test]
+fn the_trace_has_the_22_stages_in_order() {
+    let names = "early_movement load_collapse split_ranges initial_symbolic simplify_ranges split_store apply_opts \
+        post_opt_symbolic expander add_local_buffers remove_reduce add_gpu_dims add_loads devectorize lower_index_dtype \
+        post_index_symbolic pre_matcher decompositions final_rewrite add_control_flow linearize cleanup_if";
+    let wanted: Vec<String> =
+        names.split(' ').zip(1..).map(|(name, number)| format!("{number} {name}")).collect();
+    let trace = trace(ADD, Target::AVX2);
+    let headings: Vec<&str> =
+        trace.lines().filter_map(|line| line.strip_prefix("== stage ")?.split(" (").next()).collect();
+    assert_eq!(headings, wanted);
+}
+
+#[test]
+fn the_listings_in_the_manual_are_those_of_the_pipeline() {
+    let (manual, trace) =
+        (include_str!("../../docs/stages.md").replace("\r\n", "\n"), trace(ADD, Target::AVX2));
+    let listings: Vec<&str> = manual
+        .split("```text\n")
+        .skip(1)
+        .filter_map(|rest| rest.split("```").next())
+        .filter(|text| text.starts_with("== stage"))
+        .collect();
+    assert!(listings.len() >= 4);
+    for listing in listings {
+        assert!(trace.contains(listing), "the manual has\n{listing}\nbut the trace is\n{trace}");
+    }
+}
+
+#[test]
+fn chains_and_siblings_fuse() {
+    for source in [
+        "fn f<N>(a: &Tensor<f32, N>, b: &Tensor<f32, N>) -> Tensor<f32, N> { (a * b + 1.0).exp().flip(0) }",
+        "fn f<N>(a: &Tensor<f32, N>) -> (Tensor<f32, N>, Tensor<f32, N>) { (a + 1.0, a * 2.0) }",
+        "fn f<M, N>(a: &Tensor<f32, M, N>) -> (Tensor<f32, M>, Tensor<f32, M>) { (a.sum_axis(1), a.max_axis(1)) }",
+        "fn f<M, N>(x: &Tensor<f32, M, N>) -> Tensor<f32, M, N> { x - x.mean_keepdim(-1) }",
+        "fn f<N>(y: &mut Tensor<f32, N>, x: &Tensor<f32, N>) { *y += x * 2.0; }",
+    ] {
+        let plan = plan(source);
+        assert_eq!((plan.kernels, plan.scratch_bytes), (1, 0), "{source}\n{}", plan.text);
+    }
+}
+
+#[test]
+fn a_row_wise_chain_keeps_one_row() {
+    let plan = plan("fn f<M, N>(x: &Tensor<f32, M, N>) -> Tensor<f32, M, N> { x.softmax(-1) }");
+    assert_eq!(plan.kernels, 1, "{}", plan.text);
+    assert!((4000..8000).contains(&plan.scratch_bytes), "{}", plan.text);
+}
+
+#[test]
+fn a_costly_value_under_a_broadcast_is_stored() {
+    let plan =
+        plan("fn f<M, N>(x: &Tensor<f32, M, N>, g: &Tensor<f32, N>) -> Tensor<f32, M, N> { x * g.exp() }");
+    assert_eq!((plan.kernels, plan.scratch_bytes), (2, 4000), "{}", plan.text);
+}
+
+#[test]
+fn a_write_to_a_part_needs_memory_only_for_that_part() {
+    let plan = plan(
+        "fn f(y: &mut Tensor<f32, 1000, 64>) { *y.narrow(0, 0, 1) = y.narrow(0, 1, 1) + y.narrow(0, 0, 1).flip(1); }",
+    );
+    assert!(plan.scratch_bytes <= 2 * 64 * 4, "{}", plan.text);
+}
+
+#[test]
+fn temporaries_are_reused() {
+    let plan = plan(
+        "fn f(x: &Tensor<f32, 1000>) -> Tensor<f32, 1000> {
+            let mut y = x + 1.0;
+            for _ in 0..20 { y = (y + y.flip(0)).contiguous(); }
+            y * 2.0
+        }",
+    );
+    assert_eq!((plan.kernels, plan.scratch_bytes), (21, 8000), "{}", plan.text);
+}
+
+#[test]
+fn every_spelling_of_a_contraction_gets_a_register_tile() {
+    for body in [
+        "a.matmul(b)",
+        "a.matmul(b.t())",
+        "a.t().matmul(b).relu()",
+        "tensor(|i, j| sum(|k| b[[k, j]] * a[[i, k]]))",
+        "(a.unsqueeze(2) * b.unsqueeze(0)).sum_axis(1)",
+        "tensor(|i, j| min(|k| a[[i, k]] + b[[k, j]]))",
+    ] {
+        let plan = plan(&format!(
+            "fn f<N>(a: &Tensor<f32, N, N>, b: &Tensor<f32, N, N>) -> Tensor<f32, N, N> {{ {body} }}"
+        ));
+        assert!(
+            plan.kernels == 1 && plan.text.contains("register tiles") && plan.text.contains("packed"),
+            "{body}\n{}",
+            plan.text
+        );
+    }
+}
+
+#[test]
+fn compiling_twice_gives_the_same_text() {
+    let source = "fn f<M, N>(x: &Tensor<f32, M, N>, w: &Tensor<f32, N, N>) -> Tensor<f32, M, N> { x.matmul(w).softmax(-1) }";
+    assert_eq!(trace(source, Target::AVX2), trace(source, Target::AVX2));
+}

@@ -131,4 +131,6 @@ pub mod __private {
 mod manual {
     #[doc = include_str!("../docs/host.md")]
     mod host {}
+    #[doc = include_str!("../docs/stages.md")]
+    mod stages {}
 }

@@ -1,0 +1,158 @@
+//! Peers run in child processes, so that their allocator settings and thread pools cannot touch ours.
+//!
+//! A request is a line `NAME TOLERANCE SECONDS INPUTS RESULTS` and then that many arrays, each a line of
+//! sizes followed by its native bytes: `f32` for the inputs, `f64` for the expected results. The reply has a
+//! line `PEER<tab>OUTCOME` for each peer, then an empty line. An outcome is seconds, or why there are none.
+
+use crate::Result;
+use crate::measure::Case;
+use peers::{Input, LIBRARIES};
+use std::io::{self, BufRead, BufReader, BufWriter, Write};
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+/// The argument that makes this program serve the Rust peers.
+pub const SERVE: &str = "serve-peers";
+
+const PYTHON: &str = "torch, torch.compile, jax, numpy";
+
+pub struct Timing {
+    pub peer: String,
+    pub seconds: Result<f64, String>,
+}
+
+/// The peers of one language.
+pub struct Peers {
+    label: &'static str,
+    /// The process, or why there is none.
+    child: Result<Child, String>,
+}
+
+impl Peers {
+    pub fn rust() -> Self {
+        let command = std::env::current_exe().map(Command::new);
+        let child = command.and_then(|mut command| spawn(command.arg(SERVE)));
+        Self { label: "the Rust peers", child: child.map_err(|error| format!("cannot start: {error}")) }
+    }
+
+    pub fn python() -> Self {
+        let python = std::env::var_os("PYTHON").unwrap_or_else(|| "python3".into());
+        let child = spawn(Command::new(&python).arg(concat!(env!("CARGO_MANIFEST_DIR"), "/peers.py")));
+        Self {
+            label: PYTHON,
+            child: child.map_err(|error| format!("cannot run {}: {error}", python.display())),
+        }
+    }
+
+    pub fn no_python() -> Self {
+        Self { label: PYTHON, child: Err("skipped by `--no-python`".to_owned()) }
+    }
+
+    pub fn time(&mut self, case: &Case, budget: Duration) -> Vec<Timing> {
+        let reply = self.child.as_mut().map_err(|why| why.clone()).and_then(|child| {
+            exchange(child, case, budget)
+                .map_err(|_| "the process ended early; see its message above".to_owned())
+        });
+        reply.unwrap_or_else(|why| vec![Timing { peer: self.label.to_owned(), seconds: Err(why) }])
+    }
+}
+
+impl Drop for Peers {
+    fn drop(&mut self) {
+        // Waiting closes the child's input, which ends it. If it failed, `time` has said so.
+        let _ = self.child.as_mut().map(Child::wait);
+    }
+}
+
+fn spawn(command: &mut Command) -> io::Result<Child> {
+    for library in ["RAYON", "MATMUL", "OMP", "MKL", "OPENBLAS"] {
+        command.env(format!("{library}_NUM_THREADS"), rayon::current_num_threads().to_string());
+    }
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+    // An empty line says that it has loaded, and so no longer takes processor time from our measurements.
+    // If it ends instead, the first request reports that.
+    let _ = child.stdout.as_mut().map(|output| BufReader::new(output).skip_until(b'\n'));
+    Ok(child)
+}
+
+fn exchange(child: &mut Child, case: &Case, budget: Duration) -> Result<Vec<Timing>> {
+    let (input, output) = child.stdin.as_mut().zip(child.stdout.as_mut()).ok_or("no pipes")?;
+    send(&mut BufWriter::with_capacity(1 << 16, input), case, budget)?;
+    let (mut lines, mut timings) = (BufReader::new(output).lines(), vec![]);
+    while let Some((peer, outcome)) = lines.next().ok_or("no reply")??.split_once('\t') {
+        timings
+            .push(Timing { peer: peer.to_owned(), seconds: outcome.parse().map_err(|_| outcome.to_owned()) });
+    }
+    Ok(timings)
+}
+
+fn send(pipe: &mut impl Write, case: &Case, budget: Duration) -> io::Result<()> {
+    let Case { name, inputs, expected, tolerance } = case;
+    writeln!(pipe, "{name} {tolerance} {} {} {}", budget.as_secs_f64(), inputs.len(), expected.len())?;
+    for input in inputs {
+        writeln!(pipe, "{}", input.shape.iter().map(usize::to_string).collect::<Vec<_>>().join(" "))?;
+        input.values.iter().try_for_each(|x| pipe.write_all(&x.to_ne_bytes()))?;
+    }
+    for result in expected {
+        writeln!(pipe, "{}", result.len())?;
+        result.iter().try_for_each(|x| pipe.write_all(&x.to_ne_bytes()))?;
+    }
+    pipe.flush()
+}
+
+/// The next request, or `None` at the end of the input.
+fn receive(pipe: &mut impl BufRead) -> Result<Option<(Case, Duration)>> {
+    let Some(line) = pipe.lines().next().transpose()? else { return Ok(None) };
+    let [name, tolerance, seconds, inputs, results] = line.split(' ').collect::<Vec<_>>()[..] else {
+        return Err(format!("not a request: {line}").into());
+    };
+    let input = |_| array(pipe, f32::from_ne_bytes).map(|(shape, values)| Input { shape, values });
+    let inputs = (0..inputs.parse::<usize>()?).map(input).collect::<Result<_>>()?;
+    let result = |_| array(pipe, f64::from_ne_bytes).map(|(_, values)| values);
+    let expected = (0..results.parse::<usize>()?).map(result).collect::<Result<_>>()?;
+    let case = Case { name: name.to_owned(), inputs, expected, tolerance: tolerance.parse()? };
+    Ok(Some((case, Duration::try_from_secs_f64(seconds.parse()?)?)))
+}
+
+fn array<T, const N: usize>(
+    pipe: &mut impl BufRead,
+    decode: fn([u8; N]) -> T,
+) -> Result<(Vec<usize>, Vec<T>)> {
+    let sizes = pipe.lines().next().ok_or("no array")??;
+    let shape = sizes.split(' ').map(str::parse).collect::<Result<Vec<usize>, _>>()?;
+    let mut bytes = vec![[0; N]; shape.iter().product()];
+    pipe.read_exact(bytes.as_flattened_mut())?;
+    Ok((shape, bytes.into_iter().map(decode).collect()))
+}
+
+/// Answers requests for the Rust peers until the input ends.
+pub fn serve() -> Result<()> {
+    keep_freed_memory();
+    println!();
+    while let Some((case, budget)) = receive(&mut io::stdin().lock())? {
+        for (peer, library) in LIBRARIES {
+            let Some(prepare) = library else {
+                println!("{peer}\tits feature is off");
+                continue;
+            };
+            if let Some(mut candidate) = prepare(&case.name, &case.inputs) {
+                println!(
+                    "{peer}\t{}",
+                    case.time(&mut *candidate, budget).map_or_else(|why| why, |s| s.to_string())
+                );
+            }
+        }
+        println!();
+    }
+    Ok(())
+}
+
+/// Freed memory stays mapped, so that no peer is charged for page faults on its results.
+fn keep_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    for (option, value) in [(libc::M_MMAP_MAX, 0), (libc::M_TRIM_THRESHOLD, i32::MAX), (libc::M_ARENA_MAX, 1)]
+    {
+        // SAFETY: these options only change where later allocations come from.
+        unsafe { libc::mallopt(option, value) };
+    }
+}

@@ -1,0 +1,195 @@
+//! The results as Markdown.
+
+use crate::machine::Machine;
+use crate::remote::Timing;
+use crate::small::{self, Small};
+use crate::workloads::{WORKLOADS, Work, Workload};
+use std::fmt::{self, Display, Formatter};
+
+/// The geometric mean of the ratios to reach, over every workload.
+const MEAN_TARGET: f64 = 1.4;
+const BLANK: &str = "–";
+
+/// One workload's measurements, with times in seconds.
+pub struct Row {
+    pub workload: &'static Workload,
+    pub call: f64,
+    pub into: f64,
+    pub aot: f64,
+    pub scratch_bytes: usize,
+    pub work: Option<Work>,
+    pub peers: Vec<Timing>,
+}
+
+impl Row {
+    fn timed_peers(&self) -> impl Iterator<Item = (&str, f64)> {
+        self.peers.iter().filter_map(|timing| Some((&*timing.peer, *timing.seconds.as_ref().ok()?)))
+    }
+
+    fn best_peer(&self) -> Option<(&str, f64)> {
+        self.timed_peers().min_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
+    fn ratio(&self, ours: f64) -> Option<f64> {
+        self.best_peer().map(|(_, seconds)| seconds / ours)
+    }
+
+    fn best_peer_cell(&self) -> String {
+        or_blank(self.best_peer().map(|(peer, seconds)| format!("{peer} {}", time(seconds))))
+    }
+
+    /// One line, to show progress.
+    pub fn summary(&self) -> String {
+        let [call, into, aot] = [self.call, self.into, self.aot].map(time);
+        format!("{}: {call}, into {into}, aot {aot}; best peer {}", self.workload.name, self.best_peer_cell())
+    }
+}
+
+pub struct Report {
+    machine: Machine,
+    pub rows: Vec<Row>,
+    pub small: Option<Small>,
+}
+
+impl Report {
+    pub fn new(machine: Machine) -> Self {
+        Self { machine, rows: vec![], small: None }
+    }
+
+    fn share(&self, row: &Row) -> Option<String> {
+        let Machine { read, copy, flops, .. } = self.machine;
+        let (rate, peak, unit) = match *row.work.as_ref()? {
+            Work::Bytes(bytes) => (bytes as f64 / row.call, read.max(copy), "GB/s"),
+            Work::Flops(count) => (count as f64 / row.call, flops, "GFLOP/s"),
+        };
+        Some(format!("{:.0} {unit}, {:.0}%", rate / 1e9, 100.0 * rate / peak))
+    }
+
+    fn ratios(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let header =
+            "Workload,Best peer,Call,Ratio,Target,`into`,Ratio,`aot`,Call ÷ `aot`,Scratch,Share of peak";
+        let ratio = |row: &Row, ours| or_blank(row.ratio(ours).map(|ratio| format!("{ratio:.2}")));
+        let rows = self.rows.iter().map(|row| {
+            vec![
+                row.workload.name.to_owned(),
+                row.best_peer_cell(),
+                time(row.call),
+                ratio(row, row.call),
+                format!("{:.2}", row.workload.target),
+                time(row.into),
+                ratio(row, row.into),
+                time(row.aot),
+                format!("{:.2}", row.call / row.aot),
+                size(row.scratch_bytes),
+                or_blank(self.share(row)),
+            ]
+        });
+        write!(f, "\n{}", table(header.split(','), rows))?;
+
+        let ratios = self.rows.iter().filter_map(|row| row.ratio(row.call).zip(row.ratio(row.into)));
+        let (call, into): (Vec<_>, Vec<_>) = ratios.unzip();
+        if !call.is_empty() {
+            let (rows, all) = (call.len(), WORKLOADS.len());
+            let [call, into] =
+                [call, into].map(|ratios| ratios.iter().product::<f64>().powf(1.0 / rows as f64));
+            write!(f, "\nGeometric mean of {rows} of the {all} ratios: {call:.2} (target {MEAN_TARGET}); ")?;
+            writeln!(f, "with `into`, {into:.2}.")?;
+        }
+        Ok(())
+    }
+
+    fn peers(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let names = distinct(self.rows.iter().flat_map(Row::timed_peers).map(|(peer, _)| peer));
+        let rows = self.rows.iter().map(|row| {
+            let cell =
+                |name| or_blank(row.timed_peers().find(|(peer, _)| peer == name).map(|(_, s)| time(s)));
+            std::iter::once(row.workload.name.to_owned()).chain(names.iter().map(cell)).collect()
+        });
+        if !names.is_empty() {
+            write!(f, "\n{}", table(std::iter::once("Workload").chain(names.iter().copied()), rows))?;
+        }
+        Ok(())
+    }
+
+    fn missing(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        fn absences(row: &Row) -> impl Iterator<Item = (&String, &String)> {
+            row.peers.iter().filter_map(|timing| Some((&timing.peer, timing.seconds.as_ref().err()?)))
+        }
+        let reasons = distinct(self.rows.iter().flat_map(absences));
+        writeln!(f, "\n{}", if reasons.is_empty() { "No peer is missing." } else { "Missing peers:\n" })?;
+        for reason @ (peer, why) in reasons {
+            let affected = self.rows.iter().filter(|row| absences(row).any(|other| other == reason));
+            let names: Vec<_> = affected.map(|row| row.workload.name).collect();
+            let rows = if names.len() == self.rows.len() { "every row".to_owned() } else { names.join(", ") };
+            writeln!(f, "- {peer} ({rows}): {why}")?;
+        }
+        Ok(())
+    }
+}
+
+impl Display for Report {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Machine { threads, instructions, read, copy, flops } = self.machine;
+        let [read, copy, flops] = [read, copy, flops].map(|rate| rate / 1e9);
+        write!(f, "Threads: {threads}. Vectors: {instructions}. ")?;
+        writeln!(f, "Read {read:.0} GB/s, copy {copy:.0} GB/s, `f32` peak {flops:.0} GFLOP/s.")?;
+        if !self.rows.is_empty() {
+            self.ratios(f)?;
+            self.peers(f)?;
+            self.missing(f)?;
+        }
+        if let Some(Small { ours, glam }) = self.small {
+            let row =
+                [small::NAME.into(), time(glam), time(ours), format!("{:.2}", glam / ours), "1.00".into()];
+            write!(f, "\n{}", table(["Plain arrays", "glam", "Call", "Ratio", "Target"], [row.to_vec()]))?;
+        }
+        Ok(())
+    }
+}
+
+fn distinct<T: PartialEq>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut seen = vec![];
+    for item in items {
+        if !seen.contains(&item) {
+            seen.push(item);
+        }
+    }
+    seen
+}
+
+fn or_blank(cell: Option<String>) -> String {
+    cell.unwrap_or_else(|| BLANK.to_owned())
+}
+
+/// Three significant digits and a unit.
+pub fn time(seconds: f64) -> String {
+    let units = [(1.0, "s"), (1e3, "ms"), (1e6, "µs")];
+    let (scale, unit) = units.into_iter().find(|(scale, _)| seconds * scale >= 1.0).unwrap_or((1e9, "ns"));
+    let value = seconds * scale;
+    format!("{value:.*} {unit}", usize::from(value < 100.0) + usize::from(value < 10.0))
+}
+
+fn size(bytes: usize) -> String {
+    match bytes {
+        ..1024 => format!("{bytes} B"),
+        1024..0x10_0000 => format!("{} KiB", bytes.div_ceil(1024)),
+        _ => format!("{:.1} MiB", bytes as f64 / f64::from(1 << 20)),
+    }
+}
+
+/// A Markdown table whose columns also line up as plain text.
+pub fn table<'a>(
+    header: impl IntoIterator<Item = &'a str>,
+    rows: impl IntoIterator<Item = Vec<String>>,
+) -> String {
+    let mut lines: Vec<Vec<String>> = vec![header.into_iter().map(str::to_owned).collect()];
+    lines.extend(rows);
+    let width = |column: usize| lines.iter().map(|line| line[column].chars().count()).fold(3, usize::max);
+    let widths: Vec<_> = (0..lines[0].len()).map(width).collect();
+    lines.insert(1, widths.iter().map(|&width| "-".repeat(width)).collect());
+    let format = |line: &Vec<String>| {
+        let cells: Vec<_> = line.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}")).collect();
+        format!("| {} |\n", cells.join(" | "))
+    };
+    lines.iter().map(format).collect()
+}

@@ -19,7 +19,8 @@ impl Plan {
         self.kernels
     }
 
-    /// The memory that the call needs besides its arguments and results.
+    /// The memory that the call needs besides its arguments and results: its temporaries, the copies of strided
+    /// arguments, and the scratch of one worker.
     pub fn scratch_bytes(&self) -> usize {
         self.scratch_bytes
     }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use morok_core::graph::{Function, ParamKind};
 use morok_core::syntax::{Conversion, Form, Kernel, Passing};
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::ext::IdentExt;
 
@@ -28,6 +28,21 @@ pub fn kernel(root: &TokenStream, kernel: &Kernel, build: Option<&Build>) -> Tok
         .items()
     });
     quote!(#(#cfgs #errors)* #items)
+}
+
+/// A `const` item of the block. Kernels hold its value and not its name, so rustc would call it unused, if the
+/// tokens at its two ends did not make it the macro's.
+pub fn constant(item: TokenStream) -> TokenStream {
+    let adopt = |mut token: TokenTree| {
+        if ["pub", "const", ";"]
+            .iter()
+            .any(|end| !matches!(token, TokenTree::Group(_)) && token.to_string() == *end)
+        {
+            token.set_span(Span::call_site().located_at(token.span()));
+        }
+        token
+    };
+    item.into_iter().map(adopt).collect()
 }
 
 /// The kernel's attributes that have one of these names.
@@ -63,14 +78,16 @@ impl Expansion<'_> {
                 #inline #vis fn into #into
             }
         });
+        // `into` has one more parameter than the user wrote.
+        let long = (kernel.params.len() >= 7).then(|| quote!(#[allow(clippy::too_many_arguments)]));
         let (target, table) = (local("target"), self.table());
         quote! {
-            #(#attrs)* #own_inline #vis fn #name #call
+            #(#attrs)* #long #own_inline #vis fn #name #call
 
             #[doc = #about] #cfgs #(#hidden)*
             #vis enum #companions {}
 
-            #cfgs #lints
+            #cfgs #lints #long
             impl #companions {
                 #into
 
@@ -141,6 +158,7 @@ impl Expansion<'_> {
         let items: proc_macro::TokenStream = items.parse().expect("rendered code is Rust");
         let items = TokenStream::from(items);
         quote! {
+            #[allow(clippy::approx_constant)]
             mod #module {
                 use #support::{#call, Frame, Launch, None, Some, bytes, simd::#isa::*};
                 #items

@@ -43,6 +43,7 @@ fn block(root: &TokenStream, targets: &[Target], items: TokenStream) -> TokenStr
     let syntax::Block { consts, mut kernels, errors } = syntax::check(items);
     let builds = build::all(&mut kernels, targets);
     share_an_error(&mut kernels, &errors);
+    let consts = consts.into_iter().map(expand::constant);
     let errors = errors.iter().map(syn::Error::to_compile_error);
     let kernels =
         kernels.iter().zip(&builds).map(|(kernel, build)| expand::kernel(root, kernel, build.as_ref()));

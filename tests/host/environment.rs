@@ -1,0 +1,95 @@
+//! The environment variables. They are read once, so each setting needs a process of its own.
+
+use std::process::Command;
+
+use morok::{Target, Tensor};
+
+use crate::kernels::{axpy, matmul, summary};
+use crate::ramp;
+
+/// Calls some kernels, checks what they give, and prints how they ran.
+#[test]
+fn probe() {
+    let a = Tensor::from_vec([2, 3], ramp(6)).unwrap();
+    let mut product = Tensor::zeros([2, 2]);
+    if let Err(error) = matmul::into(&mut product.view_mut().t(), &a, &a.t()) {
+        panic!("refused: {error}");
+    }
+    assert_eq!(product.as_slice(), [5.0, 14.0, 14.0, 50.0]);
+    let (mut shifted, sum, range) = summary(&ramp(11)).unwrap();
+    assert_eq!((sum, range), (55.0, [0.0, 10.0]));
+    axpy(&mut shifted, -1.0, &ramp(11)).unwrap();
+    assert_eq!(shifted.as_slice(), [1.0; 11]);
+    let avx2 = matmul::source(Target::Rust).unwrap().contains("avx2");
+    println!("ran on {:?}, avx2 {avx2}", matmul::explain(&a, &a.t()).unwrap().backend());
+}
+
+/// What [`probe`] prints to stdout and to stderr with these variables, under the harness's capture.
+fn probe_with(variables: &[(&str, &str)]) -> (String, String) {
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command.args(["--exact", "environment::probe", "--show-output"]).env_remove("RUST_TEST_NOCAPTURE");
+    for variable in ["MOROK_BACKEND", "MOROK_ISA", "MOROK_DEBUG"] {
+        command.env_remove(variable);
+    }
+    let output = command.envs(variables.iter().copied()).output().unwrap();
+    (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
+}
+
+#[track_caller]
+fn expect(variables: &[(&str, &str)], words: &str) {
+    let (stdout, _) = probe_with(variables);
+    assert!(stdout.contains(words), "{stdout}");
+}
+
+fn has_avx2() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return is_x86_feature_detected!("avx2")
+        && is_x86_feature_detected!("fma")
+        && is_x86_feature_detected!("f16c");
+    #[cfg(not(target_arch = "x86_64"))]
+    false
+}
+
+#[test]
+fn the_back_end_can_be_forced() {
+    expect(&[], &format!("ran on Rust, avx2 {}", has_avx2()));
+    expect(&[("MOROK_BACKEND", "")], "ran on Rust");
+    expect(&[("MOROK_BACKEND", "rust")], "ran on Rust");
+    expect(&[("MOROK_BACKEND", "interp")], &format!("ran on Interpreter, avx2 {}", has_avx2()));
+}
+
+#[test]
+fn the_instruction_set_can_be_forced() {
+    let x86 = cfg!(target_arch = "x86_64");
+    for (isa, available) in [("sse2", x86), ("avx2", has_avx2()), ("portable", !x86)] {
+        let ran = |backend| format!("ran on {backend}, avx2 {}", isa == "avx2");
+        expect(
+            &[("MOROK_ISA", isa)],
+            &if available { ran("Rust") } else { format!("refused: MOROK_ISA is `{isa}`") },
+        );
+        expect(&[("MOROK_ISA", isa), ("MOROK_BACKEND", "interp")], &ran("Interpreter"));
+    }
+}
+
+#[test]
+fn an_unknown_value_is_reported_with_the_known_ones() {
+    expect(
+        &[("MOROK_BACKEND", "jit")],
+        "refused: MOROK_BACKEND is `jit`, but this build has only `rust`, `interp`",
+    );
+    expect(&[("MOROK_ISA", "mmx")], "refused: MOROK_ISA is `mmx`, but this build has only `avx2`, `sse2`");
+    let (stdout, stderr) = probe_with(&[("MOROK_DEBUG", "1")]);
+    assert!(stdout.contains("ran on Rust"), "{stdout}");
+    assert_eq!(stderr, "warning: MOROK_DEBUG is `1`, but this build has only `ir`\n");
+}
+
+#[test]
+fn a_program_built_without_the_trace_prints_it_once_for_each_function() {
+    if option_env!("MOROK_DEBUG") == Some("ir") {
+        return println!("skipped: the macro has printed the trace");
+    }
+    assert_eq!(probe_with(&[]).1, "");
+    let (stdout, stderr) = probe_with(&[("MOROK_DEBUG", "ir")]);
+    assert!(stdout.contains("ran on Rust"), "{stdout}");
+    crate::assert_traces(&stderr, &["matmul", "summary", "axpy"]);
+}

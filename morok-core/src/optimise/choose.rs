@@ -24,6 +24,8 @@ pub(super) struct Chooser<'a> {
     factors: IdMap<u32>,
     /// Nests whose sums are already in blocks.
     pub blocked: IdMap<()>,
+    /// Reductions whose accumulators are a whole register tile.
+    pub in_registers: IdMap<()>,
     /// The nest that threads can share, and its loops that they can, if they have been rearranged.
     pub root: Option<Id>,
     pub tasks: Option<Vec<(Axis, Id, Option<Id>)>>,
@@ -45,6 +47,7 @@ pub fn choose(ir: &mut Ir, sink: Id, axes: Axis, target: &Target, threaded: bool
         choices,
         factors: IdMap::default(),
         blocked: IdMap::default(),
+        in_registers: IdMap::default(),
         root,
         tasks: None,
     };
@@ -280,7 +283,11 @@ impl Chooser<'_> {
             let size = self.ir.int(block * factor);
             let outer = self.plan.tile(self.axis(range), size);
             terms = steps / i128::from(block) + 1;
-            if factor == 1 && terms > 16 * i128::from(SUM_BLOCK) && range == ranges[ranges.len() - 1] {
+            if factor == 1
+                && terms > 16 * i128::from(SUM_BLOCK)
+                && range == ranges[ranges.len() - 1]
+                && !self.in_registers.contains(reduce)
+            {
                 let size = self.ir.int(SUM_BLOCK);
                 self.plan.tile(outer, size);
             }

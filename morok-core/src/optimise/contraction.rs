@@ -117,6 +117,7 @@ impl Chooser<'_> {
                 &mut note,
             );
         }
+        self.in_registers.insert(reduce, ());
         if height > 1 {
             self.widen(rows, height, false, true);
         }

@@ -3,6 +3,7 @@
 use super::apply::{pad, widen};
 use super::stride;
 use crate::ir::{Axis, AxisKind, Id, IdMap, Ir, Op, OpSet, Scopes};
+use crate::rewrite::merge_ranges;
 
 /// The largest bound that counts as a tile's size.
 const MAX_TILE: i128 = 1 << 14;
@@ -16,26 +17,17 @@ fn capacity(ir: &mut Ir, range: Id) -> Option<Id> {
     (ir.is_invariant(extent) && !ir.reaches(extent, OpSet::MEMORY)).then_some(extent)
 }
 
-/// New ranges for a copy of some loops, each paired with its original.
-fn twins(
-    ir: &mut Ir,
-    ranges: &[Id],
-    axis: impl Fn(&Ir, Id) -> Axis,
-    kind: impl Fn(AxisKind) -> AxisKind,
-) -> Vec<(Id, Id)> {
-    ranges
-        .iter()
-        .map(|&range| {
-            (
-                range,
-                ir.range(
-                    ir.extent(range),
-                    axis(ir, range),
-                    kind(ir.axis_kind(range).unwrap_or(AxisKind::Loop)),
-                ),
-            )
-        })
-        .collect()
+/// New ranges for a copy of some loops that stores its values, each paired with its original.
+fn twins(ir: &mut Ir, ranges: &[Id]) -> Vec<(Id, Id)> {
+    let mut pairs = Vec::new();
+    for &range in ranges {
+        let (extent, kind) = (
+            ir.copy(&[ir.extent(range)], &pairs)[0],
+            if ir.is_lanes(range) { AxisKind::Upcast } else { AxisKind::Loop },
+        );
+        pairs.push((range, ir.range(extent, ir.axis(range).unwrap_or_default(), kind)));
+    }
+    pairs
 }
 
 /// Moves a reduction's loop over tiles outside the innermost loops of the nest that holds it.
@@ -57,7 +49,7 @@ pub(super) fn lift(ir: &mut Ir, nest: Id, axis: Axis, over: &[(Axis, Axis)]) -> 
     let outer =
         [outer, inner.iter().flat_map(|&range| ir.live(ir.extent(range))).copied().collect()].concat();
 
-    let mut pairs = twins(ir, &inner, |ir, range| ir.axis(range).unwrap_or_default(), |kind| kind);
+    let mut pairs = twins(ir, &inner);
     let updating: Vec<Id> = pairs.iter().map(|pair| pair.1).collect();
     let step = ir.range(ir.extent(tiles), axis, AxisKind::Ordered);
     pairs.push((tiles, step));
@@ -116,14 +108,11 @@ pub(super) fn stage(ir: &mut Ir, sink: Id, along: Axis, across: Axis, block: u32
             let mut inside: Vec<Id> = ir.live(operand).iter().copied().filter(is_inside).collect();
             inside.sort_by_key(|&range| (ir.axis(range) == Some(along), scopes.depth(Some(range))));
             let has = |kind| inside.iter().any(|&range| ir.axis_kind(range) == Some(kind));
-            let is_rectangle = inside
-                .iter()
-                .all(|&range| !ir.live(ir.extent(range)).iter().any(|other| inside.contains(other)));
             let lanes = inside.iter().filter(|&&range| ir.is_lanes(range)).count();
             if !ir.varies(operand, reuse)
                 && !ir[operand].dtype.is_index()
                 && inside.last().is_some_and(|&range| ir.axis(range) == Some(along))
-                && (lanes == 1 && is_rectangle && has(AxisKind::Reduce) && !has(AxisKind::Ordered))
+                && (lanes == 1 && has(AxisKind::Reduce) && !has(AxisKind::Ordered))
                 && seen.insert(operand, ())
             {
                 operands.push((operand, inside));
@@ -134,17 +123,21 @@ pub(super) fn stage(ir: &mut Ir, sink: Id, along: Axis, across: Axis, block: u32
         .iter()
         .filter_map(|(operand, inside)| Some((*operand, pack(ir, *operand, inside, block)?)))
         .collect();
-    ir.replace(sink, &pairs)
+    // A reduction over several axes may now read everything in order.
+    let staged = ir.replace(sink, &pairs);
+    let staged = ir.simplify(staged);
+    merge_ranges(ir, staged, OpSet::REDUCE)
 }
 
 /// An operand, read from scratch that is filled over `inside`, whose last range is the lanes.
 fn pack(ir: &mut Ir, operand: Id, inside: &[Id], block: u32) -> Option<Id> {
-    let shape: Vec<Id> = inside.iter().map(|&range| capacity(ir, range)).collect::<Option<_>>()?;
+    let mut shape: Vec<Id> = inside.iter().map(|&range| capacity(ir, range)).collect::<Option<_>>()?;
+    if let [_, terms, .., _] = &mut shape[..] {
+        // Panels that are a power of two apart would compete for the same sets of the cache.
+        *terms = ir.add(*terms, 1);
+    }
     let outer: Vec<Id> = ir.live(operand).iter().copied().filter(|range| !inside.contains(range)).collect();
-    let kind = |kind: AxisKind| {
-        if matches!(kind, AxisKind::Upcast | AxisKind::Unroll) { AxisKind::Upcast } else { AxisKind::Loop }
-    };
-    let pairs = twins(ir, inside, |ir, range| ir.axis(range).unwrap_or_default(), kind);
+    let pairs = twins(ir, inside);
     let value = ir.copy(&[operand], &pairs)[0];
     let mut loops: Vec<Id> = pairs.iter().map(|pair| pair.1).collect();
     let (size, offset, always) = (ir.product(&shape), ir.flatten(&loops, &shape), ir.bool(true));
@@ -156,9 +149,11 @@ fn pack(ir: &mut Ir, operand: Id, inside: &[Id], block: u32) -> Option<Id> {
         .into_iter()
         .rfind(|&read| ir.varies(read, loops[loops.len() - 1]))?;
     let lanes = loops.len() - 1;
-    loops[..lanes].sort_by_key(|&range| {
-        stride(ir, ir[source].src[1], range).map_or(i64::MIN, |stride| -stride.saturating_abs())
-    });
+    if loops.iter().all(|&range| !ir.live(ir.extent(range)).iter().any(|other| loops.contains(other))) {
+        loops[..lanes].sort_by_key(|&range| {
+            stride(ir, ir[source].src[1], range).map_or(i64::MIN, |stride| -stride.saturating_abs())
+        });
+    }
     let mut fill = ir.end(store, &loops);
     let (steps, axis) = (|range: Id| stride(ir, ir[source].src[1], range), ir.axis(loops[lanes - 1])?);
     if steps(loops[lanes]) != Some(1)

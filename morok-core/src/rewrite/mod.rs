@@ -3,6 +3,7 @@
 mod algebra;
 mod engine;
 mod loops;
+mod merge;
 pub mod movement;
 mod poly;
 pub mod strength;
@@ -10,5 +11,6 @@ mod symbolic;
 pub mod x86;
 
 pub use engine::{Direction, Rule, rewrite, rewrite_with};
+pub use merge::merge_ranges;
 pub use poly::Poly;
 pub use symbolic::SYMBOLIC;

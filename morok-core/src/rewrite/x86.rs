@@ -12,6 +12,8 @@ pub const RULES: &[Rule] = &[
         extreme_with_constant,
     ),
     Rule::new("convert-through-i32", OpSet::of(&[Op::Cast]), convert_through_i32),
+    Rule::new("offset-as-wide-as-an-address", OpSet::of(&[Op::Index]), wide_offset),
+    Rule::new("widen-before-arithmetic", OpSet::of(&[Op::Cast]), widen_before_arithmetic),
 ];
 
 /// `minps` and `maxps` are a comparison and a choice, which is enough when only one operand can be NaN.
@@ -39,4 +41,35 @@ fn convert_through_i32(ir: &mut Ir, id: Id) -> Option<Id> {
         let narrow = ir.cast(x, DType::value(Elem::I32));
         ir.cast(narrow, dtype)
     })
+}
+
+/// An address has 64 bits, so a narrower offset must be widened at each access.
+fn wide_offset(ir: &mut Ir, id: Id) -> Option<Id> {
+    let offset = ir[id].src[1];
+    (ir[offset].dtype == DType::value(Elem::I32)).then(|| {
+        let wide = widened(ir, offset);
+        ir.with_source(id, 1, wide)
+    })
+}
+
+/// Widening the operands of arithmetic that cannot wrap, rather than its result, lets a loop step a pointer.
+fn widen_before_arithmetic(ir: &mut Ir, id: Id) -> Option<Id> {
+    let narrow = &ir[ir[id].src[0]];
+    let (Op::Alu(alu @ (Alu::Add | Alu::Sub | Alu::Mul)), &[a, b]) = (narrow.op, &narrow.src[..]) else {
+        return None;
+    };
+    // Arithmetic that may wrap has the bounds of its type.
+    let is_exact =
+        narrow.dtype == DType::value(Elem::I32) && (narrow.min, narrow.max) != Elem::I32.int_range();
+    (is_exact && ir[id].dtype == DType::value(Elem::I64)).then(|| {
+        let operands = [widened(ir, a), widened(ir, b)];
+        ir.alu(alu, &operands)
+    })
+}
+
+fn widened(ir: &mut Ir, id: Id) -> Id {
+    match ir.as_scalar(id) {
+        Some(value) => ir.constant(value.cast(Elem::I64)),
+        None => ir.cast(id, DType::value(Elem::I64)),
+    }
 }

@@ -1,7 +1,7 @@
 //! Gives stored nodes their kernels, and fuses siblings that read the same data.
 
 use super::{Read, Scheduler, Site, Temporary};
-use crate::graph::{NodeId, Op as GraphOp, Size};
+use crate::graph::{Movement, NodeId, Op as GraphOp, Size};
 use crate::ir::{AxisKind, DType, Id};
 use crate::scalar::Elem;
 use crate::target::STREAM_BUDGET;
@@ -187,10 +187,16 @@ impl Scheduler<'_> {
         self.drafts[site.kernel].has_loops = true;
         let mut places = Vec::new();
         for &(slot, result) in results {
-            let (place, note) = self.home(result, &self.graph[id].shape, "it can only be computed whole");
+            let (mut place, note) =
+                self.home(result, &self.graph[result].shape, "it can only be computed whole");
             let reads = std::mem::take(&mut self.reads[result.0 as usize]);
             self.serve(place, &reads);
             self.note(site.kernel, note);
+            if let GraphOp::Move(Movement::Permute(axes)) = &self.graph[result].op {
+                let inverse =
+                    (0..axes.len()).filter_map(|axis| axes.iter().position(|&other| other == axis)).collect();
+                place = self.viewed(place, &Movement::Permute(inverse), &self.graph[id].shape);
+            }
             places.push((slot, place));
         }
         let effect = self.fill(id, &site, &places);

@@ -28,10 +28,8 @@ impl Scheduler<'_> {
                     let table = self.ir.node(Op::Table(list), DType::pointer(node.elem), &[]);
                     Some(self.shaped(table, &node.shape))
                 }
-                GraphOp::Move(movement) => self.views[node.sources[0].0 as usize].map(|view| {
-                    let (movement, to) = self.movement(movement, &node.shape);
-                    self.ir.node(Op::Move(movement), DType::pointer(node.elem), &[&[view], &to[..]].concat())
-                }),
+                GraphOp::Move(movement) => self.views[node.sources[0].0 as usize]
+                    .map(|view| self.viewed(view, movement, &node.shape)),
                 _ => None,
             };
         }
@@ -45,6 +43,12 @@ impl Scheduler<'_> {
     pub(super) fn shaped(&mut self, buffer: Id, shape: &[Size]) -> Id {
         let extents = self.extents(shape);
         self.ir.node(Op::Move(Move::Reshape), self.ir[buffer].dtype, &[&[buffer], &extents[..]].concat())
+    }
+
+    /// A tensor in memory, seen through a movement that gives it this shape.
+    pub(super) fn viewed(&mut self, place: Id, movement: &Movement, shape: &[Size]) -> Id {
+        let (movement, to) = self.movement(movement, shape);
+        self.ir.node(Op::Move(movement), self.ir[place].dtype, &[&[place], &to[..]].concat())
     }
 
     /// An `INDEX` of this type.

@@ -14,6 +14,8 @@ mod placement;
 mod temporaries;
 mod writes;
 
+use std::collections::BTreeMap;
+
 use crate::graph::{Function, Graph, NodeId, Op as GraphOp};
 use crate::ir::{Axis, DType, Id, IdMap, Ir, Op, OpSet, Scopes, evaluate};
 use crate::rewrite::{Direction, rewrite_with};
@@ -106,6 +108,8 @@ struct Scheduler<'a> {
     homes: Vec<Option<u32>>,
     /// Nodes that must be stored, with the reason.
     pinned: Vec<Option<&'static str>>,
+    /// For each scan, the nodes that hold its accumulators, with the number of each.
+    accumulators: BTreeMap<NodeId, Vec<(usize, NodeId)>>,
     /// What each `PENDING` stands for, or itself until that is known.
     resolved: IdMap<Id>,
     scopes: Scopes,
@@ -127,6 +131,7 @@ impl<'a> Scheduler<'a> {
             reads: vec![Vec::new(); count],
             homes: vec![None; count],
             pinned: vec![None; count],
+            accumulators: BTreeMap::new(),
             resolved: IdMap::default(),
             scopes: Scopes::default(),
             axes: 0,

@@ -25,9 +25,11 @@ impl Scheduler<'_> {
         match node.op {
             GraphOp::Param(_) if self.views[at].is_none() => return self.serve_version(id),
             GraphOp::Scan | GraphOp::ScatterAdd => return self.place_filled(id),
-            // The scan serves the reads of all its accumulators at once.
-            GraphOp::Pick(_) if graph[node.sources[0]].op == GraphOp::Scan => return,
             _ => {}
+        }
+        if let Some((scan, slot)) = self.accumulator_of(id) {
+            // The scan serves the reads of all its accumulators at once.
+            return self.accumulators.entry(scan).or_default().push((slot, id));
         }
         let reads = std::mem::take(&mut self.reads[at]);
         if self.homes[at].is_some() {
@@ -227,17 +229,27 @@ impl Scheduler<'_> {
         true
     }
 
+    /// The scan and the accumulator that a node holds. A scan runs along its last axis, so one along another is
+    /// permuted afterwards; if that is its only use, the permutation is what gets stored.
+    fn accumulator_of(&self, id: NodeId) -> Option<(NodeId, usize)> {
+        let graph = self.graph;
+        let source = *graph[id].sources.first()?;
+        match graph[id].op {
+            GraphOp::Pick(slot) if graph[source].op == GraphOp::Scan => Some((source, slot)),
+            GraphOp::Move(Movement::Permute(_)) if matches!(graph[source].op, GraphOp::Pick(_)) => self
+                .accumulator_of(source)
+                .filter(|_| self.facts(source).users == 1 && graph.free(id).is_empty()),
+            _ => None,
+        }
+    }
+
     /// Places a scan or a scatter, which can only be computed whole.
     fn place_filled(&mut self, id: NodeId) {
         let graph = self.graph;
-        let slot = |reader: NodeId| match graph[reader].op {
-            GraphOp::Pick(slot) if graph[reader].sources[0] == id => Some((slot, reader)),
-            GraphOp::ScatterAdd if reader == id => Some((0, id)),
-            _ => None,
+        let mut results: Vec<(usize, NodeId)> = match graph[id].op {
+            GraphOp::Scan => self.accumulators.remove(&id).unwrap_or_default(),
+            _ => vec![(0, id)],
         };
-        let wanted = if graph[id].op == GraphOp::Scan { self.facts(id).users as usize } else { 1 };
-        let mut results: Vec<(usize, NodeId)> =
-            (id.0..graph.nodes().len() as u32).map(NodeId).filter_map(slot).take(wanted).collect();
         results.retain(|result| {
             self.homes[result.1.0 as usize].is_some() || !self.reads[result.1.0 as usize].is_empty()
         });

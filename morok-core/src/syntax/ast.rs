@@ -288,6 +288,8 @@ pub(super) struct Method {
     pub name: String,
     /// The name's site.
     pub site: Site,
+    /// The `::<…>` that no method takes. It is reported late, since an iterator before it is the real mistake.
+    pub type_args: Option<Site>,
     pub args: Vec<Expr>,
 }
 

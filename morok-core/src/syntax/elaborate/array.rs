@@ -338,8 +338,23 @@ impl<'a> Elaborator<'a> {
         let mut starts = vec![Size::constant(0)];
         for (&part, item) in parts.iter().zip(items) {
             self.same_type([(parts[0], items[0].site), (part, item.site)], "concatenate")?;
-            shape[axis] = self.shape(part).get(axis).unwrap_or(&shape[axis]).clone();
-            self.expect_shape(part, &shape, item.site, "this part of `concat`")?;
+            let (own, first) = (self.shape(part).to_vec(), self.builder.show_shape(self.shape(parts[0])));
+            let problem = format!(
+                "cannot concatenate shapes {first} and {} along axis {axis}",
+                self.builder.show_shape(&own)
+            );
+            if own.len() != shape.len() {
+                return Err(self.report(item.site, format!("{problem}: their ranks differ")));
+            }
+            shape[axis] = own[axis].clone();
+            let name = self.describe(part.node);
+            for (n, (wanted, own)) in shape.iter().zip(&own).enumerate() {
+                if !self.builder.agree(own, wanted, |_| {
+                    format!("{problem}: axis {n} of {name} has size {{0}}, not {{1}}")
+                }) {
+                    return Err(self.misfit(item.site, format!("{problem}: axis {n} differs")));
+                }
+            }
             starts.push(self.extent(starts[starts.len() - 1].checked_add(&shape[axis]), item.site)?);
         }
         shape[axis] = starts[parts.len()].clone();

@@ -394,7 +394,10 @@ impl<'a> Elaborator<'a> {
         method: &'a Method,
         hint: Hint<'_>,
     ) -> Checked<Value<'a>> {
-        if element::is_elementwise(&method.name, method.args.len()) {
+        if let Some(site) = method.type_args {
+            let help = "remove them, and convert with `as` if need be";
+            Err(self.report(site, with_help("methods take no type arguments", help)))
+        } else if element::is_elementwise(&method.name, method.args.len()) {
             self.elementwise_method(receiver, method, hint)
         } else {
             self.array_method(receiver, method)

@@ -62,7 +62,7 @@ impl Elaborator<'_> {
         let help = match remedy(&own, |own| own == shape) {
             Some(method) => Some(format!("`{method}` would make it fit")),
             None if shape.is_empty() => Some("reduce it, as with `.sum()`, or take one element".to_owned()),
-            None if own.len() <= shape.len() && broadcasts(&own, shape) && !shape.iter().any(is_one) => {
+            None if own.len() < shape.len() && broadcasts(&own, shape) && !shape.iter().any(is_one) => {
                 Some(format!("`.broadcast({})` would make it fit", self.builder.show_shape(shape)))
             }
             None => None,

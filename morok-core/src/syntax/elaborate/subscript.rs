@@ -63,7 +63,8 @@ impl<'a> Elaborator<'a> {
             .as_constant(subscripts[overrun.axis].0)
             .is_some_and(|value| value.as_int() < 0)
         {
-            format!("subscripts do not count from the end: the last element is at `{size} - 1`")
+            let last = self.builder.show(&self.shape(tensor)[overrun.axis].plus(-1).unwrap_or_default());
+            format!("subscripts do not count from the end: the last element is at `{last}`")
         } else {
             "read with `.get([…]).unwrap_or(v)`, or write extents that stay inside, as in `tensor([N - 1], |i| …)`".to_owned()
         };

@@ -155,19 +155,16 @@ impl Parser<'_> {
     fn method(&mut self, input: &mut Cursor<'_>) -> Checked<Method> {
         let (name, _, site) = self.name(input)?;
         let start = input.site();
-        if input.eat("::") {
-            input.skip_until(|input| input.at_group(Delimiter::Parenthesis));
-            let help = "remove them, and convert with `as` if need be";
-            return Err(self.report(input.since(start), with_help("methods take no type arguments", help)));
-        }
-        match input.group(Delimiter::Parenthesis) {
-            Some(inside) => Ok(Method { name, site, args: self.list(inside, Self::expr)?.0 }),
-            None => {
-                let method = if name == "T" { "t" } else { &name };
-                let help = format!("to call a method, write `.{method}()`");
-                Err(self.report(site, with_help(format!("there is no field `{name}`"), help)))
-            }
-        }
+        let type_args = input.eat("::").then(|| {
+            input.skip_type_until(|input| input.at_group(Delimiter::Parenthesis));
+            input.since(start)
+        });
+        let Some(inside) = input.group(Delimiter::Parenthesis) else {
+            let help =
+                "a method needs its brackets, as in `.t()`, and a size goes by its name in the signature";
+            return Err(self.report(site, with_help(format!("there is no field `{name}`"), help)));
+        };
+        Ok(Method { name, site, type_args, args: self.list(inside, Self::expr)?.0 })
     }
 
     /// Reads the `0` of `t.0`, or the `0.1` of `t.0.1`, which is one token.

@@ -147,7 +147,7 @@ impl Parser<'_> {
         let local = if rooted { None } else { self.scope.resolve(&name, site.first) };
         if let Some(inside) = input.group(Delimiter::Parenthesis) {
             let qualifier = segments.iter().rev().nth(1).cloned();
-            let method = Method { name, site, args: self.list(inside, Self::expr)?.0 };
+            let method = Method { name, site, type_args: None, args: self.list(inside, Self::expr)?.0 };
             return Ok(ExprKind::Call(Box::new(Call { qualifier, local, generics, method })));
         }
         let item = self.items.consts.iter().position(|item| !rooted && *item == name);

@@ -112,7 +112,7 @@ impl Parser<'_> {
     pub(super) fn for_loop(&mut self, input: &mut Cursor<'_>) -> Checked<ExprKind> {
         input.bump();
         let mut names = *input;
-        input.skip_until(|input| input.word() == Some("in"));
+        input.skip_until(|input| input.word() == Some("in") || input.at_group(Delimiter::Brace));
         if !input.eat_word("in") {
             return Err(self.expected(input, "`in`"));
         }

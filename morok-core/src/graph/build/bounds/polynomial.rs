@@ -93,7 +93,7 @@ impl Size {
         self.checked_mul(&Self::constant(-1))
     }
 
-    pub(in crate::graph::build) fn plus(&self, constant: i64) -> Option<Self> {
+    pub(crate) fn plus(&self, constant: i64) -> Option<Self> {
         self.checked_add(&Self::constant(constant))
     }
 

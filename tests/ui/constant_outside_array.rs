@@ -1,0 +1,7 @@
+morok::kernel! {
+    fn f<N>(x: &Tensor<f32, N>) -> f32 {
+        x[0] * WEIGHTS[0]
+    }
+}
+
+fn main() {}

@@ -1,0 +1,9 @@
+morok::kernel! {
+    fn f<N>(x: &Tensor<f32, N>) -> f32 {
+        if N > 0 {
+            x[0]
+        }
+    }
+}
+
+fn main() {}

@@ -1,0 +1,9 @@
+morok::kernel! {
+    struct Point;
+
+    fn f(x: f32) -> f32 {
+        x
+    }
+}
+
+fn main() {}

@@ -1,0 +1,8 @@
+morok::kernel! {
+    fn f(v: f32) -> f32 {
+        let again = |g| g(g);
+        again(again)
+    }
+}
+
+fn main() {}

@@ -1,0 +1,11 @@
+morok::kernel! {
+    fn f(v: f32) -> f32 {
+        let mut total = 0.0;
+        for _ in 0..1_000_000 {
+            total += v;
+        }
+        total
+    }
+}
+
+fn main() {}

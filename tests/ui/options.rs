@@ -1,0 +1,18 @@
+morok::kernel! {
+    #[morok(fastmath)]
+    fn f(x: f32) -> f32 {
+        x
+    }
+
+    #[morok(threads = 4)]
+    fn g(x: f32) -> f32 {
+        x
+    }
+
+    #[morok(schedule = "upcast 0 8")]
+    fn h(x: f32) -> f32 {
+        x
+    }
+}
+
+fn main() {}

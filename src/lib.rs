@@ -131,6 +131,10 @@ pub mod __private {
 mod manual {
     #[doc = include_str!("../docs/host.md")]
     mod host {}
+    #[doc = include_str!("../docs/language.md")]
+    mod language {}
+    #[doc = include_str!("../docs/numpy.md")]
+    mod numpy {}
     #[doc = include_str!("../docs/stages.md")]
     mod stages {}
 }

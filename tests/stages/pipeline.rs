@@ -89,6 +89,16 @@ fn a_row_wise_chain_keeps_one_row() {
 }
 
 #[test]
+fn a_chain_of_contractions_keeps_a_tile_of_rows() {
+    let plan = plan(
+        "fn f(q: &Tensor<f32, 8192, 64>, k: &Tensor<f32, 8192, 64>, v: &Tensor<f32, 8192, 64>) -> Tensor<f32, 8192, 64> {
+            q.matmul(k.t()).softmax(-1).matmul(v)
+        }",
+    );
+    assert!(plan.kernels == 1 && plan.scratch_bytes < 8 << 20, "{}", plan.text);
+}
+
+#[test]
 fn a_costly_value_under_a_broadcast_is_stored() {
     let plan =
         plan("fn f<M, N>(x: &Tensor<f32, M, N>, g: &Tensor<f32, N>) -> Tensor<f32, M, N> { x * g.exp() }");

@@ -30,24 +30,14 @@ impl Chooser<'_> {
     /// Whether a reduction can be moved outside the loops of the nest that it sits in.
     fn can_lift(&self, nest: Id, reduce: Id) -> bool {
         let ir = &*self.ir;
-        let is_fixed = |&range: &Id| ir.is_invariant(ir.extent(range));
         ir[nest].op == Op::End
             && matches!(ir[reduce].op, Op::Reduce(_))
-            && ir.closed(nest).iter().all(|&range| {
-                self.survey.obstacle(range).is_none_or(|_| self.is_outermost(nest, range)) && is_fixed(&range)
-            })
-            && ir.closed(reduce).iter().all(|&range| !ir.reaches(ir.extent(range), OpSet::MEMORY))
             && ir
                 .closed(nest)
                 .iter()
-                .all(|&range| ir.varies(reduce, range) || ir.closed(nest).last() != Some(&range))
+                .chain(ir.closed(reduce))
+                .all(|&range| !ir.reaches(ir.extent(range), OpSet::MEMORY))
             && self.survey.children(ir, nest).contains(&reduce)
-    }
-
-    /// Whether every loop of a nest up to this one has an obstacle, so that none of them is rearranged.
-    fn is_outermost(&self, nest: Id, range: Id) -> bool {
-        let ranges = self.ir.closed(nest);
-        ranges.iter().take_while(|&&other| other != range).all(|&other| self.survey.obstacle(other).is_some())
     }
 
     /// The vectors in a row of the register tile, and its rows: the shape with the fewest cycles for each output.

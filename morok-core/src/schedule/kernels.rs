@@ -2,7 +2,7 @@
 
 use super::{Read, Scheduler, Site, Temporary};
 use crate::graph::{Movement, NodeId, Op as GraphOp, Size};
-use crate::ir::{AxisKind, DType, Id};
+use crate::ir::{AxisKind, DType, Id, Op};
 use crate::scalar::Elem;
 use crate::target::STREAM_BUDGET;
 
@@ -18,6 +18,8 @@ pub(super) struct Draft {
     pub has_loops: bool,
     /// The write that it performs, and the indices in the parameter that it writes.
     pub write: Option<(NodeId, Vec<Id>)>,
+    /// One of its ranges, and the buffers that must hold a tile of it rather than one row.
+    pub tiled: Option<(Id, Vec<Op>)>,
     extents: Vec<Id>,
     /// Whether other stores may join it.
     is_open: bool,

@@ -12,6 +12,7 @@ mod loops;
 mod lower;
 mod placement;
 mod temporaries;
+mod tiles;
 mod writes;
 
 use std::collections::BTreeMap;
@@ -161,7 +162,10 @@ impl<'a> Scheduler<'a> {
         for draft in &mut drafts {
             let body = self.ir.group(&draft.effects);
             let body = self.ir.end(body, &draft.ranges);
-            let body = self.resolve(body);
+            let mut body = self.resolve(body);
+            if let Some((rows, buffers)) = &draft.tiled {
+                body = tiles::tile_rows(self.ir, body, *rows, buffers);
+            }
             let sink = self.ir.node(Op::Sink, DType::VOID, &[body]);
             kernels.push(Nest { sink, undo: None, notes: std::mem::take(&mut draft.notes) });
         }

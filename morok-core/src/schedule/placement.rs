@@ -121,7 +121,7 @@ impl Scheduler<'_> {
         }
         let size = elements(self.function, id);
         // A value far larger than its inputs is worth storing only if it is costly.
-        let is_oversize = size > 2.0 * facts.largest_input.max(CACHED_ELEMENTS);
+        let is_oversize = self.is_oversize(id);
         if facts.cost
             <= if is_oversize {
                 4.0
@@ -149,7 +149,7 @@ impl Scheduler<'_> {
     }
 
     /// The outermost loops that every read shares and uses as an index, each with the axis that it indexes.
-    fn shared_loops(&mut self, id: NodeId, reads: &[Read], shape: &[Id]) -> Vec<(usize, Id)> {
+    fn shared_loops(&self, reads: &[Read], shape: &[Id]) -> Vec<(usize, Id)> {
         let chains: Vec<Vec<Id>> =
             reads.iter().map(|read| self.scopes.chain(self.scopes.of(self.ir, read.pending))).collect();
         let mut shared = Vec::new();
@@ -165,27 +165,44 @@ impl Scheduler<'_> {
                 _ => break,
             }
         }
-        // A contraction is fast only across many rows, so one that makes or takes the value keeps its last loop.
-        let is_operand = |(read, chain): (&Read, &Vec<Id>)| {
+        shared
+    }
+
+    /// Whether a contraction makes a node, or takes it as the operand that it reuses.
+    fn meets_contraction(&self, id: NodeId, reads: &[Read]) -> bool {
+        let is_operand = |read: &Read| {
+            let chain = self.scopes.chain(self.scopes.of(self.ir, read.pending));
             let is_reused =
                 |&range: &Id| !self.ir.varies(read.pending, range) && trips(self.ir, range) > SHORT_AXIS;
             chain.iter().any(is_reused)
                 && chain.last().and_then(|&range| self.ir.axis_kind(range)) == Some(AxisKind::Reduce)
         };
-        let long_axes = shape.iter().filter(|&&extent| self.ir.as_int(extent) != Some(1)).count();
-        if shared.len() + 1 == long_axes
-            && (self.facts(id).contracts || reads.iter().zip(&chains).any(is_operand))
-        {
-            shared.pop();
-        }
-        shared
+        self.facts(id).contracts || reads.iter().any(is_operand)
+    }
+
+    /// Whether a value is far larger than the inputs that it is computed from.
+    fn is_oversize(&self, id: NodeId) -> bool {
+        elements(self.function, id) > 2.0 * self.facts(id).largest_input.max(CACHED_ELEMENTS)
     }
 
     /// Keeps a node in scratch inside the loops that its reads share, if there are any.
     fn store_rows(&mut self, id: NodeId, reads: &[Read]) -> bool {
         let Some(sizes) = self.axes_of(id) else { return false };
         let shape = self.extents(&sizes);
-        let shared = self.shared_loops(id, reads, &shape);
+        let (mut shared, kernel) = (self.shared_loops(reads, &shape), reads[0].kernel);
+        let long_axes = shape.iter().filter(|&&extent| self.ir.as_int(extent) != Some(1)).count();
+        let mut is_tiled = shared.len() + 1 == long_axes && self.meets_contraction(id, reads);
+        if is_tiled {
+            // A contraction needs many rows at once. A tile of them repeats its packing, so a value that is no
+            // burden is kept whole.
+            let (draft, is_burden) = (&self.drafts[kernel], self.is_oversize(id) || shared.len() > 1);
+            is_tiled = shared.last().is_some_and(|&(_, rows)| {
+                is_burden
+                    && draft.ranges.contains(&rows)
+                    && draft.tiled.as_ref().is_none_or(|tiled| tiled.0 == rows)
+            });
+            shared.truncate(shared.len().saturating_sub(usize::from(!is_tiled)));
+        }
         let Some(&(_, innermost)) = shared.last() else { return false };
         let is_rest = |&axis: &usize| {
             shared.iter().all(|pair| pair.0 != axis) && self.ir.as_int(shape[axis]) != Some(1)
@@ -198,7 +215,7 @@ impl Scheduler<'_> {
         {
             return false;
         }
-        let (kernel, always) = (reads[0].kernel, self.ir.bool(true));
+        let always = self.ir.bool(true);
         let ranges = self.ranges(Some(innermost), &row, AxisKind::Loop);
         let mut axes = vec![self.ir.int(0); shape.len()];
         for (axis, range) in shared.iter().copied().chain(rest.iter().copied().zip(ranges.iter().copied())) {
@@ -213,6 +230,9 @@ impl Scheduler<'_> {
         let outer: Vec<Id> = shared.iter().map(|pair| pair.1).collect();
         let (size, offset) = (self.ir.product(&row), self.ir.flatten(&ranges, &row));
         let buffer = self.ir.buffer(self.ir[value].dtype, size, &outer);
+        if is_tiled {
+            self.drafts[kernel].tiled.get_or_insert((innermost, Vec::new())).1.push(self.ir[buffer].op);
+        }
         let fill = self.ir.write(buffer, offset, always, value);
         let fill = self.ir.end(fill, &ranges);
         let filled = self.ir.bufferize(buffer, fill);

@@ -1,0 +1,61 @@
+//! Turns rows of scratch into tiles of rows, for values that a contraction makes or takes.
+//!
+//! A contraction is fast only across many rows, but a chain such as attention should not hold all of them. So the
+//! kernel's loop over rows is cut into tiles, and each such buffer is filled for a whole tile before it is read.
+
+use crate::ir::{AxisKind, Id, Ir, Op, OpSet};
+
+/// The rows in a tile: a multiple of every register tile's height, and enough to pay for packing the other operand.
+const TILE_ROWS: i64 = 96;
+
+/// Keeps the rows of a tile from being a power of two apart, where they would compete for the same sets of the cache.
+const ROW_PADDING: i64 = 16;
+
+/// A nest in which these buffers, each of which has a row for every value of `rows`, have a tile of rows instead.
+pub(super) fn tile_rows(ir: &mut Ir, nest: Id, rows: Id, buffers: &[Op]) -> Id {
+    let (size, axis) = (ir.int(TILE_ROWS), ir.axis(rows).unwrap_or_default());
+    let count = ir.div_ceil(ir.extent(rows), size);
+    let tile = ir.range(count, axis, AxisKind::Loop);
+    let row = ir.part_of(rows, tile, size);
+    let counter = ir.affine(tile, size, row);
+    let mut body = ir.replace(ir[nest].src[0], &[(rows, counter)]);
+    // A buffer that another is filled from comes first, so that it is not copied along with that one.
+    let is_waiting = |ir: &Ir, id: Id| buffers.contains(&ir[ir[id].src[0]].op);
+    while let Some(filled) =
+        ir.find(body, OpSet::of(&[Op::Bufferize])).into_iter().find(|&id| is_waiting(ir, id))
+    {
+        body = widen(ir, body, filled, row);
+    }
+    let ranges: Vec<Id> = ir
+        .closed(nest)
+        .iter()
+        .flat_map(|&range| if range == rows { vec![tile, row] } else { vec![range] })
+        .collect();
+    ir.end(body, &ranges)
+}
+
+/// Gives one buffer a row for every value of `row`, and fills them all in a nest of its own.
+fn widen(ir: &mut Ir, body: Id, filled: Id, row: Id) -> Id {
+    let (old, fill) = (ir[filled].src[0], ir[filled].src[1]);
+    let stride = ir.add(ir[old].src[0], ROW_PADDING);
+    let (size, outer) = (
+        ir.mul(stride, TILE_ROWS),
+        ir.live(old).iter().copied().filter(|&range| range != row).collect::<Vec<_>>(),
+    );
+    let new = ir.buffer(ir[old].dtype, size, &outer);
+    let redirect = |ir: &mut Ir, root: Id, from: Id, to: Id| {
+        ir.transform(root, OpSet::BUFFER, |ir, id, src| match (ir[id].op, src) {
+            (Op::Index, &[_, offset, gate]) if ir[id].src[0] == from => {
+                let offset = ir.affine(row, stride, offset);
+                ir.with_sources(id, &[to, offset, gate])
+            }
+            _ => ir.with_sources(id, src),
+        })
+    };
+    let (fill, twin) = (redirect(ir, fill, old, new), ir.range_like(row, ir.extent(row)));
+    let fill = ir.copy(&[fill], &[(row, twin)])[0];
+    let ranges = [&[twin], ir.closed(fill)].concat();
+    let fill = ir.end(ir[fill].src[0], &ranges);
+    let tile = ir.bufferize(new, fill);
+    redirect(ir, body, filled, tile)
+}

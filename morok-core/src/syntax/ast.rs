@@ -309,6 +309,8 @@ pub(super) struct Closure {
     pub body: Expr,
     /// The variables from outside that it uses.
     pub captures: Vec<Slot>,
+    /// The variables that it binds.
+    pub slots: std::ops::Range<Slot>,
 }
 
 pub(super) enum Stmt {

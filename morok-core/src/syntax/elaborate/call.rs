@@ -8,7 +8,7 @@ use super::value::{Arg, Array, Captured, Declared, Hint, Value, all};
 use super::{Binding, Elaborator, Frame, Role, array, element, index};
 use crate::graph::NodeId;
 use crate::scalar::Elem;
-use crate::syntax::ast::{Call, Expr, ExprKind, FnItem, Method, Type, TypeKind, UnaryOp};
+use crate::syntax::ast::{Call, Expr, ExprKind, FnItem, Method, Slot, Type, TypeKind, UnaryOp};
 use crate::syntax::diagnostic::{Checked, Diagnostic, Reported, Site, counted, with_help, with_nearest};
 
 /// The functions of the language, other than the reductions.
@@ -126,7 +126,7 @@ impl<'a> Elaborator<'a> {
             all(pairs.map(
                 |(arg, param)| if param.ty.is_mutable() { self.reference(arg) } else { self.arg(arg, None) },
             ))?;
-        self.refuse_aliases(&args)?;
+        self.refuse_aliases(&args, &[])?;
         if item.params.iter().all(|param| param.ty.is_scalar()) {
             self.lift(&args, site, &mut |this, args| this.inline(function, &generics, args, site))
         } else {
@@ -161,12 +161,19 @@ impl<'a> Elaborator<'a> {
         Err(Reported)
     }
 
-    fn refuse_aliases(&mut self, args: &[Arg<'a>]) -> Checked<()> {
+    /// Refuses two `&mut` arguments that are one tensor, or one that the callee also captures.
+    fn refuse_aliases(&mut self, args: &[Arg<'a>], captures: &[Slot]) -> Checked<()> {
         let mut borrowed = Vec::new();
         for arg in args {
             if let Value::Place(place) = &arg.value {
                 if borrowed.contains(&place.binding) {
                     return Err(self.report(arg.site, "one tensor cannot be passed as `&mut` twice"));
+                }
+                if captures.iter().any(|slot| self.frame().base + slot == place.binding) {
+                    return Err(self.report(
+                        arg.site,
+                        "a variable that a closure reads cannot be passed to it as `&mut`",
+                    ));
                 }
                 borrowed.push(place.binding);
             }
@@ -338,6 +345,7 @@ impl<'a> Elaborator<'a> {
             );
             if is_reference { self.reference(arg) } else { self.arg(arg, None) }
         }))?;
+        self.refuse_aliases(&args, &captured.closure.captures)?;
         if !params.iter().all(|(_, ty)| ty.as_ref().is_some_and(Type::is_scalar)) {
             let (mistakes, conditions) = (self.mistakes.len(), self.tensor_conditions);
             let result = self.apply(captured, &args).map(|arg| arg.value);
@@ -356,10 +364,12 @@ impl<'a> Elaborator<'a> {
     /// Runs a closure on as many arguments as it has parameters.
     pub(super) fn apply(&mut self, captured: &Rc<Captured<'a>>, args: &[Arg<'a>]) -> Checked<Arg<'a>> {
         let closure = captured.closure;
-        let mut outer = Vec::new();
+        // A closure that is passed a closure may be running already, so its variables are put back too.
+        let slots = || closure.captures.iter().copied().chain(closure.slots.clone());
+        let outer: Vec<Binding<'a>> = slots().map(|slot| self.binding(slot).clone()).collect();
         for (&slot, value) in closure.captures.iter().zip(&captured.values) {
-            let copy = Binding { value: value.clone(), role: Role::Captured, ..Binding::default() };
-            outer.push(std::mem::replace(self.binding(slot), copy));
+            *self.binding(slot) =
+                Binding { value: value.clone(), role: Role::Captured, ..Binding::default() };
         }
         let result = self.bind_params(captured, args).and_then(|declared| {
             let arg = self.arg(&closure.body, declared.as_ref())?.value.at(result_site(&closure.body));
@@ -367,7 +377,7 @@ impl<'a> Elaborator<'a> {
                 Ok(self.ascribe(&arg, &declared, "the result")?.at(arg.site))
             })
         });
-        for (&slot, binding) in closure.captures.iter().zip(outer) {
+        for (slot, binding) in slots().zip(outer) {
             *self.binding(slot) = binding;
         }
         result

@@ -1,13 +1,13 @@
 //! Blocks, branches and unrolled loops.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::infer::Ty;
 use super::value::{Arg, Array, Declared, Hint, Pair, Value};
 use super::{Binding, Elaborator, MAX_OPERATIONS, Role};
 use crate::graph::NodeId;
-use crate::scalar::{Elem, Scalar};
+use crate::scalar::{Alu, Elem, Scalar};
 use crate::syntax::ast::{
     BinaryOp, Expr, ExprKind, Method, Operand, Pattern, PatternKind, Stmt, SuffixKind, Type,
 };
@@ -150,9 +150,9 @@ impl<'a> Elaborator<'a> {
 
     /// Keeps what each branch assigned where it is taken.
     fn merge_changes(&mut self, condition: &Condition, branches: &[Branch<'a>; 2]) {
-        let changed: BTreeMap<usize, ()> =
-            branches.iter().flat_map(|branch| branch.changes.keys()).map(|&n| (n, ())).collect();
-        for binding in changed.into_keys() {
+        let changed: BTreeSet<usize> =
+            branches.iter().flat_map(|branch| branch.changes.keys()).copied().collect();
+        for binding in changed {
             let old = &self.bindings[binding].value;
             let sides = branches
                 .each_ref()
@@ -175,26 +175,20 @@ impl<'a> Elaborator<'a> {
     }
 
     fn choose(&mut self, condition: &Condition, a: &Arg<'a>, b: &Arg<'a>) -> Checked<Value<'a>> {
-        if let (Value::List(x), Value::List(y)) = (&a.value, &b.value)
-            && x.items.len() == y.items.len()
-            && self.shape(condition.array).is_empty()
-        {
-            // It stays a list, since it may be one of subscripts.
-            self.spend(x.items.len())?;
-            let items =
-                x.items.iter().zip(&y.items).map(|(x, y)| Ok(self.choose(condition, x, y)?.at(x.site)));
-            let items = items.collect::<Checked<_>>()?;
-            return self.new_list(items, a.site);
-        }
-        match (&a.value, &b.value) {
-            (Value::Tuple(x), Value::Tuple(y)) if x.items.len() == y.items.len() => {
-                let items =
-                    x.items.iter().zip(&y.items).map(|(x, y)| Ok(self.choose(condition, x, y)?.at(x.site)));
-                let items = items.collect::<Checked<_>>()?;
-                self.tuple(items, a.site)
+        let (x, y, rebuild): (_, _, fn(&mut Self, _, _) -> _) = match (&a.value, &b.value) {
+            (Value::Tuple(x), Value::Tuple(y)) if x.items.len() == y.items.len() => (x, y, Self::tuple),
+            // A list stays one, since it may be of subscripts.
+            (Value::List(x), Value::List(y))
+                if x.items.len() == y.items.len() && self.shape(condition.array).is_empty() =>
+            {
+                self.spend(x.items.len())?;
+                (x, y, Self::new_list)
             }
-            _ => self.zip_leaves(a, b, &mut |this, pair| this.choose_array(condition, pair)),
-        }
+            _ => return self.zip_leaves(a, b, &mut |this, pair| this.choose_array(condition, pair)),
+        };
+        let items = x.items.iter().zip(&y.items).map(|(x, y)| Ok(self.choose(condition, x, y)?.at(x.site)));
+        let items = items.collect::<Checked<_>>()?;
+        rebuild(self, items, a.site)
     }
 
     fn choose_array(&mut self, condition: &Condition, pair: Pair) -> Checked<Array> {
@@ -210,7 +204,7 @@ impl<'a> Elaborator<'a> {
             self.operands(&[(condition.array, condition.site), pair[0], pair[1]], "choose between")?;
         self.refine(condition, 0, nodes[0], &mut nodes[1]);
         self.refine(condition, 1, nodes[0], &mut nodes[2]);
-        Ok(pair[0].0.with(self.builder.alu(crate::scalar::Alu::Select, &nodes)))
+        Ok(pair[0].0.with(self.builder.alu(Alu::Select, &nodes)))
     }
 
     /// Makes a branch fail only at the elements that take it. `mask` is the condition, broadcast.

@@ -66,7 +66,8 @@ pub(super) fn module(module: &Module, kernels: &mut [Kernel]) {
 /// Sketches a function, then builds it as often as it takes for every literal to keep its type.
 fn function(module: &Module, root: usize, too_large: &[bool]) -> Outcome {
     let mut types = Types::default();
-    for pass in 0.. {
+    let mut pass = 0;
+    loop {
         let mut run = Elaborator::new(module, too_large, types);
         run.builder.sketching = pass == 0;
         let is_built = run.entry(root).is_ok();
@@ -79,9 +80,8 @@ fn function(module: &Module, root: usize, too_large: &[bool]) -> Outcome {
         if (pass > 0 && is_settled) || run.fatal.is_some() {
             return run.finish(is_built);
         }
-        types = run.types;
+        (types, pass) = (run.types, pass + 1);
     }
-    unreachable!("the last pass aborts")
 }
 
 /// One variable of a function that is being run.

@@ -97,7 +97,7 @@ impl Parser<'_> {
     fn closure_parts(&mut self, input: &mut Cursor<'_>, mark: usize) -> Checked<Box<Closure>> {
         input.eat_word("move");
         self.expect(input, "|")?;
-        let mut params = Vec::new();
+        let (mut params, first) = (Vec::new(), self.scope.locals.len());
         while !input.eat("|") {
             let pattern = self.pattern(input, mark)?;
             params.push((pattern, if input.eat(":") { Some(self.ty(input)?) } else { None }));
@@ -106,7 +106,14 @@ impl Parser<'_> {
             }
         }
         let result = if input.eat("->") { Some(self.ty(input)?) } else { None };
-        Ok(Box::new(Closure { params, result, body: self.expr(input)?, captures: Vec::new() }))
+        let body = self.expr(input)?;
+        Ok(Box::new(Closure {
+            params,
+            result,
+            body,
+            captures: Vec::new(),
+            slots: first..self.scope.locals.len(),
+        }))
     }
 
     /// Reads a variable, a constant or a call.

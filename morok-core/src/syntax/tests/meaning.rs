@@ -109,6 +109,7 @@ fn variables_keep_what_the_branch_taken_assigned() {
     gives("f32", "let mut a = 1.0; let f = move |v| v + a; a = 5.0; f(a)", &[6.0]);
     gives("[f32; 3]", "let mut t = [0.0; 3]; t[d[0]] = 5.0; t[0] += x[3]; t", &[4.0, 0.0, 5.0]);
     gives("Tensor<f32, N>", "let mut t = x; *t.flip(0).step_by(0, 2) *= 10.0; t", &[1.0, 20.0, 3.0, 40.0]);
+    gives("f32", "let dot = |g| sum([N], |k| g(k) * x[k]); dot(|i| dot(|j| (i == j) as f32))", &[30.0]);
     gives("Tensor<f32, N>", "let f = |v| if v > 2.0 { v } else { -v }; f(x)", &[-1.0, -2.0, 3.0, 4.0]);
 }
 

@@ -53,10 +53,9 @@ impl<'a> Machine<'a> {
             })
         };
         let (mut code, mut open) = (Vec::<Instruction>::new(), Vec::new());
-        for &id in order
-            .iter()
-            .filter(|&&id| !matches!(ir[id].op, Op::Index | Op::After | Op::Barrier | Op::Group | Op::Sink))
-        {
+        for &id in order.iter().filter(|&&id| {
+            !matches!(ir[id].op, Op::Index | Op::Prefetch | Op::After | Op::Barrier | Op::Group | Op::Sink)
+        }) {
             let (node, at) = (&ir[id], code.len());
             let place = node.src.first().copied().filter(|_| matches!(node.op, Op::Load | Op::Store));
             let access = place.map(|place| match ir[place].op {

@@ -179,6 +179,8 @@ pub enum Op {
     Load,
     /// `[place, value, streaming?]`: a write, which bypasses the caches if the `bool` `streaming` holds.
     Store,
+    /// `[buffer, offset]`: a hint that the element will be read soon. It need not be in bounds.
+    Prefetch,
     /// `[place, after…]`: the place, once those nodes have run.
     After,
     /// `[effect]`: makes the effect visible to every reader of the scratch.
@@ -228,7 +230,7 @@ pub enum Op {
 }
 
 /// The tag of the first ALU operation.
-const FIRST_ALU: u32 = 37;
+const FIRST_ALU: u32 = 38;
 const _: () = assert!(FIRST_ALU as usize + Alu::ALL.len() <= 128, "every tag needs a bit of an OpSet");
 
 impl Op {
@@ -276,6 +278,7 @@ impl Op {
             Self::EndIf => (33, 0),
             Self::Pending(key) => (34, key),
             Self::Sink => (35, 0),
+            Self::Prefetch => (37, 0),
             Self::Shuffle(list) => (36, list.0 as u64),
         }
     }

@@ -18,6 +18,7 @@ pub(super) const PLAIN: &[(&str, Op)] = &[
     ("INDEX", Op::Index),
     ("LOAD", Op::Load),
     ("STORE", Op::Store),
+    ("PREFETCH", Op::Prefetch),
     ("AFTER", Op::After),
     ("BARRIER", Op::Barrier),
     ("CAST", Op::Cast),

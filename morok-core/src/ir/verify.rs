@@ -87,6 +87,7 @@ fn is_well_typed(ir: &Ir, id: Id) -> bool {
                 && gate.is_bool()
                 && suits(gate)
         }
+        (Op::Prefetch, [buffer, offset]) => is_pointer(buffer) && is_counter(offset),
         (Op::Load, [place]) => holds(place, &dtype),
         (Op::Load, [place, fallback]) => holds(place, &dtype) && *fallback == dtype,
         (Op::Store, [place, value] | [place, value, DType::BOOL]) => {

@@ -10,7 +10,9 @@ const STREAMED_TERMS: i64 = 8;
 /// The most rows of outputs in a cache tile. Packing costs about six rows' work.
 const TILE_ROWS: i64 = 384;
 /// The fewest tiles to cut a large contraction into, for threads to share.
-const MIN_TILES: f64 = 8.0;
+const MIN_TILES: i64 = 8;
+/// The shortest side that a tile is cut down to for their sake.
+const NARROWEST_TILE: i64 = 64;
 
 impl Chooser<'_> {
     /// The bytes of the widest accumulator of a reduction, as registers hold it.
@@ -61,15 +63,16 @@ impl Chooser<'_> {
         shapes.filter(fits).min_by(|a, b| cycles(a).total_cmp(&cycles(b))).unwrap_or((1, 1))
     }
 
-    /// The size of the tiles that cut a loop most evenly, none over `most` and each a multiple of `multiple`.
-    fn even_tiles(&mut self, range: Id, most: i64, multiple: u32) -> Id {
+    /// The size of the tiles that cut a loop most evenly: none over `most`, each a multiple of `multiple`, and no
+    /// fewer than `fewest`.
+    fn even_tiles(&mut self, range: Id, most: i64, multiple: u32, fewest: Id) -> Id {
         let (ir, multiple) = (&mut *self.ir, i64::from(multiple));
         let most = (most / multiple).max(1) * multiple;
         if !ir.is_invariant(ir.extent(range)) {
             return ir.int(most);
         }
         let count = ir.div_ceil(ir.extent(range), most);
-        let count = ir.max(count, 1);
+        let count = ir.max(count, fewest);
         let size = ir.div_ceil(ir.extent(range), count);
         let size = ir.div_ceil(size, multiple);
         let size = ir.clamp(size, 1, most / multiple);
@@ -142,30 +145,41 @@ impl Chooser<'_> {
             .product::<f64>();
         let lifts = most_terms > 1.5 * depth as f64;
         let held = if lifts { depth.max(SUM_BLOCK) } else { (most_terms as i64).max(SUM_BLOCK / 2) };
-        let (mut tall, mut wide) =
-            (TILE_ROWS, self.target.l2_bytes / 2 / held / self.accumulator_bytes(reduce));
-        let others = self.survey.runs(self.ir.closed(nest).last().copied())
-            / self.survey.extent(rows)
-            / self.survey.extent(lanes);
-        let tiles = |tall: i64, wide: i64| {
-            others
-                * (self.survey.extent(rows) / tall as f64).ceil()
-                * (self.survey.extent(lanes) / wide as f64).ceil()
-        };
-        while self.root == Some(nest) && tiles(tall, wide) < MIN_TILES && wide > 128 {
-            wide /= 2;
-        }
-        if self.root == Some(nest) && tiles(tall, wide) < MIN_TILES {
-            tall /= 2;
-        }
-        let tiles =
-            [(rows, self.even_tiles(rows, tall, height)), (lanes, self.even_tiles(lanes, wide, width))];
+        let widest = self.target.l2_bytes / 2 / held / self.accumulator_bytes(reduce);
+        let others = self
+            .ir
+            .closed(nest)
+            .iter()
+            .filter(|range| ![rows, lanes].contains(range))
+            .map(|&range| self.ir.extent(range));
+        let mut counts: Vec<Id> = others.collect();
+        // Narrower tiles cost less than shorter ones, which repeat the packing, so the columns are cut first.
+        counts.push(self.ir.div_ceil(self.ir.extent(rows), TILE_ROWS));
+        let fewest = self.tiles_for_threads(nest, lanes, &counts);
+        let wide = self.even_tiles(lanes, widest, width, fewest);
+        counts.pop();
+        counts.push(self.ir.div_ceil(self.ir.extent(lanes), wide));
+        let fewest = self.tiles_for_threads(nest, rows, &counts);
+        let tiles = [(rows, self.even_tiles(rows, TILE_ROWS, height, fewest)), (lanes, wide)];
         self.tile_nest(nest, &tiles);
         if lifts {
-            let size = self.even_tiles(first, ((depth as f64 / later) as i64).max(2), 1);
+            let one = self.ir.int(1);
+            let size = self.even_tiles(first, ((depth as f64 / later) as i64).max(2), 1, one);
             self.lift(reduce, size, &[rows, lanes]);
             *note += ", adding into a tile of accumulators";
         }
+    }
+
+    /// How many tiles a loop should have for threads to share, beside loops with these numbers of iterations.
+    fn tiles_for_threads(&mut self, nest: Id, range: Id, counts: &[Id]) -> Id {
+        let ir = &mut *self.ir;
+        if self.root != Some(nest) || !counts.iter().all(|&count| ir.is_invariant(count)) {
+            return ir.int(1);
+        }
+        let counts: Vec<Id> = counts.iter().map(|&count| ir.clamp(count, 1, MIN_TILES)).collect();
+        let (wanted, others) = (ir.int(MIN_TILES), ir.product(&counts));
+        let (wanted, most) = (ir.div_ceil(wanted, others), ir.div(ir.extent(range), NARROWEST_TILE));
+        ir.clamp(wanted, 1, most)
     }
 
     /// Tiles the first loop of a reduction, and moves the loop over tiles outside these output loops.
@@ -203,7 +217,8 @@ impl Chooser<'_> {
         let light =
             self.survey.weight(self.ir, reduce) * self.ir.body(reduce).len() as f64 * bytes as f64 <= 32.0;
         let width = self.target.lanes * if light { 4 } else { 1 };
-        let size = self.even_tiles(lanes, self.target.l1_bytes / 4 / bytes, width);
+        let one = self.ir.int(1);
+        let size = self.even_tiles(lanes, self.target.l1_bytes / 4 / bytes, width, one);
         self.tile_nest(nest, &[(lanes, size)]);
         if self.ir[self.ir.extent(first)].max > i128::from(4 * STREAMED_TERMS * SUM_BLOCK) {
             let block = self.ir.int(2 * STREAMED_TERMS * SUM_BLOCK);

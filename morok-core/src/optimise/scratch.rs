@@ -2,11 +2,14 @@
 
 use super::apply::{pad, widen};
 use super::stride;
-use crate::ir::{Axis, AxisKind, Id, IdMap, Ir, Op, OpSet, Scopes};
+use crate::ir::{Axis, AxisKind, DType, Id, IdMap, Ir, Op, OpSet, Scopes};
 use crate::rewrite::merge_ranges;
 
 /// The largest bound that counts as a tile's size.
 const MAX_TILE: i128 = 1 << 14;
+
+/// How many rows ahead of the one that it copies a packing loop asks for.
+const ROWS_AHEAD: i64 = 8;
 
 /// The most iterations of a range, as an index that depends on no loop.
 fn capacity(ir: &mut Ir, range: Id) -> Option<Id> {
@@ -154,7 +157,9 @@ fn pack(ir: &mut Ir, operand: Id, inside: &[Id], block: u32) -> Option<Id> {
             stride(ir, ir[source].src[1], range).map_or(i64::MIN, |stride| -stride.saturating_abs())
         });
     }
-    let mut fill = ir.end(store, &loops);
+    let hint = prefetch(ir, source, &loops);
+    let effect = ir.group(&hint.into_iter().chain([store]).collect::<Vec<_>>());
+    let mut fill = ir.end(effect, &loops);
     let (steps, axis) = (|range: Id| stride(ir, ir[source].src[1], range), ir.axis(loops[lanes - 1])?);
     if steps(loops[lanes]) != Some(1)
         && steps(loops[lanes - 1]) == Some(1)
@@ -165,4 +170,19 @@ fn pack(ir: &mut Ir, operand: Id, inside: &[Id], block: u32) -> Option<Id> {
     }
     let (filled, offset) = (ir.bufferize(buffer, fill), ir.flatten(inside, &shape));
     Some(ir.read(filled, offset, always))
+}
+
+/// A hint for a copy that reads short pieces of many rows, which the processor cannot foresee.
+fn prefetch(ir: &mut Ir, source: Id, loops: &[Id]) -> Option<Id> {
+    let ([buffer, offset, _], [rows, .., lanes]) = (<[Id; 3]>::try_from(&ir[source].src[..]).ok()?, loops)
+    else {
+        return None;
+    };
+    let is_by_rows =
+        stride(ir, offset, *lanes) == Some(1) && stride(ir, offset, *rows).is_none_or(|stride| stride > 64);
+    (is_by_rows && matches!(ir[buffer].op, Op::Global(_)) && !ir.reaches(offset, OpSet::MEMORY)).then(|| {
+        let pairs = [(*rows, ir.add(*rows, ROWS_AHEAD)), (*lanes, ir.int(0))];
+        let ahead = ir.copy(&[offset], &pairs)[0];
+        ir.node(Op::Prefetch, DType::VOID, &[buffer, ahead])
+    })
 }

@@ -85,14 +85,29 @@ impl Chooser<'_> {
         self.ir.is_invariant(extent) && !self.ir.reaches(extent, OpSet::MEMORY)
     }
 
+    /// The greater of an extent's values at the first and the last iteration of the loops round it.
+    fn most(&mut self, extent: Id) -> Id {
+        let ranges = self.ir.live(extent).to_vec();
+        let [first, last] = [false, true].map(|at_end| {
+            let mut pairs = Vec::new();
+            for &range in &ranges {
+                let count = self.ir.copy(&[self.ir.extent(range)], &pairs)[0];
+                pairs.push((range, if at_end { self.ir.sub(count, 1) } else { self.ir.int(0) }));
+            }
+            self.ir.copy(&[extent], &pairs)[0]
+        });
+        self.ir.max(first, last)
+    }
+
     /// Some work, done once for each iteration of a range.
     fn times(&mut self, work: Id, range: Id) -> Id {
         let extent = self.ir.extent(range);
-        let count = if self.is_known(extent) {
-            self.ir.min(extent, MOST_WORK)
+        let count = if self.ir.reaches(extent, OpSet::MEMORY) {
+            self.ir.int(self.survey.extent(range) as i64)
         } else {
-            self.ir.int((self.survey.extent(range) as i64).min(MOST_WORK))
+            self.most(extent)
         };
+        let count = self.ir.clamp(count, 0, MOST_WORK);
         let product = self.ir.mul(work, count);
         let product = self.ir.clamp(product, 1, MOST_WORK);
         self.ir.simplify(product)

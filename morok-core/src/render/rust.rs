@@ -186,6 +186,13 @@ impl Body<'_> {
                 self.line(&["if ", &failed, " { ", self.leave, "return ", &(fault + 1).to_string(), "; }"]);
                 self.define(id, "let ", &of(&self.names, 0));
             }
+            Op::Prefetch => self.line(&[
+                "prefetch(",
+                &of(&self.names, 0),
+                ".wrapping_offset(",
+                &of(&self.names, 1),
+                " as isize).cast());",
+            ]),
             Op::Load => self.define(id, "let ", &self.load(id)),
             Op::Store => self.line(&[&self.store(id)]),
             _ => self.define(id, "let ", &self.names.value(id)),

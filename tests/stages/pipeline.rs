@@ -99,6 +99,12 @@ fn a_chain_of_contractions_keeps_a_tile_of_rows() {
 }
 
 #[test]
+fn a_fold_of_varying_length_is_vectorised() {
+    let plan = plan("fn f<N>(n: &Tensor<i64, N>) -> Tensor<f32, N> { tensor(|i| fold(n[i], 1.0, |a, _| (a * a + 1.0).sqrt())) }");
+    assert!(plan.text.contains("vector width: 8") && !plan.text.contains("scalar"), "{}", plan.text);
+}
+
+#[test]
 fn a_costly_value_under_a_broadcast_is_stored() {
     let plan =
         plan("fn f<M, N>(x: &Tensor<f32, M, N>, g: &Tensor<f32, N>) -> Tensor<f32, M, N> { x * g.exp() }");

@@ -1,5 +1,6 @@
 //! The least and greatest value of an integer node, from those of its sources.
 
+use super::evaluate::ENDLESS;
 use super::{DType, Id, Ir, Kind, Op};
 use crate::scalar::{Alu, Scalar};
 
@@ -7,9 +8,6 @@ type Bounds = (i128, i128);
 
 /// An index with a bound beyond this counts as unbounded, which keeps the arithmetic here from overflowing.
 const HUGE: i128 = 1 << 120;
-
-/// No loop lives to count further than this.
-const LONGEST_LOOP: i128 = 1 << 55;
 
 pub(super) fn of(ir: &Ir, op: Op, dtype: DType, src: &[Id]) -> Bounds {
     let whole = match dtype.kind {
@@ -36,7 +34,7 @@ fn derive(ir: &Ir, op: Op, dtype: DType, src: &[Id]) -> Option<Bounds> {
             Some((*ir.values(list).iter().min()? as i128, *ir.values(list).iter().max()? as i128))
         }
         Op::Var(_, max) if dtype.is_index() || max > 0 => Some((0, max as i128)),
-        Op::Range { .. } | Op::Special if !src.is_empty() => Some((0, (of(0).1 - 1).clamp(0, LONGEST_LOOP))),
+        Op::Range { .. } | Op::Special if !src.is_empty() => Some((0, (of(0).1 - 1).clamp(0, ENDLESS.into()))),
         Op::Splat | Op::Gep(_) | Op::Check(_) | Op::Cast
             if !src.is_empty() && !ir[src[0]].dtype.is_float() =>
         {

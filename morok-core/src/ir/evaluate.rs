@@ -33,6 +33,9 @@ pub fn size(ir: &Ir, root: Id, vars: &[u64]) -> i64 {
 /// What the cost models take an extent read from data to be.
 pub const TYPICAL_DATA: f64 = 16.0;
 
+/// The extent of a loop that only its condition ends. No loop lives to count this far.
+pub const ENDLESS: i64 = 1 << 55;
+
 /// A likely value of an index, for cost models.
 pub fn estimate(ir: &Ir, root: Id) -> f64 {
     if let Some(value) = ir.as_int(root) {
@@ -68,5 +71,6 @@ pub fn estimate(ir: &Ir, root: Id) -> f64 {
 
 /// The likely number of iterations of a range, and at least 1.
 pub fn trips(ir: &Ir, range: Id) -> f64 {
-    estimate(ir, ir.extent(range)).max(1.0)
+    let extent = ir.extent(range);
+    if ir[extent].min >= ENDLESS.into() { TYPICAL_DATA } else { estimate(ir, extent).max(1.0) }
 }

@@ -3,6 +3,7 @@
 use super::Action;
 use super::choose::Chooser;
 use super::survey::price;
+use crate::ir::evaluate::ENDLESS;
 use crate::ir::{AxisKind, Id, OpSet};
 
 /// The work in a task, in additions.
@@ -102,7 +103,7 @@ impl Chooser<'_> {
     /// Some work, done once for each iteration of a range.
     fn times(&mut self, work: Id, range: Id) -> Id {
         let extent = self.ir.extent(range);
-        let count = if self.ir.reaches(extent, OpSet::MEMORY) {
+        let count = if self.ir.reaches(extent, OpSet::MEMORY) || self.ir[extent].min >= ENDLESS.into() {
             self.ir.int(self.survey.extent(range) as i64)
         } else {
             self.most(extent)

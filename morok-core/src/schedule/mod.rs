@@ -7,6 +7,7 @@
 
 mod cut;
 mod facts;
+mod folds;
 mod kernels;
 mod loops;
 mod lower;
@@ -162,7 +163,8 @@ impl<'a> Scheduler<'a> {
         for draft in &mut drafts {
             let body = self.ir.group(&draft.effects);
             let body = self.ir.end(body, &draft.ranges);
-            let mut body = self.resolve(body);
+            let body = self.resolve(body);
+            let mut body = folds::lengths_as_conditions(self.ir, body);
             if let Some((rows, buffers)) = &draft.tiled {
                 body = tiles::tile_rows(self.ir, body, *rows, buffers);
             }

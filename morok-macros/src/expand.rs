@@ -3,31 +3,27 @@
 use std::borrow::Cow;
 
 use morok_core::graph::{Function, ParamKind};
-use morok_core::syntax::{Conversion, Form, Kernel, Passing};
+use morok_core::syntax::{Constant, Conversion, Form, Kernel, Passing};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
-use quote::quote;
+use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 
 use crate::build::Build;
 use crate::checks::Checks;
-use crate::interface::{Interface, Role, adopt, leaves, local, nest, repeated};
+use crate::interface::{Interface, Role, leaves, local, nest, relocate};
 
 /// The kernel's errors and items. Without a build the items have only their signatures.
 pub fn kernel(root: &TokenStream, kernel: &Kernel, build: Option<&Build>) -> TokenStream {
-    let cfgs = attributes(kernel, &["cfg"]);
-    let errors = kernel.errors.iter().flatten().map(syn::Error::into_compile_error);
-    let items = (!kernel.helper).then(|| {
-        let companions = adopt(&kernel.companions.unraw().to_string(), kernel.companions.span());
-        let compiled = kernel.function.as_ref().zip(build);
-        Expansion {
-            interface: Interface::new(root, kernel),
-            support: quote!(#root::__private),
-            companions,
-            compiled,
-        }
-        .items()
-    });
-    quote!(#(#cfgs #errors)* #items)
+    if kernel.helper {
+        let (cfgs, errors) = (attributes(kernel, &["cfg"]), errors(kernel));
+        return quote!(#(#cfgs #errors)*);
+    }
+    let compiled = kernel.function.as_ref().zip(build).filter(|_| kernel.errors.is_empty());
+    Expansion { interface: Interface::new(root, kernel), support: quote!(#root::__private), compiled }.items()
+}
+
+fn errors(kernel: &Kernel) -> impl Iterator<Item = TokenStream> {
+    kernel.errors.iter().flatten().map(syn::Error::into_compile_error)
 }
 
 /// A `const` item of the block. Kernels hold its value and not its name, so rustc would call it unused, if the
@@ -46,7 +42,7 @@ pub fn constant(item: TokenStream) -> TokenStream {
 }
 
 /// The kernel's attributes that have one of these names.
-fn attributes(kernel: &Kernel, names: &[&str]) -> TokenStream {
+pub fn attributes(kernel: &Kernel, names: &[&str]) -> TokenStream {
     let attributes =
         kernel.attrs.iter().filter(|attribute| names.iter().any(|name| attribute.path().is_ident(name)));
     quote!(#(#attributes)*)
@@ -56,13 +52,12 @@ struct Expansion<'a> {
     interface: Interface<'a>,
     /// The path of the runtime's hidden items.
     support: TokenStream,
-    companions: Ident,
     compiled: Option<(&'a Function, &'a Build)>,
 }
 
 impl Expansion<'_> {
     fn items(&self) -> TokenStream {
-        let (Interface { root, kernel, plain, .. }, companions) = (&self.interface, &self.companions);
+        let Interface { root, kernel, plain, companions, .. } = &self.interface;
         let Kernel { attrs, vis, name, .. } = kernel;
         let (cfgs, lints) = (attributes(kernel, &["cfg"]), attributes(kernel, &["allow"]));
         let hidden =
@@ -73,7 +68,7 @@ impl Expansion<'_> {
         let [call, explain] = [Role::Call, Role::Explain].map(|role| self.function(role));
         let into = (!leaves(&kernel.result).is_empty()).then(|| {
             let into = self.function(Role::Into);
-            quote! {
+            quote_spanned! {self.interface.span=>
                 /// Writes the result into existing storage, whose values are unspecified after a failure.
                 #inline #vis fn into #into
             }
@@ -81,7 +76,8 @@ impl Expansion<'_> {
         // `into` has one more parameter than the user wrote.
         let long = (kernel.params.len() >= 7).then(|| quote!(#[allow(clippy::too_many_arguments)]));
         let (target, table) = (local("target"), self.table());
-        quote! {
+        let vars = self.compiled.map(|(function, _)| self.vars(function));
+        quote_spanned! {self.interface.span=>
             #(#attrs)* #long #own_inline #vis fn #name #call
 
             #[doc = #about] #cfgs #(#hidden)*
@@ -100,6 +96,7 @@ impl Expansion<'_> {
                 }
 
                 #table
+                #vars
             }
         }
     }
@@ -109,19 +106,23 @@ impl Expansion<'_> {
         let (support, names) = (&self.support, &self.interface.names);
         let body = match self.compiled {
             None => quote!(#support::stub((#(#names,)*))),
-            Some((function, _)) if role == Role::Explain => self.explain(function),
+            Some(_) if role == Role::Explain => self.explain(),
             Some((function, build)) if self.interface.plain => self.plain(role, function, build),
-            Some((function, _)) => self.fallible(role, function),
+            Some(_) => self.fallible(role),
         };
         let signature = self.interface.signature(role);
-        quote!(#signature { #body })
+        quote_spanned!(self.interface.span=> #signature { #body })
     }
 
-    /// The private function that gives the runtime's description of the kernel.
+    /// The private function that gives the runtime's description of the kernel, or else the kernel's errors.
     fn table(&self) -> TokenStream {
         let support = &self.support;
         let Some((_, Build { graph, code, .. })) = self.compiled else {
-            return quote!(fn __kernel() -> &'static #support::Kernel { #support::stub(()) });
+            let errors = errors(self.interface.kernel);
+            return quote! {
+                const __ERRORS: ::core::primitive::usize = [#(#errors,)* 0][0];
+                fn __kernel() -> &'static #support::Kernel { #support::stub(()) }
+            };
         };
         // Reading the variable makes Cargo expand the macro again when it changes.
         let debug = quote!(::core::option_env!("MOROK_DEBUG"));
@@ -166,15 +167,16 @@ impl Expansion<'_> {
         }
     }
 
-    fn explain(&self, function: &Function) -> TokenStream {
-        let (vars, declare_vars) = (local("vars"), self.declare_vars(function));
+    fn explain(&self) -> TokenStream {
+        let (vars, declare_vars) = (local("vars"), self.declare_vars());
         let operands = self.inputs().map(|(form, place, _)| self.operand(form, &place, false));
         quote!(#declare_vars Self::__kernel().explain(&[#(#operands),*], &mut { #vars }))
     }
 
     /// The body of a function that goes through the runtime's checks.
-    fn fallible(&self, role: Role, function: &Function) -> TokenStream {
-        let (support, companions, result) = (&self.support, &self.companions, &self.interface.kernel.result);
+    fn fallible(&self, role: Role) -> TokenStream {
+        let (support, companions, result) =
+            (&self.support, &self.interface.companions, &self.interface.kernel.result);
         let mut operands: Vec<_> =
             self.inputs().map(|(form, place, write)| self.operand(form, &place, write)).collect();
         for (number, form) in leaves(result).into_iter().enumerate() {
@@ -192,7 +194,7 @@ impl Expansion<'_> {
             }),
             _ => quote!(()),
         };
-        let (declare_vars, declare_results) = (self.declare_vars(function), self.declare_results(role));
+        let (declare_vars, declare_results) = (self.declare_vars(), self.declare_results(role));
         let vars = local("vars");
         // The signature gives each operand and variable the type that the graph has for it.
         quote! {
@@ -207,7 +209,7 @@ impl Expansion<'_> {
 
     /// The body of a function on plain arrays. The code is in `into`, if there is a result.
     fn plain(&self, role: Role, function: &Function, build: &Build) -> TokenStream {
-        let (support, companions) = (&self.support, &self.companions);
+        let (support, companions) = (&self.support, &self.interface.companions);
         let Interface { kernel, names, .. } = &self.interface;
         let declare_results = self.declare_results(role);
         let results: Vec<Ident> = (0..leaves(&kernel.result).len()).map(result_name).collect();
@@ -220,17 +222,17 @@ impl Expansion<'_> {
         if role == Role::Call && !results.is_empty() {
             let (generics, out, value) =
                 (self.interface.generic_arguments(), nested(quote!(&mut)), nested(quote!()));
-            return quote!(#declare_results #companions::into #generics(#out, #(#names),*); #value);
+            return quote!(#declare_results #companions::into::<#generics>(#out, #(#names),*); #value);
         }
         let (isa, items) = &build.code[0];
         let (module, code) = (local(isa), self.module(isa, items));
         let [vars, buffers, call] = ["vars", "buffers", "call"].map(local);
-        let declare_vars = self.declare_vars(function);
+        let declare_vars = self.declare_vars();
         let conditions = Checks { value: quote!(#support::Value), vars: &vars }.conditions(kernel, function);
         let inputs = self.inputs().map(|(_, place, write)| address(&place, write));
         let addresses = inputs.chain(results.iter().map(|name| address(&quote!(*#name), true)));
         let unit = (role == Role::Call).then(|| nested(quote!())).filter(|_| !is_unit(&kernel.result));
-        quote! {
+        quote_spanned! {self.interface.span=>
             #code
             #declare_vars
             #declare_results
@@ -243,31 +245,56 @@ impl Expansion<'_> {
         }
     }
 
-    /// Declares the array of variables. Declared sizes are 0 until the runtime reads them from the operands.
-    fn declare_vars(&self, function: &Function) -> TokenStream {
+    /// Declares the array of variables.
+    fn declare_vars(&self) -> TokenStream {
+        let (vars, companions, generics) =
+            (local("vars"), &self.interface.companions, self.interface.const_arguments());
+        let names = self.scalars().map(|(name, _)| name);
+        quote!(let #vars = #companions::__vars::<#generics>(#(#names),*);)
+    }
+
+    /// The private function that gives the variables, so that each Rust constant is named, and any mistake in
+    /// it reported, once. Declared sizes are 0 until the runtime reads them from the operands.
+    fn vars(&self, function: &Function) -> TokenStream {
         let (support, Interface { kernel, names, .. }) = (&self.support, &self.interface);
         let mut values = vec![quote!(0); function.vars.len()];
-        let convert = |var: usize, conversion, value: TokenStream| {
-            let elem = self.interface.elem(function.vars[var].elem);
-            match conversion {
-                Conversion::Exact => quote!(#support::var::exact::<#elem>(#value)),
-                Conversion::Size => quote!(#support::var::size(#value)),
-                Conversion::Integer => quote!(#support::var::integer(#value)),
-                Conversion::Cast => quote!(#support::var::cast::<#elem>(#value)),
-            }
-        };
+        let elem = |var: usize| self.interface.elem(function.vars[var].elem);
         for ((declared, param), name) in function.params.iter().zip(&kernel.params).zip(names) {
             if let ParamKind::Scalar(var) = declared.kind {
-                let conversion =
-                    if let Form::Usize = param.form { Conversion::Size } else { Conversion::Exact };
-                values[var] = convert(var, conversion, quote!(#name));
+                let convert = if let Form::Usize = param.form { quote!(size) } else { quote!(exact) };
+                values[var] = quote!(#support::var::#convert(#name));
             }
         }
-        for constant in &kernel.constants {
-            values[constant.var] = convert(constant.var, constant.conversion, constant.path.clone());
+        for Constant { var, path, span, conversion } in &kernel.constants {
+            let (elem, span) = (elem(*var), Span::call_site().located_at(*span));
+            let (convert, ty) = match conversion {
+                Conversion::Exact => (quote!(exact), Some(elem)),
+                Conversion::Size => (quote!(size), Some(quote!(::core::primitive::usize))),
+                Conversion::Integer => (quote!(integer), None),
+                Conversion::Cast => (quote!(cast::<#elem>), None),
+            };
+            // Through a typed variable, a constant of the wrong type gets rustc's plainest error.
+            let (name, convert) = (local("constant"), relocate(quote!(#support::var::#convert), span));
+            values[*var] = match ty.map(|ty| relocate(ty, span)) {
+                Some(ty) => quote!({ let #name: #ty = #path; #convert(#name) }),
+                None => quote_spanned!(span=> #convert(#path)),
+            };
         }
-        let vars = local("vars");
-        quote!(let #vars = [#(#values),*];)
+        let (generics, count) = (self.interface.const_generics(), values.len());
+        let (names, types): (Vec<_>, Vec<_>) =
+            self.scalars().map(|(name, form)| (name, self.interface.owned(form))).unzip();
+        quote! {
+            #[inline]
+            fn __vars<#(#generics),*>(#(#names: #types),*) -> [::core::primitive::u64; #count] {
+                [#(#values),*]
+            }
+        }
+    }
+
+    fn scalars(&self) -> impl Iterator<Item = (&Ident, &Form)> {
+        let params =
+            self.interface.names.iter().zip(self.interface.kernel.params.iter().map(|param| &param.form));
+        params.filter(|(_, form)| matches!(form, Form::Scalar(_) | Form::Usize))
     }
 
     /// Declares a variable for each result: its storage, or in `into` a reference to that.
@@ -280,20 +307,16 @@ impl Expansion<'_> {
             );
             return quote!(let #names = #out;);
         }
-        let zero = |elem| {
-            let elem = self.interface.elem(elem);
-            quote!(<#elem as ::core::default::Default>::default())
-        };
         let declare = |(number, form): (usize, &Form)| {
             let storage = match form {
                 Form::Tensor { elem, .. } => {
                     let (elem, device) = (self.interface.elem(*elem), self.interface.result_device());
                     quote!(#support::NewTensor::<#elem, #device>::EMPTY)
                 }
-                Form::Array { elem, lengths } => repeated(zero(*elem), lengths),
-                Form::Scalar(elem) => zero(*elem),
-                Form::Usize | Form::Tuple(_) | Form::Invalid => {
-                    unreachable!("a checked function has no such result")
+                // Every element type is valid when zeroed.
+                _ => {
+                    let ty = self.interface.owned(form);
+                    quote!(unsafe { ::core::mem::zeroed::<#ty>() })
                 }
             };
             let name = result_name(number);

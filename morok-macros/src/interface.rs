@@ -3,8 +3,8 @@
 use morok_core::graph::{Atom, Function, Node, Op, Size, VarKind};
 use morok_core::scalar::Elem;
 use morok_core::syntax::{Form, Kernel, Passing};
-use proc_macro2::{Ident, Span, TokenStream, TokenTree};
-use quote::quote;
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 
 /// The functions that take a kernel's arguments.
@@ -68,8 +68,21 @@ pub fn nest(form: &Form, leaf: impl Fn(usize, &Form) -> TokenStream) -> TokenStr
 
 /// A name that is shown at the user's tokens but belongs to the macro, so that it raises no lint. It is raw,
 /// because the user's edition may have fewer keywords than the macro's.
-pub fn adopt(name: &str, at: Span) -> Ident {
+fn adopt(name: &str, at: Span) -> Ident {
     Ident::new_raw(name, Span::mixed_site().located_at(at))
+}
+
+/// Tokens of the macro's own, shown at the user's. They resolve as before.
+pub fn relocate(tokens: TokenStream, at: Span) -> TokenStream {
+    let relocate_one = |mut token: TokenTree| {
+        let span = token.span().located_at(at);
+        if let TokenTree::Group(group) = &token {
+            token = Group::new(group.delimiter(), relocate(group.stream(), at)).into();
+        }
+        token.set_span(span);
+        token
+    };
+    tokens.into_iter().map(relocate_one).collect()
 }
 
 /// A kernel, as its callers see it.
@@ -78,8 +91,12 @@ pub struct Interface<'a> {
     pub root: &'a TokenStream,
     pub kernel: &'a Kernel,
     pub plain: bool,
+    /// The type that holds the companions.
+    pub companions: Ident,
     /// The name of each parameter. No two are the same.
     pub names: Vec<Ident>,
+    /// The span of generated tokens, so that rustc's notes point at this function and not at its whole block.
+    pub span: Span,
     /// The type parameter for the device.
     device: Ident,
 }
@@ -98,13 +115,10 @@ impl<'a> Interface<'a> {
             }
             names.push(adopt(&name, param.name.span()));
         }
-        Self {
-            root,
-            kernel,
-            plain: is_plain(kernel),
-            names,
-            device: Ident::new("MorokDevice", Span::mixed_site()),
-        }
+        let span = Span::call_site().located_at(kernel.name.span());
+        let device = adopt("MorokDevice", span);
+        let companions = adopt(&kernel.companions.unraw().to_string(), kernel.companions.span());
+        Self { root, kernel, plain: is_plain(kernel), companions, names, span, device }
     }
 
     /// Everything of a function's signature that follows its name.
@@ -125,14 +139,20 @@ impl<'a> Interface<'a> {
         });
         let types = self.kernel.params.iter().map(|param| self.passed(&param.form, param.passing));
         let result = self.result(role);
-        quote!(<#(#generics),*>(#out #(#names: #types),*) #result #bound)
+        quote_spanned!(self.span=> <#(#generics),*>(#out #(#names: #types),*) #result #bound)
     }
 
     /// The generic arguments with which the function of a plain kernel calls its `into`.
     pub fn generic_arguments(&self) -> TokenStream {
+        let (constants, device) =
+            (self.const_arguments(), self.has_written_generic().then_some(&self.device));
+        quote!(#constants #device)
+    }
+
+    /// The const generics as arguments, each with a comma.
+    pub fn const_arguments(&self) -> TokenStream {
         let names = self.kernel.const_generics.iter().map(|generic| &generic.name);
-        let device = self.has_written_generic().then_some(&self.device);
-        quote!(::<#({ #names },)* #device>)
+        quote!(#({ #names },)*)
     }
 
     /// The device of the tensors that the function returns.
@@ -146,7 +166,8 @@ impl<'a> Interface<'a> {
         if elem.is_half() { quote!(#root::#name) } else { quote!(::core::primitive::#name) }
     }
 
-    fn const_generics(&self) -> Vec<TokenStream> {
+    /// The declarations of the const generics.
+    pub fn const_generics(&self) -> Vec<TokenStream> {
         let mut generics = Vec::new();
         for generic in &self.kernel.const_generics {
             let ty = generic.elem.map_or_else(|| quote!(::core::primitive::usize), |elem| self.elem(elem));
@@ -188,7 +209,7 @@ impl<'a> Interface<'a> {
         if self.plain && role == Role::Call {
             quote!(-> #value)
         } else {
-            quote!(-> ::core::result::Result<#value, #root::Error>)
+            quote_spanned!(self.span=> -> ::core::result::Result<#value, #root::Error>)
         }
     }
 
@@ -196,9 +217,9 @@ impl<'a> Interface<'a> {
     fn result_is_unknown(&self) -> bool {
         let is_invalid = |form: &Form| matches!(form, Form::Invalid);
         let in_doubt = |form: &Form| is_invalid(form) || matches!(form, Form::Usize);
-        let Kernel { params, result, function, .. } = self.kernel;
+        let Kernel { params, result, errors, .. } = self.kernel;
         leaves(result).into_iter().any(is_invalid)
-            || self.plain && function.is_none() && params.iter().any(|param| in_doubt(&param.form))
+            || self.plain && !errors.is_empty() && params.iter().any(|param| in_doubt(&param.form))
     }
 
     fn passed(&self, form: &Form, passing: Passing) -> TokenStream {
@@ -210,18 +231,22 @@ impl<'a> Interface<'a> {
                     self.elem(*elem),
                     if passing == Passing::Mutable { quote!(Output) } else { quote!(Input) },
                 );
-                quote!((impl #root::#bound<#elem, Device = #device> + ?::core::marker::Sized))
+                relocate(
+                    quote!((impl #root::#bound<#elem, Device = #device> + ?::core::marker::Sized)),
+                    self.span,
+                )
             }
             _ => self.owned(form),
         };
         match passing {
             Passing::Value => ty,
-            Passing::Shared => quote!(&#ty),
-            Passing::Mutable => quote!(&mut #ty),
+            Passing::Shared => quote_spanned!(self.span=> &#ty),
+            Passing::Mutable => quote_spanned!(self.span=> &mut #ty),
         }
     }
 
-    fn owned(&self, form: &Form) -> TokenStream {
+    /// The type of a result, or of a parameter that is no tensor, without its reference.
+    pub fn owned(&self, form: &Form) -> TokenStream {
         let (root, device) = (self.root, &self.device);
         match form {
             Form::Tensor { elem, .. } => {
@@ -232,23 +257,21 @@ impl<'a> Interface<'a> {
                     quote!(#root::Tensor<#elem>)
                 }
             }
-            Form::Array { elem, lengths } => repeated(self.elem(*elem), lengths),
+            Form::Array { elem, lengths } => {
+                lengths.iter().rev().fold(self.elem(*elem), |inner, length| quote!([#inner; #length]))
+            }
             Form::Scalar(elem) => self.elem(*elem),
             Form::Usize => quote!(::core::primitive::usize),
             Form::Tuple(_) | Form::Invalid => self.invalid(),
         }
     }
 
-    /// A type that has been reported. It repeats an error, which rustc shows only once, and after which it
-    /// accepts any use of the type.
+    /// A type that has been reported. Its length is the constant that holds the kernel's errors, so rustc
+    /// accepts any use of it.
     fn invalid(&self) -> TokenStream {
-        self.kernel.errors.iter().flatten().next().map_or_else(|| quote!(()), syn::Error::into_compile_error)
+        let companions = &self.companions;
+        if self.kernel.errors.is_empty() { quote!(()) } else { quote!([(); #companions::__ERRORS]) }
     }
-}
-
-/// `[[element; inner]; outer]`, which is a type or a value as `element` is.
-pub fn repeated(element: TokenStream, lengths: &[TokenStream]) -> TokenStream {
-    lengths.iter().rev().fold(element, |element, length| quote!([#element; #length]))
 }
 
 /// The name of a local variable. Hygiene keeps it from the user's variables, and the prefix from their

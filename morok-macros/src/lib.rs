@@ -42,7 +42,9 @@ fn kernel(input: TokenStream, targets: &[Target]) -> TokenStream {
 fn block(root: &TokenStream, targets: &[Target], items: TokenStream) -> TokenStream {
     let syntax::Block { consts, mut kernels, errors } = syntax::check(items);
     let builds = build::all(&mut kernels, targets);
-    share_an_error(&mut kernels, &errors);
+    if errors.is_empty() {
+        expose_hidden_errors(&mut kernels);
+    }
     let consts = consts.into_iter().map(expand::constant);
     let errors = errors.iter().map(syn::Error::to_compile_error);
     let kernels =
@@ -50,16 +52,19 @@ fn block(root: &TokenStream, targets: &[Target], items: TokenStream) -> TokenStr
     quote!(#(#errors)* #(#consts)* #(#kernels)*)
 }
 
-/// Gives each function that failed through another's mistake a copy of an error. rustc shows it only once, but
-/// the build then fails even if `#[cfg]` removes the other function.
-fn share_an_error(kernels: &mut [syntax::Kernel], errors: &[syn::Error]) {
-    let has_cfg =
-        |kernel: &&syntax::Kernel| kernel.attrs.iter().any(|attribute| attribute.path().is_ident("cfg"));
-    let faulty = kernels.iter().filter(|kernel| !kernel.errors.is_empty()).min_by_key(has_cfg);
-    let shared = errors.first().or(faulty.map(|kernel| &kernel.errors[0])).cloned();
+/// A function that fails through another's mistake has no error of its own. It gets one if `#[cfg]` might
+/// remove all the others, so that a stub is never built.
+fn expose_hidden_errors(kernels: &mut [syntax::Kernel]) {
+    if kernels
+        .iter()
+        .any(|kernel| !kernel.errors.is_empty() && expand::attributes(kernel, &["cfg"]).is_empty())
+    {
+        return;
+    }
     for kernel in kernels {
         if kernel.function.is_none() && kernel.errors.is_empty() && !kernel.helper {
-            kernel.errors.extend(shared.clone());
+            let message = format!("`{}` calls a function that has an error", kernel.name);
+            kernel.errors.push(syn::Error::new(kernel.name.span(), message));
         }
     }
 }
@@ -69,26 +74,21 @@ fn share_an_error(kernels: &mut [syntax::Kernel], errors: &[syn::Error]) {
 /// If the `morok` crate has another name, give its path: `#[compile(crate = path)]`.
 #[proc_macro_attribute]
 pub fn compile(arguments: proc_macro::TokenStream, item: proc_macro::TokenStream) -> proc_macro::TokenStream {
-    // Going through the wrapper gives the expansion `$crate`, which unlike a relative path works anywhere.
-    let (root, error) = match crate_path.parse(arguments) {
-        Ok(root) => (root, None),
-        Err(error) => {
-            let message = "`compile` takes only `crate = path`; options go in `#[morok(…)]` below it";
-            (None, Some(syn::Error::new(error.span(), message).into_compile_error()))
+    let mut root = quote!(::morok);
+    let parser = |input: ParseStream<'_>| {
+        if !input.is_empty() {
+            input.parse::<syn::Token![crate]>()?;
+            input.parse::<syn::Token![=]>()?;
+            root = input.parse::<syn::Path>()?.into_token_stream();
+            input.parse::<Option<syn::Token![,]>>()?;
         }
+        Ok(())
     };
-    let (root, item) =
-        (root.map_or_else(|| quote!(::morok), ToTokens::into_token_stream), TokenStream::from(item));
+    let error = parser.parse(arguments).err().map(|error| {
+        let message = "`compile` takes only `crate = path`; options go in `#[morok(…)]` below it";
+        syn::Error::new(error.span(), message).into_compile_error()
+    });
+    // Going through the wrapper gives the expansion `$crate`, which unlike a relative path works anywhere.
+    let item = TokenStream::from(item);
     quote!(#error #root::kernel! { #item }).into()
-}
-
-fn crate_path(input: ParseStream<'_>) -> syn::Result<Option<syn::Path>> {
-    if input.is_empty() {
-        return Ok(None);
-    }
-    input.parse::<syn::Token![crate]>()?;
-    input.parse::<syn::Token![=]>()?;
-    let path = input.parse()?;
-    input.parse::<Option<syn::Token![,]>>()?;
-    Ok(Some(path))
 }

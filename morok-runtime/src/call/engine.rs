@@ -125,33 +125,19 @@ impl Engine {
                 Runner::Rendered(run) => {
                     Call::enter(run, buffers, vars).map_or(Ok(()), |stop| Err(signature.stopped(stop)))
                 }
-                Runner::Interpreter => self.interpret(signature, operands, buffers, vars),
+                Runner::Interpreter => self.interpret(signature, slices(signature, operands, buffers), vars),
                 Runner::Inline => unreachable!("a function on plain arrays runs its own code"),
             }
         }
     }
 
     #[inline(never)]
-    unsafe fn interpret(
+    fn interpret(
         &self,
         signature: &'static Signature,
-        operands: &[Operand<'_>],
-        buffers: &[*mut u8],
+        mut slices: Vec<interp::Buffer<'_>>,
         vars: &[u64],
     ) -> Result<(), Error> {
-        let mut slices = Vec::new();
-        for ((slot, operand), &data) in signature.slots.iter().zip(operands).zip(buffers) {
-            let bytes = slot.bytes(operand.shape().expect("the results have been allocated"));
-            // SAFETY: the buffer has this many initialised bytes, and is exclusive unless it is only read.
-            slices.push(unsafe {
-                match slot.access {
-                    Access::Read => interp::Buffer::Read(slice::from_raw_parts(data, bytes)),
-                    Access::Update | Access::Write => {
-                        interp::Buffer::Write(slice::from_raw_parts_mut(data, bytes))
-                    }
-                }
-            });
-        }
         let kernel = signature.name();
         self.program(signature)?.interpret(&mut slices, vars).map_err(|stop| match stop {
             interp::Stop::Fault(fault) => signature.stopped(Stop::Fault(fault)),
@@ -159,4 +145,30 @@ impl Engine {
             interp::Stop::Invalid(message) => Error::Internal { message: format!("`{kernel}`: {message}") },
         })
     }
+}
+
+/// The buffers of a call, as the interpreter takes them.
+///
+/// # Safety
+/// As for [`Engine::run`].
+#[inline(never)]
+unsafe fn slices<'a>(
+    signature: &Signature,
+    operands: &'a [Operand<'_>],
+    buffers: &[*mut u8],
+) -> Vec<interp::Buffer<'a>> {
+    let mut slices = Vec::new();
+    for ((slot, operand), &data) in signature.slots.iter().zip(operands).zip(buffers) {
+        let bytes = slot.bytes(operand.shape().expect("the results have been allocated"));
+        // SAFETY: the buffer has this many initialised bytes, and is exclusive unless it is only read.
+        slices.push(unsafe {
+            match slot.access {
+                Access::Read => interp::Buffer::Read(slice::from_raw_parts(data, bytes)),
+                Access::Update | Access::Write => {
+                    interp::Buffer::Write(slice::from_raw_parts_mut(data, bytes))
+                }
+            }
+        });
+    }
+    slices
 }

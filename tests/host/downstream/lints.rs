@@ -44,6 +44,11 @@ renamed::kernel! {
         (a + b * c / d - e + f, g < h[0])
     }
 
+    /// A large result.
+    pub fn flip(a: &[[f32; 80]; 80]) -> [[f32; 80]; 80] {
+        a.flip(0)
+    }
+
     /// Nothing at all.
     pub fn nothing() {}
 

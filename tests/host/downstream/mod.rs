@@ -4,54 +4,62 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-const EDITIONS: [&str; 4] = ["2015", "2018", "2021", "2024"];
+/// The name, edition, choice of features and source of each package.
+const PACKAGES: [(&str, &str, &str, &str); 5] = [
+    ("oldest", "2015", "default-features = false", include_str!("any_edition.rs")),
+    ("older", "2018", "features = ['jit']", include_str!("any_edition.rs")),
+    ("traced", "2021", "features = []", include_str!("any_edition.rs")),
+    ("lints", "2024", "features = []", include_str!("lints.rs")),
+    ("mistakes", "2024", "features = []", include_str!("mistakes.rs")),
+];
 
-/// Writes a workspace with a package for each edition.
+/// Writes a workspace of the packages.
 fn workspace() -> PathBuf {
     let morok = Path::new(env!("CARGO_MANIFEST_DIR"));
     let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join("downstream");
-    for (edition, features) in
-        EDITIONS.into_iter().zip(["default-features = false", "features = ['jit']"].repeat(2))
-    {
+    for (name, edition, features, source) in PACKAGES {
         let manifest = format!(
-            "[package]\nname = 'user{edition}'\nedition = '{edition}'\n\
+            "[package]\nname = '{name}'\nedition = '{edition}'\n\
              [dependencies]\nrenamed = {{ package = 'morok', path = {morok:?}, {features} }}\n"
         );
-        // Only one package needs every kind of kernel.
-        let (any, lints) = (include_str!("any_edition.rs"), include_str!("lints.rs"));
-        fs::create_dir_all(root.join(edition).join("src")).unwrap();
-        fs::write(root.join(edition).join("Cargo.toml"), manifest).unwrap();
-        fs::write(root.join(edition).join("src/lib.rs"), if edition == "2024" { lints } else { any })
-            .unwrap();
+        fs::create_dir_all(root.join(name).join("src")).unwrap();
+        fs::write(root.join(name).join("Cargo.toml"), manifest).unwrap();
+        fs::write(root.join(name).join("src/lib.rs"), source).unwrap();
     }
-    fs::write(root.join("Cargo.toml"), format!("[workspace]\nresolver = '3'\nmembers = {EDITIONS:?}\n"))
+    let members = PACKAGES.map(|package| package.0);
+    fs::write(root.join("Cargo.toml"), format!("[workspace]\nresolver = '3'\nmembers = {members:?}\n"))
         .unwrap();
     fs::copy(morok.join("Cargo.lock"), root.join("Cargo.lock")).unwrap();
     root
 }
 
-/// What a Cargo command that must succeed prints to stderr.
+/// What a Cargo command prints to stderr, which is nothing if all is well.
 fn cargo(root: &Path, arguments: &[&str], debug: &str) -> String {
     let mut command = Command::new(env!("CARGO"));
-    command.args(arguments).args(["--offline", "--quiet", "--target-dir", "target"]);
+    command.args(arguments).args(["--offline", "--quiet", "--color=never", "--target-dir", "target"]);
     let output = command.current_dir(root).env("MOROK_DEBUG", debug).output().unwrap();
-    let stderr = String::from_utf8(output.stderr).unwrap();
-    assert!(output.status.success(), "{stderr}");
-    stderr
+    String::from_utf8(output.stderr).unwrap()
 }
 
 #[test]
-fn it_builds_without_a_warning_and_again_with_the_trace() {
+fn builds_report_each_mistake_once_the_trace_on_request_and_nothing_else() {
     let root = workspace();
     let has_clippy =
         Command::new(env!("CARGO")).args(["clippy", "--version"]).output().unwrap().status.success();
     if !has_clippy {
         println!("skipped: Clippy's lints, because it is not installed");
     }
-    assert_eq!(cargo(&root, &[if has_clippy { "clippy" } else { "check" }], ""), "");
+    assert_eq!(
+        cargo(&root, &[if has_clippy { "clippy" } else { "check" }, "--workspace", "--exclude=mistakes"], ""),
+        ""
+    );
+
+    // Cargo shows an error that is repeated only once, but counts each.
+    let errors = cargo(&root, &["check", "--package", "mistakes"], "");
+    assert!(errors.contains("due to 6 previous errors"), "{errors}");
 
     // With no clean and no edit, the variable alone makes the macro run again, for the two kernels.
-    let check = ["check", "--package", "user2021"];
+    let check = ["check", "--package", "traced"];
     assert_eq!(cargo(&root, &check, ""), "");
     crate::assert_traces(&cargo(&root, &check, "ir"), &["gen", "dot"]);
     assert_eq!(cargo(&root, &check, ""), "");

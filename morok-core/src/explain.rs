@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::ir::evaluate::size;
+use crate::ir::evaluate::{ENDLESS, size};
 use crate::ir::{AxisKind, Bodies, Id, Ir, Op, OpSet, Scopes};
 use crate::program::{Launch, Program};
 
@@ -34,8 +34,7 @@ impl Program {
     fn describe(&self, launch: &Launch, vars: &[u64], text: &mut String) {
         let (ir, kernel) = (&*self.ir, &launch.kernel);
         let order = ir.topological(launch.loops);
-        let tree =
-            Tree { ir, bodies: Scopes::new(ir, &order).bodies(ir, &order), vars, lanes: self.target.lanes };
+        let tree = Tree { ir, bodies: Scopes::new(ir, &order).bodies(ir, &order), vars };
         tree.loops(None, 1, text);
         let width = kernel.order.iter().map(|&id| ir[id].dtype.lanes).max().unwrap_or(1);
         let _ = if width > 1 {
@@ -90,7 +89,6 @@ struct Tree<'a> {
     ir: &'a Ir,
     bodies: Bodies,
     vars: &'a [u64],
-    lanes: u32,
 }
 
 impl Tree<'_> {
@@ -113,21 +111,18 @@ impl Tree<'_> {
         // A range counts as 0 here, which gives the extent of the first tile.
         let first = size(ir, extent, self.vars);
         let count = match () {
+            () if first >= ENDLESS => "until its condition fails".into(),
             () if ir.reaches(extent, OpSet::MEMORY) => "a number read from data".into(),
             () if ir.is_invariant(extent) => (first > 0).then(|| first.to_string())?,
             () => format!("{first} at first"),
         };
         let axis = if axis == u32::MAX { "both borders".into() } else { format!("axis {axis}") };
-        let vectors = first / i64::from(self.lanes);
         Some(match kind {
             AxisKind::Loop => format!("loop over {axis}: {count}"),
             AxisKind::Ordered => format!("loop over {axis}, in order: {count}"),
             AxisKind::Reduce => format!("reduce over {axis}: {count}"),
             AxisKind::Thread => format!("tasks along {axis}: {count}"),
-            _ if first % i64::from(self.lanes) == 0 => {
-                format!("{count} at a time, in {vectors} vector{}", if vectors == 1 { "" } else { "s" })
-            }
-            _ => format!("{count} at a time, in registers"),
+            AxisKind::Upcast | AxisKind::Unroll => format!("{count} at a time"),
         })
     }
 }

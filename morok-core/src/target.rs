@@ -11,6 +11,8 @@ pub struct Target {
     pub features: &'static str,
     /// The lanes in a vector of any element type. A vector of 64-bit elements takes two registers.
     pub lanes: u32,
+    /// The lanes of a vector of bytes, in a loop that computes nothing wider, if the target has such vectors.
+    pub byte_lanes: Option<u32>,
     /// The number of vector registers.
     pub registers: u32,
     /// Whether a product and a sum can round once, at full speed.
@@ -31,6 +33,7 @@ impl Target {
         name: "portable",
         features: "",
         lanes: 4,
+        byte_lanes: None,
         registers: 16,
         fma: false,
         l1_bytes: 32 << 10,
@@ -40,12 +43,23 @@ impl Target {
     };
 
     /// Every x86-64 processor.
-    pub const SSE2: Self =
-        Self { name: "sse2", streaming_bytes: Some(12 << 20), rules: x86::RULES, ..Self::PORTABLE };
+    pub const SSE2: Self = Self {
+        name: "sse2",
+        byte_lanes: Some(16),
+        streaming_bytes: Some(12 << 20),
+        rules: x86::RULES,
+        ..Self::PORTABLE
+    };
 
     /// x86-64 with AVX2, FMA and half-float conversions.
-    pub const AVX2: Self =
-        Self { name: "avx2", features: "avx2,fma,f16c", lanes: 8, fma: true, ..Self::SSE2 };
+    pub const AVX2: Self = Self {
+        name: "avx2",
+        features: "avx2,fma,f16c",
+        lanes: 8,
+        byte_lanes: Some(32),
+        fma: true,
+        ..Self::SSE2
+    };
 
     /// Every target.
     pub const ALL: [Self; 3] = [Self::PORTABLE, Self::SSE2, Self::AVX2];

@@ -100,7 +100,9 @@ fn a_chain_of_contractions_keeps_a_tile_of_rows() {
 
 #[test]
 fn a_fold_of_varying_length_is_vectorised() {
-    let plan = plan("fn f<N>(n: &Tensor<i64, N>) -> Tensor<f32, N> { tensor(|i| fold(n[i], 1.0, |a, _| (a * a + 1.0).sqrt())) }");
+    let plan = plan(
+        "fn f<N>(n: &Tensor<i64, N>) -> Tensor<f32, N> { tensor(|i| fold(n[i], 1.0, |a, _| (a * a + 1.0).sqrt())) }",
+    );
     assert!(plan.text.contains("vector width: 8") && !plan.text.contains("scalar"), "{}", plan.text);
 }
 
@@ -156,4 +158,21 @@ fn every_spelling_of_a_contraction_gets_a_register_tile() {
 fn compiling_twice_gives_the_same_text() {
     let source = "fn f<M, N>(x: &Tensor<f32, M, N>, w: &Tensor<f32, N, N>) -> Tensor<f32, M, N> { x.matmul(w).softmax(-1) }";
     assert_eq!(trace(source, Target::AVX2), trace(source, Target::AVX2));
+}
+
+#[test]
+fn a_long_kernel_opens_few_scopes() {
+    morok::kernel! {
+        fn long(x: &Tensor<i32, 9>) -> Tensor<i32, 9> {
+            let mut y = x + 1;
+            for _ in 0..600 {
+                y = y * 3 + x;
+            }
+            y
+        }
+    }
+    let want = (0..600).fold(8i32, |y, _| y.wrapping_mul(3).wrapping_add(7));
+    assert_eq!(long(&[7; 9]).unwrap().as_slice(), [want; 9]);
+    let source = long::source(morok::Target::Rust).unwrap();
+    assert!(source.lines().count() > 2000 && source.matches("let ").count() < 200);
 }

@@ -28,6 +28,7 @@ fn evaluate(ir: &Ir, root: Id, leaves: &[(Id, Scalar)]) -> Scalar {
             Op::Const(bits) => Scalar { elem, bits },
             Op::Alu(alu) => alu.apply(&src),
             Op::Cast => src[0].cast(elem),
+            Op::Bitcast => src[0].bitcast(elem),
             Op::Rounded | Op::Splat => src[0],
             _ => leaves.iter().find(|leaf| leaf.0 == id).unwrap().1,
         };
@@ -197,6 +198,24 @@ fn division_by_multiplication_is_exact_up_to_its_bound() {
             for value in (0..200).chain((max - 700).max(0)..=max) {
                 assert_agree(&ir, before, after, &[(x, Scalar::int(Elem::I32, value.into()))]);
             }
+        }
+    }
+}
+
+#[test]
+fn bounded_integers_convert_to_floats_exactly() {
+    for (max, float) in
+        [i64::from(i32::MAX), (1 << 51) - 1].into_iter().flat_map(|max| [(max, Elem::F32), (max, Elem::F64)])
+    {
+        let mut ir = Ir::default();
+        let x = ir.node(Op::Var(0, max), DType::value(Elem::I64), &[]);
+        let signed = ir.sub(x, max / 2);
+        let lanes = ir.splat(signed, 4);
+        let before = ir.cast(lanes, DType::value(float));
+        let after = rewrite(&mut ir, before, &[x86::RULES], Direction::TopDown);
+        assert_ne!(after, before);
+        for value in [0, 1, max / 2 - 1, max / 2, max / 2 + (1 << 24) + 1, max] {
+            assert_agree(&ir, before, after, &[(x, Scalar::int(Elem::I64, value.into()))]);
         }
     }
 }

@@ -34,7 +34,9 @@ fn derive(ir: &Ir, op: Op, dtype: DType, src: &[Id]) -> Option<Bounds> {
             Some((*ir.values(list).iter().min()? as i128, *ir.values(list).iter().max()? as i128))
         }
         Op::Var(_, max) if dtype.is_index() || max > 0 => Some((0, max as i128)),
-        Op::Range { .. } | Op::Special if !src.is_empty() => Some((0, (of(0).1 - 1).clamp(0, ENDLESS.into()))),
+        Op::Range { .. } | Op::Special if !src.is_empty() => {
+            Some((0, (of(0).1 - 1).clamp(0, ENDLESS.into())))
+        }
         Op::Splat | Op::Gep(_) | Op::Check(_) | Op::Cast
             if !src.is_empty() && !ir[src[0]].dtype.is_float() =>
         {

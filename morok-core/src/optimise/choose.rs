@@ -193,6 +193,9 @@ impl Chooser<'_> {
         {
             return;
         }
+        if rows == 1 && is_store && self.bytes(nest, lanes) {
+            return;
+        }
         // Several accumulators hide the latency of a chain of additions.
         let accumulators: Vec<Id> = if is_store { varying } else { vec![nest] };
         let registers: usize = accumulators

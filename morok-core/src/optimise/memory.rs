@@ -1,8 +1,8 @@
-//! Plans for nests whose speed is that of their memory traffic: transposes, stencils, and large outputs.
+//! Plans for nests whose speed is that of their memory traffic: transposes, stencils, bytes and large outputs.
 
 use super::choose::Chooser;
 use super::{Action, stride};
-use crate::ir::{Axis, Id, Op};
+use crate::ir::{Axis, Id, Kind, Op};
 use crate::scalar::Elem;
 
 /// The bytes in a cache line.
@@ -84,6 +84,22 @@ impl Chooser<'_> {
         self.plan.note(format!(
             "{STENCIL_ROWS} rows are computed together, since they read much of the same data"
         ));
+        true
+    }
+
+    /// Plans a nest that computes nothing wider than a byte, with a whole register of them. Says whether it is one.
+    pub fn bytes(&mut self, nest: Id, lanes: Id) -> bool {
+        let (ir, Some(width)) = (&*self.ir, self.target.byte_lanes) else { return false };
+        let is_narrow = |id: Id| match ir[id].op {
+            Op::Index => ir[id].dtype.elem().bytes() == 1 && stride(ir, ir[id].src[1], lanes) == Some(1),
+            _ => !matches!(ir[id].dtype.kind, Kind::Value(elem) if elem.bytes() > 1),
+        };
+        let is_bytes =
+            self.survey.inside(ir, nest).iter().all(|&(id, _)| !ir.varies(id, lanes) || is_narrow(id));
+        if !is_bytes || self.survey.extent(lanes) < f64::from(2 * width) {
+            return false;
+        }
+        self.widen(lanes, width, true, false);
         true
     }
 

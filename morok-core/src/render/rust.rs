@@ -6,10 +6,15 @@
 use std::fmt::Write;
 
 use super::rust_values::{Names, literal, memory_suffix, scalar_type};
-use crate::ir::{Id, IdMap, Ir, Op};
+use crate::ir::{Id, Ir, Op};
 use crate::program::Program;
 use crate::scalar::{Alu, Elem, Scalar};
 use crate::stages::Kernel;
+
+/// Each `let` opens a scope inside the last, and LLVM overflows its stack on the debug information for some
+/// thousands of them. A longer kernel therefore declares its values in batches.
+const MOST_LETS: usize = 2000;
+const BATCH: usize = 256;
 
 /// The Rust items of a program.
 pub fn rust(program: &Program) -> String {
@@ -25,7 +30,7 @@ pub fn rust(program: &Program) -> String {
 }
 
 fn entry(program: &Program, text: &mut String) {
-    let mut sizes = Sizes { names: Names::new(&program.ir), known: IdMap::default(), text: String::new() };
+    let mut sizes = Sizes { names: Names::new(program), text: String::new() };
     let mut lists = String::from("            &[\n");
     for temporary in &program.temporaries {
         let shape: Vec<String> = temporary.shape.iter().map(|&extent| sizes.name(extent)).collect();
@@ -52,14 +57,13 @@ fn entry(program: &Program, text: &mut String) {
 /// Prints the indices that describe launches. As in [`crate::ir::evaluate::size`], sums and products saturate.
 struct Sizes<'a> {
     names: Names<'a>,
-    known: IdMap<()>,
     text: String,
 }
 
 impl Sizes<'_> {
     fn name(&mut self, root: Id) -> String {
         let ir = self.names.ir;
-        for id in ir.walk(root, |id| !matches!(ir[id].op, Op::Const(_)) && !self.known.contains(id)) {
+        for id in ir.walk(root, |id| !matches!(ir[id].op, Op::Const(_)) && !self.names.is_defined(id)) {
             let of = |at: usize| self.names.of(ir[id].src[at]);
             let value = match ir[id].op {
                 Op::Var(var, _) => format!("call.frame().var::<{}>({var})", scalar_type(ir[id].dtype.elem())),
@@ -71,7 +75,6 @@ impl Sizes<'_> {
                 }
                 _ => self.names.value(id),
             };
-            self.known.insert(id, ());
             let _ = writeln!(self.text, "        let {} = {value};", self.names.define(id));
         }
         self.names.of(root).into()
@@ -89,10 +92,21 @@ fn kernel(program: &Program, kernel: &Kernel, name: &str, text: &mut String) {
         "#[inline]\nunsafe fn {name}(frame: &Frame, task: i64, scratch: *mut u8) -> u32 {{\n    unsafe {{"
     );
     let streams = kernel.order.iter().any(|&id| matches!(ir[id].op, Op::Store) && ir[id].src.len() > 2);
-    let mut body =
-        Body { ir, names: Names::new(ir), text, depth: 2, leave: if streams { "fence(); " } else { "" } };
-    for &id in &kernel.order {
-        body.statement(id);
+    let mut body = Body {
+        ir,
+        names: Names::new(program),
+        text,
+        depth: 2,
+        leave: if streams { "fence(); " } else { "" },
+    };
+    let stretches = kernel
+        .order
+        .split_inclusive(|&id| matches!(ir[id].op, Op::Range { .. } | Op::End | Op::If(_) | Op::EndIf));
+    for batch in stretches.flat_map(|stretch| stretch.chunks(BATCH)) {
+        if kernel.order.len() > MOST_LETS {
+            body.declare(batch);
+        }
+        batch.iter().for_each(|&id| body.statement(id));
     }
     if streams {
         body.line(&["fence();"]);
@@ -119,8 +133,29 @@ impl Body<'_> {
     }
 
     fn define(&mut self, id: Id, binding: &str, value: &str) {
-        let name = self.names.define(id).to_owned();
+        let (binding, name) = if self.names.is_defined(id) {
+            ("", self.names.of(id).into_owned())
+        } else {
+            (binding, self.names.define(id).to_owned())
+        };
         self.line(&[binding, &name, " = ", value, ";"]);
+    }
+
+    /// Declares the values among some nodes of one block, in a single `let`.
+    fn declare(&mut self, nodes: &[Id]) {
+        let ir = self.ir;
+        let is_value = |id: &&Id| {
+            matches!(ir[**id].op, Op::Reg(_)) || ir[**id].dtype.is_data() && ir.axis(**id).is_none()
+        };
+        let mutable = |id: Id| if let Op::Reg(_) = ir[id].op { "mut " } else { "" };
+        let names: Vec<String> = nodes
+            .iter()
+            .filter(is_value)
+            .map(|&id| format!("{}{},", mutable(id), self.names.define(id)))
+            .collect();
+        if !names.is_empty() {
+            self.line(&["let (", &names.join(" "), ");"]);
+        }
     }
 
     fn statement(&mut self, id: Id) {
@@ -153,7 +188,7 @@ impl Body<'_> {
                 );
             }
             Op::Reg(_) => {
-                let zero = Names::splat(&literal(Scalar::zero(elem)), elem, node.dtype.lanes);
+                let zero = self.names.splat(&literal(Scalar::zero(elem)), id);
                 self.define(id, "let mut ", &zero);
             }
             Op::Range { .. } => {
@@ -206,7 +241,12 @@ impl Body<'_> {
         if node.dtype.lanes == 1 {
             return format!("*{pointer}.wrapping_offset({offset} as isize)");
         }
-        let cast = if memory_suffix(node.dtype.elem()) == node.dtype.elem().name() { "" } else { ".cast()" };
+        let cast =
+            if memory_suffix(node.dtype.elem()) == node.dtype.elem().name() && !self.names.is_packed(index) {
+                ""
+            } else {
+                ".cast()"
+            };
         format!(
             "{pointer}{cast}, {offset}{}",
             if ir[node.src[1]].dtype.elem() == Elem::I64 { "" } else { " as i64" }
@@ -223,6 +263,9 @@ impl Body<'_> {
         let value = match (node.dtype.lanes, ir[gate].dtype.lanes) {
             (1, _) if elem == Elem::Bool => format!("{place} != 0"),
             (1, _) => place,
+            _ if self.names.is_packed(id) => {
+                format!("packed::load{}({place})", if elem == Elem::Bool { "_bool" } else { "" })
+            }
             (_, 1) => format!("load_{}({place})", memory_suffix(elem)),
             _ => return format!("load_masked_{}({place}, {})", memory_suffix(elem), self.names.of(gate)),
         };
@@ -243,6 +286,9 @@ impl Body<'_> {
         let (place, gate, suffix) = (self.place(index), ir.gate(index), memory_suffix(dtype.elem()));
         if dtype.lanes == 1 {
             return format!("{place} = {value}{};", if dtype.is_bool() { " as u8" } else { "" });
+        }
+        if self.names.is_packed(index) {
+            return format!("packed::store{}({place}, {value});", if dtype.is_bool() { "_bool" } else { "" });
         }
         let mask = (ir[gate].dtype.lanes > 1).then(|| self.names.of(gate));
         let cached = match &mask {

@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 
 use crate::ir::{Id, IdMap, Ir, Op};
+use crate::program::Program;
 use crate::scalar::{Alu, Elem, Scalar};
 
 /// The Rust type of a scalar. Half floats are their bits.
@@ -61,13 +62,15 @@ fn grouped(digits: &str, group: usize) -> String {
 /// The names of the values defined so far.
 pub(super) struct Names<'a> {
     pub ir: &'a Ir,
+    /// The target's lanes. A vector with more has a byte in each.
+    lanes: u32,
     numbers: IdMap<usize>,
     names: Vec<String>,
 }
 
 impl<'a> Names<'a> {
-    pub fn new(ir: &'a Ir) -> Self {
-        Self { ir, numbers: IdMap::default(), names: Vec::new() }
+    pub fn new(program: &'a Program) -> Self {
+        Self { ir: &program.ir, lanes: program.target.lanes, numbers: IdMap::default(), names: Vec::new() }
     }
 
     pub fn define(&mut self, id: Id) -> &str {
@@ -83,6 +86,10 @@ impl<'a> Names<'a> {
         &self.names[number]
     }
 
+    pub fn is_defined(&self, id: Id) -> bool {
+        self.numbers.contains(id)
+    }
+
     pub fn of(&self, id: Id) -> Cow<'_, str> {
         match self.ir[id].op {
             Op::Const(bits) => literal(Scalar { elem: self.ir[id].dtype.elem(), bits }).into(),
@@ -90,8 +97,34 @@ impl<'a> Names<'a> {
         }
     }
 
-    pub fn splat(scalar: &str, elem: Elem, lanes: u32) -> String {
-        if lanes == 1 { scalar.into() } else { format!("splat_{}({})", lane(elem), to_lane(scalar, elem)) }
+    pub fn is_packed(&self, id: Id) -> bool {
+        self.ir[id].dtype.lanes > self.lanes
+    }
+
+    /// A scalar in every lane of a value like this node.
+    pub fn splat(&self, scalar: &str, id: Id) -> String {
+        match self.ir[id].dtype.elem() {
+            _ if self.ir[id].dtype.lanes == 1 => scalar.into(),
+            Elem::Bool if self.is_packed(id) => format!("packed::splat_bool({scalar})"),
+            _ if self.is_packed(id) => format!("packed::splat({scalar} as u8)"),
+            elem => format!("splat_{}({})", lane(elem), to_lane(scalar, elem)),
+        }
+    }
+
+    fn packed(&self, id: Id) -> String {
+        let (node, src) = (&self.ir[id], &self.ir[id].src[..]);
+        let last = src[src.len() - 1];
+        let (elem, count) =
+            (self.ir[last].dtype.elem(), self.ir.as_scalar(last).map_or(0, |count| count.bits % 8));
+        match node.op {
+            Op::Alu(Alu::Shl) => format!("packed::shl_by({}, {count})", self.of(src[0])),
+            Op::Alu(Alu::Shr) => format!("packed::shr_by_{elem}({}, {count})", self.of(src[0])),
+            Op::Alu(Alu::Select) => format!("packed::select({})", self.list(src)),
+            Op::Alu(alu) if minds_sign(alu) => format!("packed::{}_{elem}({})", alu.name(), self.list(src)),
+            Op::Alu(alu) => format!("packed::{}({})", alu.name(), self.list(src)),
+            _ if elem == Elem::Bool => format!("packed::from_bool({})", self.of(last)),
+            _ => self.of(last).into(),
+        }
     }
 
     fn list(&self, ids: &[Id]) -> String {
@@ -108,6 +141,8 @@ impl<'a> Names<'a> {
         let (ir, node) = (self.ir, &self.ir[id]);
         let (elem, is_vector, src) = (node.dtype.elem(), node.dtype.lanes > 1, &node.src[..]);
         match node.op {
+            Op::Splat => self.splat(&self.of(src[0]), id),
+            _ if self.is_packed(id) => self.packed(id),
             Op::Alu(Alu::Select) if is_vector => {
                 self.fast_extreme(id).unwrap_or_else(|| self.vector_alu(Alu::Select, src))
             }
@@ -116,7 +151,6 @@ impl<'a> Names<'a> {
             Op::Cast if is_vector => vector_cast(&self.of(src[0]), ir[src[0]].dtype.elem(), elem),
             Op::Cast => scalar_cast(&self.of(src[0]), ir[src[0]].dtype.elem(), elem),
             Op::Bitcast => bitcast(&self.of(src[0]), ir[src[0]].dtype.elem(), elem, is_vector),
-            Op::Splat => Self::splat(&self.of(src[0]), elem, node.dtype.lanes),
             Op::Vectorize => {
                 // The lanes of a mask go through integers, since Rust passes an array of `bool` as one number.
                 let held = if elem == Elem::Bool { Elem::U8 } else { elem };
@@ -171,9 +205,7 @@ impl<'a> Names<'a> {
 
     fn vector_alu(&self, alu: Alu, src: &[Id]) -> String {
         let elem = self.ir[src[src.len() - 1]].dtype.elem();
-        let minds_sign =
-            matches!(alu, Alu::Lt | Alu::Le | Alu::Min | Alu::Max | Alu::Div | Alu::Rem | Alu::Shr);
-        let suffix = if minds_sign { elem } else { lane(elem) };
+        let suffix = if minds_sign(alu) { elem } else { lane(elem) };
         match (alu, self.ir.as_scalar(src[src.len() - 1])) {
             (Alu::Shl | Alu::Shr, Some(count)) => format!(
                 "{}_by_{suffix}({}, {})",
@@ -223,6 +255,12 @@ impl<'a> Names<'a> {
             _ => format!("{elem}::{name}({})", self.list(src)),
         }
     }
+}
+
+/// Whether an operation on integers differs between signed and unsigned ones.
+fn minds_sign(alu: Alu) -> bool {
+    use Alu::{Div, Le, Lt, Max, Min, Rem, SaturatingAdd, SaturatingSub, Shr};
+    matches!(alu, Lt | Le | Min | Max | Div | Rem | Shr | SaturatingAdd | SaturatingSub)
 }
 
 fn to_lane(scalar: &str, elem: Elem) -> String {

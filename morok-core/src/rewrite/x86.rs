@@ -2,7 +2,7 @@
 
 use super::Rule;
 use crate::ir::{DType, Id, Ir, Op, OpSet};
-use crate::scalar::{Alu, Elem};
+use crate::scalar::{Alu, Elem, Scalar};
 
 /// The rules.
 pub const RULES: &[Rule] = &[
@@ -12,6 +12,7 @@ pub const RULES: &[Rule] = &[
         extreme_with_constant,
     ),
     Rule::new("convert-through-i32", OpSet::of(&[Op::Cast]), convert_through_i32),
+    Rule::new("convert-through-bits", OpSet::of(&[Op::Cast]), convert_through_bits),
     Rule::new("offset-as-wide-as-an-address", OpSet::of(&[Op::Index]), wide_offset),
     Rule::new("widen-before-arithmetic", OpSet::of(&[Op::Cast]), widen_before_arithmetic),
 ];
@@ -40,6 +41,20 @@ fn convert_through_i32(ir: &mut Ir, id: Id) -> Option<Id> {
     (dtype.is_float() && dtype.lanes > 1 && is_slow && ir.fits(x, Elem::I32)).then(|| {
         let narrow = ir.cast(x, DType::value(Elem::I32));
         ir.cast(narrow, dtype)
+    })
+}
+
+/// A small enough `i64`, added to the bits of 1.5 × 2^52, lands exactly in the mantissa of an `f64`.
+fn convert_through_bits(ir: &mut Ir, id: Id) -> Option<Id> {
+    let (dtype, x) = (ir[id].dtype, ir[id].src[0]);
+    let is_small = ir[x].dtype.elem() == Elem::I64 && ir[x].min >= -(1 << 51) && ir[x].max < 1 << 51;
+    (dtype.is_float() && dtype.lanes > 1 && is_small).then(|| {
+        let magic = Scalar::float(Elem::F64, 1.5 * (1u64 << 52) as f64);
+        let bits = ir.add(x, magic.bits as i64);
+        let (shifted, magic) =
+            (ir.lanewise(Op::Bitcast, DType::value(Elem::F64), &[bits]), ir.constant(magic));
+        let exact = ir.sub(shifted, magic);
+        ir.cast(exact, dtype)
     })
 }
 

@@ -10,8 +10,9 @@ use crate::target::Target;
 pub(super) const STAGE: Stage = Stage {
     name: "decompositions",
     run,
-    holds: |ir, kernel, _| {
+    holds: |ir, kernel, target| {
         forbid(ir, kernel, "the target lacks an operation", |id| match ir[id].op {
+            _ if ir[id].dtype.lanes > target.lanes => false,
             Op::Alu(alu) => !math::is_primitive(alu, ir[ir[id].src[alu.arity() - 1]].dtype.elem()),
             op => op == Op::Rounded,
         })
@@ -31,6 +32,8 @@ fn run(ir: &mut Ir, kernel: &mut Kernel, target: &Target) {
             let (op, dtype) = (ir[old].op, ir[old].dtype);
             let new = match op {
                 Op::Rounded => Some(src[0]),
+                // Stage 14 leaves a vector of bytes whole only if the target has all its operations.
+                _ if dtype.lanes > target.lanes => None,
                 Op::Alu(alu @ (Alu::Add | Alu::Sub)) if dtype.is_float() => {
                     let product = [1, 0].into_iter().find(|&at| readers.get(ir[old].src[at]) == Some(1));
                     product.and_then(|at| fuse(ir, alu, src, at))

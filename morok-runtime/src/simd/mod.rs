@@ -24,6 +24,8 @@
 //! | `load_masked`, `store_masked` | the same for the lanes that are on; an idle lane loads as zero |
 //! | `stream` | a store that bypasses the cache if the address is a multiple of 16 |
 //!
+//! The x86 modules also have `packed`, whose vectors hold four times as many lanes of one byte.
+//!
 //! # Safety
 //!
 //! The processor must have the module's instruction set. The element of each lane that is on must be valid

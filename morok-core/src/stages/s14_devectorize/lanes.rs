@@ -89,6 +89,12 @@ impl Splitter<'_> {
         }
     }
 
+    /// Whether all the lanes of an offset follow one another.
+    pub(super) fn is_consecutive(&self, offset: Id) -> bool {
+        let lanes: Vec<i64> = (0..self.ir[offset].dtype.lanes.into()).collect();
+        self.steps(offset, &lanes, &mut { FUEL }).is_some_and(|steps| steps == lanes)
+    }
+
     /// The steps of `a - b`, if they are small and neither side can have wrapped between one lane and the next.
     pub(super) fn steps_between(&self, a: Id, b: Id, lanes: Lanes) -> Option<Vec<i64>> {
         let lanes = self.numbers(lanes);

@@ -5,6 +5,7 @@
 //! the index arithmetic are never built.
 
 mod access;
+mod bytes;
 mod lanes;
 
 use super::{Kernel, Stage, forbid};
@@ -19,6 +20,7 @@ pub(super) const STAGE: Stage = Stage {
     holds: |ir, kernel, target| {
         forbid(ir, kernel, "a vector is not of the target's width, or an access is not contiguous", |id| {
             ![1, target.lanes].contains(&ir[id].dtype.lanes)
+                && (Some(ir[id].dtype.lanes) != target.byte_lanes || ir[id].dtype.elem().bytes() > 1)
                 || ir[id].op == Op::Index && ir[ir[id].src[1]].dtype.lanes > 1
         })
     },
@@ -32,11 +34,16 @@ fn run(ir: &mut Ir, kernel: &mut Kernel, target: &Target) {
     let mut splitter = Splitter {
         ir,
         width: target.lanes,
+        byte_lanes: target.byte_lanes,
         vectors: IdMap::default(),
         built: IntMap::default(),
         missing: Vec::new(),
     };
-    splitter.mark_vectors(kernel.sink);
+    let nodes = splitter.ir.walk(kernel.sink, |id| splitter.ir.reaches(id, VECTORS));
+    if !splitter.can_pack(&nodes) {
+        splitter.byte_lanes = None;
+    }
+    splitter.mark_vectors(&nodes);
     let mut stack = vec![(kernel.sink, Piece::Whole)];
     while let Some(&(id, piece)) = stack.last() {
         if splitter.known(id, piece).is_some() {
@@ -54,7 +61,7 @@ fn run(ir: &mut Ir, kernel: &mut Kernel, target: &Target) {
 
 #[derive(Clone, Copy, Debug)]
 enum Piece {
-    /// A node that is not a vector.
+    /// A node that is not split.
     Whole,
     /// As many lanes as the target's vectors have.
     Vector(Lanes),
@@ -75,6 +82,8 @@ impl Piece {
 struct Splitter<'a> {
     ir: &'a mut Ir,
     width: u32,
+    /// The lanes of the vectors of bytes that stay whole, if any do.
+    byte_lanes: Option<u32>,
     /// The wide nodes that are computed as vectors. A lane of any other is computed as a scalar.
     vectors: IdMap<()>,
     built: IntMap<Id>,
@@ -83,9 +92,9 @@ struct Splitter<'a> {
 }
 
 impl Splitter<'_> {
-    fn mark_vectors(&mut self, sink: Id) {
+    fn mark_vectors(&mut self, nodes: &[Id]) {
         let ir = &*self.ir;
-        for id in ir.walk(sink, |id| ir.reaches(id, VECTORS)).into_iter().rev() {
+        for &id in nodes.iter().rev() {
             let (node, is_vector) = (&ir[id], self.vectors.contains(id));
             let sources = match node.op {
                 Op::Store | Op::Exit => &node.src[..2],
@@ -129,7 +138,7 @@ impl Splitter<'_> {
     fn need(&mut self, wanted: impl IntoIterator<Item = (Id, Piece)>) -> Option<Vec<Id>> {
         let mut pieces = Vec::new();
         for (id, piece) in wanted {
-            let piece = if self.ir[id].dtype.lanes == 1 { Piece::Whole } else { piece };
+            let piece = if self.ir[id].dtype.lanes == 1 || self.is_packed(id) { Piece::Whole } else { piece };
             match self.known(id, piece) {
                 Some(built) => pieces.push(built),
                 None => self.missing.push((id, piece)),
@@ -154,9 +163,20 @@ impl Splitter<'_> {
 
     fn build(&mut self, id: Id, piece: Piece) -> Option<Id> {
         let (op, dtype, src) = (self.ir[id].op, self.ir[id].dtype, self.ir[id].src.to_vec());
-        let narrow = dtype.with_lanes(if let Piece::Vector(_) = piece { self.width } else { 1 });
+        let narrow = match piece {
+            Piece::Whole => dtype,
+            Piece::Vector(_) => dtype.with_lanes(self.width),
+            Piece::Lane(_) => dtype.with_lanes(1),
+        };
         match (op, piece) {
-            (Op::Store, _) if self.ir[src[1]].dtype.lanes > 1 => return self.store(&src),
+            (Op::Index, Piece::Whole) if dtype.lanes > 1 => {
+                return self
+                    .need(src.iter().map(|&source| (source, Piece::Lane(0))))
+                    .map(|src| self.ir.node(op, dtype, &src));
+            }
+            (Op::Store, _) if self.ir[src[1]].dtype.lanes > 1 && !self.is_packed(src[1]) => {
+                return self.store(&src);
+            }
             (Op::Store, _) if src.len() > 2 => {
                 return self
                     .need([(src[0], piece), (src[1], piece)])

@@ -14,6 +14,12 @@ derived_float_operations!();
 derived_integer_operations!();
 derived_conversions!();
 derived_memory_operations!();
+packed_bytes! {
+    __m256i, splat: _mm256_set1_epi8, add: _mm256_add_epi8, sub: _mm256_sub_epi8, and: _mm256_and_si256, or: _mm256_or_si256,
+    xor: _mm256_xor_si256, eq: _mm256_cmpeq_epi8, gt: _mm256_cmpgt_epi8, min: _mm256_min_epu8, max: _mm256_max_epu8,
+    saturating: [_mm256_adds_epu8, _mm256_subs_epu8, _mm256_adds_epi8, _mm256_subs_epi8],
+    words: [_mm256_set1_epi16, _mm256_mullo_epi16, _mm256_sll_epi16, _mm256_srl_epi16],
+}
 
 const TO_NEAREST: i32 = _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC;
 const TOWARDS_ZERO: i32 = _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC;

@@ -53,6 +53,8 @@ mod convert;
 mod derived;
 #[macro_use]
 mod memory;
+#[macro_use]
+mod packed;
 
 pub mod avx2;
 pub mod sse2;

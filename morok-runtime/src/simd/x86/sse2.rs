@@ -14,6 +14,12 @@ derived_float_operations!();
 derived_integer_operations!();
 derived_conversions!();
 derived_memory_operations!();
+packed_bytes! {
+    __m128i, splat: _mm_set1_epi8, add: _mm_add_epi8, sub: _mm_sub_epi8, and: _mm_and_si128, or: _mm_or_si128,
+    xor: _mm_xor_si128, eq: _mm_cmpeq_epi8, gt: _mm_cmpgt_epi8, min: _mm_min_epu8, max: _mm_max_epu8,
+    saturating: [_mm_adds_epu8, _mm_subs_epu8, _mm_adds_epi8, _mm_subs_epi8],
+    words: [_mm_set1_epi16, _mm_mullo_epi16, _mm_sll_epi16, _mm_srl_epi16],
+}
 baseline_operations!();
 
 registerwise! {

@@ -1,0 +1,56 @@
+//! Finds the kernels whose vectors of bytes can stay whole, a byte to a lane, instead of being split and widened.
+
+use super::Splitter;
+use crate::ir::{Id, Op};
+use crate::scalar::Alu;
+
+impl Splitter<'_> {
+    /// Whether a node is a vector of bytes that stays whole.
+    pub(super) fn is_packed(&self, id: Id) -> bool {
+        let dtype = self.ir[id].dtype;
+        matches!(self.byte_lanes, Some(lanes) if lanes == dtype.lanes) && dtype.elem().bytes() == 1
+    }
+
+    /// Whether the target can do all that a kernel does with such vectors.
+    pub(super) fn can_pack(&self, nodes: &[Id]) -> bool {
+        let ir = &*self.ir;
+        let is_fine = |&id: &Id| {
+            let node = &ir[id];
+            let packed_sources = node.src.iter().filter(|&&source| self.is_packed(source)).count();
+            match node.op {
+                _ if !self.is_packed(id) => packed_sources == 0 || node.op == Op::Store,
+                Op::Splat | Op::Reg(_) | Op::After | Op::Load => true,
+                Op::Index => ir[node.src[2]].dtype.lanes == 1 && self.is_consecutive(node.src[1]),
+                _ if packed_sources < node.src.len() => false,
+                Op::Cast => true,
+                Op::Alu(Alu::Shl | Alu::Shr) => ir.as_scalar(node.src[1]).is_some(),
+                Op::Alu(Alu::Min | Alu::Max) => !node.dtype.is_bool(),
+                Op::Alu(alu) => {
+                    use Alu::{
+                        Add, And, Eq, Le, Lt, Mul, Ne, Neg, Not, Or, SaturatingAdd, SaturatingSub, Select,
+                        Sub, Xor,
+                    };
+                    matches!(
+                        alu,
+                        Add | Sub
+                            | Mul
+                            | Neg
+                            | Not
+                            | And
+                            | Or
+                            | Xor
+                            | SaturatingAdd
+                            | SaturatingSub
+                            | Select
+                            | Lt
+                            | Le
+                            | Eq
+                            | Ne
+                    )
+                }
+                _ => false,
+            }
+        };
+        nodes.iter().all(is_fine)
+    }
+}

@@ -44,6 +44,12 @@ impl Scheduler<'_> {
         {
             return self.store_whole(id, &reads, why);
         }
+        if shape.is_some() && self.is_reduced_contraction(id, &reads) {
+            if !self.store_rows(id, &reads) {
+                self.store_whole(id, &reads, "a contraction needs tiles of its own");
+            }
+            return;
+        }
         let waste = self.waste(id, &reads);
         if waste > CACHED_TRAFFIC {
             if self.store_rows(id, &reads) {
@@ -90,9 +96,6 @@ impl Scheduler<'_> {
             facts.expires.is_some_and(|write| self.drafts[read.kernel].time > Self::time(write))
         };
         let is_in_loops = |read: &Read| self.drafts[read.kernel].has_loops || reads.len() > 1;
-        let is_reduced = |read: &Read| {
-            self.ir.live(read.pending).iter().any(|&range| self.ir.axis_kind(range) != Some(AxisKind::Loop))
-        };
         match node.op {
             _ if self.pinned[id.0 as usize].is_some() => self.pinned[id.0 as usize],
             GraphOp::Contiguous => Some("`contiguous()` asks for it"),
@@ -102,9 +105,6 @@ impl Scheduler<'_> {
             }
             GraphOp::Reduce(_) | GraphOp::Pick(_) if reads.iter().any(is_in_loops) => {
                 Some("every task of its readers needs it")
-            }
-            GraphOp::Tensor if facts.contracts && reads.iter().any(is_reduced) => {
-                Some("a contraction needs tiles of its own")
             }
             _ => None,
         }
@@ -168,6 +168,17 @@ impl Scheduler<'_> {
         shared
     }
 
+    /// Whether a node is a contraction's result that a reduction reads, which would leave it no loops to tile.
+    fn is_reduced_contraction(&self, id: NodeId, reads: &[Read]) -> bool {
+        let is_reduced = |read: &Read| {
+            self.ir.live(read.pending).iter().any(|&range| self.ir.axis_kind(range) != Some(AxisKind::Loop))
+        };
+        self.graph[id].op == GraphOp::Tensor
+            && self.facts(id).contracts
+            && self.graph.free(id).is_empty()
+            && reads.iter().any(is_reduced)
+    }
+
     /// Whether a contraction makes a node, or takes it as the operand that it reuses.
     fn meets_contraction(&self, id: NodeId, reads: &[Read]) -> bool {
         let is_operand = |read: &Read| {
@@ -190,6 +201,11 @@ impl Scheduler<'_> {
         let Some(sizes) = self.axes_of(id) else { return false };
         let shape = self.extents(&sizes);
         let (mut shared, kernel) = (self.shared_loops(reads, &shape), reads[0].kernel);
+        if self.is_reduced_contraction(id, reads) {
+            shared.truncate(
+                shared.iter().take_while(|pair| self.ir.axis_kind(pair.1) == Some(AxisKind::Loop)).count(),
+            );
+        }
         let long_axes = shape.iter().filter(|&&extent| self.ir.as_int(extent) != Some(1)).count();
         let mut is_tiled = shared.len() + 1 == long_axes && self.meets_contraction(id, reads);
         if is_tiled {

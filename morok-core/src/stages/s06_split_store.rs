@@ -29,9 +29,17 @@ pub(super) const STAGE: Stage = Stage {
 fn run(ir: &mut Ir, kernel: &mut Kernel, target: &Target) {
     for (axis, factor, vector) in unpadded(&kernel.plan.actions) {
         let border = kernel.plan.axes;
+        let widened =
+            |action: &Action| if let Action::Widen { axis, .. } = *action { Some(axis) } else { None };
+        let widened: Vec<Axis> = kernel.plan.actions.iter().filter_map(widened).collect();
         let (mut was_split, mut had_masks) = (false, false);
         kernel.sink = ir.each_loop(kernel.sink, axis, |ir, closer, range| {
-            let interior = Interior::find(ir, closer, range, factor, vector);
+            // A loop cannot end at a different place for each lane or row of another.
+            let is_widened =
+                |&other: &Id| other != range && ir.axis(other).is_some_and(|axis| widened.contains(&axis));
+            let mut masks = if vector { conditions(ir, closer, range) } else { Vec::new() };
+            masks.retain(|&mask| !ir.live(mask).iter().any(is_widened));
+            let interior = Interior::find(ir, closer, range, factor, &masks);
             if interior.masks.is_empty() && ir.is_multiple(ir.extent(range), factor) {
                 return closer;
             }
@@ -80,10 +88,10 @@ struct Interior {
 }
 
 impl Interior {
-    fn find(ir: &mut Ir, closer: Id, range: Id, factor: i64, vector: bool) -> Self {
+    fn find(ir: &mut Ir, closer: Id, range: Id, factor: i64, candidates: &[Id]) -> Self {
         let extent = ir.extent(range);
         let (mut start, mut end, mut masks) = (ir.int(0), extent, Vec::new());
-        for mask in if vector { conditions(ir, closer, range) } else { Vec::new() } {
+        for &mask in candidates {
             match solve(ir, closer, range, mask) {
                 Some(Bound::From(first)) => start = ir.max(start, first),
                 Some(Bound::Below(limit)) => end = ir.min(end, limit),

@@ -32,10 +32,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let (radius, angle) = (60.0 * (-(seed / 5000.0).ln()).sqrt(), seed * 2.399_963);
         cloud[axis] + radius * [angle.cos(), angle.sin()][axis]
     });
-    // A poor start: all the centres on a small circle.
-    let mut centres = Tensor::from_fn([COLOURS.len(), 2], |[k, axis]| {
-        [380.0 + 9.0 * (k as f32).cos(), 320.0 + 9.0 * (k as f32).sin()][axis]
-    });
+    // A poor start: all the centres huddled in the middle.
+    let mut centres =
+        Tensor::from_fn([COLOURS.len(), 2], |[k, axis]| [380 + k % 3 * 10, 280 + k / 3 * 10][axis] as f32);
 
     println!("round  mean squared distance");
     let mut round = 0;

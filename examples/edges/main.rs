@@ -4,7 +4,7 @@
 
 mod picture;
 
-use morok::{Tensor, kernel};
+use morok::kernel;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;

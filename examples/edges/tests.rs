@@ -1,6 +1,7 @@
 use super::*;
 use image::codecs::jpeg::JpegEncoder;
 use image::{DynamicImage, GrayImage, ImageFormat, Luma, Rgba, RgbaImage};
+use morok::Tensor;
 use std::fs;
 use std::io::Cursor;
 

@@ -74,6 +74,7 @@ fn layernorm(mut row: ArrayViewMut1<f32>, gain: &Array1<f32>, bias: &Array1<f32>
     Zip::from(row).and(gain).and(bias).for_each(|x, gain, bias| *x = *x * scale * gain + bias);
 }
 
+#[allow(clippy::reversed_empty_ranges, reason = "in `s!`, a negative end counts from the back")]
 fn blur(x: &Array2<f32>) -> Array2<f32> {
     let mean = |[a, b, c]: [ArrayView2<f32>; 3]| {
         Zip::from(a).and(b).and(c).par_map_collect(|a, b, c| (a + b + c) / 3.0)

@@ -129,6 +129,8 @@ pub mod __private {
 /// The examples in the README and the manual.
 #[cfg(doctest)]
 mod manual {
+    #[doc = include_str!("../README.md")]
+    mod readme {}
     #[doc = include_str!("../docs/host.md")]
     mod host {}
     #[doc = include_str!("../docs/language.md")]

@@ -96,7 +96,9 @@ impl Chooser<'_> {
             <= self.target.l1_bytes as f64 / 2.0;
         let packs = self.survey.extent(rows) >= MIN_REUSE && (is_awkward || !is_small);
         let mut note = format!("a contraction, in register tiles of {height}×{width}");
-        if self.ir.closed(nest).contains(&rows) && self.can_lift(nest, reduce) {
+        // Tiles would keep a small product on plain arrays from folding into its caller.
+        let folds = self.ir.options.inline && is_small;
+        if !folds && self.ir.closed(nest).contains(&rows) && self.can_lift(nest, reduce) {
             let depth = if packs || is_small || is_awkward {
                 self.target.l1_bytes / 8 / bytes / 4
             } else {

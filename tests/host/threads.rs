@@ -58,3 +58,15 @@ fn a_fault_on_any_thread_restores_everything() {
         assert!(y.iter().all(|&value| value == 6));
     }
 }
+
+/// The work in a call is counted before it starts, where nothing can be checked or read.
+#[test]
+fn the_length_of_a_loop_may_come_from_a_checked_subscript() {
+    morok::kernel!(
+        fn triangle<M, N>(rows: &Tensor<f32, M>, x: &Tensor<f32, N>, by: usize) -> Tensor<f32, N> {
+            let z = tensor([M, N], |_, j| sum([j + 1], |_| x[j]));
+            tensor([N], |j| z[[(3 * j - by).clamp(0, M - 1), N - 1 - j]])
+        }
+    );
+    assert_eq!(triangle(&[0.0; 2], &[1.0, 2.0, 3.0], 1).unwrap().as_slice(), [9.0, 4.0, 1.0]);
+}

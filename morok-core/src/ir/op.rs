@@ -309,8 +309,8 @@ impl OpSet {
 
     /// The operations that close ranges.
     pub const CLOSERS: Self = Self::of(&[Op::End, Op::Fold]).union(Self::REDUCE);
-    /// The operations that touch memory or an accumulator.
-    pub const MEMORY: Self = Self::of(&[Op::Index, Op::Load, Op::Carry(0)]);
+    /// The operations that only a running kernel can do: they touch memory or an accumulator, or may fail.
+    pub const MEMORY: Self = Self::of(&[Op::Index, Op::Load, Op::Carry(0), Op::Check(0)]);
 
     /// The set of these.
     pub const fn of(ops: &[Op]) -> Self {

@@ -223,7 +223,8 @@ impl Machine<'_> {
             Op::Reduce(reducer) => {
                 let (terms, faulty) = self.terms(id)?;
                 let value = reduce(*reducer, elem, terms.iter().map(|term| term.value));
-                vec![Cell { value, faulty: faulty || terms.iter().any(|term| term.faulty) }]
+                let needs_terms = terms.len() > 1 || !reducer.is_position();
+                vec![Cell { value, faulty: faulty || (needs_terms && terms.iter().any(|term| term.faulty)) }]
             }
             Op::Fold => self.fold(id, sources[0], Some(sources[1]), &sources[2..], &mut |_| ())?,
             Op::Scan => {

@@ -91,6 +91,8 @@ fn only_a_needed_fault_must_be_reported() {
     assert_eq!(faults(first, &[0, 1]), (vec![0], true));
     assert_eq!(faults("%8 i64[v0] = where %6 %7 %5; output %8", &[0]), (vec![0], false));
     assert_eq!(faults("%8 i64[v0] = write %0 %7", &[0]), (vec![0], true));
+    let best = "%8 i64 = at %7 %2 %3; %9 i64 = reduce argmax %8 %3; output %9";
+    assert_eq!((faults(best, &[0]), faults(best, &[0, 1])), ((vec![0], false), (vec![0], true)));
     assert_eq!(faults("output %0", &[0]), (vec![], false));
 }
 

@@ -110,6 +110,9 @@ impl Chooser<'_> {
         else {
             return;
         };
+        // The condition must use no range, since other actions replace them.
+        let ranges = self.ir.closed(nest).to_vec();
+        let extents: Vec<Id> = ranges.iter().map(|&range| self.most(self.ir.extent(range))).collect();
         let ir = &mut *self.ir;
         let is_global = |&id: &Id| matches!(ir[ir.storage(id)].op, Op::Global(_));
         let (reads, writes): (Vec<Id>, Vec<Id>) =
@@ -120,7 +123,6 @@ impl Chooser<'_> {
             return;
         }
         let bytes: usize = writes.iter().map(|&write| ir[write].dtype.elem().bytes()).sum();
-        let extents: Vec<Id> = ir.closed(nest).iter().map(|&range| ir.extent(range)).collect();
         let elements = ir.product(&extents);
         let is_large = ir.lt(threshold / bytes.max(1) as i64, elements);
         let when = condition.map_or(is_large, |condition| ir.and(is_large, condition));

@@ -87,7 +87,7 @@ impl Chooser<'_> {
     }
 
     /// The greater of an extent's values at the first and the last iteration of the loops round it.
-    fn most(&mut self, extent: Id) -> Id {
+    pub fn most(&mut self, extent: Id) -> Id {
         let ranges = self.ir.live(extent).to_vec();
         let [first, last] = [false, true].map(|at_end| {
             let mut pairs = Vec::new();

@@ -62,11 +62,11 @@ fn products_of_other_types_and_layouts() -> Outcome {
 fn a_product_may_be_made_a_tile_of_rows_at_a_time() -> Outcome {
     morok::kernel!(
         fn shifted<B, M, K>(a: &Tensor<i32, B, M, K>, v: &Tensor<i32, B, M>) -> Tensor<i32, B, M, M> {
-            a.matmul(v.unsqueeze(1).broadcast([B, K, M])) - 1
+            (a * 2).matmul(v.unsqueeze(1).broadcast([B, K, M]))
         }
     );
     let (a, v) = (whole::<i32>([2, 101, 3], 0), whole::<i32>([2, 101], 1));
-    assert_elements(&shifted(&a, &v)?, [2, 101, 101], |[b, i, j]| total(3, |k| a[[b, i, k]] * v[[b, j]]) - 1);
+    assert_elements(&shifted(&a, &v)?, [2, 101, 101], |[b, i, j]| total(3, |k| a[[b, i, k]] * v[[b, j]]) * 2);
     Ok(())
 }
 

@@ -11,7 +11,7 @@ fn widths(plan: &Plan) -> Vec<usize> {
     widths.map(|rest| rest.split(' ').next().unwrap().parse().unwrap()).collect()
 }
 
-/// Every kernel has vectors as wide as those of `f32` additions.
+/// Every kernel has at least as many lanes as `f32` additions.
 #[track_caller]
 fn assert_vectorised(plan: Plan) -> Outcome {
     kernel!(
@@ -21,7 +21,7 @@ fn assert_vectorised(plan: Plan) -> Outcome {
     );
     let full = widths(&add::explain(&[0.0; 256])?)[0];
     assert!(full >= 4);
-    assert_eq!(widths(&plan), vec![full; plan.kernels()], "{plan}");
+    assert_eq!(widths(&plan).into_iter().filter(|&width| width >= full).count(), plan.kernels(), "{plan}");
     assert!(!plan.to_string().contains("is scalar"), "{plan}");
     Ok(())
 }

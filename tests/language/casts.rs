@@ -95,7 +95,7 @@ casts! {
 fn a_cast_to_a_half_rounds_once() -> Outcome {
     // Each is just above the middle of two halves, by less than an `f32` can show.
     table! {
-        |a: f64, b: i64| vec![(2049.000_001, (257 << 40) + 1)], fixed = [], assert_same_value;
+        |a: f64, b: i64| vec![(2_049.000_001, (257 << 40) + 1)], fixed = [], assert_same_value;
         float: f16 = a as f16 => f16::from_f32(2050.0);
         integer: bf16 = b as bf16 => bf16::from_f32((258_i64 << 40) as f32);
     }

@@ -301,7 +301,7 @@ fn attention() -> Outcome {
                     Vec::from_iter(x.as_slice()[n * D..][..D].iter().map(|x| x.real()))
                 };
                 let mut expected = Vec::new();
-                for n in 0..B * H * T {
+                for n in 0..q.shape()[..3].iter().product() {
                     let (query, seen) = (row(&q, n), n - n.checked_rem(T).unwrap_or(0)..=n);
                     let score = |m: usize| {
                         query.iter().zip(row(&k, m)).map(|(q, k)| q * k).sum::<f64>() / (D as f64).sqrt()

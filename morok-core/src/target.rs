@@ -60,9 +60,6 @@ impl Target {
         fma: true,
         ..Self::SSE2
     };
-
-    /// Every target.
-    pub const ALL: [Self; 3] = [Self::PORTABLE, Self::SSE2, Self::AVX2];
 }
 
 /// The most memory streams that one loop may walk before fusing more into it costs time.

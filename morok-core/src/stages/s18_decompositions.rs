@@ -14,6 +14,7 @@ pub(super) const STAGE: Stage = Stage {
         forbid(ir, kernel, "the target lacks an operation", |id| match ir[id].op {
             _ if ir[id].dtype.lanes > target.lanes => false,
             Op::Alu(alu) => !math::is_primitive(alu, ir[ir[id].src[alu.arity() - 1]].dtype.elem()),
+            Op::Cast => !math::is_primitive_cast(ir[ir[id].src[0]].dtype.elem(), ir[id].dtype.elem()),
             op => op == Op::Rounded,
         })
     },

@@ -7,6 +7,7 @@
 mod support;
 
 mod back_ends;
+mod bytes;
 mod casts;
 mod composites;
 mod faults;

@@ -158,6 +158,11 @@ impl Ir {
         self[id].live == 0
     }
 
+    /// Whether a node's value is known before its kernel runs: it uses no range and reads no memory.
+    pub fn is_fixed(&self, id: Id) -> bool {
+        self.is_invariant(id) && !self.reaches(id, OpSet::MEMORY)
+    }
+
     /// Whether two nodes use the same ranges.
     #[inline(always)]
     pub fn same_live(&self, a: Id, b: Id) -> bool {

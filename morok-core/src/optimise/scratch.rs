@@ -17,7 +17,7 @@ fn capacity(ir: &mut Ir, range: Id) -> Option<Id> {
     if ir[extent].max <= MAX_TILE {
         return Some(ir.int(ir[extent].max.max(0) as i64));
     }
-    (ir.is_invariant(extent) && !ir.reaches(extent, OpSet::MEMORY)).then_some(extent)
+    ir.is_fixed(extent).then_some(extent)
 }
 
 /// New ranges for a copy of some loops that stores its values, each paired with its original.

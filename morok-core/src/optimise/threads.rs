@@ -43,7 +43,7 @@ impl Chooser<'_> {
             if tasks >= ENOUGH_TASKS
                 || repeats
                 || range.is_some_and(|range| self.ir.axis_kind(range) != Some(AxisKind::Loop))
-                || !self.is_known(extent)
+                || !self.ir.is_fixed(extent)
             {
                 break;
             }
@@ -79,11 +79,6 @@ impl Chooser<'_> {
                 self.plan.actions.push(Action::Thread { axis, extent, chunk });
             }
         }
-    }
-
-    /// Whether an extent is known before the kernel runs.
-    fn is_known(&self, extent: Id) -> bool {
-        self.ir.is_invariant(extent) && !self.ir.reaches(extent, OpSet::MEMORY)
     }
 
     /// The greater of an extent's values at the first and the last iteration of the loops round it.

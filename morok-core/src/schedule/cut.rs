@@ -42,10 +42,6 @@ struct Cut {
     multiple: i64,
 }
 
-fn is_fixed(ir: &Ir, range: Id) -> bool {
-    ir.is_invariant(ir.extent(range)) && !ir.reaches(ir.extent(range), OpSet::MEMORY)
-}
-
 fn candidate(ir: &mut Ir, sink: Id, totals: &[Op]) -> Option<Cut> {
     if !ir.reaches(sink, OpSet::REDUCE) || ir.reaches(sink, OpSet::BUFFER) || ir.options.inline {
         return None;
@@ -58,7 +54,10 @@ fn candidate(ir: &mut Ir, sink: Id, totals: &[Op]) -> Option<Cut> {
     let is_outer = |ir: &Ir, closer: Id| ir.live(closer).iter().all(|range| outer.contains(range));
     ir.find(sink, OpSet::REDUCE).into_iter().find_map(|reduce| {
         let ranges = ir.closed(reduce);
-        if is_total(ir, reduce) || !is_outer(ir, reduce) || !ranges.iter().all(|&range| is_fixed(ir, range)) {
+        if is_total(ir, reduce)
+            || !is_outer(ir, reduce)
+            || !ranges.iter().all(|&range| ir.is_fixed(ir.extent(range)))
+        {
             return None;
         }
         let longest = || ranges.iter().max_by(|&&a, &&b| trips(ir, a).total_cmp(&trips(ir, b)));
@@ -73,7 +72,7 @@ fn candidate(ir: &mut Ir, sink: Id, totals: &[Op]) -> Option<Cut> {
             .iter()
             .flat_map(|&closer| ir.closed(closer))
             .copied()
-            .filter(|&other| other != range && is_fixed(ir, other));
+            .filter(|&other| other != range && ir.is_fixed(ir.extent(other)));
         let mut others: Vec<Id> = others.map(|other| ir.extent(other)).collect();
         let by_columns =
             outputs > FEW_OUTPUTS && outputs <= FEW_COLUMNS && walks_columns(ir, reduce, range, &outer);

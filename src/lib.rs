@@ -63,6 +63,10 @@
 #![forbid(unsafe_code)]
 
 pub use morok_macros::compile;
+#[cfg(feature = "cuda")]
+pub use morok_runtime::cuda;
+#[cfg(feature = "jit")]
+pub use morok_runtime::jit;
 pub use morok_runtime::{
     Backend, Cpu, Device, Element, Error, Indices, Input, Output, Plan, Target, Tensor, View, ViewMut, bf16,
     f16,

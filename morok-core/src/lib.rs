@@ -22,5 +22,5 @@ mod target;
 pub mod syntax;
 
 pub use explain::Plan;
-pub use program::{CompileError, Program, compile, compile_verified};
+pub use program::{CompileError, Launch, Program, compile, compile_verified};
 pub use target::Target;

@@ -13,18 +13,24 @@ use crate::target::Target;
 /// A function, compiled for one target.
 #[derive(Clone, Debug)]
 pub struct Program {
-    pub(crate) ir: Arc<Ir>,
-    pub(crate) target: Target,
-    pub(crate) name: String,
+    /// The arena that holds its nodes.
+    pub ir: Arc<Ir>,
+    /// What it was compiled for.
+    pub target: Target,
+    /// The function's name.
+    pub name: String,
     /// The names of the parameters' and outputs' buffers. The temporaries follow them.
-    pub(crate) buffers: Vec<String>,
-    pub(crate) temporaries: Vec<Temporary>,
-    pub(crate) launches: Vec<Launch>,
+    pub buffers: Vec<String>,
+    /// The tensors that one kernel stores for another.
+    pub temporaries: Vec<Temporary>,
+    /// Its kernels, in the order that they run.
+    pub launches: Vec<Launch>,
 }
 
 /// One kernel of a program.
 #[derive(Clone, Debug)]
-pub(crate) struct Launch {
+pub struct Launch {
+    /// The kernel, after every stage.
     pub kernel: Kernel,
     /// The kernel that puts back what it overwrites, if the call can fail afterwards.
     pub undo: Option<Kernel>,

@@ -1,9 +1,13 @@
 //! Morok's tensors, threads and SIMD support. Programs use them through the `morok` crate.
 
 mod call;
+#[cfg(feature = "cuda")]
+pub mod cuda;
 mod device;
 mod element;
 mod error;
+#[cfg(feature = "jit")]
+pub mod jit;
 mod launch;
 mod memory;
 mod plan;

@@ -1,0 +1,1 @@
+//! Tensors on an NVIDIA GPU.

@@ -1,0 +1,1 @@
+//! Compiles functions while the program runs.

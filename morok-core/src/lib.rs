@@ -17,10 +17,11 @@ pub mod scalar;
 pub mod schedule;
 pub mod stages;
 mod target;
+pub mod tuning;
 
 #[cfg(feature = "syntax")]
 pub mod syntax;
 
 pub use explain::Plan;
 pub use program::{CompileError, Launch, Program, compile, compile_verified};
-pub use target::Target;
+pub use target::{Gpu, Machine, Target};

@@ -9,6 +9,7 @@ use crate::optimise;
 use crate::schedule::{Temporary, schedule};
 use crate::stages::{Kernel, LOOP_STAGES, SHARED_STAGES, STAGES};
 use crate::target::Target;
+use crate::tuning::Knob;
 
 /// A function, compiled for one target.
 #[derive(Clone, Debug)]
@@ -25,6 +26,13 @@ pub struct Program {
     pub temporaries: Vec<Temporary>,
     /// Its kernels, in the order that they run.
     pub launches: Vec<Launch>,
+}
+
+impl Program {
+    /// The knobs that bear on it. Setting one may bring others into play.
+    pub fn knobs(&self) -> Vec<Knob> {
+        self.ir.options.tuning.asked()
+    }
 }
 
 /// One kernel of a program.
@@ -80,7 +88,8 @@ struct Compiler<'a> {
 impl Compiler<'_> {
     fn run(mut self, targets: &[Target]) -> Result<Vec<Program>, CompileError> {
         self.ir.options = self.function.options.clone();
-        let schedule = schedule(&mut self.ir, self.function);
+        let machine = targets.first().unwrap_or(&Target::PORTABLE).machine;
+        let schedule = schedule(&mut self.ir, self.function, &machine);
         let mut launches = vec![Vec::new(); targets.len()];
         for (number, nest) in schedule.kernels.iter().enumerate() {
             let kernels = self.kernel(

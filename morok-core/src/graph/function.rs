@@ -1,7 +1,8 @@
 //! A checked function: its graph, and what a call must supply and satisfy.
 
-use super::{Graph, NodeId, Size};
+use super::{Graph, Known, NodeId, Size};
 use crate::scalar::Elem;
+use crate::tuning::Tuning;
 
 /// One function of a `kernel!` block.
 ///
@@ -27,6 +28,8 @@ pub struct Function {
     /// The body. Every [`Op::Write`](super::Op::Write) in it takes effect; other nodes matter only if a
     /// write or an output needs them.
     pub graph: Graph,
+    /// The strides of each buffer that is not row-major, in a [specialised](Self::specialised) function.
+    pub strides: Vec<Option<Vec<Size>>>,
 }
 
 impl Function {
@@ -61,12 +64,20 @@ pub struct Options {
     pub fast_math: bool,
     /// The function takes only plain arrays and scalars, and is inlined into its callers.
     pub inline: bool,
+    /// The choices of its `schedule`.
+    pub tuning: Tuning,
+    /// What is known of each variable, in a [specialised](Function::specialised) function.
+    pub known: Vec<Known>,
 }
 
 impl Options {
-    /// What the cost models take a size to be when the macro does not know it.
-    pub fn typical_size(&self) -> f64 {
-        if self.inline { 4.0 } else { 1000.0 }
+    /// What the cost models take a variable to be.
+    pub fn typical_size(&self, var: usize) -> f64 {
+        match self.known.get(var) {
+            Some(&(Known::Exactly(value) | Known::About(value))) => value as f64,
+            _ if self.inline => 4.0,
+            _ => 1000.0,
+        }
     }
 }
 

@@ -10,6 +10,7 @@
 //!   in a branch not taken, and in a loop with no iterations.
 //! - Where the source program would not have got there, an extent read from data is not positive.
 
+mod assumptions;
 #[cfg(feature = "syntax")]
 pub(crate) mod build;
 mod eval;
@@ -17,6 +18,7 @@ mod function;
 mod size;
 mod text;
 
+pub use assumptions::{Assumptions, Known, Stride};
 pub use eval::{Array, EvalError, Evaluation};
 pub use function::{Function, Options, Output, Param, ParamKind, Requirement, Test, Var, VarKind};
 pub use size::{Atom, MAX_SIZE, Size};

@@ -43,15 +43,18 @@ struct Text<'a, T: ?Sized>(&'a T);
 
 impl Display for Text<'_, Function> {
     fn fmt(&self, f: &mut Formatter<'_>) -> Written {
-        let Function { name, options, params, outputs, vars, requirements, faults, graph } = self.0;
+        let Function { name, options, params, outputs, vars, requirements, faults, graph, .. } = self.0;
         write!(f, "fn {}", Text(&name[..]))?;
-        let super::Options { aot, single_thread, fast_math, inline } = *options;
+        let super::Options { aot, single_thread, fast_math, inline, ref tuning, .. } = *options;
         for (set, option) in
             [(aot, "aot"), (single_thread, "single_thread"), (fast_math, "fast_math"), (inline, "inline")]
         {
             if set {
                 write!(f, " {option}")?;
             }
+        }
+        for (knob, value) in tuning.settings() {
+            write!(f, " {} {value}", knob.name())?;
         }
         for var in vars {
             write!(f, "\nvar {} {} ", Text(&var.name[..]), var.elem)?;

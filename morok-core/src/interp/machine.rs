@@ -2,8 +2,8 @@
 
 use super::Stop;
 use super::memory::Memory;
-use crate::ir::{Id, IdMap, Ir, Op, print};
-use crate::scalar::{Elem, Scalar};
+use crate::ir::{Id, IdMap, Ir, Op, Routine, print};
+use crate::scalar::{Alu, Elem, Scalar};
 
 /// Where a node's lanes are among the machine's values.
 #[derive(Clone, Copy, Default)]
@@ -133,6 +133,11 @@ impl<'a> Machine<'a> {
                         self.invalid(id, "an access is out of bounds, or reads what was never written")
                     })?;
                 }
+                Op::Call(routine) => {
+                    self.call(routine, &self.ir[step.id].src, memory).ok_or_else(|| {
+                        self.invalid(step.id, "a routine goes out of bounds, or reads what was never written")
+                    })?;
+                }
                 _ => {
                     let mut lane = 0;
                     while lane < step.lanes {
@@ -173,6 +178,46 @@ impl<'a> Machine<'a> {
             (Op::Patch(_), _) => of(1),
             _ => return None,
         })
+    }
+
+    fn call(&self, routine: Routine, src: &[Id], memory: &mut Memory) -> Option<()> {
+        let (ir, elem) = (self.ir, routine.elem);
+        let int = |id: Id| ir.as_int(id).or_else(|| Some(self.lane(self.slots.get(id)?, 0).bits as i64));
+        // The storage of a place, the number of an element some way from it, and the offset of that in bytes.
+        let locate = |place: Id, from: i64| {
+            let storage = &ir[ir.storage(place)];
+            let (limit, base) = if let Op::Local = storage.op {
+                (int(storage.src[0])?, int(storage.src[1])?)
+            } else {
+                (i64::MAX, 0)
+            };
+            let element =
+                usize::try_from(int(ir[place].src[1])?.checked_add(from).filter(|&at| at < limit)?).ok()?;
+            Some((storage.op, element, element.checked_mul(elem.bytes())?.checked_add(base as usize)?))
+        };
+        let read = |memory: &Memory, place: Id, from: i64| match locate(place, from)? {
+            (Op::Table(list), element, _) => {
+                Some(Scalar { elem, bits: *ir.values(list).get(element)? as u64 })
+            }
+            (Op::Global(buffer), _, byte) => memory.buffers.get(buffer as usize)?.read(byte, elem),
+            (_, _, byte) => memory.scratch.read(byte, elem),
+        };
+        let (terms, left_step, right_step, columns) =
+            (int(src[1])?, int(src[2])?, int(src[4])?, i64::from(routine.columns));
+        for (&left, row) in src[5..].iter().zip(0..) {
+            for column in 0..columns {
+                let mut sum = Scalar::zero(elem);
+                for term in 0..terms {
+                    let (a, b) = (
+                        read(memory, left, term * left_step)?,
+                        read(memory, src[3], term * right_step + column)?,
+                    );
+                    sum = Alu::MulAdd.apply(&[a, b, sum]);
+                }
+                memory.scratch.write(locate(src[0], row * columns + column)?.2, sum)?;
+            }
+        }
+        Some(())
     }
 
     fn access(&mut self, at: usize, memory: &mut Memory) -> Option<()> {

@@ -59,8 +59,9 @@ pub fn estimate(ir: &Ir, root: Id) -> f64 {
             Op::Alu(Alu::Min) => of(0).min(of(1)),
             Op::Alu(Alu::Max) => of(0).max(of(1)),
             Op::Alu(Alu::Select) => of(1).max(of(2)),
-            Op::Alu(_) => TYPICAL_DATA,
-            _ => ir.options.typical_size(),
+
+            Op::Var(var, _) => ir.options.typical_size(var as usize),
+            _ => TYPICAL_DATA,
         };
         let value =
             if ir.fits(id, Elem::I64) { value.clamp(node.min as f64, node.max as f64) } else { value };

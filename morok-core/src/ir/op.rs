@@ -1,6 +1,6 @@
 //! The operations and types of the IR.
 
-use super::List;
+use super::{List, Routine};
 use crate::scalar::{Alu, Elem};
 
 /// What a node holds in each lane.
@@ -136,6 +136,8 @@ pub enum Move {
     Shrink(u32),
     /// Reverses this axis.
     Flip(u32),
+    /// Flat storage as a tensor with any strides. One more source for each axis gives them.
+    Strided,
 }
 
 /// An operation. Each variant lists its sources in brackets; a closer's ranges come last, outermost first.
@@ -181,6 +183,8 @@ pub enum Op {
     Store,
     /// `[buffer, offset]`: a hint that the element will be read soon. It need not be in bounds.
     Prefetch,
+    /// An effect: see [`Routine`].
+    Call(Routine),
     /// `[place, after…]`: the place, once those nodes have run.
     After,
     /// `[effect]`: makes the effect visible to every reader of the scratch.
@@ -230,7 +234,7 @@ pub enum Op {
 }
 
 /// The tag of the first ALU operation.
-const FIRST_ALU: u32 = 38;
+const FIRST_ALU: u32 = 39;
 const _: () = assert!(FIRST_ALU as usize + Alu::ALL.len() <= 128, "every tag needs a bit of an OpSet");
 
 impl Op {
@@ -254,6 +258,7 @@ impl Op {
             Self::Move(Move::Permute(list)) => (11, 2 | (list.0 as u64) << 8),
             Self::Move(Move::Shrink(axis)) => (11, 3 | (axis as u64) << 8),
             Self::Move(Move::Flip(axis)) => (11, 4 | (axis as u64) << 8),
+            Self::Move(Move::Strided) => (11, 5),
             Self::Index => (12, 0),
             Self::Load => (13, 0),
             Self::Store => (14, 0),
@@ -279,6 +284,7 @@ impl Op {
             Self::Pending(key) => (34, key),
             Self::Sink => (35, 0),
             Self::Prefetch => (37, 0),
+            Self::Call(routine) => (38, routine.rows as u64 | (routine.elem as u64) << 8),
             Self::Shuffle(list) => (36, list.0 as u64),
         }
     }

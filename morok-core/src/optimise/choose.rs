@@ -8,6 +8,7 @@ use crate::ir::{Axis, Id, IdMap, Ir, Op, OpSet};
 use crate::scalar::Reducer;
 use crate::schedule::SHORT_AXIS;
 use crate::target::Target;
+use crate::tuning::Knob;
 
 /// The most terms that one lane adds in a row before its sum joins those of other blocks.
 pub(super) const SUM_BLOCK: i64 = 256;
@@ -65,7 +66,7 @@ pub fn choose(ir: &mut Ir, sink: Id, axes: Axis, target: &Target, threaded: bool
         Action::Tile { .. } | Action::Swap(..) | Action::Lift { .. } => 0,
         Action::Thread { .. } => 1,
         Action::PadTo { .. } | Action::Widen { .. } => 2,
-        Action::Stage { .. } | Action::Stream { .. } => 3,
+        Action::Stage { .. } | Action::Call { .. } | Action::Stream { .. } => 3,
     });
     chooser.plan
 }
@@ -73,6 +74,11 @@ pub fn choose(ir: &mut Ir, sink: Id, axes: Axis, target: &Target, threaded: bool
 impl Chooser<'_> {
     pub fn axis(&self, range: Id) -> Axis {
         self.ir.axis(range).expect("a closer lists only ranges")
+    }
+
+    /// The schedule's value for a knob, or else the cost model's.
+    pub fn tuned(&mut self, knob: Knob, usual: u32) -> u32 {
+        self.ir.options.tuning.ask(knob).unwrap_or(usual)
     }
 
     pub fn factor(&self, range: Id) -> u32 {
@@ -138,7 +144,10 @@ impl Chooser<'_> {
             && self.survey.obstacle(last).is_none()
             && self.survey.extent(last) >= 2.0 * f64::from(STREAMED_ROWS)
         {
-            self.widen(last, STREAMED_ROWS, false, true);
+            let rows = self.tuned(Knob::Rows, STREAMED_ROWS);
+            if rows > 1 {
+                self.widen(last, rows, false, true);
+            }
         }
         for child in children {
             self.nest(child, self.rows_round(child));
@@ -223,6 +232,7 @@ impl Chooser<'_> {
         {
             return;
         }
+        let vectors = self.tuned(Knob::Vectors, vectors);
         let inner = self.widen(lanes, vectors * width, true, false);
         if !gathers.is_empty() {
             self.plan.note(format!(

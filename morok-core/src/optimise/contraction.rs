@@ -2,13 +2,14 @@
 
 use super::choose::{Chooser, SUM_BLOCK};
 use super::lanes::{Contraction, MIN_REUSE};
-use super::{Action, stride};
-use crate::ir::{Id, Op, OpSet};
+use super::{Action, call, stride};
+use crate::ir::{Id, Op, OpSet, Routine};
+use crate::tuning::Knob;
 
 /// The rows of an operand that one pass of an unpacked reduction walks together. Each is a memory stream.
 const STREAMED_TERMS: i64 = 8;
 /// The most rows of outputs in a cache tile. Packing costs about six rows' work.
-const TILE_ROWS: i64 = 384;
+const TILE_ROWS: u32 = 384;
 /// The fewest tiles to cut a large contraction into, for threads to share.
 const MIN_TILES: i64 = 8;
 /// The shortest side that a tile is cut down to for their sake.
@@ -81,8 +82,11 @@ impl Chooser<'_> {
     }
 
     pub fn contraction(&mut self, nest: Id, lanes: Id, Contraction { reduce, rows }: Contraction) {
-        let (vectors, height) = self.register_tile(reduce, rows, lanes);
-        let (width, bytes) = (vectors * self.target.lanes, self.accumulator_bytes(reduce));
+        let (routine, bytes) = (self.routine(reduce, rows, lanes), self.accumulator_bytes(reduce));
+        let (height, width) = routine.map(|routine| (routine.rows, routine.columns)).unwrap_or_else(|| {
+            let (vectors, height) = self.register_tile(reduce, rows, lanes);
+            (self.tuned(Knob::TileRows, height), self.tuned(Knob::TileVectors, vectors) * self.target.lanes)
+        });
         let shared: Vec<Id> = self
             .survey
             .accesses(self.ir, reduce)
@@ -95,6 +99,7 @@ impl Chooser<'_> {
         let is_small = self.terms(reduce) * self.survey.extent(lanes) * bytes as f64
             <= self.target.l1_bytes as f64 / 2.0;
         let packs = self.survey.extent(rows) >= MIN_REUSE && (is_awkward || !is_small);
+        let packs = routine.is_some() || self.ir.options.tuning.decide(Knob::Pack, packs);
         let mut note = format!("a contraction, in register tiles of {height}×{width}");
         // Tiles would keep a small product on plain arrays from folding into its caller.
         let folds = self.ir.options.inline && is_small;
@@ -104,18 +109,11 @@ impl Chooser<'_> {
             } else {
                 2 * STREAMED_TERMS
             };
-            self.cache_tiles(
-                nest,
-                reduce,
-                [(rows, height), (lanes, width)],
-                depth.min(2 * SUM_BLOCK),
-                &mut note,
-            );
+            let depth = self.tuned(Knob::Depth, depth.min(2 * SUM_BLOCK) as u32);
+            self.cache_tiles(nest, reduce, [(rows, height), (lanes, width)], depth.into(), &mut note);
         }
         self.in_registers.insert(reduce, ());
-        if height > 1 {
-            self.widen(rows, height, false, true);
-        }
+        let tall = (height > 1).then(|| self.widen(rows, height, false, true));
         let along = self.widen(lanes, width, true, true);
         if packs {
             self.plan.actions.push(Action::Stage {
@@ -125,7 +123,20 @@ impl Chooser<'_> {
             });
             note += ", with the vectorised operand packed";
         }
+        if routine.is_some() {
+            self.plan.actions.push(Action::Call { along, rows: tall, width: self.target.lanes });
+            note += ", by a routine with full-width vectors";
+        }
         self.plan.note(note);
+    }
+
+    /// The routine for a contraction's register tile, if the target has one and there is enough work for it.
+    fn routine(&mut self, reduce: Id, rows: Id, lanes: Id) -> Option<Routine> {
+        let (left, _) = call::factors(self.ir, reduce, lanes).filter(|_| self.target.routines)?;
+        let (height, most) = (self.survey.extent(rows), f64::from(Routine::MOST_ROWS));
+        (height >= most && self.survey.extent(lanes) >= 8.0 && self.terms(reduce) >= 8.0).then_some(())?;
+        let even = (height / (height / most).ceil()).ceil() as u32;
+        Routine::new(self.ir[left].dtype.elem(), self.tuned(Knob::TileRows, even).min(Routine::MOST_ROWS))
     }
 
     /// Tiles a contraction so that `depth` terms of the vectorised operand stay in the second-level cache.
@@ -148,6 +159,8 @@ impl Chooser<'_> {
         let lifts = most_terms > 1.5 * depth as f64;
         let held = if lifts { depth.max(SUM_BLOCK) } else { (most_terms as i64).max(SUM_BLOCK / 2) };
         let widest = self.target.l2_bytes / 2 / held / self.accumulator_bytes(reduce);
+        let widest = self.tuned(Knob::BlockColumns, widest as u32).into();
+        let tallest = i64::from(self.tuned(Knob::BlockRows, TILE_ROWS));
         let others = self
             .ir
             .closed(nest)
@@ -156,13 +169,13 @@ impl Chooser<'_> {
             .map(|&range| self.ir.extent(range));
         let mut counts: Vec<Id> = others.collect();
         // Narrower tiles cost less than shorter ones, which repeat the packing, so the columns are cut first.
-        counts.push(self.ir.div_ceil(self.ir.extent(rows), TILE_ROWS));
+        counts.push(self.ir.div_ceil(self.ir.extent(rows), tallest));
         let fewest = self.tiles_for_threads(nest, lanes, &counts);
         let wide = self.even_tiles(lanes, widest, width, fewest);
         counts.pop();
         counts.push(self.ir.div_ceil(self.ir.extent(lanes), wide));
         let fewest = self.tiles_for_threads(nest, rows, &counts);
-        let tiles = [(rows, self.even_tiles(rows, TILE_ROWS, height, fewest)), (lanes, wide)];
+        let tiles = [(rows, self.even_tiles(rows, tallest, height, fewest)), (lanes, wide)];
         self.tile_nest(nest, &tiles);
         if lifts {
             let one = self.ir.int(1);

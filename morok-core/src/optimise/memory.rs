@@ -4,6 +4,7 @@ use super::choose::Chooser;
 use super::{Action, stride};
 use crate::ir::{Axis, Id, Kind, Op};
 use crate::scalar::Elem;
+use crate::tuning::Knob;
 
 /// The bytes in a cache line.
 const LINE: usize = 64;
@@ -78,12 +79,14 @@ impl Chooser<'_> {
         if shared < 2 || 2 * shared < reads.len() {
             return false;
         }
-        self.widen(rows, STENCIL_ROWS, false, false);
+        let height = self.tuned(Knob::Rows, STENCIL_ROWS);
+        if height == 1 {
+            return false;
+        }
+        self.widen(rows, height, false, false);
         let along = self.widen(lanes, self.target.lanes, true, false);
         self.stream(nest, along, None);
-        self.plan.note(format!(
-            "{STENCIL_ROWS} rows are computed together, since they read much of the same data"
-        ));
+        self.plan.note(format!("{height} rows are computed together, since they read much of the same data"));
         true
     }
 
@@ -124,7 +127,10 @@ impl Chooser<'_> {
         }
         let bytes: usize = writes.iter().map(|&write| ir[write].dtype.elem().bytes()).sum();
         let elements = ir.product(&extents);
-        let is_large = ir.lt(threshold / bytes.max(1) as i64, elements);
+        let is_large = match ir.options.tuning.ask(Knob::Bypass) {
+            Some(choice) => ir.bool(choice != 0),
+            None => ir.lt(threshold / bytes.max(1) as i64, elements),
+        };
         let when = condition.map_or(is_large, |condition| ir.and(is_large, condition));
         let when = ir.simplify(when);
         if !ir.is_zero(when) {

@@ -2,6 +2,7 @@
 
 mod action;
 mod apply;
+mod call;
 mod choose;
 mod contraction;
 mod lanes;

@@ -12,7 +12,7 @@ const MAX_TILE: i128 = 1 << 14;
 const ROWS_AHEAD: i64 = 8;
 
 /// The most iterations of a range, as an index that depends on no loop.
-fn capacity(ir: &mut Ir, range: Id) -> Option<Id> {
+pub(super) fn capacity(ir: &mut Ir, range: Id) -> Option<Id> {
     let extent = ir.simplify(ir.extent(range));
     if ir[extent].max <= MAX_TILE {
         return Some(ir.int(ir[extent].max.max(0) as i64));

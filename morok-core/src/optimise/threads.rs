@@ -5,9 +5,10 @@ use super::choose::Chooser;
 use super::survey::price;
 use crate::ir::evaluate::ENDLESS;
 use crate::ir::{AxisKind, Id, OpSet};
+use crate::tuning::Knob;
 
-/// The work in a task, in additions.
-const GRAIN: i64 = 1 << 18;
+/// The work in a task, in units of 1024 additions.
+const GRAIN: u32 = 256;
 /// The least work that is worth waking other threads for.
 const PARALLEL_WORK: i64 = 1 << 20;
 /// Work is counted up to this, so that counting it never overflows.
@@ -56,7 +57,8 @@ impl Chooser<'_> {
                     } else {
                         self.work_inside(range)
                     };
-                    let (grain, factor) = (self.ir.int(GRAIN), i64::from(self.factor(range)));
+                    let grain = i64::from(self.tuned(Knob::Task, GRAIN)) << 10;
+                    let (grain, factor) = (self.ir.int(grain), i64::from(self.factor(range)));
                     let (by_work, by_count) =
                         (self.ir.div_ceil(grain, each), self.ir.div_ceil(extent, MOST_TASKS));
                     let chunk = self.ir.max(by_work, by_count);

@@ -3,11 +3,20 @@
 use crate::ir::{Id, Ir, Move};
 
 /// The indices into the source for these indices into the result. `from` is the source's shape; `to` is the
-/// result's, followed for a shrink by its start and step.
+/// result's, followed for a shrink by its start and step, and for strided storage by its strides.
 pub fn source_indices(ir: &mut Ir, movement: Move, from: &[Id], to: &[Id], indices: &[Id]) -> Vec<Id> {
     let mut source = indices.to_vec();
     match movement {
         Move::Reshape => return reshape(ir, from, to, indices),
+        Move::Strided => {
+            let (zero, strides) = (ir.int(0), &to[indices.len()..]);
+            return vec![
+                indices
+                    .iter()
+                    .zip(strides)
+                    .fold(zero, |sum, (&index, &stride)| ir.affine(index, stride, sum)),
+            ];
+        }
         Move::Permute(axes) => {
             for (&axis, &index) in ir.values(axes).iter().zip(indices) {
                 source[axis as usize] = index;

@@ -4,25 +4,16 @@
 use super::{Nest, Schedule, Temporary};
 use crate::ir::evaluate::trips;
 use crate::ir::{AxisKind, DType, Id, Ir, Move, Op, OpSet};
+use crate::target::Machine;
 
-/// With more outputs than this, threads share those instead.
-const FEW_OUTPUTS: f64 = 16.0;
-/// The same, for outputs that are the columns of what is read.
-const FEW_COLUMNS: f64 = 16384.0;
-/// The fewest rows in a chunk of columns.
-const MIN_ROWS: i64 = 192;
-/// The fewest terms in a chunk.
-const MIN_CHUNK: i64 = 1 << 15;
-/// The most chunks.
-const MAX_CHUNKS: i64 = 128;
 /// Chunks of an innermost range are multiples of this, so that they keep their alignment and have no tails.
 const CHUNK_MULTIPLE: i64 = 256;
 
-pub(super) fn long_reductions(ir: &mut Ir, schedule: &mut Schedule, first_temporary: u32) {
+pub(super) fn long_reductions(ir: &mut Ir, machine: &Machine, schedule: &mut Schedule, first_temporary: u32) {
     for mut kernel in std::mem::take(&mut schedule.kernels) {
         // The ranges of the totals, which are cheap enough to repeat in later chunks.
         let mut totals = Vec::new();
-        while let Some(found) = candidate(ir, kernel.sink, &totals) {
+        while let Some(found) = candidate(ir, machine, kernel.sink, &totals) {
             let partial =
                 cut(ir, &mut kernel, found, &mut schedule.temporaries, first_temporary, &mut totals);
             schedule.kernels.push(partial);
@@ -36,13 +27,11 @@ struct Cut {
     reduce: Id,
     /// The range to cut it along.
     range: Id,
-    /// The fewest iterations of that range in a chunk.
-    shortest: Id,
-    /// What the length of a chunk is a multiple of.
-    multiple: i64,
+    /// The iterations of that range in a chunk.
+    length: Id,
 }
 
-fn candidate(ir: &mut Ir, sink: Id, totals: &[Op]) -> Option<Cut> {
+fn candidate(ir: &mut Ir, machine: &Machine, sink: Id, totals: &[Op]) -> Option<Cut> {
     if !ir.reaches(sink, OpSet::REDUCE) || ir.reaches(sink, OpSet::BUFFER) || ir.options.inline {
         return None;
     }
@@ -61,7 +50,8 @@ fn candidate(ir: &mut Ir, sink: Id, totals: &[Op]) -> Option<Cut> {
             return None;
         }
         let longest = || ranges.iter().max_by(|&&a, &&b| trips(ir, a).total_cmp(&trips(ir, b)));
-        let range = *ranges.iter().find(|&&range| trips(ir, range) >= MAX_CHUNKS as f64).or_else(longest)?;
+        let range =
+            *ranges.iter().find(|&&range| trips(ir, range) >= machine.most_chunks as f64).or_else(longest)?;
         let nested: Vec<Id> =
             ir.find(reduce, OpSet::CLOSERS).into_iter().filter(|&closer| !is_total(ir, closer)).collect();
         // Each chunk would repeat a loop that runs once for all of them.
@@ -74,24 +64,25 @@ fn candidate(ir: &mut Ir, sink: Id, totals: &[Op]) -> Option<Cut> {
             .copied()
             .filter(|&other| other != range && ir.is_fixed(ir.extent(other)));
         let mut others: Vec<Id> = others.map(|other| ir.extent(other)).collect();
-        let by_columns =
-            outputs > FEW_OUTPUTS && outputs <= FEW_COLUMNS && walks_columns(ir, reduce, range, &outer);
+        let by_columns = outputs > machine.few_outputs
+            && outputs <= machine.few_columns
+            && walks_columns(ir, reduce, range, &outer);
         if by_columns {
             others.extend(outer.iter().map(|&range| ir.extent(range)));
-        } else if outputs > FEW_OUTPUTS {
+        } else if outputs > machine.few_outputs {
             return None;
         }
-        let (per_step, terms) = (ir.product(&others), ir.int(MIN_CHUNK));
-        let per_step = ir.clamp(per_step, 1, MIN_CHUNK);
+        let (per_step, terms) = (ir.product(&others), ir.int(machine.chunk_terms));
+        let per_step = ir.clamp(per_step, 1, machine.chunk_terms);
         let shortest = ir.div_ceil(terms, per_step);
-        let shortest = ir.max(shortest, if by_columns { MIN_ROWS } else { 1 });
+        let shortest = ir.max(shortest, if by_columns { machine.chunk_rows } else { 1 });
         let (shortest, multiple) =
             (ir.simplify(shortest), if others.is_empty() { CHUNK_MULTIPLE } else { 8 });
-        (ir[ir.extent(range)].max >= 4 * ir[shortest].min).then_some(Cut {
-            reduce,
-            range,
-            shortest,
-            multiple,
+        (ir[ir.extent(range)].max >= 4 * ir[shortest].min).then(|| {
+            let by_count = ir.div_ceil(ir.extent(range), machine.most_chunks);
+            let length = ir.max(shortest, by_count);
+            let length = ir.round_up(length, multiple);
+            Cut { reduce, range, length: ir.simplify(length) }
         })
     })
 }
@@ -116,16 +107,13 @@ fn walks_columns(ir: &Ir, reduce: Id, range: Id, outer: &[Id]) -> bool {
 fn cut(
     ir: &mut Ir,
     kernel: &mut Nest,
-    Cut { reduce, range, shortest, multiple }: Cut,
+    Cut { reduce, range, length }: Cut,
     temporaries: &mut Vec<Temporary>,
     first: u32,
     totals: &mut Vec<Op>,
 ) -> Nest {
     let (extent, always) = (ir.extent(range), ir.bool(true));
-    let by_count = ir.div_ceil(extent, MAX_CHUNKS);
-    let length = ir.max(shortest, by_count);
-    let length = ir.round_up(length, multiple);
-    let length = ir.simplify(length);
+
     let chunks = ir.div_ceil(extent, length);
     let chunks = ir.simplify(chunks);
 

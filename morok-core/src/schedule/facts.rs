@@ -207,7 +207,7 @@ fn extent(function: &Function, index: NodeId) -> f64 {
 
 fn estimate(function: &Function, size: &Size) -> f64 {
     let atom = |atom: &Atom| match atom {
-        Atom::Var(_) => function.options.typical_size(),
+        Atom::Var(var) => function.options.typical_size(*var),
         Atom::Div(a, b) => estimate(function, a) / estimate(function, b),
         Atom::Rem(_, b) => estimate(function, b),
     };

@@ -4,7 +4,7 @@ use super::{Read, Scheduler, Site, Temporary};
 use crate::graph::{Movement, NodeId, Op as GraphOp, Size};
 use crate::ir::{AxisKind, DType, Id, Op};
 use crate::scalar::Elem;
-use crate::target::STREAM_BUDGET;
+use crate::tuning::Knob;
 
 /// A kernel that may still gain stores.
 #[derive(Clone, Debug, Default)]
@@ -77,8 +77,7 @@ impl Scheduler<'_> {
         let buffer = self.function.output_buffer(self.function.outputs.len()) + self.temporaries.len();
         let extents = self.extents(shape);
         self.temporaries.push(Temporary { elem, shape: extents });
-        let buffer = self.global(buffer as u32, elem);
-        self.shaped(buffer, shape)
+        self.operand(buffer as u32, elem, shape)
     }
 
     /// Makes each output the home of its node. One that has no kernel of its own is copied at the end.
@@ -91,8 +90,8 @@ impl Scheduler<'_> {
                 continue;
             }
             let (site, ranges) = self.draft(u64::MAX, &node.shape);
-            let (value, buffer) = (self.read(id, &site, &ranges), self.global(buffer, node.elem));
-            let place = self.shaped(buffer, &node.shape);
+            let (value, place) =
+                (self.read(id, &site, &ranges), self.operand(buffer, node.elem, &node.shape));
             self.add_store(site.kernel, place, value);
             self.note(site.kernel, format!("copies result {at}"));
         }
@@ -111,8 +110,8 @@ impl Scheduler<'_> {
         let Some(buffer) = self.homes[id.0 as usize] else {
             return (self.temporary(elem, shape), format!("stores {}: {why}", self.describe(id)));
         };
-        let (result, buffer) = (buffer as usize - self.function.output_buffer(0), self.global(buffer, elem));
-        (self.shaped(buffer, shape), format!("writes result {result}"))
+        let result = buffer as usize - self.function.output_buffer(0);
+        (self.operand(buffer, elem, shape), format!("writes result {result}"))
     }
 
     /// Serves reads from a tensor in memory.
@@ -162,7 +161,7 @@ impl Scheduler<'_> {
         let is_forced = self.graph[id].op == GraphOp::Contiguous || self.pinned[id.0 as usize].is_some();
         let earlier_than =
             self.drafts.iter().rev().find(|draft| draft.write.is_some()).map_or(u64::MAX, |draft| draft.time);
-        (0..self.drafts.len()).rev().take(16).find(|&kernel| {
+        let sibling = (0..self.drafts.len()).rev().take(16).find(|&kernel| {
             let draft = &self.drafts[kernel];
             let is_same_element = |read: &Read| self.ir[read.pending].src[..extents.len()] == draft.ranges;
             let can_wait = |read: &Read| {
@@ -179,8 +178,12 @@ impl Scheduler<'_> {
                 && draft.extents == extents
                 && reads.iter().all(can_wait)
                 && (reads.iter().any(|read| read.kernel == kernel)
-                    || shares && streams <= STREAM_BUDGET && !facts.contracts && !draft.contracts)
-        })
+                    || shares
+                        && streams <= self.machine.streams as usize
+                        && !facts.contracts
+                        && !draft.contracts)
+        });
+        sibling.filter(|_| self.ir.options.tuning.decide(Knob::Fuse, true))
     }
 
     /// Gives a scan or a scatter its kernel. `results` are its accumulators that are wanted, each with its node.

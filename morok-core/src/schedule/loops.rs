@@ -6,6 +6,7 @@ use crate::graph::{NodeId, Op as GraphOp};
 use crate::ir::reduction::Slot;
 use crate::ir::{AxisKind, DType, Id, Op, OpSet};
 use crate::scalar::{Elem, Reducer};
+use crate::tuning::Knob;
 
 /// The most accumulators that share a loop.
 const MAX_SLOTS: usize = 6;
@@ -127,6 +128,7 @@ impl Scheduler<'_> {
                 && is_plain(marker)
                 && is_plain(group.pending)
         })?;
+        self.ir.options.tuning.decide(Knob::Fuse, true).then_some(())?;
         self.note(site.kernel, "reductions over the same data share one pass".into());
         Some(at)
     }

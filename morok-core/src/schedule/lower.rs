@@ -1,10 +1,10 @@
 //! Lowers one element of one graph node to IR.
 
 use super::{Read, Scheduler, Site};
-use crate::graph::{Atom, MAX_SIZE, Movement, NodeId, Op as GraphOp, ParamKind, Size, VarKind};
+use crate::graph::{Atom, Known, MAX_SIZE, Movement, NodeId, Op as GraphOp, ParamKind, Size, VarKind};
 use crate::ir::{DType, Id, Move, Op, OpSet};
 use crate::rewrite::movement::source_indices;
-use crate::scalar::{Alu, Elem};
+use crate::scalar::{Alu, Elem, Scalar};
 
 const I64: DType = DType::value(Elem::I64);
 
@@ -19,8 +19,7 @@ impl Scheduler<'_> {
                         ParamKind::Tensor { mutable: false, .. }
                     ) =>
                 {
-                    let buffer = self.global(self.function.param_buffer(param) as u32, node.elem);
-                    Some(self.shaped(buffer, &node.shape))
+                    Some(self.operand(self.function.param_buffer(param) as u32, node.elem, &node.shape))
                 }
                 GraphOp::Table(values) => {
                     let list =
@@ -35,8 +34,15 @@ impl Scheduler<'_> {
         }
     }
 
-    pub(super) fn global(&mut self, buffer: u32, elem: Elem) -> Id {
-        self.ir.node(Op::Global(buffer), DType::pointer(elem), &[])
+    /// A buffer of the call, as a tensor.
+    pub(super) fn operand(&mut self, buffer: u32, elem: Elem, shape: &[Size]) -> Id {
+        let global = self.ir.node(Op::Global(buffer), DType::pointer(elem), &[]);
+        let Some(Some(strides)) = self.function.strides.get(buffer as usize) else {
+            return self.shaped(global, shape);
+        };
+        let mut src = [vec![global], self.extents(shape)].concat();
+        src.extend(strides.iter().map(|stride| self.size(stride, DType::INDEX)));
+        self.ir.node(Op::Move(Move::Strided), DType::pointer(elem), &src)
     }
 
     /// Flat storage, seen as a row-major tensor.
@@ -123,7 +129,12 @@ impl Scheduler<'_> {
             VarKind::Usize | VarKind::ConstSize => (i64::MAX, DType::INDEX),
             VarKind::Scalar | VarKind::Constant => (0, DType::value(self.function.vars[var].elem)),
         };
-        self.ir.node(Op::Var(var as u32, max), dtype, &[])
+        match self.ir.options.known.get(var) {
+            Some(&Known::Exactly(bits)) => {
+                self.ir.node(Op::Const(Scalar::from_bits(dtype.elem(), bits as u64).bits), dtype, &[])
+            }
+            _ => self.ir.node(Op::Var(var as u32, max), dtype, &[]),
+        }
     }
 
     /// An element of a node. Unless that is a formula or a view, it is pending until the walk reaches the node.

@@ -22,6 +22,8 @@ use crate::graph::{Function, Graph, NodeId, Op as GraphOp};
 use crate::ir::{Axis, DType, Id, IdMap, Ir, Op, OpSet, Scopes, evaluate};
 use crate::rewrite::{Direction, rewrite_with};
 use crate::scalar::Elem;
+use crate::target::Machine;
+use crate::tuning::Knob;
 use facts::Facts;
 use kernels::Draft;
 use loops::ReduceGroup;
@@ -66,8 +68,8 @@ impl Temporary {
 }
 
 /// Schedules a function.
-pub fn schedule(ir: &mut Ir, function: &Function) -> Schedule {
-    let mut scheduler = Scheduler::new(ir, function);
+pub fn schedule(ir: &mut Ir, function: &Function, machine: &Machine) -> Schedule {
+    let mut scheduler = Scheduler::new(ir, function, machine);
     scheduler.find_views();
     scheduler.claim_outputs();
     for id in (0..function.graph.nodes().len() as u32).rev().map(NodeId) {
@@ -101,6 +103,7 @@ struct Scheduler<'a> {
     ir: &'a mut Ir,
     function: &'a Function,
     graph: &'a Graph,
+    machine: &'a Machine,
     facts: Vec<Facts>,
     /// For a chain of movements over an input, the place that stage 1 will index.
     views: Vec<Option<Id>>,
@@ -122,12 +125,13 @@ struct Scheduler<'a> {
 }
 
 impl<'a> Scheduler<'a> {
-    fn new(ir: &'a mut Ir, function: &'a Function) -> Self {
+    fn new(ir: &'a mut Ir, function: &'a Function, machine: &'a Machine) -> Self {
         let count = function.graph.nodes().len();
         Self {
             ir,
             function,
             graph: &function.graph,
+            machine,
             facts: facts::gather(function),
             views: vec![None; count],
             reads: vec![Vec::new(); count],
@@ -166,7 +170,8 @@ impl<'a> Scheduler<'a> {
             let body = self.resolve(body);
             let mut body = folds::lengths_as_conditions(self.ir, body);
             if let Some((rows, buffers)) = &draft.tiled {
-                body = tiles::tile_rows(self.ir, body, *rows, buffers);
+                let height = self.ir.options.tuning.ask(Knob::Chain).or(self.machine.chain_rows).unwrap_or(1);
+                body = tiles::tile_rows(self.ir, body, *rows, height.into(), buffers);
             }
             let sink = self.ir.node(Op::Sink, DType::VOID, &[body]);
             kernels.push(Nest { sink, undo: None, notes: std::mem::take(&mut draft.notes) });
@@ -174,7 +179,7 @@ impl<'a> Scheduler<'a> {
         let kernels = self.protect_writes(kernels, &drafts);
         let first = self.function.output_buffer(self.function.outputs.len()) as u32;
         let mut schedule = Schedule { kernels, temporaries: self.temporaries };
-        cut::long_reductions(self.ir, &mut schedule, first);
+        cut::long_reductions(self.ir, self.machine, &mut schedule, first);
         temporaries::share(self.ir, &mut schedule, first);
         schedule
     }

@@ -6,12 +6,10 @@ use crate::graph::{Movement, NodeId, Op as GraphOp, Size};
 use crate::ir::evaluate::{estimate, trips};
 use crate::ir::{AxisKind, DType, Id};
 
-/// The price of writing an element and reading it back, in additions, while it stays in a cache.
-const CACHED_TRAFFIC: f64 = 6.0;
-/// The same through main memory.
-const MEMORY_TRAFFIC: f64 = 24.0;
-/// The most elements that count as staying in a cache.
-const CACHED_ELEMENTS: f64 = 65536.0;
+use crate::tuning::Knob;
+
+/// A schedule can choose to recompute a value only if that repeats no more than this many additions.
+const MOST_WASTE: f64 = 256.0;
 /// The most copies of a node's code, whatever they cost to run.
 const MAX_COPIES: usize = 32;
 /// The longest axis that the optimiser unrolls whole, so that work is shared along it.
@@ -50,13 +48,22 @@ impl Scheduler<'_> {
             }
             return;
         }
-        let waste = self.waste(id, &reads);
-        if waste > CACHED_TRAFFIC {
+        let mut waste = self.waste(id, &reads);
+        if waste > 0.0
+            && waste <= MOST_WASTE
+            && let Some(keeps) = self.ir.options.tuning.ask(Knob::Keep)
+        {
+            waste = if keeps == 0 { 0.0 } else { f64::INFINITY };
+        }
+        if waste > self.machine.cached_traffic {
             if self.store_rows(id, &reads) {
                 return;
             }
-            let traffic =
-                if elements(self.function, id) > CACHED_ELEMENTS { MEMORY_TRAFFIC } else { CACHED_TRAFFIC };
+            let traffic = if elements(self.function, id) > self.machine.cached_elements {
+                self.machine.memory_traffic
+            } else {
+                self.machine.cached_traffic
+            };
             if shape.is_some() && waste > traffic {
                 return self.store_whole(
                     id,
@@ -193,7 +200,7 @@ impl Scheduler<'_> {
 
     /// Whether a value is far larger than the inputs that it is computed from.
     fn is_oversize(&self, id: NodeId) -> bool {
-        elements(self.function, id) > 2.0 * self.facts(id).largest_input.max(CACHED_ELEMENTS)
+        elements(self.function, id) > 2.0 * self.facts(id).largest_input.max(self.machine.cached_elements)
     }
 
     /// Keeps a node in scratch inside the loops that its reads share, if there are any.
@@ -214,6 +221,7 @@ impl Scheduler<'_> {
             let (draft, is_burden) = (&self.drafts[kernel], self.is_oversize(id) || shared.len() > 1);
             is_tiled = shared.last().is_some_and(|&(_, rows)| {
                 is_burden
+                    && self.machine.chain_rows.is_some()
                     && draft.ranges.contains(&rows)
                     && draft.tiled.as_ref().is_none_or(|tiled| tiled.0 == rows)
             });
@@ -226,9 +234,8 @@ impl Scheduler<'_> {
         let rest: Vec<usize> = (0..shape.len()).filter(is_rest).collect();
         let row: Vec<Id> = rest.iter().map(|&axis| shape[axis]).collect();
         // Scratch would keep the loops round it from being vectorised, and so short a row cannot be.
-        if !row.is_empty()
-            && row.iter().map(|&extent| estimate(self.ir, extent)).product::<f64>() <= SHORT_AXIS
-        {
+        let length: f64 = row.iter().map(|&extent| estimate(self.ir, extent)).product();
+        if !row.is_empty() && (length <= SHORT_AXIS || length > self.machine.longest_row) {
             return false;
         }
         let always = self.ir.bool(true);

@@ -5,15 +5,12 @@
 
 use crate::ir::{AxisKind, Id, Ir, Op, OpSet};
 
-/// The rows in a tile: a multiple of every register tile's height, and enough to pay for packing the other operand.
-const TILE_ROWS: i64 = 96;
-
 /// Keeps the rows of a tile from being a power of two apart, where they would compete for the same sets of the cache.
 const ROW_PADDING: i64 = 16;
 
 /// A nest in which these buffers, each of which has a row for every value of `rows`, have a tile of rows instead.
-pub(super) fn tile_rows(ir: &mut Ir, nest: Id, rows: Id, buffers: &[Op]) -> Id {
-    let (size, axis) = (ir.int(TILE_ROWS), ir.axis(rows).unwrap_or_default());
+pub(super) fn tile_rows(ir: &mut Ir, nest: Id, rows: Id, height: i64, buffers: &[Op]) -> Id {
+    let (size, axis) = (ir.int(height), ir.axis(rows).unwrap_or_default());
     let count = ir.div_ceil(ir.extent(rows), size);
     let tile = ir.range(count, axis, AxisKind::Loop);
     let row = ir.part_of(rows, tile, size);
@@ -24,7 +21,7 @@ pub(super) fn tile_rows(ir: &mut Ir, nest: Id, rows: Id, buffers: &[Op]) -> Id {
     while let Some(filled) =
         ir.find(body, OpSet::of(&[Op::Bufferize])).into_iter().find(|&id| is_waiting(ir, id))
     {
-        body = widen(ir, body, filled, row);
+        body = widen(ir, body, filled, row, height);
     }
     let ranges: Vec<Id> = ir
         .closed(nest)
@@ -35,11 +32,11 @@ pub(super) fn tile_rows(ir: &mut Ir, nest: Id, rows: Id, buffers: &[Op]) -> Id {
 }
 
 /// Gives one buffer a row for every value of `row`, and fills them all in a nest of its own.
-fn widen(ir: &mut Ir, body: Id, filled: Id, row: Id) -> Id {
+fn widen(ir: &mut Ir, body: Id, filled: Id, row: Id, height: i64) -> Id {
     let (old, fill) = (ir[filled].src[0], ir[filled].src[1]);
     let stride = ir.add(ir[old].src[0], ROW_PADDING);
     let (size, outer) = (
-        ir.mul(stride, TILE_ROWS),
+        ir.mul(stride, height),
         ir.live(old).iter().copied().filter(|&range| range != row).collect::<Vec<_>>(),
     );
     let new = ir.buffer(ir[old].dtype, size, &outer);

@@ -30,8 +30,7 @@ impl Scheduler<'_> {
     /// The parameter that a value of it is stored in.
     fn parameter(&mut self, version: NodeId) -> Id {
         let (node, param) = (&self.graph[version], parameter_of(self.graph, version));
-        let buffer = self.global(self.function.param_buffer(param) as u32, node.elem);
-        self.shaped(buffer, &node.shape)
+        self.operand(self.function.param_buffer(param) as u32, node.elem, &node.shape)
     }
 
     /// The parameter that a place is a part of, and the indices in it for these indices in the part.

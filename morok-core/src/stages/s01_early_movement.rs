@@ -29,6 +29,7 @@ fn index_through_movement(ir: &mut Ir, id: Id) -> Option<Id> {
     let Op::Move(movement) = ir[view].op else { return None };
     let (indices, source, to) = (indices.to_vec(), ir[view].src[0], ir[view].src[1..].to_vec());
     let indices = match shape(ir, source) {
+        None if movement == Move::Strided => source_indices(ir, movement, &[], &to, &indices),
         // Row-major storage has one offset, whatever shapes it is seen through.
         None => vec![ir.flatten(&indices, &to)],
         Some(_) if movement == Move::Reshape && ir[source].op == Op::Move(Move::Reshape) => {
@@ -45,6 +46,7 @@ fn shape(ir: &Ir, view: Id) -> Option<Vec<Id>> {
     let src = &ir[view].src;
     match ir[view].op {
         Op::Move(Move::Shrink(_)) => Some(src[1..src.len() - 2].to_vec()),
+        Op::Move(Move::Strided) => Some(src[1..=src.len() / 2].to_vec()),
         Op::Move(_) => Some(src[1..].to_vec()),
         _ => None,
     }

@@ -5,6 +5,7 @@ use crate::graph::{
     VarKind,
 };
 use crate::scalar::{Alu, Elem, Reducer, Scalar};
+use crate::tuning::Knob;
 
 /// Bounds the recursion on a size's quotients and remainders. No valid size nests as deeply.
 const MAX_NESTING: usize = 300;
@@ -49,7 +50,12 @@ impl<'a> Reader<'a> {
                 "single_thread" => &mut self.function.options.single_thread,
                 "fast_math" => &mut self.function.options.fast_math,
                 "inline" => &mut self.function.options.inline,
-                _ => return None,
+                name => {
+                    let (knob, value) =
+                        (Knob::ALL.into_iter().find(|knob| knob.name() == name)?, self.word().parse().ok()?);
+                    self.function.options.tuning = self.function.options.tuning.clone().with(knob, value)?;
+                    continue;
+                }
             } = true;
         }
         Some(())

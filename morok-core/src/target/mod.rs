@@ -1,6 +1,14 @@
 //! What the compiler knows of a machine.
 
-use crate::rewrite::{Rule, x86};
+mod cpu;
+mod gpu;
+mod jit;
+mod machine;
+
+pub use gpu::Gpu;
+pub use machine::Machine;
+
+use crate::rewrite::Rule;
 
 /// A processor to generate code for.
 #[derive(Clone, Copy, Debug)]
@@ -17,6 +25,8 @@ pub struct Target {
     pub registers: u32,
     /// Whether a product and a sum can round once, at full speed.
     pub fma: bool,
+    /// Whether products may call [routines](crate::ir::Routine), which have wider vectors than its own.
+    pub routines: bool,
     /// The bytes of the first-level data cache.
     pub l1_bytes: i64,
     /// The bytes of the largest cache that a core has to itself.
@@ -25,42 +35,8 @@ pub struct Target {
     pub streaming_bytes: Option<i64>,
     /// The target's own rules, for stage 17.
     pub rules: &'static [Rule],
+    /// The scheduler's costs. Targets that are compiled together share those of the first.
+    pub machine: Machine,
+    /// Its limits and features, if it is a GPU.
+    pub gpu: Option<Gpu>,
 }
-
-impl Target {
-    /// Any processor: vectors are arrays, which LLVM maps to what it has.
-    pub const PORTABLE: Self = Self {
-        name: "portable",
-        features: "",
-        lanes: 4,
-        byte_lanes: None,
-        registers: 16,
-        fma: false,
-        l1_bytes: 32 << 10,
-        l2_bytes: 512 << 10,
-        streaming_bytes: None,
-        rules: &[],
-    };
-
-    /// Every x86-64 processor.
-    pub const SSE2: Self = Self {
-        name: "sse2",
-        byte_lanes: Some(16),
-        streaming_bytes: Some(12 << 20),
-        rules: x86::RULES,
-        ..Self::PORTABLE
-    };
-
-    /// x86-64 with AVX2, FMA and half-float conversions.
-    pub const AVX2: Self = Self {
-        name: "avx2",
-        features: "avx2,fma,f16c",
-        lanes: 8,
-        byte_lanes: Some(32),
-        fma: true,
-        ..Self::SSE2
-    };
-}
-
-/// The most memory streams that one loop may walk before fusing more into it costs time.
-pub const STREAM_BUDGET: usize = 8;

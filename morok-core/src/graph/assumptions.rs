@@ -1,0 +1,54 @@
+//! What code that is compiled for one call may take for granted, beyond the function's own signature.
+
+use super::{Function, Size, Var, VarKind};
+use crate::scalar::Elem;
+
+/// Facts about the calls that some code will serve.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Assumptions {
+    /// What is known of each variable.
+    pub values: Vec<Known>,
+    /// For each buffer of the call, `None` if it is row-major, or else the stride of each axis. A strided buffer
+    /// is passed as the place of its element `[0, …]`, so offsets into it may be negative.
+    pub strides: Vec<Option<Vec<Stride>>>,
+}
+
+/// What is known of a variable.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Known {
+    /// It has these bits.
+    Exactly(i64),
+    /// It may have any value. The cost models take it to be this one.
+    About(i64),
+    /// It may have any value.
+    #[default]
+    Nothing,
+}
+
+/// The distance between neighbours along an axis, in elements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Stride {
+    /// This one.
+    Exactly(i64),
+    /// The call supplies it, as one more `i64` variable after the function's own and those of earlier strides.
+    Given,
+}
+
+impl Function {
+    /// The function for calls that meet some assumptions. It is only for compiling: its text leaves them out.
+    pub fn specialised(&self, assumptions: &Assumptions) -> Self {
+        let mut function = self.clone();
+        function.options.known.clone_from(&assumptions.values);
+        let mut size = |stride: &Stride| match *stride {
+            Stride::Exactly(value) => Size::constant(value),
+            Stride::Given => {
+                function.vars.push(Var { name: "stride".into(), elem: Elem::I64, kind: VarKind::Scalar });
+                Size::var(function.vars.len() - 1)
+            }
+        };
+        let strides =
+            assumptions.strides.iter().map(|axes| Some(axes.as_ref()?.iter().map(&mut size).collect()));
+        function.strides = strides.collect();
+        function
+    }
+}

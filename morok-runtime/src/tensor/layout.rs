@@ -31,7 +31,7 @@ impl Layout {
     }
 
     /// A layout whose positions are all below `len`.
-    pub(super) fn strided(
+    pub(crate) fn strided(
         len: usize,
         offset: usize,
         sizes: &[usize],
@@ -61,7 +61,7 @@ impl Layout {
 
     /// The position of the element whose subscripts are all zero, or zero if there is none.
     #[inline]
-    pub(super) fn start(&self) -> isize {
+    pub(crate) fn start(&self) -> isize {
         if self.shape.contains(&0) { 0 } else { self.offset }
     }
 
@@ -92,7 +92,7 @@ impl Layout {
     }
 
     /// Fails if two indices have one position. The layout must be in bounds.
-    pub(super) fn check_distinct(&self) -> Result<(), Error> {
+    pub(crate) fn check_distinct(&self) -> Result<(), Error> {
         if self.is_nested() || !self.repeats_a_position()? {
             return Ok(());
         }
@@ -136,7 +136,7 @@ impl Layout {
         spans.fold((0, 0), |(back, forward), span| (back - span.min(0), forward + span.max(0)))
     }
 
-    pub(super) fn t(&self) -> Self {
+    pub(crate) fn t(&self) -> Self {
         let rank = self.shape.len();
         if rank < 2 {
             return *self;
@@ -144,7 +144,7 @@ impl Layout {
         self.select((0..rank - 2).chain([rank - 1, rank - 2]))
     }
 
-    pub(super) fn permute(&self, order: &[usize]) -> Result<Self, Error> {
+    pub(crate) fn permute(&self, order: &[usize]) -> Result<Self, Error> {
         let rank = self.shape.len();
         if order.len() != rank || !(0..rank).all(|axis| order.contains(&axis)) {
             return Err(Error::layout(format_args!(
@@ -155,7 +155,7 @@ impl Layout {
         Ok(self.select(order.iter().copied()))
     }
 
-    pub(super) fn narrow(&self, axis: usize, start: usize, len: usize) -> Result<Self, Error> {
+    pub(crate) fn narrow(&self, axis: usize, start: usize, len: usize) -> Result<Self, Error> {
         let size = self.size(axis)?;
         if start > size || len > size - start {
             return Err(Error::layout(format_args!(
@@ -165,7 +165,7 @@ impl Layout {
         Ok(self.slice(axis, start, len, 1))
     }
 
-    pub(super) fn step_by(&self, axis: usize, step: usize) -> Result<Self, Error> {
+    pub(crate) fn step_by(&self, axis: usize, step: usize) -> Result<Self, Error> {
         let size = self.size(axis)?;
         if step == 0 {
             return Err(Error::layout(format_args!("the step on axis {axis} must not be 0")));
@@ -173,12 +173,12 @@ impl Layout {
         Ok(self.slice(axis, 0, size.div_ceil(step), step as isize))
     }
 
-    pub(super) fn flip(&self, axis: usize) -> Result<Self, Error> {
+    pub(crate) fn flip(&self, axis: usize) -> Result<Self, Error> {
         let size = self.size(axis)?;
         Ok(self.slice(axis, size.saturating_sub(1), size, -1))
     }
 
-    pub(super) fn index_axis(&self, axis: usize, index: usize) -> Result<Self, Error> {
+    pub(crate) fn index_axis(&self, axis: usize, index: usize) -> Result<Self, Error> {
         let size = self.size(axis)?;
         if index >= size {
             return Err(Error::layout(format_args!(
@@ -188,7 +188,7 @@ impl Layout {
         Ok(self.slice(axis, index, 1, 1).select((0..self.shape.len()).filter(|&other| other != axis)))
     }
 
-    pub(super) fn broadcast(&self, sizes: &[usize]) -> Result<Self, Error> {
+    pub(crate) fn broadcast(&self, sizes: &[usize]) -> Result<Self, Error> {
         let mut layout = Self { shape: Shape::new(sizes)?, strides: [0; MAX_RANK], offset: self.offset };
         let misfit = || Error::layout(format_args!("cannot broadcast shape {:?} to {sizes:?}", &*self.shape));
         let added = sizes.len().checked_sub(self.shape.len()).ok_or_else(misfit)?;
@@ -202,7 +202,7 @@ impl Layout {
         Ok(layout)
     }
 
-    pub(super) fn reshape(&self, sizes: &[usize]) -> Result<Self, Error> {
+    pub(crate) fn reshape(&self, sizes: &[usize]) -> Result<Self, Error> {
         let shape = Shape::with_count(sizes, self.shape.count())?;
         let mut layout = Self { offset: self.offset, ..Self::row_major(shape) };
         if self.is_contiguous() {

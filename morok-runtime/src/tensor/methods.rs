@@ -95,6 +95,9 @@ macro_rules! counts {
     };
 }
 
+#[cfg(feature = "cuda")]
+pub(crate) use {counts, movements};
+
 impl<T> Tensor<T> {
     counts!();
     movements!(self: &Self => View<'_, T>, self.view(), layout);

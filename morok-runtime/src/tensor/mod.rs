@@ -3,7 +3,7 @@
 pub(crate) mod copy;
 mod format;
 mod layout;
-mod methods;
+pub(crate) mod methods;
 mod owned;
 mod shape;
 mod storage;

@@ -127,7 +127,7 @@ impl<T> Tensor<T> {
 
     /// # Safety
     /// `T` must be an [`Element`], and `fill` must initialise all of them.
-    pub(super) unsafe fn build(shape: Shape, fill: impl FnOnce(*mut T)) -> Result<Self, Error> {
+    pub(crate) unsafe fn build(shape: Shape, fill: impl FnOnce(*mut T)) -> Result<Self, Error> {
         let storage = Storage::new(shape, size_of::<T>(), Fill::Uninit)?;
         fill(storage.data.as_ptr().cast());
         // SAFETY: passed on to the caller.

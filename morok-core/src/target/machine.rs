@@ -1,0 +1,46 @@
+//! The constants of the scheduler's cost model. Prices are in additions.
+
+/// What memory, caches and threads cost on a kind of machine.
+#[derive(Clone, Copy, Debug)]
+pub struct Machine {
+    /// The price of writing an element and reading it back, while it stays in a cache.
+    pub cached_traffic: f64,
+    /// The same through main memory.
+    pub memory_traffic: f64,
+    /// The most elements that count as staying in a cache.
+    pub cached_elements: f64,
+    /// The most memory streams that one loop may walk before more of them cost time.
+    pub streams: u32,
+    /// The most elements that a row of scratch is likely to hold. A longer one is stored whole, or recomputed.
+    pub longest_row: f64,
+    /// The rows of scratch that a chain of contractions keeps at once, or `None` to store such values whole. They
+    /// are a multiple of every register tile's height, and enough to pay for packing the other operand.
+    pub chain_rows: Option<u32>,
+    /// A reduction with more outputs than this is not cut in two, since threads can share those.
+    pub few_outputs: f64,
+    /// The same, for outputs that are the columns of what is read.
+    pub few_columns: f64,
+    /// The fewest rows in a chunk of such columns.
+    pub chunk_rows: i64,
+    /// The fewest terms in a chunk of a reduction that is cut.
+    pub chunk_terms: i64,
+    /// The most chunks.
+    pub most_chunks: i64,
+}
+
+impl Machine {
+    /// A processor with a few cores.
+    pub const CPU: Self = Self {
+        cached_traffic: 6.0,
+        memory_traffic: 24.0,
+        cached_elements: 65536.0,
+        streams: 8,
+        longest_row: f64::INFINITY,
+        chain_rows: Some(96),
+        few_outputs: 16.0,
+        few_columns: 16384.0,
+        chunk_rows: 192,
+        chunk_terms: 1 << 15,
+        most_chunks: 128,
+    };
+}

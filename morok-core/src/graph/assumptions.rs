@@ -20,6 +20,13 @@ pub enum Known {
     Exactly(i64),
     /// It may have any value. The cost models take it to be this one.
     About(i64),
+    /// It is a size that is a multiple of `of`. The cost models take it to be `about`.
+    Multiple {
+        /// A positive factor.
+        of: i64,
+        /// A likely value.
+        about: i64,
+    },
     /// It may have any value.
     #[default]
     Nothing,

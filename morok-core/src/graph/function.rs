@@ -62,6 +62,8 @@ pub struct Options {
     pub single_thread: bool,
     /// Floating-point arithmetic may be rearranged.
     pub fast_math: bool,
+    /// A GPU may round the operands of `f32` products to TF32.
+    pub tf32: bool,
     /// The function takes only plain arrays and scalars, and is inlined into its callers.
     pub inline: bool,
     /// The choices of its `schedule`.
@@ -74,7 +76,9 @@ impl Options {
     /// What the cost models take a variable to be.
     pub fn typical_size(&self, var: usize) -> f64 {
         match self.known.get(var) {
-            Some(&(Known::Exactly(value) | Known::About(value))) => value as f64,
+            Some(&(Known::Exactly(value) | Known::About(value) | Known::Multiple { about: value, .. })) => {
+                value as f64
+            }
             _ if self.inline => 4.0,
             _ => 1000.0,
         }

@@ -133,6 +133,11 @@ impl Scheduler<'_> {
             Some(&Known::Exactly(bits)) => {
                 self.ir.node(Op::Const(Scalar::from_bits(dtype.elem(), bits as u64).bits), dtype, &[])
             }
+            Some(&Known::Multiple { of, .. }) if dtype.is_index() => {
+                let size = self.ir.node(Op::Var(var as u32, max), dtype, &[]);
+                let count = self.ir.div(size, of);
+                self.ir.mul(count, of)
+            }
             _ => self.ir.node(Op::Var(var as u32, max), dtype, &[]),
         }
     }

@@ -43,7 +43,7 @@ impl Scheduler<'_> {
             return self.store_whole(id, &reads, why);
         }
         if shape.is_some() && self.is_reduced_contraction(id, &reads) {
-            if !self.store_rows(id, &reads) {
+            if self.machine.chain_rows.is_none() || !self.store_rows(id, &reads) {
                 self.store_whole(id, &reads, "a contraction needs tiles of its own");
             }
             return;

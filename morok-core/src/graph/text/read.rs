@@ -49,6 +49,7 @@ impl<'a> Reader<'a> {
                 "aot" => &mut self.function.options.aot,
                 "single_thread" => &mut self.function.options.single_thread,
                 "fast_math" => &mut self.function.options.fast_math,
+                "tf32" => &mut self.function.options.tf32,
                 "inline" => &mut self.function.options.inline,
                 name => {
                     let (knob, value) =

@@ -1,6 +1,8 @@
 //! What can go wrong at run time.
 
+use std::collections::BTreeSet;
 use std::fmt;
+use std::sync::{Mutex, PoisonError};
 
 /// Why a tensor or view could not be made, or a call failed.
 ///
@@ -72,6 +74,22 @@ pub enum Error {
         /// What was asked for, and what there is instead.
         message: String,
     },
+    /// The GPU, its driver or NVRTC failed or is missing, or a call's tensors are on different GPUs.
+    #[non_exhaustive]
+    Cuda {
+        /// The function that was called, if any.
+        kernel: Option<&'static str>,
+        /// What went wrong.
+        message: String,
+    },
+    /// Memory could not be allocated on the GPU.
+    #[non_exhaustive]
+    CudaOutOfMemory {
+        /// The function that was called, if any.
+        kernel: Option<&'static str>,
+        /// The size of the request.
+        bytes: usize,
+    },
     /// Morok itself is at fault.
     #[non_exhaustive]
     Internal {
@@ -108,13 +126,41 @@ impl fmt::Display for Error {
             }
             Self::Layout { message } | Self::Unsupported { message } => f.write_str(message),
             Self::OutOfMemory { kernel, bytes } => {
-                kernel.map_or(Ok(()), |kernel| write!(f, "`{kernel}`: "))?;
+                write_kernel(f, *kernel)?;
                 f.write_str("out of memory")?;
                 bytes.map_or(Ok(()), |bytes| write!(f, ": cannot allocate {bytes} bytes"))
+            }
+            Self::Cuda { kernel, message } => {
+                write_kernel(f, *kernel)?;
+                f.write_str(message)
+            }
+            Self::CudaOutOfMemory { kernel, bytes } => {
+                write_kernel(f, *kernel)?;
+                write!(
+                    f,
+                    "the GPU has no room for {bytes} more bytes; drop tensors that are no longer needed, or \
+                     work in smaller batches"
+                )
             }
             Self::Internal { message } => write!(f, "internal error in Morok: {message}"),
         }
     }
 }
 
+fn write_kernel(f: &mut fmt::Formatter<'_>, kernel: Option<&str>) -> fmt::Result {
+    kernel.map_or(Ok(()), |kernel| write!(f, "`{kernel}`: "))
+}
+
 impl std::error::Error for Error {}
+
+/// A copy of a name for an error, which may outlive the function that it is about. Each is kept once.
+#[cold]
+pub(crate) fn lasting(name: &str) -> &'static str {
+    static NAMES: Mutex<BTreeSet<&'static str>> = Mutex::new(BTreeSet::new());
+    let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
+    names.get(name).copied().unwrap_or_else(|| {
+        let name = String::from(name).leak();
+        names.insert(name);
+        name
+    })
+}

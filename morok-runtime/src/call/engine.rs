@@ -6,8 +6,7 @@ use std::sync::OnceLock;
 use morok_core::{Program, Target, interp};
 
 use super::settings::Settings;
-use super::signature::{Access, Signature};
-use super::{Entry, Operand};
+use super::{Access, Entry, Operand, Signature};
 use crate::launch::{Call, Stop};
 use crate::memory::Fill;
 use crate::{Backend, Error};
@@ -114,7 +113,7 @@ impl Engine {
     #[inline]
     pub(super) unsafe fn run(
         &self,
-        signature: &'static Signature,
+        signature: &Signature,
         operands: &[Operand<'_>],
         buffers: &[*mut u8],
         vars: &[u64],
@@ -134,14 +133,16 @@ impl Engine {
     #[inline(never)]
     fn interpret(
         &self,
-        signature: &'static Signature,
+        signature: &Signature,
         mut slices: Vec<interp::Buffer<'_>>,
         vars: &[u64],
     ) -> Result<(), Error> {
         let kernel = signature.name();
         self.program(signature)?.interpret(&mut slices, vars).map_err(|stop| match stop {
             interp::Stop::Fault(fault) => signature.stopped(Stop::Fault(fault)),
-            interp::Stop::OutOfMemory => Error::OutOfMemory { kernel: Some(kernel), bytes: None },
+            interp::Stop::OutOfMemory => {
+                Error::OutOfMemory { kernel: Some(signature.lasting_name()), bytes: None }
+            }
             interp::Stop::Invalid(message) => Error::Internal { message: format!("`{kernel}`: {message}") },
         })
     }

@@ -4,12 +4,16 @@
 mod engine;
 mod operand;
 mod pack;
-mod settings;
+pub(crate) mod settings;
 mod signature;
 mod value;
 pub mod var;
+#[cfg(any(feature = "jit", feature = "cuda"))]
+#[allow(dead_code)]
+pub(crate) mod variants;
 
 pub use operand::Operand;
+pub(crate) use signature::{Access, Signature, Slot};
 pub use value::Value;
 
 use std::sync::OnceLock;
@@ -17,10 +21,8 @@ use std::sync::OnceLock;
 use morok_core::graph::Function;
 
 use crate::launch::{Call, Stop};
-use crate::memory::OutOfMemory;
 use crate::{Error, Plan, Target};
 use engine::{Code, Engine};
-use signature::Signature;
 
 /// The name of an instruction set, and the function that was rendered for it.
 pub type Entry = (&'static str, unsafe fn(&mut Call));
@@ -31,6 +33,10 @@ pub struct Kernel {
     /// `MOROK_DEBUG` as the macro saw it.
     debug_at_build: Option<&'static str>,
     code: Code,
+    /// What the macro compiled for the GPU.
+    #[cfg(feature = "cuda")]
+    #[allow(dead_code)]
+    pub(crate) cuda: Option<&'static str>,
     signature: OnceLock<Signature>,
     engine: OnceLock<Result<Engine, Error>>,
 }
@@ -55,7 +61,22 @@ impl Kernel {
     }
 
     const fn with_code(graph: &'static str, debug_at_build: Option<&'static str>, code: Code) -> Self {
-        Self { graph, debug_at_build, code, signature: OnceLock::new(), engine: OnceLock::new() }
+        Self {
+            graph,
+            debug_at_build,
+            code,
+            #[cfg(feature = "cuda")]
+            cuda: None,
+            signature: OnceLock::new(),
+            engine: OnceLock::new(),
+        }
+    }
+
+    /// The same function, with its code for the GPU.
+    #[cfg(feature = "cuda")]
+    pub const fn with_cuda(mut self, image: &'static str) -> Self {
+        self.cuda = Some(image);
+        self
     }
 
     /// Checks the arguments and runs the function.
@@ -85,7 +106,7 @@ impl Kernel {
         let mut strided = false;
         for ((operand, slot), buffer) in operands.iter_mut().zip(&signature.slots).zip(&mut *buffers) {
             operand.allocate(|| signature.allocate(slot, vars, engine.fill()))?;
-            strided |= operand.layout().is_some();
+            strided |= operand.strides().is_some();
             *buffer = operand.data();
         }
         // SAFETY: the operands and variables have passed the checks, each buffer is row-major when this
@@ -142,7 +163,7 @@ impl Kernel {
     }
 
     #[inline]
-    fn signature(&self) -> &Signature {
+    pub(crate) fn signature(&self) -> &Signature {
         self.signature.get_or_init(|| {
             Signature::new(
                 Function::from_text(self.graph).expect("the macro embeds a graph that can be read"),
@@ -162,19 +183,6 @@ impl Kernel {
             Ok(engine)
         });
         Ok((signature, engine.as_ref().map_err(Error::clone)?))
-    }
-}
-
-impl Signature {
-    #[cold]
-    fn stopped(&'static self, stop: Stop) -> Error {
-        let kernel = self.name();
-        match stop {
-            Stop::Fault(fault) => Error::Fault { kernel, message: self.function.faults[fault].clone() },
-            Stop::OutOfMemory(OutOfMemory(bytes)) => {
-                Error::OutOfMemory { kernel: Some(kernel), bytes: Some(bytes) }
-            }
-        }
     }
 }
 

@@ -45,13 +45,13 @@ impl<'a> Operand<'a> {
     }
 
     #[inline]
-    pub(super) fn data(&self) -> *mut u8 {
+    pub(crate) fn data(&self) -> *mut u8 {
         self.data
     }
 
     /// The shape, which a new result has once it is allocated.
     #[inline]
-    pub(super) fn shape(&self) -> Option<&[usize]> {
+    pub(crate) fn shape(&self) -> Option<&[usize]> {
         match &self.form {
             Form::Flat(len) => Some(std::slice::from_ref(len)),
             Form::Dense(shape) => Some(shape),
@@ -62,13 +62,19 @@ impl<'a> Operand<'a> {
 
     /// The layout, unless it is row-major.
     #[inline]
-    pub(super) fn layout(&self) -> Option<&'a Layout> {
+    pub(crate) fn layout(&self) -> Option<&'a Layout> {
         if let Form::Strided(layout) = self.form { Some(layout) } else { None }
+    }
+
+    /// The stride of each axis, unless it is row-major.
+    #[inline]
+    pub(crate) fn strides(&self) -> Option<&[isize]> {
+        if let Form::Strided(layout) = self.form { Some(layout.strides()) } else { None }
     }
 
     /// Gives a new result its memory.
     #[inline]
-    pub(super) fn allocate(&mut self, storage: impl FnOnce() -> Result<Storage, Error>) -> Result<(), Error> {
+    pub(crate) fn allocate(&mut self, storage: impl FnOnce() -> Result<Storage, Error>) -> Result<(), Error> {
         if let Form::New(place) = &mut self.form {
             self.data = place.insert(storage()?).data.as_ptr();
         }

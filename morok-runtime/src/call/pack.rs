@@ -1,7 +1,6 @@
 //! Row-major copies of strided operands, which is all that rendered code takes.
 
-use super::Operand;
-use super::signature::{Access, Signature, Slot};
+use super::{Access, Operand, Signature, Slot};
 use crate::launch::Stop;
 use crate::memory::{ALIGN, Fill, Scratch};
 use crate::tensor::{Layout, copy};
@@ -31,7 +30,7 @@ fn strided<'a>(signature: &'a Signature, operands: &'a [Operand<'_>]) -> impl It
 /// The operands must be valid for the access that the signature has to them.
 #[inline(never)]
 pub(super) unsafe fn around(
-    signature: &'static Signature,
+    signature: &Signature,
     operands: &[Operand<'_>],
     buffers: &mut [*mut u8],
     fill: Fill,

@@ -5,22 +5,22 @@ use std::sync::OnceLock;
 
 use crate::Error;
 
-pub(super) struct Settings {
+pub(crate) struct Settings {
     /// `MOROK_BACKEND=interp`.
-    pub(super) interpret: bool,
+    pub(crate) interpret: bool,
     /// `MOROK_ISA`.
-    pub(super) isa: Option<&'static str>,
+    pub(crate) isa: Option<&'static str>,
     /// `MOROK_DEBUG=ir`.
-    pub(super) debug_ir: bool,
+    pub(crate) debug_ir: bool,
 }
 
-pub(super) fn get() -> Result<&'static Settings, Error> {
+pub(crate) fn get() -> Result<&'static Settings, Error> {
     static SETTINGS: OnceLock<Result<Settings, Error>> = OnceLock::new();
     SETTINGS.get_or_init(read).as_ref().map_err(Error::clone)
 }
 
 /// Writes to stderr, past a test harness's capture. A closed stderr is ignored.
-pub(super) fn print(text: &str) {
+pub(crate) fn print(text: &str) {
     let _ = std::io::stderr().write_all(text.as_bytes());
 }
 
@@ -36,7 +36,7 @@ fn read() -> Result<Settings, Error> {
 }
 
 /// The value of a variable, which must be one of `choices` unless it is empty or not set.
-fn choice(variable: &str, choices: &[&'static str]) -> Result<Option<&'static str>, Error> {
+pub(crate) fn choice(variable: &str, choices: &[&'static str]) -> Result<Option<&'static str>, Error> {
     let Some(value) = std::env::var_os(variable).filter(|value| !value.is_empty()) else { return Ok(None) };
     match choices.iter().find(|&&choice| value == choice) {
         Some(choice) => Ok(Some(choice)),

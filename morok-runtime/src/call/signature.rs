@@ -5,29 +5,30 @@ use morok_core::scalar::Elem;
 
 use super::{Operand, Value};
 use crate::Error;
+use crate::error::lasting;
 use crate::launch::Stop;
-use crate::memory::Fill;
+use crate::memory::{Fill, OutOfMemory};
 use crate::tensor::{Shape, Storage};
 
-pub(super) struct Signature {
-    pub(super) function: Function,
+pub(crate) struct Signature {
+    pub(crate) function: Function,
     /// The tensor parameters, then the outputs.
-    pub(super) slots: Vec<Slot>,
+    pub(crate) slots: Vec<Slot>,
     /// The variables that the host holds as a `usize`, other than declared sizes.
     naturals: Vec<usize>,
 }
 
 /// What the function expects of one buffer.
-pub(super) struct Slot {
-    pub(super) name: String,
-    pub(super) access: Access,
+pub(crate) struct Slot {
+    pub(crate) name: String,
+    pub(crate) access: Access,
     /// The bytes in an element.
-    pub(super) width: usize,
+    pub(crate) width: usize,
     axes: Vec<Axis>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Access {
+pub(crate) enum Access {
     Read,
     Update,
     Write,
@@ -85,14 +86,18 @@ impl Slot {
         Self { name, access, width: elem.bytes(), axes: axes.collect() }
     }
 
+    pub(crate) fn rank(&self) -> usize {
+        self.axes.len()
+    }
+
     /// The size of a row-major buffer of this shape. It saturates.
-    pub(super) fn bytes(&self, shape: &[usize]) -> usize {
+    pub(crate) fn bytes(&self, shape: &[usize]) -> usize {
         shape.iter().fold(self.width, |bytes, &size| bytes.saturating_mul(size))
     }
 }
 
 impl Signature {
-    pub(super) fn new(function: Function) -> Self {
+    pub(crate) fn new(function: Function) -> Self {
         let mut slots = Vec::new();
         for (param, declared) in function.params.iter().enumerate() {
             if let ParamKind::Tensor { elem, shape, mutable } = &declared.kind {
@@ -118,14 +123,31 @@ impl Signature {
         Self { function, slots, naturals }
     }
 
-    pub(super) fn name(&self) -> &str {
+    pub(crate) fn name(&self) -> &str {
         &self.function.name
+    }
+
+    /// The name, for an error.
+    pub(crate) fn lasting_name(&self) -> &'static str {
+        lasting(self.name())
+    }
+
+    /// The error of a call that stopped.
+    #[cold]
+    pub(crate) fn stopped(&self, stop: Stop) -> Error {
+        let kernel = self.lasting_name();
+        match stop {
+            Stop::Fault(fault) => Error::Fault { kernel, message: self.function.faults[fault].clone() },
+            Stop::OutOfMemory(OutOfMemory(bytes)) => {
+                Error::OutOfMemory { kernel: Some(kernel), bytes: Some(bytes) }
+            }
+        }
     }
 
     /// Gives the declared sizes their values, and checks every rank, size and requirement. Operands may be
     /// left off the end.
     #[inline]
-    pub(super) fn check(&'static self, operands: &[Operand<'_>], vars: &mut [u64]) -> Result<(), Error> {
+    pub(crate) fn check(&self, operands: &[Operand<'_>], vars: &mut [u64]) -> Result<(), Error> {
         if let Some(&var) = self.naturals.iter().find(|&&var| !Value::var(vars[var]).is_natural()) {
             let name = &self.function.vars[var].name;
             return Err(self.unmet(format!("`{name}` is {}, but must be at most {}", vars[var], i64::MAX)));
@@ -133,14 +155,9 @@ impl Signature {
         let given =
             || self.slots.iter().zip(operands).filter_map(|(slot, operand)| Some((slot, operand.shape()?)));
         for (slot, shape) in given() {
-            if shape.len() != slot.axes.len() {
-                let (kernel, parameter) = (self.name(), &*slot.name);
-                return Err(Error::Rank {
-                    kernel,
-                    parameter,
-                    expected: slot.axes.len(),
-                    shape: shape.to_vec(),
-                });
+            if shape.len() != slot.rank() {
+                let (kernel, parameter) = (self.lasting_name(), lasting(&slot.name));
+                return Err(Error::Rank { kernel, parameter, expected: slot.rank(), shape: shape.to_vec() });
             }
             for (axis, &size) in slot.axes.iter().zip(shape) {
                 if let Extent::Binds(var) = axis.extent {
@@ -152,8 +169,11 @@ impl Signature {
             for (axis, &found) in shape.iter().enumerate() {
                 let expected = self.extent(slot, axis, vars)?;
                 if expected != found {
-                    let (kernel, parameter, origin) =
-                        (self.name(), &*slot.name, slot.axes[axis].origin.as_deref());
+                    let (kernel, parameter, origin) = (
+                        self.lasting_name(),
+                        lasting(&slot.name),
+                        slot.axes[axis].origin.as_deref().map(lasting),
+                    );
                     return Err(Error::Size { kernel, parameter, axis, expected, found, origin });
                 }
             }
@@ -163,19 +183,25 @@ impl Signature {
 
     /// Memory for a result.
     #[inline]
-    pub(super) fn allocate(&'static self, slot: &Slot, vars: &[u64], fill: Fill) -> Result<Storage, Error> {
+    pub(crate) fn allocate(&self, slot: &Slot, vars: &[u64], fill: Fill) -> Result<Storage, Error> {
+        Storage::new(self.result_shape(slot, vars)?, slot.width, fill)
+            .map_err(|shortage| self.stopped(Stop::OutOfMemory(shortage)))
+    }
+
+    /// The shape that a buffer must have.
+    #[inline]
+    pub(crate) fn result_shape(&self, slot: &Slot, vars: &[u64]) -> Result<Shape, Error> {
         let mut sizes = [0; MAX_RANK];
-        let sizes = &mut sizes[..slot.axes.len()];
+        let sizes = &mut sizes[..slot.rank()];
         for (axis, size) in sizes.iter_mut().enumerate() {
             *size = self.extent(slot, axis, vars)?;
         }
-        let shape = Shape::new(sizes).map_err(|error| self.unmet(format!("the result's {error}")))?;
-        Storage::new(shape, slot.width, fill).map_err(|shortage| self.stopped(Stop::OutOfMemory(shortage)))
+        Shape::new(sizes).map_err(|error| self.unmet(format!("the result's {error}")))
     }
 
     /// The size that an axis must have.
     #[inline]
-    fn extent(&'static self, slot: &Slot, axis: usize, vars: &[u64]) -> Result<usize, Error> {
+    fn extent(&self, slot: &Slot, axis: usize, vars: &[u64]) -> Result<usize, Error> {
         let value = slot.axes[axis].value(vars);
         match value.0.map(usize::try_from) {
             Some(Ok(size)) if value.is_extent() => Ok(size),
@@ -184,14 +210,14 @@ impl Signature {
     }
 
     #[cold]
-    fn bad_extent(&'static self, slot: &Slot, axis: usize, value: Value) -> Error {
+    fn bad_extent(&self, slot: &Slot, axis: usize, value: Value) -> Error {
         let (name, value) = (&slot.name, show(value));
         self.unmet(format!(
             "axis {axis} of `{name}` would have size {value}, but a size is from 0 to {MAX_SIZE}"
         ))
     }
 
-    fn require(&'static self, requirement: &Requirement, vars: &[u64]) -> Result<(), Error> {
+    fn require(&self, requirement: &Requirement, vars: &[u64]) -> Result<(), Error> {
         let value = |size: &Size| Value(size.evaluate(vars));
         let (a, b, holds): (_, _, fn(Value, Value) -> bool) = match &requirement.test {
             Test::Extent(a) => (value(a), Value(None), |a, _| a.is_extent()),
@@ -206,8 +232,8 @@ impl Signature {
     }
 
     #[cold]
-    fn unmet(&'static self, message: String) -> Error {
-        Error::Requirement { kernel: self.name(), message }
+    fn unmet(&self, message: String) -> Error {
+        Error::Requirement { kernel: self.lasting_name(), message }
     }
 }
 

@@ -29,6 +29,7 @@ pub struct Launch {
 
 /// The buffers and variables of a call, as its kernels see them.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub struct Frame {
     /// The tensor parameters, then the outputs.
     operands: *const *mut u8,

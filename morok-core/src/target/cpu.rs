@@ -39,4 +39,28 @@ impl Target {
         fma: true,
         ..Self::SSE2
     };
+
+    /// x86-64 with the parts of AVX-512 that x86-64-v4 has.
+    pub const AVX512: Self = Self {
+        name: "avx512",
+        features: "avx512f,avx512bw,avx512cd,avx512dq,avx512vl",
+        lanes: 16,
+        byte_lanes: Some(64),
+        registers: 32,
+        l2_bytes: 1 << 20,
+        ..Self::AVX2
+    };
+
+    /// Every AArch64 processor. It has 64-bit addresses and no plain `min` either, so the rules for x86 suit it.
+    pub const NEON: Self = Self {
+        name: "neon",
+        byte_lanes: Some(16),
+        registers: 32,
+        fma: true,
+        rules: x86::RULES,
+        ..Self::PORTABLE
+    };
+
+    /// What the macro generates for x86-64, from the set that every such processor has to the widest.
+    pub const X86_64: [Self; 3] = [Self::SSE2, Self::AVX2, Self::AVX512];
 }

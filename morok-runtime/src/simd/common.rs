@@ -27,11 +27,10 @@ macro_rules! whole_vectors {
     };
 }
 
-/// Defines `Mask` and the operations that no instruction set does in its own way.
+/// Defines the operations that no instruction set does in its own way.
 macro_rules! common_operations {
     () => {
         pub use crate::simd::scalar;
-        use crate::simd::tables::rarely;
         pub use ::libm;
 
         // Conversions that differ only in the sign of a type that does not affect the bits.
@@ -39,14 +38,6 @@ macro_rules! common_operations {
             i32_from_i64 as i32_from_u64, i32_from_i64 as u32_from_i64, i32_from_i64 as u32_from_u64,
             i64_from_i32 as u64_from_i32, i64_from_u32 as u64_from_u32,
         };
-
-        /// A vector of `bool`: each lane is all ones or all zeros.
-        #[derive(Clone, Copy, Debug)]
-        #[repr(transparent)]
-        pub struct Mask(I32);
-
-        /// What `lane_bits` gives when every lane is on.
-        const EVERY_LANE: u32 = (1 << LANES) - 1;
 
         whole_vectors! {
             F32 of f32: pack_f32, unpack_f32, load_f32, store_f32;
@@ -56,31 +47,6 @@ macro_rules! common_operations {
         }
 
         define! {
-            pub fn splat_bool(x: bool) -> Mask { Mask(splat_i32(-i32::from(x))) }
-            pub fn select_bool(mask: Mask, a: Mask, b: Mask) -> Mask { Mask(select_i32(mask, a.0, b.0)) }
-            pub fn and_bool(a: Mask, b: Mask) -> Mask { Mask(and_i32(a.0, b.0)) }
-            pub fn or_bool(a: Mask, b: Mask) -> Mask { Mask(or_i32(a.0, b.0)) }
-            pub fn xor_bool(a: Mask, b: Mask) -> Mask { Mask(xor_i32(a.0, b.0)) }
-            pub fn not_bool(a: Mask) -> Mask { Mask(not_i32(a.0)) }
-            pub fn any_bool(a: Mask) -> bool { lane_bits(a) != 0 }
-            pub fn i32_from_bool(a: Mask) -> I32 { neg_i32(a.0) }
-
-            pub fn pack_bool(lanes: [bool; LANES]) -> Mask {
-                let mut out = [0; LANES];
-                for (out, on) in out.iter_mut().zip(&lanes) {
-                    *out = -i32::from(*on);
-                }
-                Mask(pack_i32(out))
-            }
-
-            pub fn unpack_bool(v: Mask) -> [bool; LANES] {
-                let mut out = [false; LANES];
-                for (out, lane) in out.iter_mut().zip(&unpack_i32(v.0)) {
-                    *out = *lane < 0;
-                }
-                out
-            }
-
             pub fn neg_i32(a: I32) -> I32 { sub_i32(splat_i32(0), a) }
             pub fn neg_i64(a: I64) -> I64 { sub_i64(splat_i64(0), a) }
             pub fn not_i32(a: I32) -> I32 { xor_i32(a, splat_i32(-1)) }
@@ -140,6 +106,48 @@ macro_rules! common_operations {
             rem_i64(a: i64, b: i64) -> i64 = scalar::rem_i64(a, b);
             rem_u64(a: u64, b: u64) -> u64 = scalar::rem_u64(a, b);
         }
+    };
+}
+
+/// Defines `Mask` as an ordinary vector, and the masked moves of narrow elements, for a set with no mask registers.
+macro_rules! vector_masks {
+    () => {
+        use crate::simd::tables::rarely;
+
+        /// A vector of `bool`: each lane is all ones or all zeros.
+        #[derive(Clone, Copy, Debug)]
+        #[repr(transparent)]
+        pub struct Mask(I32);
+
+        /// What `lane_bits` gives when every lane is on.
+        const EVERY_LANE: u32 = (1 << LANES) - 1;
+
+        define! {
+            pub fn splat_bool(x: bool) -> Mask { Mask(splat_i32(-i32::from(x))) }
+            pub fn select_bool(mask: Mask, a: Mask, b: Mask) -> Mask { Mask(select_i32(mask, a.0, b.0)) }
+            pub fn and_bool(a: Mask, b: Mask) -> Mask { Mask(and_i32(a.0, b.0)) }
+            pub fn or_bool(a: Mask, b: Mask) -> Mask { Mask(or_i32(a.0, b.0)) }
+            pub fn xor_bool(a: Mask, b: Mask) -> Mask { Mask(xor_i32(a.0, b.0)) }
+            pub fn not_bool(a: Mask) -> Mask { Mask(not_i32(a.0)) }
+            pub fn any_bool(a: Mask) -> bool { lane_bits(a) != 0 }
+            pub fn i32_from_bool(a: Mask) -> I32 { neg_i32(a.0) }
+
+            pub fn pack_bool(lanes: [bool; LANES]) -> Mask {
+                let mut out = [0; LANES];
+                for (out, on) in out.iter_mut().zip(&lanes) {
+                    *out = -i32::from(*on);
+                }
+                Mask(pack_i32(out))
+            }
+
+            pub fn unpack_bool(v: Mask) -> [bool; LANES] {
+                let mut out = [false; LANES];
+                for (out, lane) in out.iter_mut().zip(&unpack_i32(v.0)) {
+                    *out = *lane < 0;
+                }
+                out
+            }
+        }
 
         masked_loads! {
             load_masked_bool: load_bool(u8) -> Mask;
@@ -159,14 +167,9 @@ macro_rules! common_operations {
     };
 }
 
-/// Defines what an instruction set with no masked moves and no fused multiply-add does lane by lane.
-macro_rules! baseline_operations {
+/// Defines the masked moves of whole lanes, for a set that has no instructions for them.
+macro_rules! masked_moves_by_lane {
     () => {
-        lanewise! {
-            mul_add_f32(a: f32, b: f32, c: f32) -> f32 = a.mul_add(b, c);
-            mul_add_f64(a: f64, b: f64, c: f64) -> f64 = a.mul_add(b, c);
-        }
-
         masked_loads! {
             load_masked_i32: load_i32(i32) -> I32;
             load_masked_i64: load_i64(i64) -> I64;
@@ -179,6 +182,33 @@ macro_rules! baseline_operations {
             store_masked_i64: store_i64(i64, I64);
             store_masked_f32: store_f32(f32, F32);
             store_masked_f64: store_f64(f64, F64);
+        }
+    };
+}
+
+/// Defines what an instruction set with no masked moves and no fused multiply-add does lane by lane.
+macro_rules! baseline_operations {
+    () => {
+        vector_masks!();
+        masked_moves_by_lane!();
+
+        lanewise! {
+            mul_add_f32(a: f32, b: f32, c: f32) -> f32 = a.mul_add(b, c);
+            mul_add_f64(a: f64, b: f64, c: f64) -> f64 = a.mul_add(b, c);
+        }
+    };
+}
+
+/// Defines streaming stores as ordinary ones, for a set that has none.
+macro_rules! no_streaming {
+    () => {
+        pub use self::{
+            store_f32 as stream_f32, store_f64 as stream_f64, store_i32 as stream_i32,
+            store_i64 as stream_i64,
+        };
+
+        define! {
+            pub fn fence() {}
         }
     };
 }

@@ -8,7 +8,7 @@
 //! | `F32`, `F64` | `f32`, `f64` |
 //! | `I32` | integers of up to 32 bits, extended as their type says, and the bits of `f16` and `bf16` |
 //! | `I64` | `i64`, `u64` |
-//! | `Mask` | `bool`, as 32 equal bits |
+//! | `Mask` | `bool`, as 32 equal bits, or with AVX-512 as one |
 //!
 //! An operation is named `{op}_{type}` and means what `morok_core::scalar::Alu` says. A conversion is named
 //! `{to}_from_{from}` and means what `as` does. Unsigned types have their own names only where the sign
@@ -24,7 +24,10 @@
 //! | `load_masked`, `store_masked` | the same for the lanes that are on; an idle lane loads as zero |
 //! | `stream` | a store that bypasses the cache if the address is a multiple of 16 |
 //!
-//! The x86 modules also have `packed`, whose vectors hold four times as many lanes of one byte.
+//! All but `portable` also have `packed`, whose vectors hold four times as many lanes of one byte.
+//!
+//! `morok tune` compiles these files with rustc alone, so only `host` may use the rest of this crate, or any other
+//! crate but `libm`.
 //!
 //! # Safety
 //!
@@ -34,9 +37,18 @@
 
 #[macro_use]
 mod common;
+#[cfg(any(
+    target_arch = "x86_64",
+    all(target_arch = "aarch64", target_feature = "neon", target_endian = "little")
+))]
+#[macro_use]
+mod registers;
 #[macro_use]
 mod tables;
 
+mod host;
+#[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
+pub mod neon;
 pub mod portable;
 pub mod scalar;
 #[cfg(test)]
@@ -44,5 +56,6 @@ mod tests;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
+pub use host::*;
 #[cfg(target_arch = "x86_64")]
-pub use x86::{avx2, sse2};
+pub use x86::{avx2, avx512, sse2};

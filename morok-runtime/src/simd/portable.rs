@@ -29,10 +29,7 @@ macro_rules! define {
 
 common_operations!();
 baseline_operations!();
-
-pub use self::{
-    store_f32 as stream_f32, store_f64 as stream_f64, store_i32 as stream_i32, store_i64 as stream_i64,
-};
+no_streaming!();
 
 macro_rules! narrow_loads {
     ($($name:ident: $t:ty;)*) => {
@@ -64,7 +61,6 @@ define! {
         unsafe { p.offset(offset as isize).cast::<[u16; LANES]>().write_unaligned(v.0.map(|x| x as u16)) }
     }
 
-    pub fn fence() {}
     pub fn prefetch(_: *const u8) {}
 
     pub fn splat_f32(x: f32) -> F32 { F32([x; LANES]) }

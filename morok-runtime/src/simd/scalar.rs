@@ -1,18 +1,41 @@
 //! The operations on single elements that `std` lacks or leaves open, defined as the vectors define them.
 
-use half::{bf16, f16};
+/// The difference between the exponent biases of `f32` and `f16`, in an `f32`'s exponent field.
+pub(super) const REBIAS: u32 = (127 - 15) << 23;
+
+/// Drops the low `count` bits, rounding to even.
+#[inline]
+fn shr_to_nearest_even(bits: u32, count: u32) -> u32 {
+    (bits + (1 << (count - 1)) - 1 + (bits >> count & 1)) >> count
+}
 
 /// Widens the bits of an `f16`.
 #[inline]
 pub fn f32_from_f16(bits: u16) -> f32 {
-    // The `const` forms inline; the others look for F16C on every call.
-    f16::from_bits(bits).to_f32_const()
+    let (sign, size) = (u32::from(bits & 0x8000) << 16, u32::from(bits & 0x7fff));
+    let wide = match size {
+        ..0x0400 => (size as f32 / (1 << 24) as f32).to_bits(),
+        0x0400..0x7c00 => (size << 13) + REBIAS,
+        0x7c00 => f32::INFINITY.to_bits(),
+        _ => size << 13 | 0x7fc0_0000,
+    };
+    f32::from_bits(sign | wide)
 }
 
 /// The bits of the nearest `f16`, ties to even.
 #[inline]
 pub fn f16_from_f32(x: f32) -> u16 {
-    f16::from_f32_const(x).to_bits()
+    let (sign, size) = (x.to_bits() >> 16 & 0x8000, x.abs());
+    let narrow = if size < 1.0 / (1 << 14) as f32 {
+        // Above 0.5, `f32` has the spacing of the subnormal `f16`s.
+        (size + 0.5).to_bits() & 0xffff
+    } else if size.is_nan() {
+        size.to_bits() >> 13 & 0x01ff | 0x7e00
+    } else {
+        // 65536 comes out as infinity.
+        shr_to_nearest_even(size.min(65536.0).to_bits() - REBIAS, 13)
+    };
+    (sign | narrow) as u16
 }
 
 /// Widens the bits of a `bf16`.
@@ -24,7 +47,7 @@ pub fn f32_from_bf16(bits: u16) -> f32 {
 /// The bits of the nearest `bf16`, ties to even.
 #[inline]
 pub fn bf16_from_f32(x: f32) -> u16 {
-    bf16::from_f32_const(x).to_bits()
+    (if x.is_nan() { x.to_bits() >> 16 | 0x40 } else { shr_to_nearest_even(x.to_bits(), 16) }) as u16
 }
 
 macro_rules! extremes {

@@ -99,8 +99,8 @@ macro_rules! check_memory {
             check_load($load(memory.as_ptr().add(64), offset - 64), every, lanes);
         }
 
-        // Every mask, with its idle lanes hanging as far over either end as they can, or far away if all are.
-        for pattern in 0..1u32 << LANES {
+        // Masks, each with its idle lanes hanging as far over either end as they can, or far away if all are.
+        for pattern in patterns(LANES) {
             let on: [bool; LANES] = from_fn(|lane| pattern >> lane & 1 == 1);
             let [first, after] = [pattern.trailing_zeros(), 32 - pattern.leading_zeros()].map(i64::from);
             for offset in [-first, 21, end - after].into_iter().chain((pattern == 0).then_some(1 << 55)) {

@@ -1,5 +1,8 @@
 //! Compares every function of every instruction set with plain scalar Rust.
 
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+#[macro_use]
+mod bytes;
 #[macro_use]
 mod memory;
 #[macro_use]
@@ -7,18 +10,18 @@ mod operations;
 mod reference;
 mod samples;
 
-/// The whole suite for one module, as tests that run only if `$supported`.
+/// The whole suite for one module, as tests that run only if the processor has it.
 macro_rules! suite {
-    ($isa:ident, $supported:expr) => {
+    ($isa:ident $(, $more:ident)?) => {
         mod $isa {
             use super::memory::Guarded;
             use super::reference;
-            use super::samples::{Sample, assert_same, cases};
+            use super::samples::{Sample, assert_same, cases, patterns};
             use crate::simd::$isa::*;
             use std::array::from_fn;
 
             fn skipped() -> bool {
-                let supported = $supported;
+                let supported = crate::simd::is_supported(stringify!($isa));
                 if !supported {
                     println!("skipped: this processor lacks {}", stringify!($isa));
                 }
@@ -27,15 +30,17 @@ macro_rules! suite {
 
             operation_tests!();
             memory_tests!();
+            $($more!();)?
         }
     };
 }
 
-suite!(portable, true);
+suite!(portable);
 #[cfg(target_arch = "x86_64")]
-suite!(sse2, true);
+suite!(sse2, byte_tests);
 #[cfg(target_arch = "x86_64")]
-suite!(
-    avx2,
-    is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") && is_x86_feature_detected!("f16c")
-);
+suite!(avx2, byte_tests);
+#[cfg(target_arch = "x86_64")]
+suite!(avx512, byte_tests);
+#[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
+suite!(neon, byte_tests);

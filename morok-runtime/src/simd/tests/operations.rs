@@ -4,8 +4,10 @@
 macro_rules! check {
     ($t:ident -> $out:ident: $($function:ident($($arg:ident),*) == $want:expr;)*) => {$({
         let (values, cases) = cases::<$t>([$(stringify!($arg)),*].len());
-        // The narrow types are tried exhaustively, which is too many values to put in every lane.
-        for window in cases.windows(LANES).step_by(if size_of::<$t>() == 2 { LANES - 1 } else { 1 }) {
+        // The narrow types are tried exhaustively, which is too many values to put in every lane. With sixteen
+        // lanes, each case is put in every third.
+        let step = if size_of::<$t>() == 2 { LANES - 1 } else if LANES > 8 { 3 } else { 1 };
+        for window in cases.windows(LANES).step_by(step).chain(cases.rchunks(LANES).take(1)) {
             let mut operands = (0..).map(|n| from_fn::<$t, LANES, _>(|lane| values[window[lane][n]]));
             $(let $arg = operands.next().unwrap();)*
             let got = unpack!($out, $function($(pack!($t, $arg.map(|x| x as _))),*));
@@ -113,7 +115,7 @@ macro_rules! check_casts {
 macro_rules! check_lanes {
     ($($t:ident: $splat:ident $select:ident;)*) => {$(
         let values = [<$t>::edges(), <$t>::spread()].concat();
-        for (pattern, window) in values.windows(2 * LANES).enumerate() {
+        for (pattern, window) in patterns(LANES).into_iter().cycle().zip(values.windows(2 * LANES)) {
             let on: [bool; LANES] = from_fn(|lane| pattern >> lane & 1 == 1);
             let (a, b) = (from_fn(|lane| window[lane]), from_fn(|lane| window[LANES + lane]));
             let selected = unpack!($t, $select(pack_bool(on), pack!($t, a), pack!($t, b)));
@@ -172,7 +174,7 @@ macro_rules! operation_tests {
                     xor_bool(a, b) == a ^ b;
                     not_bool(a) == !a;
                 }
-                for pattern in 0..1 << LANES {
+                for pattern in patterns(LANES) {
                     assert_eq!(any_bool(pack_bool(from_fn(|lane| pattern >> lane & 1 == 1))), pattern != 0);
                 }
                 check_lanes! {

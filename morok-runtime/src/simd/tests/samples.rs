@@ -30,6 +30,15 @@ pub fn cases<T: Sample>(arity: usize) -> (Vec<T>, Vec<[usize; 3]>) {
     (values, cases)
 }
 
+/// Masks, a bit to a lane: all of them up to eight lanes. Beyond that, every run of lanes and some others.
+pub fn patterns(lanes: usize) -> Vec<u32> {
+    if lanes <= 8 {
+        return (0..1 << lanes).collect();
+    }
+    let runs = (0..=lanes).flat_map(|end| (0..end).map(move |start| (1 << end) - (1 << start)));
+    noise().take(120).map(|bits| (bits >> (64 - lanes)) as u32).chain(runs).chain([0]).collect()
+}
+
 fn noise() -> impl Iterator<Item = u64> {
     std::iter::successors(Some(0x9e37_79b9_7f4a_7c15u64), |x| {
         let x = x ^ x << 13;

@@ -3,26 +3,28 @@
 use std::arch::asm;
 use std::arch::x86_64::*;
 
+use super::{TO_NEAREST, TOWARDS_ZERO};
+
 macro_rules! define {
     ($($function:item)*) => { $(#[inline] #[target_feature(enable = "avx2,fma,f16c")] $function)* };
 }
 
-vectors!(__m256, __m256d, __m256i);
+vectors!(__m256, __m256d, __m256i, __m256i);
 
 common_operations!();
-derived_float_operations!();
+vector_masks!();
+derived_operations!();
 derived_integer_operations!();
+bit_operations!();
 derived_conversions!();
-derived_memory_operations!();
+narrow_memory_operations!();
+cache_operations!();
 packed_bytes! {
     __m256i, splat: _mm256_set1_epi8, add: _mm256_add_epi8, sub: _mm256_sub_epi8, and: _mm256_and_si256, or: _mm256_or_si256,
     xor: _mm256_xor_si256, eq: _mm256_cmpeq_epi8, gt: _mm256_cmpgt_epi8, min: _mm256_min_epu8, max: _mm256_max_epu8,
     saturating: [_mm256_adds_epu8, _mm256_subs_epu8, _mm256_adds_epi8, _mm256_subs_epi8],
     words: [_mm256_set1_epi16, _mm256_mullo_epi16, _mm256_sll_epi16, _mm256_srl_epi16],
 }
-
-const TO_NEAREST: i32 = _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC;
-const TOWARDS_ZERO: i32 = _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC;
 
 registerwise! {
     pub splat_f32(; x: f32) -> F32 = _mm256_set1_ps(x);

@@ -1,4 +1,4 @@
-//! The memory operations that SSE2 and AVX2 share.
+//! The memory operations that x86 sets share.
 
 /// Loads that widen to `I32`, each written as what it does to a register with the elements at its low end.
 macro_rules! narrow_loads {
@@ -14,7 +14,8 @@ macro_rules! narrow_loads {
     };
 }
 
-macro_rules! derived_memory_operations {
+/// The moves of narrow elements, for SSE2 and AVX2.
+macro_rules! narrow_memory_operations {
     () => {
         define! {
             /// Reads 4, 8 or 16 bytes into the low end of a register.
@@ -51,7 +52,14 @@ macro_rules! derived_memory_operations {
                 // SAFETY: the caller vouches for `LANES` elements.
                 unsafe { store_low(p.offset(offset as isize).cast(), 2 * LANES, low_words(v)) }
             }
+        }
+    };
+}
 
+/// What bears on the caches, given `stream_i32`.
+macro_rules! cache_operations {
+    () => {
+        define! {
             pub unsafe fn stream_f32(p: *mut f32, offset: i64, v: F32) {
                 // SAFETY: the caller's promise is the same.
                 unsafe { stream_i32(p.cast(), offset, to_bits_f32(v)) }

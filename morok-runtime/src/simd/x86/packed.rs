@@ -4,7 +4,7 @@
 macro_rules! packed_bytes {
     (
         $register:ty, splat: $splat:ident, add: $add:ident, sub: $sub:ident, and: $and:ident, or: $or:ident,
-        xor: $xor:ident, eq: $eq:ident, gt: $gt:ident, min: $min:ident, max: $max:ident,
+        xor: $xor:ident, eq: $eq:path, gt: $gt:path, min: $min:ident, max: $max:ident,
         saturating: [$adds_u:ident, $subs_u:ident, $adds_i:ident, $subs_i:ident],
         words: [$splat16:ident, $mul16:ident, $shl16:ident, $shr16:ident],
     ) => {
@@ -12,13 +12,7 @@ macro_rules! packed_bytes {
         pub mod packed {
             use std::arch::x86_64::*;
 
-            /// The number of lanes.
-            pub const LANES: usize = size_of::<$register>();
-
-            /// A vector of bytes. A `bool` is all ones or all zeros.
-            #[derive(Clone, Copy, Debug)]
-            #[repr(transparent)]
-            pub struct Bytes($register);
+            common_byte_operations!($register);
 
             registerwise! {
                 pub splat(; x: u8) -> Bytes = $splat(x as i8);
@@ -42,12 +36,6 @@ macro_rules! packed_bytes {
             }
 
             define! {
-                pub fn splat_bool(x: bool) -> Bytes { splat(0u8.wrapping_sub(x as u8)) }
-                pub fn from_bool(a: Bytes) -> Bytes { and(a, splat(1)) }
-                pub fn not(a: Bytes) -> Bytes { xor(a, splat(0xff)) }
-                pub fn neg(a: Bytes) -> Bytes { sub(splat(0), a) }
-                pub fn ne(a: Bytes, b: Bytes) -> Bytes { not(eq(a, b)) }
-                pub fn le_i8(a: Bytes, b: Bytes) -> Bytes { not(lt_i8(b, a)) }
                 pub fn le_u8(a: Bytes, b: Bytes) -> Bytes { eq(min_u8(a, b), a) }
                 pub fn lt_u8(a: Bytes, b: Bytes) -> Bytes { not(le_u8(b, a)) }
                 pub fn select(mask: Bytes, a: Bytes, b: Bytes) -> Bytes { or(and(mask, a), and(not(mask), b)) }
@@ -62,26 +50,6 @@ macro_rules! packed_bytes {
 
                 pub fn mul(a: Bytes, b: Bytes) -> Bytes {
                     or(mul_low_of_pairs(a, b), shl_pairs(mul_low_of_pairs(shr_pairs(a, 8), shr_pairs(b, 8)), 8))
-                }
-
-                pub unsafe fn load(p: *const u8, offset: i64) -> Bytes {
-                    // SAFETY: the caller vouches for `LANES` bytes, which is the size of the vector.
-                    unsafe { p.offset(offset as isize).cast::<Bytes>().read_unaligned() }
-                }
-
-                pub unsafe fn store(p: *mut u8, offset: i64, v: Bytes) {
-                    // SAFETY: as for `load`.
-                    unsafe { p.offset(offset as isize).cast::<Bytes>().write_unaligned(v) }
-                }
-
-                pub unsafe fn load_bool(p: *const u8, offset: i64) -> Bytes {
-                    // SAFETY: passed on to the caller.
-                    neg(unsafe { load(p, offset) })
-                }
-
-                pub unsafe fn store_bool(p: *mut u8, offset: i64, v: Bytes) {
-                    // SAFETY: passed on to the caller.
-                    unsafe { store(p, offset, from_bool(v)) }
                 }
             }
         }

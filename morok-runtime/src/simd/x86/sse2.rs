@@ -7,13 +7,15 @@ macro_rules! define {
     ($($function:item)*) => { $(#[inline] #[target_feature(enable = "sse2")] $function)* };
 }
 
-vectors!(__m128, __m128d, __m128i);
+vectors!(__m128, __m128d, __m128i, __m128i);
 
 common_operations!();
-derived_float_operations!();
+derived_operations!();
 derived_integer_operations!();
+bit_operations!();
 derived_conversions!();
-derived_memory_operations!();
+narrow_memory_operations!();
+cache_operations!();
 packed_bytes! {
     __m128i, splat: _mm_set1_epi8, add: _mm_add_epi8, sub: _mm_sub_epi8, and: _mm_and_si128, or: _mm_or_si128,
     xor: _mm_xor_si128, eq: _mm_cmpeq_epi8, gt: _mm_cmpgt_epi8, min: _mm_min_epu8, max: _mm_max_epu8,
@@ -190,8 +192,7 @@ define! {
     fn low_words(a: I32) -> __m128i { _mm_packs_epi32(wrap_i16(a).0, _mm_setzero_si128()) }
 }
 
-/// The difference between the exponent biases of `f32` and `f16`, in an `f32`'s exponent field.
-const REBIAS: i32 = (127 - 15) << 23;
+const REBIAS: i32 = scalar::REBIAS as i32;
 
 define! {
     pub fn f32_from_f16(a: I32) -> F32 {

@@ -8,11 +8,6 @@ morok::kernel! {
     fn g(x: f32) -> f32 {
         x
     }
-
-    #[morok(schedule = "upcast 0 8")]
-    fn h(x: f32) -> f32 {
-        x
-    }
 }
 
 fn main() {}

@@ -31,6 +31,8 @@ pub(super) struct FnItem {
     pub name: Ident,
     pub site: Site,
     pub options: Options,
+    /// The string of its `schedule` option.
+    pub schedule: Option<Site>,
     pub helper: bool,
     pub companions: Option<Ident>,
     pub generics: Vec<Generic>,

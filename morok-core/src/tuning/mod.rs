@@ -1,6 +1,8 @@
 //! Choices that replace those of the cost models. Every legal value is right for every function and size: a choice
 //! can change the speed of a kernel and the order of its reductions, and nothing else.
 
+mod text;
+
 use std::ops::RangeInclusive;
 
 /// One choice that the scheduler or the optimiser makes, for all the kernels of a function.

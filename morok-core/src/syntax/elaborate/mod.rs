@@ -53,13 +53,18 @@ pub(super) fn module(module: &Module, kernels: &mut [Kernel]) {
         outcomes[root] = Some(function(module, root, &too_large));
     }
     let errors = blame::assign(module, &outcomes);
-    for ((kernel, outcome), errors) in kernels.iter_mut().zip(outcomes).zip(errors) {
-        kernel.errors = errors.iter().map(Diagnostic::to_error).collect();
+    for (((kernel, item), outcome), mut errors) in
+        kernels.iter_mut().zip(&module.functions).zip(outcomes).zip(errors)
+    {
         if let Some((function, constants)) =
             outcome.and_then(|outcome| outcome.checked).filter(|_| !kernel.helper)
         {
-            (kernel.function, kernel.constants) = (Some(function), constants);
+            match item.schedule.zip(function.options.tuning.misfit(&function)) {
+                Some((site, message)) => errors.push(Diagnostic { site, message }),
+                None => (kernel.function, kernel.constants) = (Some(function), constants),
+            }
         }
+        kernel.errors = errors.iter().map(Diagnostic::to_error).collect();
     }
 }
 

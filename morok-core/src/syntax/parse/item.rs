@@ -136,6 +136,7 @@ impl Parser<'_> {
             name,
             site,
             options: Options::default(),
+            schedule: None,
             helper: false,
             companions: None,
             generics: Vec::new(),
@@ -149,6 +150,10 @@ impl Parser<'_> {
             if let Err(error) = attr.parse_nested_meta(|meta| option(&meta, &mut item)) {
                 self.report(Site { first: error.span(), last: error.span(), ..site }, error.to_string());
             }
+        }
+        if let Some(site) = item.schedule.filter(|_| item.helper && self.errors.is_empty()) {
+            let message = "a helper is inlined, so it has no schedule of its own";
+            self.report(site, with_help(message, "give one to the function that calls it"));
         }
         if let Some((word, site)) = qualifier {
             self.report(site, format!("a kernel cannot be `{word}`"));
@@ -273,7 +278,16 @@ fn option(meta: &syn::meta::ParseNestedMeta<'_>, item: &mut FnItem) -> syn::Resu
                 return refuse(&with_help("this option can only be `threads = 1`", help));
             }
         },
-        "schedule" => return refuse("the `schedule` option is not supported yet"),
+        "schedule" => {
+            let Ok(text) = meta.value().and_then(|value| value.parse::<syn::LitStr>()) else {
+                return refuse("this option takes a string, as in `schedule = \"v1 vectors=4\"`");
+            };
+            let span = text.span();
+            if item.schedule.replace(Site { first: span, last: span, ..item.site }).is_some() {
+                return Err(syn::Error::new(span, "a function can have only one schedule"));
+            }
+            item.options.tuning = text.value().parse().map_err(|message| syn::Error::new(span, message))?;
+        }
         _ => return refuse(&with_nearest(format!("there is no option `{name}`"), &name, OPTIONS)),
     }
     Ok(())

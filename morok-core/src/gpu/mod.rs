@@ -1,0 +1,1 @@
+//! The optimiser for GPUs: maps loop nests to blocks and threads.

@@ -121,8 +121,8 @@ impl Tree<'_> {
             AxisKind::Loop => format!("loop over {axis}: {count}"),
             AxisKind::Ordered => format!("loop over {axis}, in order: {count}"),
             AxisKind::Reduce => format!("reduce over {axis}: {count}"),
-            AxisKind::Thread => format!("tasks along {axis}: {count}"),
             AxisKind::Upcast | AxisKind::Unroll => format!("{count} at a time"),
+            _ => format!("tasks along {axis}: {count}"),
         })
     }
 }

@@ -5,6 +5,7 @@
 #![forbid(unsafe_code)]
 
 mod explain;
+pub mod gpu;
 pub mod graph;
 pub mod interp;
 pub mod ir;

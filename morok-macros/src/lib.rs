@@ -18,7 +18,14 @@ use syn::parse::{ParseStream, Parser};
 #[doc(hidden)]
 #[proc_macro]
 pub fn for_x86_64(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
-    kernel(input.into(), &[Target::SSE2, Target::AVX2]).into()
+    kernel(input.into(), &Target::X86_64).into()
+}
+
+/// What `morok::kernel!` calls on AArch64.
+#[doc(hidden)]
+#[proc_macro]
+pub fn for_aarch64(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    kernel(input.into(), &[Target::NEON]).into()
 }
 
 /// What `morok::kernel!` calls on any other architecture.

@@ -34,7 +34,7 @@ fn derive(ir: &Ir, op: Op, dtype: DType, src: &[Id]) -> Option<Bounds> {
             Some((*ir.values(list).iter().min()? as i128, *ir.values(list).iter().max()? as i128))
         }
         Op::Var(_, max) if dtype.is_index() || max > 0 => Some((0, max as i128)),
-        Op::Range { .. } | Op::Special if !src.is_empty() => {
+        Op::Range { .. } | Op::Special | Op::ThreadId if !src.is_empty() => {
             Some((0, (of(0).1 - 1).clamp(0, ENDLESS.into())))
         }
         Op::Splat | Op::Gep(_) | Op::Check(_) | Op::Cast
@@ -90,6 +90,9 @@ fn binary(alu: Alu, a: Bounds, b: Bounds, dtype: DType) -> Option<Bounds> {
         Alu::Or if dtype.is_bool() => Some((a.0 | b.0, a.1 | b.1)),
         Alu::And if a.0 >= 0 && b.0 >= 0 => Some((0, a.1.min(b.1))),
         Alu::And if b.0 >= 0 => Some((0, b.1)),
+        Alu::Xor if dtype.is_index() && a.0 >= 0 && b.0 >= 0 => {
+            Some((0, ((a.1.max(b.1) as u128 + 1).next_power_of_two() - 1) as i128))
+        }
         Alu::Lt => decided(a.1 < b.0, a.0 >= b.1),
         Alu::Le => decided(a.1 <= b.0, a.0 > b.1),
         Alu::Eq => decided(false, a.1 < b.0 || b.1 < a.0),

@@ -56,6 +56,11 @@ impl DType {
         }
     }
 
+    /// The size of all the lanes in memory.
+    pub const fn bytes(self) -> u32 {
+        self.elem().bytes() as u32 * self.lanes
+    }
+
     /// Whether the lanes are indices.
     pub const fn is_index(self) -> bool {
         matches!(self.kind, Kind::Index)
@@ -110,16 +115,35 @@ pub enum AxisKind {
     Upcast,
     /// Lanes that hold different terms of a reduction.
     Unroll,
+    /// The blocks of a GPU's grid.
+    Global,
+    /// Threads of a block. Each such range is a digit of the thread's number, and higher axes vary faster.
+    Local,
+    /// The 32 threads of a warp, which are the last of those digits.
+    Warp,
+    /// Terms of a reduction, one from each thread along the `Local` or `Warp` range that has the same axis.
+    GroupReduce,
 }
 
 impl AxisKind {
     /// Every kind.
-    pub const ALL: [Self; 6] =
-        [Self::Loop, Self::Ordered, Self::Reduce, Self::Thread, Self::Upcast, Self::Unroll];
+    pub const ALL: [Self; 10] = [
+        Self::Loop,
+        Self::Ordered,
+        Self::Reduce,
+        Self::Thread,
+        Self::Upcast,
+        Self::Unroll,
+        Self::Global,
+        Self::Local,
+        Self::Warp,
+        Self::GroupReduce,
+    ];
 
     /// The name in printed IR.
     pub const fn name(self) -> &'static str {
-        ["loop", "ordered", "reduce", "thread", "upcast", "unroll"][self as usize]
+        ["loop", "ordered", "reduce", "thread", "upcast", "unroll", "global", "local", "warp", "group"]
+            [self as usize]
     }
 }
 
@@ -141,6 +165,13 @@ pub enum Move {
 }
 
 /// An operation. Each variant lists its sources in brackets; a closer's ranges come last, outermost first.
+///
+/// On a GPU every thread runs the whole linear form. A *collective* operation is one that all the threads of a warp,
+/// or for `BARRIER` of the block, must reach together. A block that has one of a warp's is whole warps. There, a
+/// *lane* is a thread's number modulo 32, and an *element* is what other operations call a lane of a vector.
+///
+/// A GPU computes only on scalars. Vectors are built, picked from, loaded, stored and given to the operations that
+/// say so. An access has a scalar gate, and is of 1, 2, 4, 8 or 16 bytes at an address that is a multiple of that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Op {
     /// `[]`: a scalar with these bits.
@@ -157,8 +188,13 @@ pub enum Op {
     Buffer(u32),
     /// `[buffer, effect]`: the scratch, once the effect has filled it.
     Bufferize,
-    /// `[size, byte offset]`: a part of the worker's scratch.
+    /// `[size, byte offset]`: a part of the worker's scratch. On a GPU that is the block's, in global memory.
     Local,
+    /// `[size, byte offset]`: a part of the block's shared memory, which starts undefined at a multiple of 16 bytes.
+    Shared,
+    /// `[size]`: an array of constant size that each thread of a GPU has for itself. It starts undefined, at a
+    /// multiple of 16 bytes.
+    Private(u32),
     /// `[]`: an accumulator.
     Reg(u32),
     /// `[extent, order?]`: a counter over `0..extent`.
@@ -170,8 +206,10 @@ pub enum Op {
         /// How it runs.
         kind: AxisKind,
     },
-    /// `[count]`: the number of the task.
+    /// `[count]`: the number of the task, which on a GPU is that of the block.
     Special,
+    /// `[count]`: the number of the thread in its block.
+    ThreadId,
     /// See [`Move`].
     Move(Move),
     /// `[buffer, indices…, gate]`: a place, or as a value what is there. A false gate forbids the access,
@@ -187,8 +225,35 @@ pub enum Op {
     Call(Routine),
     /// `[place, after…]`: the place, once those nodes have run.
     After,
-    /// `[effect]`: makes the effect visible to every reader of the scratch.
+    /// `[effect]`: makes the effect visible to every reader of the scratch. On a GPU it is collective, and orders all
+    /// that the block's threads did to memory before it with all that they do after it: `bar.sync 0`.
     Barrier,
+    /// `[place, value]`: adds a scalar to an `INDEX` of global or shared memory in one indivisible step, which orders
+    /// nothing else. The type is `f64`, or an integer of 32 or 64 bits.
+    AtomicAdd,
+    /// `[x, from]`, collective: the scalar `x` of the lane `from & 31`, as by `shfl.sync.idx`. It orders no memory.
+    Exchange,
+    /// `[a, b, c]`, collective: `a * b + c` for matrices that a warp holds in fragments, whose elements are in the
+    /// order of the PTX manual. `c` and the result are `f32x4`.
+    ///
+    /// | `a` | `b` | Instruction |
+    /// |---|---|---|
+    /// | `f16x8` or `bf16x8` | `f16x4` or `bf16x4` | `mma.sync.aligned.m16n8k16.row.col.f32` |
+    /// | `f32x4` | `f32x2` | `cvt.rna.tf32.f32` on each, then `mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32` |
+    Wmma,
+    /// `[place]`, collective: `ldmatrix.sync.aligned.m8n8.x4.shared.b16`, with `.trans` if the flag is set. The place
+    /// is an ungated `INDEX` of 16 bytes of shared memory. The result is a vector of its type: the bytes of the four
+    /// registers, in order.
+    LoadMatrix(bool),
+    /// `[to, from]`: starts a copy from an `INDEX` of global memory to one of shared memory, of the same type and of 4,
+    /// 8 or 16 bytes: `cp.async`. If the gate of `from` is false, nothing is read and zeros are written. The gate of
+    /// `to` is that of a store. The copy ends at some time before the `WAIT` that covers it.
+    CopyAsync,
+    /// `[effect]`: makes one batch, which may be empty, of the thread's copies that are in none: `cp.async.commit_group`.
+    Commit,
+    /// `[effect]`: waits until all but this many of the thread's latest batches have ended: `cp.async.wait_group`.
+    /// Other threads see the copies only after a `BARRIER` that follows.
+    Wait(u32),
     /// `[operands…]`.
     Alu(Alu),
     /// `[x]`.
@@ -199,7 +264,9 @@ pub enum Op {
     Rounded,
     /// `[rare, usual, operands…]`: `usual`, or in the rare lanes the scalar library's result.
     Patch(Alu),
-    /// `[x, ok]`: `x`, recording this fault unless `ok` holds in every lane.
+    /// `[x, ok]`: `x`, recording this fault unless `ok` holds in every lane. A task then ends, and so does
+    /// a thread of a GPU unless its kernel has a collective operation. Accesses have gates of their own, so it is safe
+    /// for such a thread to go on.
     Check(u32),
     /// `[scalar]`: a vector with that in every lane.
     Splat,
@@ -223,7 +290,8 @@ pub enum Op {
     End,
     /// `[effects…]`: all of them, in no order.
     Group,
-    /// `[gate]`: skips to its `ENDIF` unless the gate holds. Only in the linear form.
+    /// `[gate]`: skips to its `ENDIF` unless the gate holds. Only in the linear form, where nothing else holds back a
+    /// `STORE`, `ATOMIC_ADD` or `COPY_ASYNC` whose place has a scalar gate.
     If(u32),
     /// `[if]`.
     EndIf,
@@ -234,7 +302,7 @@ pub enum Op {
 }
 
 /// The tag of the first ALU operation.
-const FIRST_ALU: u32 = 39;
+const FIRST_ALU: u32 = 49;
 const _: () = assert!(FIRST_ALU as usize + Alu::ALL.len() <= 128, "every tag needs a bit of an OpSet");
 
 impl Op {
@@ -286,6 +354,16 @@ impl Op {
             Self::Prefetch => (37, 0),
             Self::Call(routine) => (38, routine.rows as u64 | (routine.elem as u64) << 8),
             Self::Shuffle(list) => (36, list.0 as u64),
+            Self::Shared => (39, 0),
+            Self::Private(id) => (40, id as u64),
+            Self::ThreadId => (41, 0),
+            Self::AtomicAdd => (42, 0),
+            Self::Exchange => (43, 0),
+            Self::Wmma => (44, 0),
+            Self::LoadMatrix(transposed) => (45, transposed as u64),
+            Self::CopyAsync => (46, 0),
+            Self::Commit => (47, 0),
+            Self::Wait(pending) => (48, pending as u64),
         }
     }
 
@@ -317,6 +395,11 @@ impl OpSet {
     pub const CLOSERS: Self = Self::of(&[Op::End, Op::Fold]).union(Self::REDUCE);
     /// The operations that only a running kernel can do: they touch memory or an accumulator, or may fail.
     pub const MEMORY: Self = Self::of(&[Op::Index, Op::Load, Op::Carry(0), Op::Check(0)]);
+
+    /// The operations that write to the place that is their first source.
+    pub const WRITES: Self = Self::of(&[Op::Store, Op::AtomicAdd, Op::CopyAsync]);
+    /// The operations that threads of a GPU must reach together.
+    pub const COLLECTIVE: Self = Self::of(&[Op::Barrier, Op::Exchange, Op::Wmma, Op::LoadMatrix(false)]);
 
     /// The set of these.
     pub const fn of(ops: &[Op]) -> Self {

@@ -81,6 +81,8 @@ fn operation(ir: &mut Ir, word: &str, argument: &[&str]) -> Option<Op> {
         "DEFINE_VAR" => Op::Var(number()?, numbers()?.get(1).copied().unwrap_or(0)),
         "BUFFER" => Op::Buffer(ir.fresh()),
         "DEFINE_REG" => Op::Reg(ir.fresh()),
+        "DEFINE_PRIVATE" => Op::Private(ir.fresh()),
+        "WAIT" => Op::Wait(number()?),
         "IF" => Op::If(ir.fresh()),
         "RANGE" => {
             let kind = AxisKind::ALL.into_iter().find(|kind| argument.get(1) == Some(&kind.name()))?;

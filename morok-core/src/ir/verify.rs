@@ -5,7 +5,7 @@
 //! - In a linear form, definitions precede uses, and loops and conditions nest.
 
 use super::{DType, Id, IdMap, Ir, Kind, Op, print};
-use crate::scalar::Alu;
+use crate::scalar::{Alu, Elem};
 
 /// A broken invariant, and the node that breaks it.
 pub type Violation = (Id, &'static str);
@@ -72,11 +72,13 @@ fn is_well_typed(ir: &Ir, id: Id) -> bool {
         (Op::Const(_) | Op::Var(..), []) => dtype.is_data() && dtype.lanes == 1,
         (Op::VConst(list), []) => dtype.is_int() && ir.values(list).len() == dtype.lanes as usize,
         (Op::Table(_) | Op::Global(_) | Op::Reg(_), []) => is_pointer(&dtype),
-        (Op::Buffer(_), [size, ..]) | (Op::Local, [size, _]) => is_pointer(&dtype) && is_counter(size),
+        (Op::Buffer(_), [size, ..]) | (Op::Local | Op::Shared, [size, _]) | (Op::Private(_), [size]) => {
+            is_pointer(&dtype) && is_counter(size)
+        }
         (Op::Bufferize, [place, DType::VOID]) | (Op::After | Op::Move(_), [place, ..]) => {
             is_pointer(place) && *place == dtype
         }
-        (Op::Range { .. }, [extent] | [extent, _]) | (Op::Special, [extent]) => {
+        (Op::Range { .. }, [extent] | [extent, _]) | (Op::Special | Op::ThreadId, [extent]) => {
             is_counter(extent) && *extent == dtype
         }
         (Op::Index, [buffer, indices @ .., gate]) => {
@@ -98,6 +100,19 @@ fn is_well_typed(ir: &Ir, id: Id) -> bool {
         (Op::Store, [place, value] | [place, value, DType::BOOL]) => {
             holds(place, value) && dtype == DType::VOID
         }
+        (Op::AtomicAdd, [place, value]) => {
+            holds(place, value) && value.lanes == 1 && value.elem().bits() >= 32 && value.elem() != Elem::F32
+        }
+        (Op::Exchange, [value, from]) => *value == dtype && is_counter(&from.with_lanes(1)),
+        (Op::Wmma, [a, b, c]) => {
+            (a.bytes(), b.bytes()) == (16, 8)
+                && a.is_float()
+                && a.elem() != Elem::F64
+                && a.kind == b.kind
+                && [*c, dtype] == [DType::value(Elem::F32).with_lanes(4); 2]
+        }
+        (Op::LoadMatrix(_), [place]) => holds(place, &dtype) && dtype.bytes() == 16,
+        (Op::CopyAsync, [to, from]) => is_pointer(to) && to == from && [4, 8, 16].contains(&to.bytes()),
         (Op::Alu(Alu::Select), [condition, a, b]) => {
             *condition == mask && *a == dtype && *b == dtype && dtype.is_data()
         }
@@ -142,7 +157,7 @@ fn is_well_typed(ir: &Ir, id: Id) -> bool {
         }
         (Op::Exit, [proceed, _]) => proceed.is_bool(),
         (Op::End, [DType::VOID, _, ..])
-        | (Op::Barrier | Op::EndIf, [DType::VOID])
+        | (Op::Barrier | Op::Commit | Op::Wait(_) | Op::EndIf, [DType::VOID])
         | (Op::If(_), [DType::BOOL])
         | (Op::Group | Op::Sink, _) => dtype == DType::VOID,
         _ => false,

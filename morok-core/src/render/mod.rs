@@ -1,6 +1,8 @@
 //! Prints programs as source code.
 
+mod cuda;
 mod rust;
 mod rust_values;
 
+pub use cuda::cuda;
 pub use rust::rust;

@@ -89,10 +89,15 @@ pub struct Kernel {
     pub sink: Id,
     /// The optimiser's actions.
     pub plan: Plan,
-    /// The bytes of scratch that a task needs, from stage 10.
+    /// The bytes of scratch that a task needs, from stage 10. It is a multiple of 64.
     pub scratch: Id,
-    /// The number of tasks, from stage 12.
+    /// The number of tasks, from stage 12. On a GPU they are the blocks of a grid of one dimension, and are within its
+    /// limit. A kernel that has none must not be launched.
     pub tasks: Id,
+    /// The threads in a block of one dimension, from stage 12. On a CPU it is 1.
+    pub threads: u32,
+    /// The bytes of shared memory that a block needs, from stage 10. They are dynamic, and may be more than 48 KiB.
+    pub shared: u32,
     /// The linear form, from stage 21.
     pub order: Vec<Id>,
 }
@@ -100,7 +105,15 @@ pub struct Kernel {
 impl Kernel {
     /// A kernel that has passed no stage.
     pub fn new(ir: &mut Ir, sink: Id) -> Self {
-        Self { sink, plan: Plan::default(), scratch: ir.int(0), tasks: ir.int(1), order: Vec::new() }
+        Self {
+            sink,
+            plan: Plan::default(),
+            scratch: ir.int(0),
+            tasks: ir.int(1),
+            threads: 1,
+            shared: 0,
+            order: Vec::new(),
+        }
     }
 
     /// The IR as text.

@@ -1,0 +1,50 @@
+//! What a launch must pass to a kernel.
+
+use crate::ir::{Ir, Op, OpSet};
+use crate::stages::Kernel;
+
+/// One parameter of a GPU's kernel. Each is 8 bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Parameter {
+    /// The address of this buffer of the call, or of a temporary. One that is written overlaps no other.
+    Buffer(u32),
+    /// The bits of this variable of the call.
+    Var(u32),
+    /// The address of [`Kernel::scratch`] bytes for each of [`Kernel::tasks`] blocks, a multiple of 16.
+    Scratch,
+    /// The value of [`Kernel::scratch`].
+    ScratchBytes,
+    /// The address of a `u32` that holds [`NO_FAULT`]. The kernel lowers it to the least fault that it meets, and then
+    /// no later kernel of the call may run, other than those that undo.
+    Fault,
+}
+
+/// What a kernel leaves in its [`Parameter::Fault`] if it meets none.
+pub const NO_FAULT: u32 = u32::MAX;
+
+impl Kernel {
+    /// The parameters on a GPU, in order.
+    pub fn parameters(&self, ir: &Ir) -> Vec<Parameter> {
+        let defined = self.order.iter().filter_map(|&id| match ir[id].op {
+            Op::Global(buffer) => Some(Parameter::Buffer(buffer)),
+            Op::Var(var, _) => Some(Parameter::Var(var)),
+            _ => None,
+        });
+        let mut parameters = Vec::new();
+        let scratch = ir
+            .reaches(self.sink, OpSet::of(&[Op::Local]))
+            .then_some([Parameter::Scratch, Parameter::ScratchBytes]);
+        let fault = ir.reaches(self.sink, OpSet::CHECK).then_some(Parameter::Fault);
+        for parameter in defined.chain(scratch.into_iter().flatten()).chain(fault) {
+            if !parameters.contains(&parameter) {
+                parameters.push(parameter);
+            }
+        }
+        parameters
+    }
+
+    /// Whether it has a collective operation, so that a thread that meets a fault must go on.
+    pub fn is_collective(&self, ir: &Ir) -> bool {
+        self.order.iter().any(|&id| ir[id].own.meets(OpSet::COLLECTIVE))
+    }
+}

@@ -1,0 +1,217 @@
+//! Prints a program as CUDA C++ that includes no header.
+//!
+//! Every product is an intrinsic that rounds, so the compiler fuses nothing, and the source needs no option but the
+//! architecture. Values are named in order of definition, so the user's names never meet them.
+
+mod helpers;
+mod values;
+
+use std::fmt::Write;
+
+use crate::gpu::Parameter;
+use crate::ir::{DType, Id, Ir, Op, OpSet};
+use crate::program::Program;
+use crate::scalar::Elem;
+use crate::stages::Kernel;
+use values::{Names, from_bits, type_name};
+
+/// A loop with no other inside it is unrolled if it has a constant extent and would then have at most this many nodes.
+const UNROLLED_NODES: i64 = 2048;
+
+/// One translation unit. Launch `n` is the `extern "C"` function `kernel{n}`, and what undoes it is `undo{n}`. Each
+/// takes its [parameters](Kernel::parameters).
+pub fn cuda(program: &Program) -> String {
+    let mut kernels = String::new();
+    for (number, launch) in program.launches.iter().enumerate() {
+        kernel(&program.ir, &launch.kernel, &format!("kernel{number}"), &mut kernels);
+        if let Some(undo) = &launch.undo {
+            kernel(&program.ir, undo, &format!("undo{number}"), &mut kernels);
+        }
+    }
+    helpers::used_by(&kernels) + &kernels
+}
+
+fn kernel(ir: &Ir, kernel: &Kernel, name: &str, text: &mut String) {
+    let writes = ir.find(kernel.sink, OpSet::WRITES);
+    let declare = |parameter: Parameter| match parameter {
+        Parameter::Buffer(number) => {
+            let is_it = |id: Id| ir[id].op == Op::Global(number);
+            let elem = kernel.order.iter().find(|&&id| is_it(id)).map_or(Elem::U8, |&id| ir[id].dtype.elem());
+            let is_written = writes.iter().any(|&write| is_it(ir.storage(ir[write].src[0])));
+            format!(
+                "{}{}* __restrict__ buffer{number}",
+                if is_written { "" } else { "const " },
+                in_memory(elem)
+            )
+        }
+        Parameter::Var(number) => format!("u64 var{number}"),
+        Parameter::Scratch => "u8* scratch".into(),
+        Parameter::ScratchBytes => "u64 scratch_bytes".into(),
+        Parameter::Fault => "u32* fault".into(),
+    };
+    let parameters: Vec<String> = kernel.parameters(ir).into_iter().map(declare).collect();
+    let _ = writeln!(
+        text,
+        "\nextern \"C\" __global__ void __launch_bounds__({}) {name}({}) {{",
+        kernel.threads,
+        parameters.join(", ")
+    );
+    let mut body =
+        Body { ir, names: Names::new(ir), text, depth: 1, is_collective: kernel.is_collective(ir) };
+    if kernel.shared > 0 {
+        body.line("extern __shared__ __align__(16) u8 shared[];");
+    }
+    for (at, &id) in kernel.order.iter().enumerate() {
+        if is_worth_unrolling(ir, &kernel.order[at..]) {
+            body.line("#pragma unroll");
+        }
+        body.statement(id);
+    }
+    text.push_str("}\n");
+}
+
+/// Whether some nodes start with a short loop.
+fn is_worth_unrolling(ir: &Ir, nodes: &[Id]) -> bool {
+    let Some(extent) = ir.axis(nodes[0]).and_then(|_| ir.as_int(ir.extent(nodes[0]))) else { return false };
+    let next = nodes[1..].iter().position(|&id| matches!(ir[id].op, Op::Range { .. } | Op::End | Op::Exit));
+    next.is_some_and(|length| {
+        ir[nodes[length + 1]].op == Op::End && extent <= 32 && extent * length as i64 <= UNROLLED_NODES
+    })
+}
+
+/// The type that a buffer of elements is seen as.
+fn in_memory(elem: Elem) -> &'static str {
+    if elem == Elem::Bool { "u8" } else { elem.name() }
+}
+
+struct Body<'a> {
+    ir: &'a Ir,
+    names: Names<'a>,
+    text: &'a mut String,
+    depth: usize,
+    is_collective: bool,
+}
+
+impl Body<'_> {
+    fn line(&mut self, line: &str) {
+        let _ = writeln!(self.text, "{:indent$}{line}", "", indent = self.depth * 4);
+    }
+
+    fn define(&mut self, id: Id, value: &str) {
+        let name = self.names.define(id);
+        self.line(&format!("const {} {name} = {value};", type_name(self.ir[id].dtype)));
+    }
+
+    fn define_pointer(&mut self, id: Id, address: &str) {
+        let (name, elem) = (self.names.define(id), in_memory(self.ir[id].dtype.elem()));
+        self.line(&format!("{elem}* const {name} = ({elem}*)({address});"));
+    }
+
+    fn statement(&mut self, id: Id) {
+        let ir = self.ir;
+        let (node, elem) = (&ir[id], ir[id].dtype.elem());
+        let of = |names: &Names, at: usize| names.of(node.src[at]);
+        match node.op {
+            Op::Const(_) | Op::Global(_) | Op::Index | Op::After | Op::Group | Op::Sink => {}
+            Op::Var(var, _) => self.define(id, &from_bits(&format!("var{var}"), elem)),
+            Op::Special => self.define(id, "blockIdx.x"),
+            Op::ThreadId => self.define(id, "threadIdx.x"),
+            Op::Local => self.define_pointer(
+                id,
+                &format!("scratch + blockIdx.x * scratch_bytes + {}", of(&self.names, 1)),
+            ),
+            Op::Shared => self.define_pointer(id, &format!("shared + {}", of(&self.names, 1))),
+            Op::Private(_) => {
+                let (name, size) = (self.names.define(id), ir[node.src[0]].max.max(1));
+                self.line(&format!("__align__(16) {} {name}[{size}];", in_memory(elem)));
+            }
+            Op::Table(list) => {
+                let (name, width) = (self.names.define(id), 8 * elem.bytes());
+                let entry = |&bits: &i64| format!("{:#x}", bits as u64 & u64::MAX >> (64 - width));
+                let entries: Vec<String> = ir.values(list).iter().chain(&[0]).map(entry).collect();
+                self.line(&format!("static const u{width} {name}_bits[] = {{{}}};", entries.join(", ")));
+                self.line(&format!("const {0}* const {name} = (const {0}*){name}_bits;", in_memory(elem)));
+            }
+            Op::Reg(_) => {
+                let name = self.names.define(id);
+                self.line(&format!("{elem} {name};"));
+            }
+            Op::Range { .. } => {
+                let (counter, extent) = (self.names.define(id), of(&self.names, 0));
+                self.line(&format!("for ({elem} {counter} = 0; {counter} < {extent}; ++{counter}) {{"));
+                self.depth += 1;
+            }
+            Op::If(_) => {
+                self.line(&format!("if ({}) {{", of(&self.names, 0)));
+                self.depth += 1;
+            }
+            Op::End | Op::EndIf => {
+                self.depth -= 1;
+                self.line("}");
+            }
+            Op::Exit => self.line(&format!("if (!{}) break;", of(&self.names, 0))),
+            Op::Check(fault) => {
+                let leave = if self.is_collective { "" } else { " return;" };
+                self.line(&format!("if (!{}) {{ atomicMin(fault, {fault}u);{leave} }}", of(&self.names, 1)));
+                self.define(id, &of(&self.names, 0));
+            }
+            Op::Barrier => self.line("__syncthreads();"),
+            Op::Commit => self.line("commit_copies();"),
+            Op::Wait(pending) => self.line(&format!("wait_for_copies<{pending}>();")),
+            Op::Load => self.define(id, &self.load(id)),
+            Op::Store => self.line(&format!("{} = {};", self.place(node.src[0], ""), of(&self.names, 1))),
+            Op::AtomicAdd => {
+                let held =
+                    if elem_of(ir, node.src[1]) == Elem::I64 { Elem::U64 } else { elem_of(ir, node.src[1]) };
+                let address = self.address(node.src[0]);
+                self.line(&format!("atomicAdd(({held}*)({address}), ({held}){});", of(&self.names, 1)));
+            }
+            Op::CopyAsync => {
+                let (to, from) = (node.src[0], node.src[1]);
+                let (bytes, gate) = (ir[to].dtype.bytes(), self.names.of(ir.gate(from)));
+                self.line(&format!(
+                    "copy_async_{bytes}({}, {}, {gate});",
+                    self.address(to),
+                    self.address(from)
+                ));
+            }
+            Op::LoadMatrix(transposed) => {
+                let helper = if transposed { "load_transposed" } else { "load_matrices" };
+                self.define(id, &format!("{helper}({})", self.address(node.src[0])));
+            }
+            _ => self.define(id, &self.names.value(id)),
+        }
+    }
+
+    fn address(&self, index: Id) -> String {
+        format!("{} + {}", self.names.of(self.ir.storage(index)), self.names.of(self.ir[index].src[1]))
+    }
+
+    /// What can be assigned to, or with the qualifier `const ` read.
+    fn place(&self, place: Id, qualifier: &str) -> String {
+        let (node, storage) = (&self.ir[place], self.names.of(self.ir.storage(place)));
+        match (node.op, node.dtype.lanes) {
+            (Op::Index, 1) => format!("{storage}[{}]", self.names.of(node.src[1])),
+            (Op::Index, _) => format!("*({qualifier}{}*)({})", type_name(node.dtype), self.address(place)),
+            _ => storage,
+        }
+    }
+
+    fn load(&self, id: Id) -> String {
+        let (node, place) = (&self.ir[id], self.ir[id].src[0]);
+        let mut value = self.place(place, "const ");
+        if node.dtype == DType::BOOL && self.ir[place].op == Op::Index {
+            value += " != 0";
+        }
+        match node.src.get(1) {
+            Some(&fallback) => {
+                format!("{} ? {value} : {}", self.names.of(self.ir.gate(place)), self.names.of(fallback))
+            }
+            None => value,
+        }
+    }
+}
+
+fn elem_of(ir: &Ir, id: Id) -> Elem {
+    ir[id].dtype.elem()
+}

@@ -17,6 +17,8 @@ enum Form<'a> {
     Dense(&'a [usize]),
     /// Not row-major.
     Strided(&'a Layout),
+    /// Another library's array, which has no layout to borrow. It may be row-major.
+    Foreign(Layout),
     /// A result, which the call allocates and leaves here.
     New(&'a mut Option<Storage>),
 }
@@ -40,6 +42,12 @@ impl<'a> Operand<'a> {
     }
 
     #[inline]
+    #[allow(dead_code, reason = "only some features have such arrays")]
+    pub(crate) fn foreign<T>(data: *const T, layout: Layout) -> Self {
+        Self { data: data as *mut u8, form: Form::Foreign(layout) }
+    }
+
+    #[inline]
     pub(crate) fn new(storage: &'a mut Option<Storage>) -> Self {
         Self { data: std::ptr::null_mut(), form: Form::New(storage) }
     }
@@ -56,20 +64,25 @@ impl<'a> Operand<'a> {
             Form::Flat(len) => Some(std::slice::from_ref(len)),
             Form::Dense(shape) => Some(shape),
             Form::Strided(layout) => Some(&layout.shape),
+            Form::Foreign(layout) => Some(&layout.shape),
             Form::New(storage) => storage.as_ref().map(|storage| &*storage.shape),
         }
     }
 
     /// The layout, unless it is row-major.
     #[inline]
-    pub(crate) fn layout(&self) -> Option<&'a Layout> {
-        if let Form::Strided(layout) = self.form { Some(layout) } else { None }
+    pub(crate) fn layout(&self) -> Option<&Layout> {
+        match &self.form {
+            Form::Strided(layout) => Some(layout),
+            Form::Foreign(layout) if !layout.is_contiguous() => Some(layout),
+            _ => None,
+        }
     }
 
     /// The stride of each axis, unless it is row-major.
     #[inline]
     pub(crate) fn strides(&self) -> Option<&[isize]> {
-        if let Form::Strided(layout) = self.form { Some(layout.strides()) } else { None }
+        self.layout().map(Layout::strides)
     }
 
     /// Gives a new result its memory.

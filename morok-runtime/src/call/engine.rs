@@ -9,23 +9,8 @@ use super::settings::Settings;
 use super::{Access, Entry, Operand, Signature};
 use crate::launch::{Call, Stop};
 use crate::memory::Fill;
+use crate::simd::{TARGETS, is_supported};
 use crate::{Backend, Error};
-
-/// Every instruction set, best first.
-pub(super) const TARGETS: [Target; 3] = [Target::AVX2, Target::SSE2, Target::PORTABLE];
-
-fn machine_has(isa: &str) -> bool {
-    match isa {
-        #[cfg(target_arch = "x86_64")]
-        "avx2" => {
-            is_x86_feature_detected!("avx2")
-                && is_x86_feature_detected!("fma")
-                && is_x86_feature_detected!("f16c")
-        }
-        "sse2" => cfg!(target_arch = "x86_64"),
-        _ => isa == "portable",
-    }
-}
 
 /// What the macro rendered.
 #[derive(Clone, Copy)]
@@ -57,7 +42,7 @@ impl Engine {
             (_, Some(forced)) if isa != forced => None,
             (_, Some(_)) if settings.interpret => Some(Runner::Interpreter),
             (Code::Entries(entries), _) => {
-                let &(_, run) = entries.iter().find(|entry| entry.0 == isa && machine_has(isa))?;
+                let &(_, run) = entries.iter().find(|entry| entry.0 == isa && is_supported(isa))?;
                 Some(if settings.interpret { Runner::Interpreter } else { Runner::Rendered(run) })
             }
         };
@@ -65,7 +50,7 @@ impl Engine {
             |target: Target| Some(Self { runner: runner(target.name)?, target, program: OnceLock::new() });
         TARGETS.into_iter().find_map(engine).ok_or_else(|| {
             let isa = settings.isa.unwrap_or_default();
-            let lacking = if machine_has(isa) { "build has no code for it" } else { "processor lacks it" };
+            let lacking = if is_supported(isa) { "build has no code for it" } else { "processor lacks it" };
             let message =
                 format!("MOROK_ISA is `{isa}`, but this {lacking}; MOROK_BACKEND=interp can run it");
             Error::Unsupported { message }

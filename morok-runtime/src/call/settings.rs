@@ -27,7 +27,7 @@ pub(crate) fn print(text: &str) {
 fn read() -> Result<Settings, Error> {
     Ok(Settings {
         interpret: choice("MOROK_BACKEND", &["rust", "interp"])? == Some("interp"),
-        isa: choice("MOROK_ISA", &super::engine::TARGETS.map(|target| target.name))?,
+        isa: choice("MOROK_ISA", &crate::simd::TARGETS.map(|target| target.name))?,
         // A mistake in asking for a trace is no reason to fail a call.
         debug_ir: choice("MOROK_DEBUG", &["ir"])
             .inspect_err(|error| print(&format!("warning: {error}\n")))

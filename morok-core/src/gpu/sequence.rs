@@ -1,0 +1,218 @@
+//! The launches of one call, as plain numbers. The macro embeds them as text, and the runtime and the simulator
+//! both run them.
+
+use std::fmt::Write;
+
+use super::{NO_FAULT, Parameter};
+use crate::ir::evaluate::size;
+use crate::ir::{Id, Op, OpSet};
+use crate::program::Program;
+use crate::stages::Kernel;
+
+/// The threads of a launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shape {
+    /// The blocks in the grid.
+    pub blocks: u32,
+    /// The threads in a block.
+    pub threads: u32,
+    /// The shared memory of a block.
+    pub shared_bytes: u32,
+}
+
+/// One kernel of a [`Sequence`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Launch {
+    /// The name of its function in the source.
+    pub name: String,
+    /// Whether it runs only after a fault, to undo the launch before it.
+    pub undoes: bool,
+    /// Its threads.
+    pub shape: Shape,
+    /// The scratch of each block.
+    pub scratch_bytes: usize,
+    /// What it takes.
+    pub parameters: Vec<Parameter>,
+}
+
+/// All that a call needs to know of a program, besides its source.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Sequence {
+    /// The bytes of each temporary.
+    pub temporaries: Vec<usize>,
+    /// A launch for each of [`Program::kernels`].
+    pub launches: Vec<Launch>,
+}
+
+/// Where the memory of a call is.
+#[derive(Clone, Copy, Debug)]
+pub struct Addresses<'a> {
+    /// The parameters, the outputs and the temporaries.
+    pub buffers: &'a [u64],
+    /// [`Sequence::scratch_bytes`] bytes.
+    pub scratch: u64,
+    /// A word that holds [`NO_FAULT`], if the sequence [can fault](Sequence::can_fault).
+    pub fault: u64,
+}
+
+/// Something that runs launches in order.
+pub trait Queue {
+    /// Why it could not.
+    type Error;
+
+    /// Queues the launch with this number.
+    fn launch(&mut self, number: usize, shape: Shape, arguments: &mut [u64]) -> Result<(), Self::Error>;
+
+    /// Waits for the launches, and reads a word.
+    fn word(&mut self, address: u64) -> Result<u32, Self::Error>;
+}
+
+impl Program {
+    /// Its kernels, each followed by the one that undoes it, if any.
+    pub fn kernels(&self) -> impl Iterator<Item = &Kernel> {
+        self.launches.iter().flat_map(|launch| [&launch.kernel].into_iter().chain(&launch.undo))
+    }
+
+    /// The launches of a call with these variables, if it was compiled for a GPU.
+    pub fn sequence(&self, vars: &[u64]) -> Sequence {
+        let mut sequence = Sequence::default();
+        for (number, launch) in self.launches.iter().enumerate() {
+            for (undoes, kernel) in [(false, Some(&launch.kernel)), (true, launch.undo.as_ref())] {
+                sequence.launches.extend(kernel.map(|kernel| Launch {
+                    name: format!("{}{number}", if undoes { "undo" } else { "kernel" }),
+                    undoes,
+                    shape: Shape { blocks: 0, threads: kernel.threads, shared_bytes: kernel.shared },
+                    scratch_bytes: 0,
+                    parameters: kernel.parameters(&self.ir),
+                }));
+            }
+        }
+        sequence.measure(self, vars);
+        sequence
+    }
+
+    /// Whether its sequence is the same for any variables.
+    pub fn has_fixed_sequence(&self) -> bool {
+        let shapes = self.temporaries.iter().flat_map(|temporary| temporary.shape.iter().copied());
+        let mut sizes = self.kernels().flat_map(|kernel| [kernel.tasks, kernel.scratch]).chain(shapes);
+        !sizes.any(|id| self.ir.reaches(id, OpSet::of(&[Op::Var(0, 0)])))
+    }
+}
+
+impl Sequence {
+    /// Makes a sequence of this program that of a call with other variables.
+    pub fn measure(&mut self, program: &Program, vars: &[u64]) {
+        let ir = &*program.ir;
+        let value = |id: Id| ir.as_int(id).unwrap_or_else(|| size(ir, id, vars)).max(0);
+        self.temporaries = program.temporaries.iter().map(|temporary| temporary.bytes(ir, vars)).collect();
+        for (launch, kernel) in self.launches.iter_mut().zip(program.kernels()) {
+            launch.shape.blocks = value(kernel.tasks).try_into().unwrap_or(u32::MAX);
+            launch.scratch_bytes = value(kernel.scratch).try_into().unwrap_or(usize::MAX);
+        }
+    }
+
+    /// The scratch of its most demanding launch. It saturates.
+    pub fn scratch_bytes(&self) -> usize {
+        let bytes = |launch: &Launch| launch.scratch_bytes.saturating_mul(launch.shape.blocks as usize);
+        self.launches.iter().map(bytes).max().unwrap_or(0)
+    }
+
+    /// Whether a launch checks its data.
+    pub fn can_fault(&self) -> bool {
+        self.launches.iter().any(|launch| launch.parameters.contains(&Parameter::Fault))
+    }
+
+    /// Queues the launches, and waits only for those that check their data. After a fault it undoes the launches so
+    /// far, latest first, and gives the fault.
+    pub fn run<Q: Queue>(
+        &self,
+        memory: Addresses<'_>,
+        vars: &[u64],
+        queue: &mut Q,
+    ) -> Result<Option<usize>, Q::Error> {
+        let mut arguments = Vec::new();
+        let mut start = |queue: &mut Q, number: usize, launch: &Launch| {
+            arguments.clear();
+            arguments.extend(launch.parameters.iter().map(|&parameter| match parameter {
+                Parameter::Buffer(buffer) => memory.buffers[buffer as usize],
+                Parameter::Var(var) => vars[var as usize],
+                Parameter::Scratch => memory.scratch,
+                Parameter::ScratchBytes => launch.scratch_bytes as u64,
+                Parameter::Fault => memory.fault,
+            }));
+            queue.launch(number, launch.shape, &mut arguments)
+        };
+        let of_kind = |undoes: bool| {
+            self.launches
+                .iter()
+                .enumerate()
+                .filter(move |(_, launch)| launch.undoes == undoes && launch.shape.blocks > 0)
+        };
+        for (number, launch) in of_kind(false) {
+            start(queue, number, launch)?;
+            let fault = if launch.parameters.contains(&Parameter::Fault) {
+                queue.word(memory.fault)?
+            } else {
+                NO_FAULT
+            };
+            if fault != NO_FAULT {
+                for (number, undo) in of_kind(true).rev().filter(|&(undo, _)| undo <= number + 1) {
+                    start(queue, number, undo)?;
+                }
+                return Ok(Some(fault as usize));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The sequence, a blank line, and the source of its kernels.
+    pub fn to_image(&self, source: &str) -> String {
+        let mut text = String::from("temporaries");
+        self.temporaries.iter().for_each(|bytes| _ = write!(text, " {bytes}"));
+        for Launch { name, undoes, shape, scratch_bytes, parameters } in &self.launches {
+            let Shape { blocks, threads, shared_bytes } = shape;
+            let _ = write!(text, "\n{name} {undoes} {blocks} {threads} {shared_bytes} {scratch_bytes}");
+            for parameter in parameters {
+                let _ = match parameter {
+                    Parameter::Buffer(buffer) => write!(text, " buffer={buffer}"),
+                    Parameter::Var(var) => write!(text, " var={var}"),
+                    Parameter::Scratch => write!(text, " scratch"),
+                    Parameter::ScratchBytes => write!(text, " scratch_bytes"),
+                    Parameter::Fault => write!(text, " fault"),
+                };
+            }
+        }
+        text + "\n\n" + source
+    }
+
+    /// Reads what [`Self::to_image`] wrote, and gives the source too.
+    pub fn from_image(image: &str) -> Option<(Self, &str)> {
+        let parameter = |word: &str| match word.split_once('=').unwrap_or((word, "")) {
+            ("buffer", number) => number.parse().ok().map(Parameter::Buffer),
+            ("var", number) => number.parse().ok().map(Parameter::Var),
+            ("scratch", "") => Some(Parameter::Scratch),
+            ("scratch_bytes", "") => Some(Parameter::ScratchBytes),
+            ("fault", "") => Some(Parameter::Fault),
+            _ => None,
+        };
+        let launch = |line: &str| {
+            let mut words = line.split(' ');
+            let (name, undoes) = (words.next()?.to_owned(), words.next()?.parse().ok()?);
+            let mut number = || words.next()?.parse().ok();
+            let shape = Shape { blocks: number()?, threads: number()?, shared_bytes: number()? };
+            let scratch_bytes = words.next()?.parse().ok()?;
+            Some(Launch {
+                name,
+                undoes,
+                shape,
+                scratch_bytes,
+                parameters: words.map(parameter).collect::<Option<_>>()?,
+            })
+        };
+        let (text, source) = image.split_once("\n\n")?;
+        let mut lines = text.lines();
+        let temporaries =
+            lines.next()?.split(' ').skip(1).map(|bytes| bytes.parse().ok()).collect::<Option<_>>()?;
+        Some((Self { temporaries, launches: lines.map(launch).collect::<Option<_>>()? }, source))
+    }
+}

@@ -221,6 +221,11 @@ impl Ir {
         self.node(Op::Store, DType::VOID, &[place, value])
     }
 
+    /// The value that another thread of the warp has.
+    pub fn exchange(&mut self, value: Id, lane: Id) -> Id {
+        self.node(Op::Exchange, self[value].dtype, &[value, lane])
+    }
+
     /// A place, once these nodes have run.
     pub fn after(&mut self, place: Id, nodes: &[Id]) -> Id {
         if nodes.is_empty() {

@@ -140,6 +140,16 @@ impl AxisKind {
         Self::GroupReduce,
     ];
 
+    /// Whether its iterations are tasks: for worker threads, or for the blocks of a GPU.
+    pub const fn is_task(self) -> bool {
+        matches!(self, Self::Thread | Self::Global)
+    }
+
+    /// Whether its iterations are threads of one block.
+    pub const fn is_in_block(self) -> bool {
+        matches!(self, Self::Local | Self::Warp)
+    }
+
     /// The name in printed IR.
     pub const fn name(self) -> &'static str {
         ["loop", "ordered", "reduce", "thread", "upcast", "unroll", "global", "local", "warp", "group"]

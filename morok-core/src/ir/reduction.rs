@@ -26,6 +26,11 @@ impl Slot {
         }
     }
 
+    /// Whether each step rounds, if the terms are floats.
+    pub fn rounds(self) -> bool {
+        matches!(self, Self::Value(Reducer::Sum | Reducer::Prod))
+    }
+
     /// The name in printed IR.
     pub fn name(self) -> &'static str {
         match self {
@@ -55,6 +60,29 @@ impl Ir {
     pub fn results(&mut self, reduce: Id) -> Vec<Id> {
         (0..self.body(reduce).len())
             .map(|slot| self.node(Op::Pick(slot as u32), self[self[reduce].src[slot]].dtype, &[reduce]))
+            .collect()
+    }
+
+    /// The accumulators of a fold over `range`, which start as `inits` in each iteration of the loops `outer`.
+    pub fn carries(&mut self, inits: &[Id], range: Id, outer: &[Id]) -> Vec<Id> {
+        let outer = self.only_ranges(outer);
+        let carry = |(&init, slot)| {
+            self.node(Op::Carry(slot), self[init].dtype, &[&[init, range], &outer[..]].concat())
+        };
+        inits.iter().zip(0..).map(carry).collect()
+    }
+
+    /// A fold that runs to the end of its range.
+    pub fn fold(&mut self, effect: Id, carries: &[Id], steps: &[Id], range: Id) -> Id {
+        let always = self.bool(true);
+        self.node(Op::Fold, DType::VOID, &[&[effect, always], carries, steps, &[range]].concat())
+    }
+
+    /// The accumulators of a fold, after it.
+    pub fn finals(&mut self, fold: Id) -> Vec<Id> {
+        let slots = 0..(self[fold].src.len() - 3) / 2;
+        slots
+            .map(|slot| self.node(Op::Pick(slot as u32), self[self[fold].src[2 + slot]].dtype, &[fold]))
             .collect()
     }
 

@@ -1,6 +1,6 @@
 //! Walks over a graph. All are iterative and visit a shared node once.
 
-use super::{Id, IdMap, Ir, Op, OpSet};
+use super::{AxisKind, Id, IdMap, Ir, Op, OpSet};
 
 impl Ir {
     /// The nodes under `root` that `enter` accepts, sources first. The walk does not pass a refused node.
@@ -37,6 +37,14 @@ impl Ir {
         let mut nodes = self.walk(root, |id| self.reaches(id, ops));
         nodes.retain(|&id| self[id].own.meets(ops));
         nodes
+    }
+
+    /// The ranges of some kinds under `root`, in the order of their axes.
+    pub fn ranges_of(&self, root: Id, is_wanted: impl Fn(AxisKind) -> bool) -> Vec<Id> {
+        let mut ranges = self.find(root, OpSet::RANGE);
+        ranges.retain(|&range| self.axis_kind(range).is_some_and(&is_wanted));
+        ranges.sort_by_key(|&range| self.axis(range));
+        ranges
     }
 
     /// The sources of a node, each replaced by what it maps to.
@@ -139,21 +147,29 @@ impl Ir {
 
     /// A copy in which nothing that depends on `range` has an effect where `active` is false.
     pub fn copy_masked(&mut self, roots: &[Id], pairs: &[(Id, Id)], range: Id, active: Id) -> Vec<Id> {
-        self.copy_with(roots, pairs, |ir, old, copy| match ir[old].op {
-            _ if !ir.varies(old, range) => copy,
-            Op::Index | Op::Check(_) => ir.gated(copy, active),
+        self.copy_with(
+            roots,
+            pairs,
+            |ir, old, copy| if ir.varies(old, range) { ir.masked(old, copy, active) } else { copy },
+        )
+    }
+
+    /// The copy of one node, made to have no effect where `active` is false.
+    pub fn masked(&mut self, old: Id, copy: Id, active: Id) -> Id {
+        match self[old].op {
+            Op::Index | Op::Check(_) => self.gated(copy, active),
             // Idle values must not keep a loop going.
-            Op::Fold if !ir.is_true(ir[old].src[1]) => {
-                let proceed = ir.and(ir[copy].src[1], active);
-                ir.with_source(copy, 1, proceed)
+            Op::Fold if !self.is_true(self[old].src[1]) => {
+                let proceed = self.and(self[copy].src[1], active);
+                self.with_source(copy, 1, proceed)
             }
-            Op::Range { .. } if ir.reaches(ir.extent(old), OpSet::MEMORY) => {
-                let zero = ir.int(0);
-                let extent = ir.select(active, ir.extent(copy), zero);
-                ir.with_source(copy, 0, extent)
+            Op::Range { .. } if self.reaches(self.extent(old), OpSet::MEMORY) => {
+                let zero = self.int(0);
+                let extent = self.select(active, self.extent(copy), zero);
+                self.with_source(copy, 0, extent)
             }
             _ => copy,
-        })
+        }
     }
 
     /// Replaces one of a closer's ranges by others, outermost first. `value` is the old counter in terms of

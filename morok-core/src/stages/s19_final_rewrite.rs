@@ -10,10 +10,10 @@ use crate::target::Target;
 pub(super) const STAGE: Stage = Stage {
     name: "final_rewrite",
     run,
-    holds: |ir, kernel, _| {
+    holds: |ir, kernel, target| {
         forbid(ir, kernel, "a form that cannot be rendered is left", |id| match ir[id].op {
             Op::VConst(_) => true,
-            Op::Gep(_) => ir[id].dtype.lanes > 1,
+            Op::Gep(_) => ir[id].dtype.lanes > 1 && target.gpu.is_none(),
             Op::Load => lacks_fallback(ir, id),
             Op::End => ir.closed(id).len() > 1,
             _ => false,
@@ -24,13 +24,16 @@ pub(super) const STAGE: Stage = Stage {
 const RULES: &[Rule] = &[
     Rule::new("constant-lanes", OpSet::VCONST, constant_lanes),
     Rule::new("lane-of-built-vector", OpSet::GEP, lane_of_built_vector),
-    Rule::new("shuffle-by-lanes", OpSet::GEP, shuffle_by_lanes),
     Rule::new("load-fallback", OpSet::of(&[Op::Load]), load_fallback),
     Rule::new("one-range-an-end", OpSet::of(&[Op::End]), one_range_an_end),
 ];
 
-fn run(ir: &mut Ir, kernel: &mut Kernel, _: &Target) {
-    kernel.sink = rewrite(ir, kernel.sink, &[RULES], Direction::TopDown);
+/// On a GPU, what is left of these picks whole registers.
+const CPU_RULES: &[Rule] = &[Rule::new("shuffle-by-lanes", OpSet::GEP, shuffle_by_lanes)];
+
+fn run(ir: &mut Ir, kernel: &mut Kernel, target: &Target) {
+    let own = if target.gpu.is_some() { &[] } else { CPU_RULES };
+    kernel.sink = rewrite(ir, kernel.sink, &[RULES, own], Direction::TopDown);
 }
 
 fn constant_lanes(ir: &mut Ir, id: Id) -> Option<Id> {

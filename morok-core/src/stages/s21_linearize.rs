@@ -1,8 +1,9 @@
 //! Stage 21 puts the nodes in a list. Each goes in the innermost loop that it depends on, which hoists
-//! invariants; definitions come first, and the rest just before they are needed.
+//! invariants; definitions come first, and the rest just before they are needed. A GPU's thread stalls at the first
+//! use of what it has loaded, so there loads from global memory come in batches.
 
 use super::{Kernel, Stage};
-use crate::ir::{Ir, Op, Scopes};
+use crate::ir::{Id, IdMap, Ir, Op, Scopes};
 use crate::target::Target;
 
 pub(super) const STAGE: Stage = Stage {
@@ -17,7 +18,7 @@ pub(super) const STAGE: Stage = Stage {
     },
 };
 
-fn run(ir: &mut Ir, kernel: &mut Kernel, _: &Target) {
+fn run(ir: &mut Ir, kernel: &mut Kernel, target: &Target) {
     let (mut definitions, mut rest) = (Vec::new(), Vec::new());
     for id in ir.topological(kernel.sink) {
         match ir[id].op {
@@ -34,4 +35,41 @@ fn run(ir: &mut Ir, kernel: &mut Kernel, _: &Target) {
         .map(|definition| definition.2)
         .chain(Scopes::new(ir, &rest).arrange(ir, &rest))
         .collect();
+    if target.gpu.is_some() {
+        let is_boundary = |&id: &Id| matches!(ir[id].op, Op::Range { .. } | Op::End | Op::Exit | Op::Barrier);
+        kernel.order =
+            kernel.order.split_inclusive(is_boundary).flat_map(|stretch| batch_loads(ir, stretch)).collect();
+    }
+}
+
+/// The bytes that a thread may have on their way at once. Each load has at least a register.
+const BATCH_BYTES: u32 = 128;
+
+/// Some nodes with no loop among them, with each load from global memory followed by as many later ones as make a batch.
+fn batch_loads(ir: &Ir, stretch: &[Id]) -> Vec<Id> {
+    let is_load = |id: Id| ir[id].op == Op::Load && matches!(ir[ir.storage(ir[id].src[0])].op, Op::Global(_));
+    let (mut order, mut waiting) = (Vec::with_capacity(stretch.len()), IdMap::<bool>::default());
+    stretch.iter().for_each(|&id| _ = waiting.insert(id, true));
+    for (at, &id) in stretch.iter().enumerate() {
+        if waiting.get(id) != Some(true) {
+            continue;
+        }
+        if !is_load(id) {
+            waiting.insert(id, false);
+            order.push(id);
+            continue;
+        }
+        let mut bytes = 0;
+        for &load in stretch[at..].iter().filter(|&&id| is_load(id)) {
+            for needed in ir.walk(load, |id| waiting.get(id) == Some(true)) {
+                waiting.insert(needed, false);
+                order.push(needed);
+            }
+            bytes += ir[load].dtype.bytes().max(4);
+            if bytes >= BATCH_BYTES {
+                break;
+            }
+        }
+    }
+    order
 }

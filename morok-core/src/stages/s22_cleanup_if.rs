@@ -1,7 +1,7 @@
 //! Stage 22 puts each store that has a scalar gate between `IF` and `ENDIF`. A vector of gates stays, as a mask.
 
 use super::{Kernel, Stage};
-use crate::ir::{DType, Id, Ir, Op};
+use crate::ir::{DType, Id, Ir, Op, OpSet};
 use crate::target::Target;
 
 pub(super) const STAGE: Stage = Stage {
@@ -21,7 +21,7 @@ pub(super) const STAGE: Stage = Stage {
 };
 
 fn scalar_gate(ir: &Ir, id: Id) -> Option<Id> {
-    let (Op::Store, &[place, ..]) = (ir[id].op, &ir[id].src[..]) else { return None };
+    let (true, &[place, ..]) = (ir[id].own.meets(OpSet::WRITES), &ir[id].src[..]) else { return None };
     (ir[place].op == Op::Index)
         .then(|| ir.gate(place))
         .filter(|&gate| ir[gate].dtype.lanes == 1 && !ir.is_true(gate))

@@ -184,7 +184,7 @@ impl<'a> Names<'a> {
             (Alu::Div | Alu::Rem, _) if ir[last].min <= 0 => {
                 let by_minus_one = if alu == Alu::Div { &negated } else { "0" };
                 let signed =
-                    if elem.is_signed() { format!("{b} == -1 ? {by_minus_one} : ") } else { String::new() };
+                    if ir[last].min < 0 { format!("{b} == -1 ? {by_minus_one} : ") } else { String::new() };
                 format!("{b} == 0 ? 0 : {signed}{a} {} {b}", symbol(alu))
             }
             (Alu::Shl, Some(count)) if !may_wrap => {

@@ -3,10 +3,14 @@
 //! It works on demand, from the stores: a wide node is built only in the pieces that something asks for, each
 //! a whole vector or a single lane. A contiguous access asks for one lane of its offset, so the other lanes of
 //! the index arithmetic are never built.
+//!
+//! A GPU computes on scalars, so there it splits everything, and then merges neighbouring accesses.
 
 mod access;
 mod bytes;
 mod lanes;
+mod runs;
+mod scalars;
 
 use super::{Kernel, Stage, forbid};
 use crate::ir::{Id, IdMap, IntMap, Ir, Op, OpSet};
@@ -18,6 +22,12 @@ pub(super) const STAGE: Stage = Stage {
     name: "devectorize",
     run,
     holds: |ir, kernel, target| {
+        if target.gpu.is_some() {
+            return forbid(ir, kernel, "a GPU cannot do this with a vector", |id| {
+                ir[id].dtype.lanes > 1
+                    && (!ir[id].own.meets(ON_GPU) || ![4, 8, 16].contains(&ir[id].dtype.bytes()))
+            });
+        }
         forbid(ir, kernel, "a vector is not of the target's width, or an access is not contiguous", |id| {
             ![1, target.lanes].contains(&ir[id].dtype.lanes)
                 && (Some(ir[id].dtype.lanes) != target.byte_lanes || ir[id].dtype.elem().bytes() > 1)
@@ -30,7 +40,17 @@ const VECTORS: OpSet = OpSet::of(&[Op::Splat, Op::Vectorize]).union(OpSet::VCONS
 
 const LOADS: OpSet = OpSet::of(&[Op::Load]);
 
+/// The operations that give vectors on a GPU.
+const ON_GPU: OpSet =
+    OpSet::of(&[Op::Index, Op::Load, Op::Vectorize, Op::Wmma, Op::LoadMatrix(false)]).union(OpSet::GEP);
+
 fn run(ir: &mut Ir, kernel: &mut Kernel, target: &Target) {
+    if let Some(gpu) = target.gpu {
+        let scalar = scalars::split(ir, kernel.sink);
+        let scalar = ir.simplify(scalar);
+        kernel.sink = runs::merge(ir, scalar, gpu);
+        return;
+    }
     let mut splitter = Splitter {
         ir,
         width: target.lanes,

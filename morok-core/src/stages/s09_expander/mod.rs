@@ -1,19 +1,28 @@
 //! Stage 9 turns `Upcast` and `Unroll` ranges into lanes.
 //!
 //! A node gets a lane for each combination of the lane ranges that it uses. They are ordered by axis, the last
-//! fastest, and a `GEP` aligns a source that uses fewer.
+//! fastest, and a `GEP` aligns a source that uses fewer. On a GPU it first lowers the reductions over threads.
+
+mod groups;
 
 use super::{Kernel, Stage, forbid};
-use crate::ir::{Id, IdMap, Ir, Op, OpSet};
+use crate::ir::{AxisKind, Id, IdMap, Ir, Op, OpSet};
 use crate::target::Target;
 
 pub(super) const STAGE: Stage = Stage {
     name: "expander",
     run,
-    holds: |ir, kernel, _| forbid(ir, kernel, "a range of lanes is left", |id| ir.is_lanes(id)),
+    holds: |ir, kernel, _| {
+        forbid(ir, kernel, "a range of lanes or a group is left", |id| {
+            ir.is_lanes(id) || ir.axis_kind(id) == Some(AxisKind::GroupReduce)
+        })
+    },
 };
 
-fn run(ir: &mut Ir, kernel: &mut Kernel, _: &Target) {
+fn run(ir: &mut Ir, kernel: &mut Kernel, target: &Target) {
+    if target.gpu.is_some() {
+        kernel.sink = groups::lower(ir, kernel.sink);
+    }
     let order = ir.walk(kernel.sink, |id| ir.reaches(id, OpSet::RANGE));
     let mut expander = Expander { ir, map: IdMap::default() };
     for id in order {
@@ -97,7 +106,7 @@ impl Expander<'_> {
     fn node(&mut self, id: Id) -> Id {
         let (op, dtype, src) = (self.ir[id].op, self.ir[id].dtype, self.ir[id].src.to_vec());
         let axes = self.lanes_among(self.ir.live(id));
-        let wide = dtype.with_lanes(self.width(&axes));
+        let wide = dtype.with_lanes(dtype.lanes * self.width(&axes));
         match op {
             Op::Range { .. } if self.ir.is_lanes(id) => {
                 let list = self.ir.list(&(0..self.extent(id)).collect::<Vec<_>>());

@@ -1,0 +1,283 @@
+//! Contractions: reductions whose outputs form rows and columns, with each read reused along one of the two.
+//!
+//! A block takes a tile of the outputs, and walks through the terms a slice at a time. [`staging`] brings each slice of
+//! the operands into shared memory ahead of its use, and [`registers`] or [`tensor_cores`] adds it into accumulators.
+//! Whatever is done to an operand happens on its way in, and whatever is done to the result on its way out.
+
+mod registers;
+mod staging;
+mod tensor_cores;
+
+use super::flat::{self, Point, instantiate};
+use super::nest::{Root, accesses, contiguous_last, is_leaf, most, reads, size, varies_with_any};
+use super::{Mapper, PROCESSORS, power_above};
+use crate::ir::reduction::Slot;
+use crate::ir::{AxisKind, DType, Id, Ir, Op, OpSet};
+use crate::scalar::{Alu, Reducer};
+
+/// With this many rows, columns or terms or fewer, tiles do not pay.
+const FEW: [f64; 3] = [8.0, 8.0, 16.0];
+/// The most operands that are staged.
+const MOST_OPERANDS: usize = 4;
+/// The most terms that one accumulator of floats takes. A longer sum is in blocks of these.
+const LONGEST_SUM: i64 = 1 << 14;
+/// The rows of tiles that neighbouring blocks go down before they move across, so that they share operands in the cache.
+const BAND: i64 = 8;
+
+pub(super) struct Contraction {
+    reduce: Id,
+    /// The loops of its rows, and those of its columns.
+    sides: [Vec<Id>; 2],
+    /// The root's other loops.
+    batch: Vec<Id>,
+    /// The loops over its terms.
+    depth: Vec<Id>,
+    terms: Vec<Id>,
+    /// The largest parts of the terms that read memory and vary with just one side, each with that side.
+    operands: Vec<(Id, usize)>,
+    /// Whether it is the sum of the product of two operands, a row's and then a column's, so that zeros can pad them.
+    is_product: bool,
+}
+
+impl Contraction {
+    pub fn of(ir: &mut Ir, root: &Root, reduce: Id) -> Option<Self> {
+        let depth = ir.closed(reduce).to_vec();
+        if !matches!(ir[reduce].op, Op::Reduce(_))
+            || !depth.iter().all(|&range| ir.is_fixed(ir.extent(range)))
+            || size(ir, &depth) <= FEW[2]
+            || !is_leaf(ir, reduce)
+        {
+            return None;
+        }
+        let sides = sides(ir, root, reduce)?;
+        let batch =
+            root.ranges.iter().copied().filter(|range| !sides.iter().any(|side| side.contains(range)));
+        let mut contraction = Self {
+            reduce,
+            batch: batch.collect(),
+            sides,
+            depth,
+            terms: ir.body(reduce).to_vec(),
+            operands: Vec::new(),
+            is_product: false,
+        };
+        if contraction.factorise(ir).is_none() {
+            contraction.find_operands(ir);
+        }
+        (1..=MOST_OPERANDS).contains(&contraction.operands.len()).then_some(contraction)
+    }
+
+    /// The side of a node that can be an operand.
+    fn side_of(&self, ir: &Ir, id: Id) -> Option<usize> {
+        let is_operand = ir[id].dtype.is_data()
+            && !ir[id].dtype.is_index()
+            && ir.reaches(id, OpSet::of(&[Op::Index]))
+            && varies_with_any(ir, id, &self.depth);
+        match self.sides.each_ref().map(|side| is_operand && varies_with_any(ir, id, side)) {
+            [true, false] => Some(0),
+            [false, true] => Some(1),
+            _ => None,
+        }
+    }
+
+    fn find_operands(&mut self, ir: &mut Ir) {
+        let (all, mut found) = (ir.node(Op::Group, DType::VOID, &self.terms), Vec::new());
+        ir.walk(all, |id| {
+            let side = self.side_of(ir, id);
+            found.extend(side.map(|side| (id, side)));
+            side.is_none() && varies_with_any(ir, id, &self.depth)
+        });
+        self.operands = found;
+    }
+
+    /// Sees a sum of products as one, also under a condition that is the same for all the outputs of a tile.
+    fn factorise(&mut self, ir: &mut Ir) -> Option<()> {
+        let &[term] = &self.terms[..] else { return None };
+        let is_uniform = |id: Id| !self.sides.iter().any(|side| varies_with_any(ir, id, side));
+        let (condition, product) = match (ir[term].op, &ir[term].src[..]) {
+            (Op::Alu(Alu::Select), &[condition, product, zero])
+                if ir.is_zero(zero) && is_uniform(condition) =>
+            {
+                (condition, product)
+            }
+            _ => (ir.bool(true), term),
+        };
+        let (a, b) = ir
+            .as_binary(product, Alu::Mul)
+            .filter(|_| ir.slots(self.reduce) == [Slot::Value(Reducer::Sum)])?;
+        let factors = match (self.side_of(ir, a)?, self.side_of(ir, b)?) {
+            (0, 1) => [a, b],
+            (1, 0) => [b, a],
+            _ => return None,
+        };
+        let factors = factors.map(|factor| {
+            let zero = ir.zero(ir[factor].dtype);
+            let factor = ir.select(condition, factor, zero);
+            ir.simplify(factor)
+        });
+        if factors.map(|factor| self.side_of(ir, factor)) != [Some(0), Some(1)] {
+            return None;
+        }
+        self.terms = vec![ir.mul(factors[0], factors[1])];
+        (self.operands, self.is_product) = (vec![(factors[0], 0), (factors[1], 1)], true);
+        Some(())
+    }
+
+    /// The rows and columns of a block's tile: powers of two in a range, as large as leaves enough blocks.
+    fn tile(&self, ir: &Ir, smallest: i64, largest: i64) -> [i64; 2] {
+        let extents = self.sides.each_ref().map(|side| size(ir, side));
+        let mut tile = extents.map(|extent| power_above(extent).clamp(smallest, largest));
+        loop {
+            let along = |at: usize| (extents[at] / tile[at] as f64).ceil();
+            let (blocks, longer) =
+                (size(ir, &self.batch) * along(0) * along(1), usize::from(tile[1] > tile[0]));
+            // Smaller tiles reuse less, so the last halving needs a better reason.
+            if tile[longer] <= 32 || blocks >= if tile[longer] > 64 { PROCESSORS } else { PROCESSORS / 2.0 } {
+                return tile;
+            }
+            tile[longer] /= 2;
+        }
+    }
+}
+
+/// The two sets of a root's loops that the reads of a reduction tell apart, if there are such. The columns are the set
+/// that the result is written along.
+fn sides(ir: &Ir, root: &Root, reduce: Id) -> Option<[Vec<Id>; 2]> {
+    let mut reads = reads(ir, reduce);
+    reads.retain(|&read| varies_with_any(ir, read, ir.closed(reduce)));
+    let mut writes = accesses(ir, root.body);
+    writes.retain(|&id| !ir.is_read(id));
+    // Loops that the same reads vary with belong together.
+    let mut sets: Vec<(Vec<bool>, Vec<Id>)> = Vec::new();
+    for range in contiguous_last(ir, &root.ranges, &writes) {
+        let users: Vec<bool> = reads.iter().map(|&read| ir.varies(read, range)).collect();
+        let mut set =
+            sets.iter().position(|set| set.0 == users).map_or((users, Vec::new()), |at| sets.remove(at));
+        set.1.push(range);
+        sets.push(set);
+    }
+    sets.retain(|set| set.0.contains(&true));
+    let pairs = (0..sets.len()).flat_map(|columns| (0..columns).map(move |rows| [rows, columns]));
+    let is_disjoint = |&[a, b]: &[usize; 2]| sets[a].0.iter().zip(&sets[b].0).all(|(a, b)| !(a & b));
+    let shorter = |pair: &[usize; 2]| size(ir, &sets[pair[0]].1).min(size(ir, &sets[pair[1]].1));
+    let best = pairs.filter(is_disjoint).max_by(|a, b| shorter(a).total_cmp(&shorter(b)))?;
+    (0..2).all(|at| size(ir, &sets[best[at]].1) > FEW[at]).then(|| best.map(|at| sets[at].1.clone()))
+}
+
+/// One block of a contraction's kernel.
+struct Block {
+    /// The ranges of the grid.
+    grid: Vec<Id>,
+    /// The ranges of its threads.
+    locals: Vec<Id>,
+    /// The number of a thread, and how many there are.
+    thread: Id,
+    threads: i64,
+    batch: Point,
+    /// Its first row and column.
+    corner: [Id; 2],
+}
+
+/// A stretch of the terms that one set of accumulators takes.
+struct Pass {
+    /// The number of its first slice, and how many it has.
+    first: Id,
+    slices: Id,
+    /// The loops round it.
+    outer: Vec<Id>,
+}
+
+impl Mapper<'_> {
+    pub(super) fn contraction(&mut self, root: &Root) -> Option<Id> {
+        let [reduce] = self.ir.find(root.body, OpSet::CLOSERS)[..] else { return None };
+        if self.ir.reaches(root.body, OpSet::BUFFER.union(OpSet::of(&[Op::After]))) {
+            return None;
+        }
+        let contraction = Contraction::of(self.ir, root, reduce)?;
+        Some(self.tensor_cores(root, &contraction).unwrap_or_else(|| self.registers(root, &contraction)))
+    }
+
+    /// The grid for a tile, with blocks whose threads have these digits.
+    fn block(&mut self, contraction: &Contraction, tile: [i64; 2], digits: &[(i64, AxisKind)]) -> Block {
+        let mut grid: Vec<Id> =
+            contraction.batch.iter().map(|&range| self.blocks(self.ir.extent(range), 1)).collect();
+        let pairs = contraction.batch.iter().copied().zip(grid.iter().copied()).collect();
+        let [rows, columns] = contraction.sides.each_ref().map(|side| flat::count(self.ir, side));
+        let down = self.ir.div_ceil(rows, tile[0]);
+        let band = if self.ir.is_multiple(down, BAND) { BAND } else { 1 };
+        let [bands, across] = [self.blocks(rows, tile[0] * band), self.blocks(columns, tile[1])];
+        let within = self.counter(band, AxisKind::Global);
+        grid.extend([bands, across, within]);
+        let down = self.ir.affine(bands, band, within);
+        let corner = [self.ir.mul(down, tile[0]), self.ir.mul(across, tile[1])];
+        let locals: Vec<Id> = digits.iter().map(|&(extent, kind)| self.counter(extent, kind)).collect();
+        let extents: Vec<Id> = digits.iter().map(|digit| self.ir.int(digit.0)).collect();
+        let (thread, threads) =
+            (self.ir.flatten(&locals, &extents), digits.iter().map(|digit| digit.0).product());
+        Block { grid, locals, thread, threads, batch: Point { pairs, active: self.ir.bool(true) }, corner }
+    }
+
+    /// The accumulators after all the terms, which are in slices of `depth`. `run` gives those of one pass, and they are
+    /// copies of the reduction's, in turn.
+    fn passes(
+        &mut self,
+        contraction: &Contraction,
+        block: &Block,
+        depth: i64,
+        run: impl FnOnce(&mut Self, Pass) -> Vec<Id>,
+    ) -> Vec<Id> {
+        let (slots, ir) = (self.ir.slots(contraction.reduce), &mut *self.ir);
+        let terms = flat::count(ir, &contraction.depth);
+        let slices = ir.div_ceil(terms, depth);
+        let rounds = slots
+            .iter()
+            .zip(&contraction.terms)
+            .any(|(slot, &term)| slot.rounds() && ir[term].dtype.is_float());
+        if !rounds || most(ir, &contraction.depth) <= LONGEST_SUM as f64 {
+            let pass = Pass { first: ir.int(0), slices: ir.simplify(slices), outer: block.grid.clone() };
+            return run(self, pass);
+        }
+        let count = ir.div_ceil(slices, LONGEST_SUM / depth);
+        let (pass, ir) = (self.range(count, AxisKind::Reduce), &mut *self.ir);
+        let first = ir.mul(pass, LONGEST_SUM / depth);
+        let left = ir.sub(slices, first);
+        let slices = ir.clamp(left, 0, LONGEST_SUM / depth);
+        let partial = run(self, Pass { first, slices, outer: [&block.grid[..], &[pass]].concat() });
+        let total = self.ir.reduce(&slots.repeat(partial.len() / slots.len()), &partial, &[pass]);
+        self.ir.results(total)
+    }
+}
+
+impl Block {
+    /// The row or column `corner + unit * width + lane`.
+    fn point(
+        &self,
+        ir: &mut Ir,
+        contraction: &Contraction,
+        side: usize,
+        [unit, lane]: [Id; 2],
+        width: i64,
+    ) -> Point {
+        let first = ir.div(self.corner[side], width);
+        let unit = ir.add(first, unit);
+        Point::in_vector(ir, &contraction.sides[side], unit, width, lane)
+    }
+
+    /// The root's body for one output, given the reduction's results there.
+    fn epilogue(
+        &self,
+        ir: &mut Ir,
+        root: &Root,
+        reduce: Id,
+        [row, column]: [&Point; 2],
+        results: &[Id],
+    ) -> Id {
+        let values: Vec<(Id, Id)> = ir.results(reduce).into_iter().zip(results.iter().copied()).collect();
+        instantiate(ir, &[root.body], &[&self.batch, row, column], &values)[0]
+    }
+
+    /// The kernel's nest.
+    fn close(&self, ir: &mut Ir, body: Id, lanes: &[Id]) -> Id {
+        ir.end(body, &[&self.grid[..], &self.locals, lanes].concat())
+    }
+}

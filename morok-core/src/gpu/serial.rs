@@ -1,0 +1,122 @@
+//! Changes to the loops that one thread runs by itself.
+
+use super::Mapper;
+use super::flat::{self, Point, instantiate};
+use super::nest::{Root, inside, is_leaf, most, weight};
+use crate::ir::{AxisKind, Id, Ir, Op, OpSet};
+
+/// The most terms of a reduction that is unrolled although threads could share it.
+const FEW_TERMS: i64 = 16;
+/// The same, for one inside another loop.
+const INNER_TERMS: i64 = 64;
+/// The most code that unrolling one may give, in additions.
+const UNROLLED_WEIGHT: f64 = 600.0;
+/// The largest row of scratch that is kept if it is cheap to recompute, in bytes.
+const KEPT_BYTES: i128 = 16 << 10;
+/// The most code that recomputing a row at all its reads may give, in additions.
+const RECOMPUTED_WEIGHT: f64 = 400.0;
+/// The terms in a block of a long sum.
+const SUM_BLOCK: i64 = 256;
+
+/// The root, without short reductions or rows of scratch that registers can stand in for.
+pub(super) fn prepare(ir: &mut Ir, root: &Root) -> Root {
+    let mut root = root.clone();
+    // Each change may allow another further out, and those are found later.
+    let mut passed = 0;
+    while let Some(&id) = ir.find(root.body, OpSet::REDUCE.union(OpSet::of(&[Op::Bufferize]))).get(passed) {
+        match if ir[id].op == Op::Bufferize { recompute(ir, &root, id) } else { unroll(ir, &root, id) } {
+            Some(body) => root.body = ir.simplify(body),
+            None => passed += 1,
+        }
+    }
+    root
+}
+
+/// The body with a short reduction written out in order. Its reads can then be merged, and hoisted.
+fn unroll(ir: &mut Ir, root: &Root, reduce: Id) -> Option<Id> {
+    let (ranges, terms, slots) = (ir.closed(reduce).to_vec(), ir.body(reduce).to_vec(), ir.slots(reduce));
+    let limit = match () {
+        () if !root.holds(ir, reduce) => INNER_TERMS,
+        () if root.depth_of(ir, reduce) == root.ranges.len() => FEW_TERMS,
+        // Threads that had an element each would all repeat it.
+        () => return None,
+    };
+    let count = flat::count(ir, &ranges);
+    let count = ir.as_int(count).filter(|count| (1..=limit).contains(count))?;
+    if !is_leaf(ir, reduce) || weight(ir, &inside(ir, reduce)) * count as f64 > UNROLLED_WEIGHT {
+        return None;
+    }
+    let mut results: Option<Vec<Id>> = None;
+    for number in 0..count {
+        let number = ir.int(number);
+        let point = Point::at(ir, &ranges, number);
+        let next = instantiate(ir, &terms, &[&point], &[]);
+        results = Some(results.map(|results| ir.combine(&slots, &results, &next, true)).unwrap_or(next));
+    }
+    Some(ir.replace_results(root.body, reduce, &results?))
+}
+
+/// The body with a row of scratch computed at each read. Where the loops that read it are then unrolled alike, the
+/// copies become one again, and the row is in registers. A row that is too long for that is cheaper to recompute than
+/// to keep in global memory.
+fn recompute(ir: &mut Ir, root: &Root, filled: Id) -> Option<Id> {
+    let (buffer, fill) = (ir[filled].src[0], ir[filled].src[1]);
+    let (Op::End, &[store, ref ranges @ ..]) = (ir[fill].op, &ir[fill].src[..]) else { return None };
+    let (Op::Store, &[place, value]) = (ir[store].op, &ir[store].src[..]) else { return None };
+    let ranges = ranges.to_vec();
+    let extents: Vec<Id> = ranges.iter().map(|&range| ir.extent(range)).collect();
+    let offset = ir.flatten(&ranges, &extents);
+    let offset = ir.simplify(offset);
+    if ir[place].src[..2] != [buffer, offset] || !ir.is_true(ir.gate(place)) || !is_leaf(ir, fill) {
+        return None;
+    }
+    let mut reads = ir.topological(root.body);
+    reads.retain(|&id| ir[id].src.contains(&filled));
+    let is_sweep = |&read: &Id| {
+        let offset = ir[read].src[1];
+        ir.axis(offset).is_some()
+            && ir.live(read).iter().all(|&range| range == offset || ir.varies(fill, range))
+    };
+    let is_long = ir[ir[buffer].src[0]].max * i128::from(ir[value].dtype.bytes()) > KEPT_BYTES;
+    if !reads.iter().all(|&read| ir.is_read(read))
+        || !is_long && !reads.iter().all(is_sweep)
+        || weight(ir, &inside(ir, fill)) * reads.len() as f64 > RECOMPUTED_WEIGHT
+    {
+        return None;
+    }
+    Some(ir.transform(root.body, OpSet::BUFFER, |ir, old, src| {
+        let (true, &[_, offset, gate]) = (reads.contains(&old), src) else {
+            return ir.with_sources(old, src);
+        };
+        let (point, dtype) = (Point { active: gate, ..Point::at(ir, &ranges, offset) }, ir[old].dtype);
+        let (value, zero) = (instantiate(ir, &[value], &[&point], &[])[0], ir.zero(dtype));
+        // What was stored had been rounded.
+        let value = if dtype.is_float() { ir.node(Op::Rounded, dtype, &[value]) } else { value };
+        ir.select(gate, value, zero)
+    }))
+}
+
+impl Mapper<'_> {
+    /// Adds the actions that cut each long sum of floats into blocks, so that its error stays small.
+    pub(super) fn block_long_sums(&mut self, sink: Id) {
+        let (ir, mut tiled) = (&mut *self.ir, Vec::new());
+        for reduce in ir.find(sink, OpSet::REDUCE) {
+            let mut loops = ir.closed(reduce).to_vec();
+            loops.retain(|&range| ir.axis_kind(range) == Some(AxisKind::Reduce));
+            let rounds = ir
+                .slots(reduce)
+                .iter()
+                .zip(ir.body(reduce))
+                .any(|(slot, &term)| slot.rounds() && ir[term].dtype.is_float());
+            for at in (0..loops.len()).filter(|_| rounds) {
+                let Some(axis) = ir.axis(loops[at]).filter(|axis| !tiled.contains(axis)) else { continue };
+                if most(ir, &loops[at..]) > 2.0 * SUM_BLOCK as f64 {
+                    let size = (SUM_BLOCK as f64 / most(ir, &loops[at + 1..])).max(1.0);
+                    let size = ir.int(size as i64);
+                    self.plan.tile(axis, size);
+                    tiled.push(axis);
+                }
+            }
+        }
+    }
+}

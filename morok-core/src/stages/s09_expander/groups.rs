@@ -1,0 +1,113 @@
+//! Lowers a reduction over threads: a butterfly of shuffles within each warp, then shared memory between warps.
+//!
+//! Every thread of a group ends with the result, and the order of the operations depends only on the sizes.
+
+use crate::ir::reduction::Slot;
+use crate::ir::{AxisKind, DType, Id, IdMap, Ir, Op, OpSet};
+use crate::scalar::Alu;
+use crate::target::Gpu;
+
+/// The kernel without `GroupReduce` ranges.
+pub(super) fn lower(ir: &mut Ir, sink: Id) -> Id {
+    let locals = ir.ranges_of(sink, AxisKind::is_in_block);
+    let (mut places, mut results) = (IdMap::<usize>::default(), Vec::<Vec<Id>>::new());
+    let local_of = |ir: &Ir, range: Id| {
+        let is_group = ir.axis_kind(range) == Some(AxisKind::GroupReduce);
+        locals.iter().position(|&local| is_group && ir.axis(local) == ir.axis(range))
+    };
+    ir.transform(sink, OpSet::RANGE, |ir, old, src| match ir[old].op {
+        Op::Range { .. } => local_of(ir, old).map_or_else(|| ir.with_sources(old, src), |at| locals[at]),
+        Op::Reduce(_) => {
+            let Some(at) = ir.closed(old).last().and_then(|&range| local_of(ir, range)) else {
+                return ir.with_sources(old, src);
+            };
+            places.insert(old, results.len());
+            results.push(Group::new(ir, &locals, at).reduce(ir, &ir.slots(old), &src[..src.len() - 1]));
+            ir.group(&[])
+        }
+        Op::Pick(slot) => match places.get(ir[old].src[0]) {
+            Some(place) => results[place][slot as usize],
+            None => ir.with_sources(old, src),
+        },
+        _ => ir.with_sources(old, src),
+    })
+}
+
+/// The threads whose numbers differ only in one digit. Its extent and stride are powers of two.
+struct Group {
+    thread: Id,
+    threads: i64,
+    stride: i64,
+    members: i64,
+}
+
+impl Group {
+    fn new(ir: &mut Ir, locals: &[Id], at: usize) -> Self {
+        let extents: Vec<Id> = locals.iter().map(|&range| ir.extent(range)).collect();
+        let thread = ir.flatten(locals, &extents);
+        let product = |extents: &[Id]| extents.iter().map(|&extent| ir[extent].max as i64).product();
+        Self {
+            thread,
+            threads: product(&extents),
+            stride: product(&extents[at + 1..]),
+            members: product(&extents[at..=at]),
+        }
+    }
+
+    fn reduce(&self, ir: &mut Ir, slots: &[Slot], terms: &[Id]) -> Vec<Id> {
+        let (mut values, mut distance, end) = (terms.to_vec(), self.stride, self.stride * self.members);
+        while distance < end.min(Gpu::WARP) {
+            let mask = ir.int(distance);
+            let partner = ir.alu(Alu::Xor, &[self.thread, mask]);
+            let others: Vec<Id> = values.iter().map(|&value| ir.exchange(value, partner)).collect();
+            values = ir.combine(slots, &values, &others, false);
+            distance *= 2;
+        }
+        if distance == end {
+            values
+        } else {
+            self.between_warps(ir, slots, &values, distance, end / distance)
+        }
+    }
+
+    /// Combines the values of `count` threads that are `distance` apart. Each thread has a word of its own for each value,
+    /// so no access has a conflict of banks.
+    fn between_warps(
+        &self,
+        ir: &mut Ir,
+        slots: &[Slot],
+        values: &[Id],
+        distance: i64,
+        count: i64,
+    ) -> Vec<Id> {
+        let all = ir.node(Op::Group, DType::VOID, values);
+        let (lanes, mut outer): (Vec<Id>, Vec<Id>) =
+            ir.live(all).iter().partition(|&&range| ir.is_lanes(range));
+        outer.retain(|&range| !ir.axis_kind(range).is_some_and(AxisKind::is_in_block));
+        let extents: Vec<Id> = lanes.iter().map(|&range| ir.extent(range)).collect();
+        let (lane, width, always) = (ir.flatten(&lanes, &extents), ir.product(&extents), ir.bool(true));
+        let (size, own) = (ir.mul(width, self.threads), ir.affine(lane, self.threads, self.thread));
+        let size = ir.simplify(size);
+        let buffers: Vec<Id> = values.iter().map(|&value| ir.buffer(ir[value].dtype, size, &outer)).collect();
+        let stores: Vec<Id> = buffers
+            .iter()
+            .zip(values)
+            .map(|(&buffer, &value)| ir.write(buffer, own, always, value))
+            .collect();
+        let fill = ir.group(&stores);
+        let (group, within) = (ir.div(self.thread, distance * count), ir.rem(self.thread, distance));
+        let first = ir.affine(group, distance * count, within);
+        let first = ir.affine(lane, self.threads, first);
+        let mut totals: Option<Vec<Id>> = None;
+        for member in 0..count {
+            let offset = ir.add(first, member * distance);
+            let read = |&buffer: &Id| {
+                let filled = ir.bufferize(buffer, fill);
+                ir.read(filled, offset, always)
+            };
+            let next: Vec<Id> = buffers.iter().map(read).collect();
+            totals = Some(totals.map(|totals| ir.combine(slots, &totals, &next, false)).unwrap_or(next));
+        }
+        totals.unwrap_or_default()
+    }
+}

@@ -1,8 +1,10 @@
 //! Runs a program's linear IR, one element at a time.
 //!
 //! It shares no code with the rewrite rules, and checks every access: one that is out of bounds, or that reads
-//! scratch nothing has written, is reported as a fault of the compiler.
+//! scratch nothing has written, is reported as a fault of the compiler. A program for a GPU runs on the
+//! simulator in [`gpu`].
 
+pub mod gpu;
 mod machine;
 mod memory;
 
@@ -35,6 +37,9 @@ pub enum Stop {
 impl Program {
     /// Runs the program on the tensor parameters followed by the outputs.
     pub fn interpret(&self, buffers: &mut [Buffer<'_>], vars: &[u64]) -> Result<(), Stop> {
+        if let Some(class) = self.target.gpu {
+            return gpu::run(self, class.shared_bytes, buffers, vars);
+        }
         let value = |id| size(&self.ir, id, vars).max(0) as usize;
         let mut storage: Vec<Storage> = buffers.iter_mut().map(Storage::borrowed).collect();
         for temporary in &self.temporaries {

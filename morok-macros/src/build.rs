@@ -4,9 +4,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use morok_core::Target;
-use morok_core::graph::Function;
+use morok_core::graph::{Function, VarKind};
 use morok_core::syntax::Kernel;
+use morok_core::{Gpu, Target};
 
 use crate::interface;
 
@@ -16,6 +16,8 @@ pub struct Build {
     pub graph: String,
     /// The name of each instruction set, and the items rendered for it.
     pub code: Vec<(&'static str, String)>,
+    /// Its launches and source for the GPU, if those are known now.
+    pub cuda: Option<String>,
     trace: String,
 }
 
@@ -58,7 +60,19 @@ fn one(function: &Function, targets: &[Target], debug: bool) -> Result<Build, St
         .iter()
         .zip(&programs)
         .map(|(target, program)| (target.name, morok_core::render::rust(program)));
-    Ok(Build { graph: function.to_text(), code: code.collect(), trace })
+    let is_wanted = cfg!(feature = "cuda") && !function.options.inline;
+    let cuda = is_wanted.then(|| without_panic(|| for_gpu(function)).ok()?).flatten();
+    Ok(Build { graph: function.to_text(), code: code.collect(), cuda, trace })
+}
+
+/// The image of a function whose sizes are static. Any other is compiled when it meets its sizes, and so is one
+/// that the compiler fails on, which must not keep a program from running it on the CPU.
+fn for_gpu(function: &Function) -> Option<String> {
+    if function.vars.iter().any(|var| matches!(var.kind, VarKind::Declared { .. } | VarKind::ConstSize)) {
+        return None;
+    }
+    let program = morok_core::compile(function, &[Target::cuda(Gpu::SM80)], None).ok()?.pop()?;
+    program.has_fixed_sequence().then(|| program.sequence(&[]).to_image(&morok_core::render::cuda(&program)))
 }
 
 /// Maps `work` over `jobs`, on as many threads as there are processors.

@@ -117,7 +117,7 @@ impl Expansion<'_> {
     /// The private function that gives the runtime's description of the kernel, or else the kernel's errors.
     fn table(&self) -> TokenStream {
         let support = &self.support;
-        let Some((_, Build { graph, code, .. })) = self.compiled else {
+        let Some((_, Build { graph, code, cuda, .. })) = self.compiled else {
             let errors = errors(self.interface.kernel);
             return quote! {
                 const __ERRORS: ::core::primitive::usize = [#(#errors,)* 0][0];
@@ -135,7 +135,11 @@ impl Expansion<'_> {
                 let module = local(isa);
                 quote!((#isa, #module::run))
             });
-            (quote!(#(#modules)*), quote!(#support::Kernel::new(#graph, #debug, &[#(#entries),*])))
+            let cuda = cuda.iter();
+            (
+                quote!(#(#modules)*),
+                quote!(#support::Kernel::new(#graph, #debug, &[#(#entries),*]) #(.with_cuda(#cuda))*),
+            )
         };
         quote! {
             #[inline]
@@ -169,22 +173,23 @@ impl Expansion<'_> {
 
     fn explain(&self) -> TokenStream {
         let (vars, declare_vars) = (local("vars"), self.declare_vars());
-        let operands = self.inputs().map(|(form, place, _)| self.operand(form, &place, false));
-        quote!(#declare_vars Self::__kernel().explain(&[#(#operands),*], &mut { #vars }))
+        let device = self.interface.device(Role::Explain);
+        let operands = self.inputs().map(|(form, place, _)| self.operand(&device, form, &place, false));
+        quote!(#declare_vars #device::explain(Self::__kernel(), &[#(#operands),*], &mut { #vars }))
     }
 
     /// The body of a function that goes through the runtime's checks.
     fn fallible(&self, role: Role) -> TokenStream {
-        let (support, companions, result) =
-            (&self.support, &self.interface.companions, &self.interface.kernel.result);
+        let (device, companions, result) =
+            (self.interface.device(role), &self.interface.companions, &self.interface.kernel.result);
         let mut operands: Vec<_> =
-            self.inputs().map(|(form, place, write)| self.operand(form, &place, write)).collect();
+            self.inputs().map(|(form, place, write)| self.operand(&device, form, &place, write)).collect();
         for (number, form) in leaves(result).into_iter().enumerate() {
             let name = result_name(number);
             operands.push(match (role, form) {
                 (Role::Call, Form::Tensor { .. }) => quote!(#name.operand()),
-                (Role::Call, _) => self.operand(form, &quote!(#name), true),
-                _ => self.operand(form, &quote!(*#name), true),
+                (Role::Call, _) => self.operand(&device, form, &quote!(#name), true),
+                _ => self.operand(&device, form, &quote!(*#name), true),
             });
         }
         let value = match role {
@@ -201,7 +206,7 @@ impl Expansion<'_> {
             #declare_vars
             #declare_results
             unsafe {
-                #support::Kernel::call(#companions::__kernel(), &mut [#(#operands),*], &mut { #vars })?;
+                #device::call(#companions::__kernel(), [#(#operands),*], &mut { #vars })?;
                 ::core::result::Result::Ok(#value)
             }
         }
@@ -310,7 +315,7 @@ impl Expansion<'_> {
         let declare = |(number, form): (usize, &Form)| {
             let storage = match form {
                 Form::Tensor { elem, .. } => {
-                    let (elem, device) = (self.interface.elem(*elem), self.interface.result_device());
+                    let (elem, device) = (self.interface.elem(*elem), self.interface.device_type(role));
                     quote!(#support::NewTensor::<#elem, #device>::EMPTY)
                 }
                 // Every element type is valid when zeroed.
@@ -336,13 +341,15 @@ impl Expansion<'_> {
         )
     }
 
-    fn operand(&self, form: &Form, place: &TokenStream, write: bool) -> TokenStream {
+    fn operand(&self, device: &TokenStream, form: &Form, place: &TokenStream, write: bool) -> TokenStream {
         let (root, support, address) = (self.interface.root, &self.support, address(place, write));
         match form {
             Form::Tensor { .. } if write => quote!(#root::Output::operand_mut(&mut #place)),
             Form::Tensor { .. } => quote!(#root::Input::operand(&#place)),
-            Form::Array { lengths, .. } => quote!(#support::Operand::dense(#address, &[#(#lengths),*])),
-            _ => quote!(#support::Operand::dense(#address, &[])),
+            Form::Array { lengths, .. } => {
+                quote!(#device::host(#support::Operand::dense(#address, &[#(#lengths),*])))
+            }
+            _ => quote!(#device::host(#support::Operand::dense(#address, &[]))),
         }
     }
 }

@@ -155,10 +155,16 @@ impl<'a> Interface<'a> {
         quote!(#({ #names },)*)
     }
 
-    /// The device of the tensors that the function returns.
-    pub fn result_device(&self) -> TokenStream {
+    /// The device that a function runs on.
+    pub fn device_type(&self, role: Role) -> TokenStream {
         let (root, device) = (self.root, &self.device);
-        if self.takes_tensors(Role::Call) { quote!(#device) } else { quote!(#root::Cpu) }
+        if self.takes_tensors(role) { quote!(#device) } else { quote!(#root::Cpu) }
+    }
+
+    /// The path of that device's functions.
+    pub fn device(&self, role: Role) -> TokenStream {
+        let (root, device) = (self.root, self.device_type(role));
+        quote!(<#device as #root::Device>)
     }
 
     pub fn elem(&self, elem: Elem) -> TokenStream {

@@ -4,9 +4,9 @@ use std::marker::PhantomData;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use crate::call::Operand;
+use crate::call::{Kernel, Operand};
 use crate::tensor::Storage;
-use crate::{Element, Tensor, View, ViewMut};
+use crate::{Element, Error, Plan, Tensor, View, ViewMut};
 
 /// Where a call runs. All of its tensors are on one device, which its arguments determine.
 ///
@@ -15,10 +15,43 @@ pub trait Device: sealed::Device + Sized + 'static {
     /// The tensor that a call on this device returns.
     type Tensor<T: Element>: Output<T, Device = Self>;
 
+    /// One buffer of a call.
+    #[doc(hidden)]
+    type Operand<'a>;
+
+    /// The memory of a [`Self::Tensor`].
+    #[doc(hidden)]
+    type Storage;
+
+    /// A plain array or a scalar result, which is in the CPU's memory on any device.
+    #[doc(hidden)]
+    fn host(operand: Operand<'_>) -> Self::Operand<'_>;
+
+    /// A result that the call allocates.
+    #[doc(hidden)]
+    fn result(storage: &mut Option<Self::Storage>) -> Self::Operand<'_>;
+
     /// # Safety
     /// A call on this device must have filled the storage with elements of type `T`.
     #[doc(hidden)]
-    unsafe fn tensor<T: Element>(storage: Storage) -> Self::Tensor<T>;
+    unsafe fn tensor<T: Element>(storage: Self::Storage) -> Self::Tensor<T>;
+
+    /// # Safety
+    /// As for [`Kernel::call`].
+    #[doc(hidden)]
+    unsafe fn call<const N: usize>(
+        kernel: &'static Kernel,
+        operands: [Self::Operand<'_>; N],
+        vars: &mut [u64],
+    ) -> Result<(), Error>;
+
+    /// As [`Kernel::explain`].
+    #[doc(hidden)]
+    fn explain(
+        kernel: &'static Kernel,
+        operands: &[Self::Operand<'_>],
+        vars: &mut [u64],
+    ) -> Result<Plan, Error>;
 }
 
 /// The device of [`Tensor`], views and slices.
@@ -29,11 +62,42 @@ impl sealed::Device for Cpu {}
 
 impl Device for Cpu {
     type Tensor<T: Element> = Tensor<T>;
+    type Operand<'a> = Operand<'a>;
+    type Storage = Storage;
+
+    #[inline(always)]
+    fn host(operand: Operand<'_>) -> Operand<'_> {
+        operand
+    }
+
+    #[inline]
+    fn result(storage: &mut Option<Storage>) -> Operand<'_> {
+        Operand::new(storage)
+    }
 
     #[inline]
     unsafe fn tensor<T: Element>(storage: Storage) -> Tensor<T> {
         // SAFETY: passed on to the caller.
         unsafe { Tensor::from_storage(storage) }
+    }
+
+    #[inline]
+    unsafe fn call<const N: usize>(
+        kernel: &'static Kernel,
+        mut operands: [Operand<'_>; N],
+        vars: &mut [u64],
+    ) -> Result<(), Error> {
+        #[cfg(feature = "cuda")]
+        if let Some(device) = crate::cuda::offload::device()? {
+            // SAFETY: passed on to the caller.
+            return unsafe { device.offload(kernel, &mut operands.into_iter(), vars) };
+        }
+        // SAFETY: passed on to the caller.
+        unsafe { kernel.call(&mut operands, vars) }
+    }
+
+    fn explain(kernel: &'static Kernel, operands: &[Operand<'_>], vars: &mut [u64]) -> Result<Plan, Error> {
+        kernel.explain(operands, vars)
     }
 }
 
@@ -44,8 +108,8 @@ impl Is<Cpu> for Cpu {}
 
 /// What a reference may point to when it is passed for `&Tensor<T, …>`.
 ///
-/// That is a [`Tensor`], [`View`] or [`ViewMut`]; for rank 1 a slice, vector or array; and any of those behind
-/// a reference, `Box`, `Rc` or `Arc`. The trait is sealed.
+/// That is a [`Tensor`], [`View`] or [`ViewMut`]; for rank 1 a slice, vector or array; a tensor or view on a GPU;
+/// and any of those behind a reference, `Box`, `Rc` or `Arc`. The trait is sealed.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be passed for a tensor of `{T}`",
     label = "expected a `Tensor`, `View`, `ViewMut` or slice of `{T}`"
@@ -55,7 +119,7 @@ pub trait Input<T>: sealed::Input<T> {
     type Device: Device;
 
     #[doc(hidden)]
-    fn operand(&self) -> Operand<'_>;
+    fn operand(&self) -> <Self::Device as Device>::Operand<'_>;
 }
 
 /// What a reference may point to when it is passed for `&mut Tensor<T, …>`, or to the companion `into`.
@@ -67,10 +131,10 @@ pub trait Input<T>: sealed::Input<T> {
 )]
 pub trait Output<T>: Input<T> + sealed::Output<T> {
     #[doc(hidden)]
-    fn operand_mut(&mut self) -> Operand<'_>;
+    fn operand_mut(&mut self) -> <Self::Device as Device>::Operand<'_>;
 }
 
-mod sealed {
+pub(crate) mod sealed {
     pub trait Device {}
     pub trait Input<T> {}
     pub trait Output<T> {}
@@ -79,30 +143,33 @@ mod sealed {
 /// Implements [`Input`], and with a second expression [`Output`].
 macro_rules! argument {
     ([$($generics:tt)*] $type:ty, $device:ty, |$this:ident| $read:expr) => {
-        impl<T: Element, $($generics)*> sealed::Input<T> for $type {}
+        impl<T: $crate::Element, $($generics)*> $crate::device::sealed::Input<T> for $type {}
 
-        impl<T: Element, $($generics)*> Input<T> for $type {
+        impl<T: $crate::Element, $($generics)*> $crate::Input<T> for $type {
             type Device = $device;
 
             #[inline]
-            fn operand(&self) -> Operand<'_> {
+            fn operand(&self) -> <Self::Device as $crate::Device>::Operand<'_> {
                 let $this = self;
                 $read
             }
         }
     };
     (mut [$($generics:tt)*] $type:ty, |$this:ident| $write:expr) => {
-        impl<T: Element, $($generics)*> sealed::Output<T> for $type {}
+        impl<T: $crate::Element, $($generics)*> $crate::device::sealed::Output<T> for $type {}
 
-        impl<T: Element, $($generics)*> Output<T> for $type {
+        impl<T: $crate::Element, $($generics)*> $crate::Output<T> for $type {
             #[inline]
-            fn operand_mut(&mut self) -> Operand<'_> {
+            fn operand_mut(&mut self) -> <Self::Device as $crate::Device>::Operand<'_> {
                 let $this = self;
                 $write
             }
         }
     };
 }
+
+#[allow(unused_imports, reason = "only some features have further arguments")]
+pub(crate) use argument;
 
 argument!([] Tensor<T>, Cpu, |tensor| Operand::dense(tensor.storage.data.as_ptr(), tensor.shape()));
 argument!([] View<'_, T>, Cpu, |view| Operand::strided(view.first(), &view.layout));
@@ -125,9 +192,9 @@ argument!(mut [O: Output<T> + ?Sized] &mut O, |pointer| O::operand_mut(pointer))
 argument!(mut [O: Output<T> + ?Sized] Box<O>, |pointer| O::operand_mut(pointer));
 
 /// A result that a call allocates.
-pub struct NewTensor<T, D> {
-    storage: Option<Storage>,
-    kind: PhantomData<(T, D)>,
+pub struct NewTensor<T, D: Device> {
+    storage: Option<D::Storage>,
+    kind: PhantomData<T>,
 }
 
 impl<T: Element, D: Device> NewTensor<T, D> {
@@ -136,8 +203,8 @@ impl<T: Element, D: Device> NewTensor<T, D> {
 
     /// Its place in a call.
     #[inline]
-    pub fn operand(&mut self) -> Operand<'_> {
-        Operand::new(&mut self.storage)
+    pub fn operand(&mut self) -> D::Operand<'_> {
+        D::result(&mut self.storage)
     }
 
     /// The result.

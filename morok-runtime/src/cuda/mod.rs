@@ -1,1 +1,38 @@
-//! Tensors on an NVIDIA GPU.
+//! Tensors on an NVIDIA GPU. Every function of a `kernel!` block takes them, as it takes those on the CPU.
+//!
+//! The driver and NVRTC are loaded when they are first needed, so a program builds without the CUDA toolkit,
+//! and runs without a GPU until it asks for one. `docs/cuda.md` in the repository is the manual.
+
+mod call;
+mod copy;
+mod device;
+mod driver;
+mod memory;
+pub(crate) mod offload;
+mod operand;
+mod tensor;
+mod variant;
+mod wrap;
+
+use std::fmt;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// The version of cudarc whose streams and slices [`Device::from_stream`] and [`CudaView::from_slice`] take.
+pub use cudarc;
+pub use device::Device;
+#[doc(hidden)]
+pub use driver::{nvrtc::machine_code, simulated::Simulation};
+use operand::Operand;
+pub use tensor::{CudaTensor, CudaView, CudaViewMut};
+pub(crate) use variant::source;
+
+use crate::Error;
+
+fn failure(message: fmt::Arguments<'_>) -> Error {
+    Error::Cuda { kernel: None, message: message.to_string() }
+}
+
+/// No update under these locks can be left half done, so a panic elsewhere does not spoil them.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

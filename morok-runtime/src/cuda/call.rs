@@ -1,0 +1,167 @@
+//! The path from a host function to its launches.
+
+use morok_core::gpu::{Addresses, Queue, Shape};
+
+use super::driver::nvidia::Doing;
+use super::driver::{Address, Module};
+use super::memory::Allocation;
+use super::operand::Placed;
+use super::variant::Choice;
+use super::{Device, Operand};
+use crate::call::{Kernel, Signature};
+use crate::launch::Stop;
+use crate::{Backend, Error, Plan};
+
+/// Checks the arguments, and queues the function on the device of its tensors, or on `device`.
+///
+/// # Safety
+/// As for [`Kernel::call`].
+pub(super) unsafe fn run(
+    device: Option<&Device>,
+    kernel: &'static Kernel,
+    operands: &mut [Operand<'_>],
+    vars: &mut [u64],
+) -> Result<(), Error> {
+    let signature = kernel.signature();
+    let device = device.cloned().map_or_else(|| device_of(signature, operands), Ok)?;
+    // SAFETY: all that is on a GPU is on this one, and the caller vouches for the rest.
+    let outcome = unsafe { queue(&device, kernel, operands, vars) };
+    outcome.and(record_events(&device, operands)).map_err(|error| blame(signature, error))
+}
+
+/// Everything that could be refused is reserved before the first launch, so that a refusal loses nothing.
+///
+/// # Safety
+/// As for [`run`], and every resident operand must be on the device.
+unsafe fn queue(
+    device: &Device,
+    kernel: &'static Kernel,
+    operands: &mut [Operand<'_>],
+    vars: &mut [u64],
+) -> Result<(), Error> {
+    let signature = kernel.signature();
+    signature.check(&operands.iter().map_while(Operand::described).collect::<Vec<_>>(), vars)?;
+    let mut placed = Vec::with_capacity(operands.len());
+    for (slot, operand) in signature.slots.iter().zip(&mut *operands) {
+        // SAFETY: the variables have passed the checks, and the caller vouches for the operand.
+        placed.push(unsafe { Placed::new(device, signature, slot, operand, vars)? });
+    }
+    // The first check stopped at the first new result.
+    let described: Vec<_> = placed.iter().map(Placed::described).collect();
+    signature.check(&described, vars)?;
+
+    let variants = device.shared.functions.of(kernel);
+    let variant = variants.select(signature, &described, vars);
+    let vars: Vec<_> =
+        vars.iter().copied().chain(variant.given_strides(signature, &described, vars)).collect();
+    let (module, sequence) = Choice::new(device, kernel, variant, (&described, &vars)).loaded(&vars)?;
+
+    let temporaries = sequence.temporaries.iter().map(|&bytes| Allocation::new(device, bytes));
+    let temporaries = temporaries.collect::<Result<Vec<_>, _>>()?;
+    let scratch = Allocation::new(device, sequence.scratch_bytes())?;
+    let fault = Allocation::new(device, if sequence.can_fault() { size_of::<u32>() } else { 0 })?;
+    if sequence.can_fault() {
+        const _: () = assert!(morok_core::gpu::NO_FAULT == u32::from_ne_bytes([0xff; 4]));
+        // SAFETY: the word has just been allocated.
+        unsafe { device.driver().fill(fault.address(), 0xff, size_of::<u32>())? };
+    }
+
+    let buffers = placed.iter().map(|placed| placed.first).chain(temporaries.iter().map(Allocation::address));
+    let buffers: Vec<_> = buffers.collect();
+    let memory = Addresses { buffers: &buffers, scratch: scratch.address(), fault: fault.address() };
+    if let Some(fault) = sequence.run(memory, &vars, &mut Stream { device, module })? {
+        return Err(signature.stopped(Stop::Fault(fault)));
+    }
+    for ((placed, slot), operand) in placed.iter().zip(&signature.slots).zip(&*operands) {
+        // SAFETY: it was made from this slot and operand.
+        unsafe { placed.bring_back(slot, operand)? };
+    }
+    Ok(())
+}
+
+/// Runs the sequence that its module was loaded with, on memory that suits that.
+struct Stream<'a> {
+    device: &'a Device,
+    module: &'a dyn Module,
+}
+
+impl Queue for Stream<'_> {
+    type Error = Error;
+
+    fn launch(&mut self, number: usize, shape: Shape, arguments: &mut [u64]) -> Result<(), Error> {
+        // SAFETY: the sequence gives each kernel the shape and arguments that it was compiled for.
+        unsafe { self.module.launch(number, shape, arguments) }
+    }
+
+    fn word(&mut self, address: Address) -> Result<u32, Error> {
+        let mut word = 0u32;
+        // SAFETY: the sequence reads only its word for faults.
+        unsafe { self.device.copy_to_host(address, (&raw mut word).cast(), size_of::<u32>())? };
+        Ok(word)
+    }
+}
+
+/// Makes the other streams of a cudarc slice wait for the work that has been queued on it.
+fn record_events(device: &Device, operands: &[Operand<'_>]) -> Result<(), Error> {
+    let Some(stream) = device.stream().filter(|stream| stream.context().is_managing_stream_synchronization())
+    else {
+        return Ok(());
+    };
+    let mut events = operands.iter().filter_map(|operand| operand.as_resident()?.event);
+    events.try_for_each(|event| event.record(stream).doing("recording an event"))
+}
+
+/// The companion `explain`. There is an operand for each tensor parameter.
+pub(super) fn explain(
+    kernel: &'static Kernel,
+    operands: &[Operand<'_>],
+    vars: &mut [u64],
+) -> Result<Plan, Error> {
+    let signature = kernel.signature();
+    let device = device_of(signature, operands)?;
+    let described: Vec<_> = operands.iter().map_while(Operand::described).collect();
+    signature.check(&described, vars)?;
+    let plan = device.shared.functions.of(kernel).preview(signature, &described, vars, |variant| {
+        let vars: Vec<_> =
+            vars.iter().copied().chain(variant.given_strides(signature, &described, vars)).collect();
+        let program = Choice::new(&device, kernel, variant, (&described, &vars)).program()?;
+        let (morok_core::Plan { text, kernels, .. }, sequence) =
+            (program.plan(&vars), program.sequence(&vars));
+        let scratch_bytes =
+            sequence.temporaries.iter().copied().fold(sequence.scratch_bytes(), usize::saturating_add);
+        Ok(Plan { text, kernels, scratch_bytes, backend: Backend::Cuda })
+    });
+    plan.map_err(|error| blame(signature, error))
+}
+
+/// The one device that a call's tensors are on.
+fn device_of(signature: &Signature, operands: &[Operand<'_>]) -> Result<Device, Error> {
+    let slots = signature.slots.iter().zip(operands);
+    let mut residents = slots.filter_map(|(slot, operand)| Some((&slot.name, operand.as_resident()?.device)));
+    let (first, device) = residents.next().expect("a call gets its device from a tensor");
+    match residents.find(|&(_, other)| other != device) {
+        None => Ok(device.clone()),
+        Some((name, other)) => Err(Error::Cuda {
+            kernel: Some(signature.lasting_name()),
+            message: format!(
+                "`{first}` is on {device:?}, but `{name}` is on another device, {other:?}; download one, and upload \
+                 it to the other's device"
+            ),
+        }),
+    }
+}
+
+/// Names the function in an error from the layers that do not know it.
+#[cold]
+pub(super) fn blame(signature: &Signature, mut error: Error) -> Error {
+    match &mut error {
+        Error::Cuda { kernel, .. }
+        | Error::CudaOutOfMemory { kernel, .. }
+        | Error::OutOfMemory { kernel, .. } => {
+            *kernel = Some(signature.lasting_name());
+        }
+        Error::Internal { message } => *message = format!("`{}`: {message}", signature.name()),
+        _ => {}
+    }
+    error
+}

@@ -1,0 +1,254 @@
+//! A GPU, and the ways to put tensors on it.
+
+use std::collections::VecDeque;
+use std::fmt;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, Weak};
+
+use cudarc::driver::CudaStream;
+
+use super::driver::nvidia::{self, Nvidia};
+use super::driver::{Address, Driver, Properties};
+use super::memory::Pool;
+use super::tensor::Storage;
+use super::variant::Functions;
+use super::{CudaTensor, Operand, call, lock};
+use crate::call::{self as host, Kernel};
+use crate::tensor::Shape;
+use crate::{Cpu, Element, Error, Input, Plan};
+
+/// An NVIDIA GPU, and the stream in which its work is queued.
+///
+/// A call on its tensors returns once its kernels are queued, unless it has a scalar or array to return, or a
+/// check on data to report. Clones are the same device, and any thread may use it.
+#[derive(Clone)]
+pub struct Device {
+    pub(super) shared: Arc<Shared>,
+}
+
+pub(super) struct Shared {
+    pub(super) functions: Functions,
+    pub(super) pool: Mutex<Pool>,
+    pub(super) properties: Properties,
+    pub(super) counts: Counts,
+    driver: Box<dyn Driver>,
+}
+
+/// The devices of this process.
+struct Open {
+    all: Vec<Weak<Shared>>,
+    /// These keep their compiled kernels and their pools even while nothing else refers to them.
+    latest: VecDeque<Device>,
+}
+
+const KEPT_OPEN: usize = 16;
+
+/// How often a device has done the things that cost most.
+#[doc(hidden)]
+#[derive(Default)]
+pub struct Counts {
+    /// Waits for the queued work.
+    pub waits: Count,
+    /// Requests to the driver for memory.
+    pub allocations: Count,
+    /// Runs of Morok's compiler.
+    pub compilations: Count,
+    /// Modules that NVRTC has been given.
+    pub loads: Count,
+}
+
+/// A number of events.
+#[doc(hidden)]
+#[derive(Default)]
+pub struct Count(AtomicUsize);
+
+impl Count {
+    /// The number so far.
+    pub fn get(&self) -> usize {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn add(&self) {
+        self.0.fetch_add(1, Ordering::Relaxed);
+    }
+}
+
+impl Device {
+    /// The GPU with this number, as `CUDA_VISIBLE_DEVICES` leaves them, and its default stream. The same
+    /// number gives the same device.
+    ///
+    /// # Errors
+    /// If there is no driver or no such GPU, or the GPU is too old.
+    pub fn new(ordinal: usize) -> Result<Self, Error> {
+        Self::from_stream(nvidia::default_stream(ordinal)?)
+    }
+
+    /// The device that queues its work in a stream of the caller's. The same stream gives the same device,
+    /// with the kernels that it has compiled. For the per-thread stream it uses the default one, which CUDA orders with that of every thread.
+    ///
+    /// # Errors
+    /// If the driver fails, or the GPU is too old.
+    pub fn from_stream(stream: Arc<CudaStream>) -> Result<Self, Error> {
+        static OPEN: Mutex<Open> = Mutex::new(Open { all: Vec::new(), latest: VecDeque::new() });
+        let (stream, mut open) = (nvidia::ordered_with(&stream), lock(&OPEN));
+        open.all.retain(|shared| shared.strong_count() > 0);
+        let mut devices = open.all.iter().filter_map(Weak::upgrade).map(|shared| Self { shared });
+        if let Some(device) = devices.find(|device| device.stream() == Some(&stream)) {
+            return Ok(device);
+        }
+        let (driver, properties) = Nvidia::new(stream)?;
+        let device = Self::with_driver(Box::new(driver), properties)?;
+        open.all.push(Arc::downgrade(&device.shared));
+        open.latest.truncate(KEPT_OPEN - 1);
+        open.latest.push_front(device.clone());
+        Ok(device)
+    }
+
+    pub(super) fn with_driver(driver: Box<dyn Driver>, properties: Properties) -> Result<Self, Error> {
+        let (functions, pool, counts) = (Functions::new(&properties)?, Mutex::default(), Counts::default());
+        Ok(Self { shared: Arc::new(Shared { functions, pool, properties, counts, driver }) })
+    }
+
+    /// The GPU's name, such as "NVIDIA H100 80GB HBM3".
+    pub fn name(&self) -> &str {
+        &self.shared.properties.name
+    }
+
+    /// The stream in which the work is queued, for other CUDA code. Only a simulated device has none.
+    pub fn stream(&self) -> Option<&Arc<CudaStream>> {
+        self.driver().stream()
+    }
+
+    /// Copies a tensor, view or slice to the GPU, in row-major order.
+    ///
+    /// # Errors
+    /// If there is no memory, or the GPU fails.
+    pub fn upload<T: Element>(
+        &self,
+        data: &(impl Input<T, Device = Cpu> + ?Sized),
+    ) -> Result<CudaTensor<T>, Error> {
+        let operand = data.operand();
+        let shape = Shape::new(operand.shape().expect("an input has a shape"))?;
+        let storage = Storage::new(self, shape, size_of::<T>())?;
+        // SAFETY: the operand's elements are borrowed until the wait is over, and fill the storage.
+        unsafe {
+            super::operand::upload(&operand, size_of::<T>(), &storage.allocation)?;
+            self.synchronize()?;
+            Ok(CudaTensor::from_storage(storage))
+        }
+    }
+
+    /// A tensor of zeros, or of `false`.
+    ///
+    /// # Errors
+    /// If the shape has more than 8 axes or overflows, or the GPU has no room or fails.
+    pub fn zeros<T: Element>(&self, shape: impl AsRef<[usize]>) -> Result<CudaTensor<T>, Error> {
+        let shape = Shape::new(shape.as_ref())?;
+        let storage = Storage::new(self, shape, size_of::<T>())?;
+        // SAFETY: the storage has this many bytes, and every element type is valid when zeroed.
+        unsafe {
+            if shape.count() > 0 {
+                self.driver().fill(storage.allocation.address(), 0, shape.count() * size_of::<T>())?;
+            }
+            Ok(CudaTensor::from_storage(storage))
+        }
+    }
+
+    /// Waits for all queued work.
+    ///
+    /// # Errors
+    /// If the GPU has failed in any of it.
+    pub fn synchronize(&self) -> Result<(), Error> {
+        self.shared.counts.waits.add();
+        self.driver().synchronize()
+    }
+
+    /// Gives the memory of dropped tensors back to the driver, for other libraries and processes. Up to a
+    /// quarter of the GPU's memory is otherwise kept for new tensors. It waits for all queued work.
+    ///
+    /// # Errors
+    /// As [`Self::synchronize`].
+    pub fn release_memory(&self) -> Result<(), Error> {
+        lock(&self.shared.pool).shrink(0, self.driver());
+        self.synchronize()
+    }
+
+    /// What the device has done so far.
+    #[doc(hidden)]
+    pub fn counts(&self) -> &Counts {
+        &self.shared.counts
+    }
+
+    pub(super) fn driver(&self) -> &dyn Driver {
+        &*self.shared.driver
+    }
+
+    /// As [`Driver::download`].
+    pub(super) unsafe fn copy_to_host(&self, from: Address, to: *mut u8, bytes: usize) -> Result<(), Error> {
+        if bytes == 0 {
+            return self.synchronize();
+        }
+        self.shared.counts.waits.add();
+        // SAFETY: passed on to the caller.
+        unsafe { self.driver().download(from, to, bytes) }
+    }
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        lock(&self.pool).shrink(0, &*self.driver);
+    }
+}
+
+impl PartialEq for Device {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.shared, &other.shared)
+    }
+}
+
+impl Eq for Device {}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some(stream) = self.stream() else { return f.write_str(self.name()) };
+        write!(f, "GPU {} ({}", stream.context().ordinal(), self.name())?;
+        match stream.cu_stream() {
+            default if default.is_null() => f.write_str(")"),
+            other => write!(f, ", stream {other:p})"),
+        }
+    }
+}
+
+impl crate::device::sealed::Device for Device {}
+
+impl crate::Device for Device {
+    type Tensor<T: Element> = CudaTensor<T>;
+    type Operand<'a> = Operand<'a>;
+    type Storage = Storage;
+
+    fn host(operand: host::Operand<'_>) -> Operand<'_> {
+        Operand::Host(operand)
+    }
+
+    fn result(storage: &mut Option<Storage>) -> Operand<'_> {
+        Operand::New(storage)
+    }
+
+    unsafe fn tensor<T: Element>(storage: Storage) -> CudaTensor<T> {
+        // SAFETY: passed on to the caller.
+        unsafe { CudaTensor::from_storage(storage) }
+    }
+
+    unsafe fn call<const N: usize>(
+        kernel: &'static Kernel,
+        mut operands: [Operand<'_>; N],
+        vars: &mut [u64],
+    ) -> Result<(), Error> {
+        // SAFETY: passed on to the caller.
+        unsafe { call::run(None, kernel, &mut operands, vars) }
+    }
+
+    fn explain(kernel: &'static Kernel, operands: &[Operand<'_>], vars: &mut [u64]) -> Result<Plan, Error> {
+        call::explain(kernel, operands, vars)
+    }
+}

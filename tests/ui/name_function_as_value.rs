@@ -4,7 +4,7 @@ morok::kernel! {
     }
 
     fn f<N>(x: &Tensor<f32, N>) -> Tensor<f32, N> {
-        x.map(square)
+        x.map(square) + square
     }
 }
 

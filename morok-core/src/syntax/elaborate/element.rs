@@ -179,6 +179,11 @@ pub(super) fn is_elementwise(name: &str, args: usize) -> bool {
     names().any(|known| known == name) && (args > 0 || !matches!(name, "max" | "min"))
 }
 
+/// The number of parameters of a function such as `f32::max`, if there is one of this name.
+pub(in crate::syntax) fn associated_arity(elem: Elem, name: &str) -> Option<usize> {
+    (name == "from_bits" && elem.is_float() || is_elementwise(name, 1)).then(|| arguments(name) + 1)
+}
+
 /// Whether a method's result has the shape of its receiver, broadcasting aside.
 pub(super) fn keeps_shape(method: &Method) -> bool {
     is_elementwise(&method.name, method.args.len())
@@ -236,9 +241,8 @@ impl<'a> Elaborator<'a> {
         method: &'a Method,
         hint: Hint<'_>,
     ) -> Option<Checked<Value<'a>>> {
-        let from_bits = method.name == "from_bits" && elem.is_float();
-        (from_bits || is_elementwise(&method.name, 1)).then(|| {
-            let count = arguments(&method.name) + 1;
+        let from_bits = method.name == "from_bits";
+        associated_arity(elem, &method.name).map(|count| {
             self.arity(method, count..=count, "")?;
             let args = self.hinted_args(&method.args, |_| hint)?;
             let first = self.array(&args[0])?;

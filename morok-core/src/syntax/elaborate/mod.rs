@@ -30,6 +30,7 @@ use super::{Constant, Kernel};
 use crate::graph::build::Builder;
 use crate::graph::{Function, NodeId};
 use blame::{Mistake, Outcome};
+pub(super) use element::associated_arity;
 use infer::Types;
 use value::{Declared, Value};
 

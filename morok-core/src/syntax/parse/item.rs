@@ -36,8 +36,11 @@ pub(in crate::syntax) fn module(stream: TokenStream) -> (Module, Vec<Diagnostic>
     parser.outlines(Cursor::new(&tokens), &mut outlines);
     let errors = parser.errors;
     for outline in &outlines {
-        let list = if outline.constant.is_some() { &mut names.consts } else { &mut names.functions };
-        list.push(outline.name.to_string().trim_start_matches("r#").to_owned());
+        let name = outline.name.to_string().trim_start_matches("r#").to_owned();
+        match outline.constant {
+            Some(_) => names.consts.push(name),
+            None => names.functions.push((name, count_params(outline.rest))),
+        }
     }
     let ends: Vec<u32> = outlines.iter().skip(1).map(|next| next.site.position).chain([u32::MAX]).collect();
     let mut module = Module::default();
@@ -252,6 +255,19 @@ impl Parser<'_> {
         }
         Ok(Some(Generic { slot, constant }))
     }
+}
+
+/// The number of parameters in what follows a function's name.
+fn count_params(mut signature: Cursor<'_>) -> usize {
+    signature.skip_type_until(|input| input.at_group(Delimiter::Parenthesis));
+    let Some(mut params) = signature.group(Delimiter::Parenthesis) else { return 0 };
+    let mut count = 0;
+    while !params.is_empty() {
+        params.skip_type_until(|input| input.at(","));
+        params.eat(",");
+        count += 1;
+    }
+    count
 }
 
 /// Whether an invisible group holds a whole item, rather than only its visibility.

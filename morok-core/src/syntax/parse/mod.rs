@@ -27,7 +27,8 @@ const MAX_NESTING: usize = 800;
 #[derive(Default)]
 struct ItemNames {
     consts: Vec<String>,
-    functions: Vec<String>,
+    /// Each function, with the number of its parameters.
+    functions: Vec<(String, usize)>,
 }
 
 /// Parses one item.

@@ -1,11 +1,12 @@
 //! Literals, names, calls, brackets and closures.
 
-use proc_macro2::{Delimiter, Literal, TokenTree};
+use proc_macro2::{Delimiter, Ident, Literal, TokenTree};
 
 use super::{Cursor, Kind, Parser, Token, is_keyword};
 use crate::scalar::Elem;
-use crate::syntax::ast::{Call, Closure, Expr, ExprKind, Method, Number, Path};
+use crate::syntax::ast::{Call, Closure, Expr, ExprKind, Local, Method, Number, Path, Pattern, PatternKind};
 use crate::syntax::diagnostic::{Checked, Site, with_help, with_nearest};
+use crate::syntax::elaborate::associated_arity;
 
 impl Parser<'_> {
     pub(super) fn primary(&mut self, input: &mut Cursor<'_>) -> Checked<Expr> {
@@ -152,15 +153,25 @@ impl Parser<'_> {
             return Ok(ExprKind::Error);
         }
         let local = if rooted { None } else { self.scope.resolve(&name, site.first) };
+        let qualifier = segments.iter().rev().nth(1).cloned();
         if let Some(inside) = input.group(Delimiter::Parenthesis) {
-            let qualifier = segments.iter().rev().nth(1).cloned();
             let method = Method { name, site, type_args: None, args: self.list(inside, Self::expr)?.0 };
             return Ok(ExprKind::Call(Box::new(Call { qualifier, local, generics, method })));
         }
         let item = self.items.consts.iter().position(|item| !rooted && *item == name);
-        Ok(match (local, item) {
-            (Some(slot), _) => ExprKind::Local(slot),
-            (_, Some(item)) => ExprKind::Const(item),
+        let arity = match &qualifier {
+            Some(qualifier) => Elem::from_name(qualifier).and_then(|elem| associated_arity(elem, &name)),
+            None => {
+                self.items.functions.iter().find(|function| function.0 == name).map(|function| function.1)
+            }
+        };
+        Ok(match (local, item, arity) {
+            (Some(slot), ..) => ExprKind::Local(slot),
+            (_, Some(item), _) => ExprKind::Const(item),
+            (.., Some(arity)) => {
+                let method = Method { name, site, type_args: None, args: Vec::new() };
+                self.forwarding(Call { qualifier, local, generics, method }, arity, input.since(start.site()))
+            }
             _ if name.trim_start_matches('_').starts_with(char::is_uppercase) => {
                 ExprKind::Outside(Box::new(Path { segments, tokens: input.stream_since(start) }))
             }
@@ -170,6 +181,27 @@ impl Parser<'_> {
                 ExprKind::Error
             }
         })
+    }
+
+    /// A function that is used as a value: the closure that passes its arguments on to a call of it.
+    fn forwarding(&mut self, mut call: Call, arity: usize, site: Site) -> ExprKind {
+        let first = self.scope.locals.len();
+        let slots = first..first + arity;
+        // These are in no scope, so no name can reach them.
+        let ident = Ident::new("argument", site.first);
+        let local = |_| Local { name: ident.to_string(), ident: ident.clone(), site, mutable: false };
+        self.scope.locals.extend(slots.clone().map(local));
+        call.method.args = slots.clone().map(|slot| Expr { kind: ExprKind::Local(slot), site }).collect();
+        ExprKind::Closure(Box::new(Closure {
+            params: slots
+                .clone()
+                .map(|slot| (Pattern { kind: PatternKind::Bind(slot), site }, None))
+                .collect(),
+            result: None,
+            body: Expr { kind: ExprKind::Call(Box::new(call)), site },
+            captures: Vec::new(),
+            slots,
+        }))
     }
 
     fn generic_arguments(&mut self, input: &mut Cursor<'_>) -> Checked<Vec<Option<Expr>>> {
@@ -186,10 +218,6 @@ impl Parser<'_> {
     }
 
     fn unknown_name(&self, name: &str) -> String {
-        if self.items.functions.iter().any(|function| function == name) {
-            let help = format!("call it, as in `{name}(x)` or `|v| {name}(v)`");
-            return with_help(format!("the function `{name}` is not a value"), help);
-        }
         let names = self.scope.names().chain(self.items.consts.iter().map(String::as_str));
         with_nearest(format!("cannot find `{name}` in this kernel"), name, names)
     }

@@ -221,6 +221,41 @@ fn outside_constants_are_typed_from_their_uses() {
 }
 
 #[test]
+fn arithmetic_on_outside_constants_under_a_cast_is_left_to_rustc() {
+    let block = check(quote!(
+        fn f() -> f32 {
+            (A * -B + C / (A - B)) as f32 + (W - 1) as f32
+        }
+    ));
+    let found =
+        block.kernels[0].constants.iter().map(|constant| (constant.path.to_string(), constant.conversion));
+    let expected = [(quote!(A * (-B) + (C / (A - B))), Conversion::Cast), (quote!(W), Conversion::Integer)];
+    assert_eq!(found.collect::<Vec<_>>(), expected.map(|(path, conversion)| (path.to_string(), conversion)));
+}
+
+#[test]
+fn a_function_can_stand_for_a_closure() {
+    let source = "fn square(v: f32) -> f32 { v * v }
+        #[morok(helper)]
+        fn bump<N>(y: &mut Tensor<f32, N>, (a, b): (f32, f32),) { *y += a * b; }
+        fn f<N>(x: &mut Tensor<f32, N>) -> (Tensor<f32, N>, Tensor<f32, N>) {
+            let (squares, add) = (x.map(square), bump);
+            add(x, (2.0, 5.0));
+            (squares.map(f32::sqrt), (-squares).scan_axis(0, -9.0, f32::min))
+        }";
+    let expected = [[1.0, 2.0, 3.0, 4.0], [-9.0, -9.0, -9.0, -16.0], [11.0, 12.0, 13.0, 14.0]];
+    assert_eq!(call(&function(&source), &[X]), Ok(expected.map(Vec::from).to_vec()));
+}
+
+#[test]
+fn code_that_never_runs_has_no_effect() {
+    gives("f32", "let mut s = x[0]; for k in 2..2 { s += x[k - 9] + x.narrow(0, 0, 99).sum(); } s", &[1.0]);
+    gives("f32", "let part = |m: usize, y: &Tensor<f32, 3>| x.narrow(0, 9, m).sum() + y[7]; x[1]", &[2.0]);
+    gives("f32", "let inner = |v| v * 2.0; let outer = |v, (a, b): (f32, f32)| inner(v) + a; x[2]", &[3.0]);
+    gives("f32", "let scale = { let by = |v: f32| v * x[3]; by }; scale(2.0)", &[8.0]);
+}
+
+#[test]
 fn invisible_groups_keep_their_grouping() {
     let five = Group::new(Delimiter::None, quote!(2 + 3));
     let block = check(quote! {

@@ -20,6 +20,12 @@ const BATCH: usize = 256;
 pub fn rust(program: &Program) -> String {
     let mut text = String::new();
     entry(program, &mut text);
+    text + &rust_kernels(program)
+}
+
+/// The kernels of a program without `run`: `kernel0` and so on, and `undo0` for a launch that has one.
+pub fn rust_kernels(program: &Program) -> String {
+    let mut text = String::new();
     for (number, launch) in program.launches.iter().enumerate() {
         kernel(program, &launch.kernel, &format!("kernel{number}"), &mut text);
         if let Some(undo) = &launch.undo {

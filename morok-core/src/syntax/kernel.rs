@@ -2,7 +2,7 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 
-use crate::graph::Function;
+use crate::graph::{Atom, Function, Node, Op, Size, VarKind};
 use crate::scalar::Elem;
 
 /// A checked `kernel!` block.
@@ -39,6 +39,36 @@ pub struct Kernel {
     pub function: Option<Function>,
     /// The mistakes in it. There may be none and yet no `function`, if the mistake is in one that it calls.
     pub errors: Vec<syn::Error>,
+}
+
+impl Kernel {
+    /// Whether it is infallible: it has only plain arrays and scalars, and no run-time size.
+    pub fn is_plain(&self) -> bool {
+        let is_static = |function: &Function| {
+            !function.graph.nodes().iter().any(|node| has_run_time_size(function, node))
+        };
+        let mut forms = self.params.iter().map(|param| &param.form).chain([&self.result]);
+        self.function.as_ref().is_none_or(is_static) && !forms.any(has_tensor)
+    }
+}
+
+fn has_tensor(form: &Form) -> bool {
+    matches!(form, Form::Tensor { .. }) || matches!(form, Form::Tuple(parts) if parts.iter().any(has_tensor))
+}
+
+/// Whether a `usize` parameter is the extent of this index, or any scalar parameter is one of this shape.
+fn has_run_time_size(function: &Function, node: &Node) -> bool {
+    let extent = matches!(node.op, Op::Index(_)).then(|| &function.graph[node.sources[0]].op);
+    let is = |kinds: &'static [VarKind]| move |var: usize| kinds.contains(&function.vars[var].kind);
+    matches!(extent, Some(Op::Size(size)) if mentions(size, &is(&[VarKind::Usize])))
+        || node.shape.iter().any(|size| mentions(size, &is(&[VarKind::Usize, VarKind::Scalar])))
+}
+
+fn mentions(size: &Size, wanted: &impl Fn(usize) -> bool) -> bool {
+    size.terms().iter().flat_map(|term| &term.0).any(|atom| match atom {
+        Atom::Var(var) => wanted(*var),
+        Atom::Div(a, b) | Atom::Rem(a, b) => mentions(a, wanted) || mentions(b, wanted),
+    })
 }
 
 /// `const N: usize` in a function's generics.

@@ -16,7 +16,7 @@ macro_rules! suite {
         mod $isa {
             use super::memory::Guarded;
             use super::reference;
-            use super::samples::{Sample, assert_same, cases, patterns};
+            use super::samples::{Sample, assert_same, cases, patterns, spares_bochs};
             use crate::simd::$isa::*;
             use std::array::from_fn;
 

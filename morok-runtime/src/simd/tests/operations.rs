@@ -191,14 +191,22 @@ macro_rules! operation_tests {
                     bool: i32_from_bool i32;
                     i32: wrap_u8 u8, wrap_i8 i8, wrap_u16 u16, wrap_i16 i16;
                     i32: i64_from_i32 i64, u64_from_i32 u64, f32_from_i32 f32, f64_from_i32 f64;
-                    u32: i64_from_u32 i64, u64_from_u32 u64, f32_from_u32 f32, f64_from_u32 f64;
+                    u32: i64_from_u32 i64, u64_from_u32 u64, f64_from_u32 f64;
                     i64: i32_from_i64 i32, u32_from_i64 u32, f32_from_i64 f32, f64_from_i64 f64;
-                    u64: i32_from_u64 i32, u32_from_u64 u32, f32_from_u64 f32, f64_from_u64 f64;
+                    u64: i32_from_u64 i32, u32_from_u64 u32;
                     f32: i32_from_f32 i32, u32_from_f32 u32, i64_from_f32 i64, u64_from_f32 u64;
                     f32: f64_from_f32 f64;
                     f64: i32_from_f64 i32, u32_from_f64 u32, i64_from_f64 i64, u64_from_f64 u64;
                     f64: f32_from_f64 f32;
                 }
+                let dropped = u32::from(spares_bochs("the lowest bit of an unsigned integer that becomes a float"));
+                let short = |a| f32_from_u32(and_i32(a, splat_i32(!dropped as i32)));
+                check! { u32 -> f32: short(a) == (a & !dropped) as f32; }
+                let kept = !u64::from(dropped);
+                let long = |a| f32_from_u64(and_i64(a, splat_i64(kept as i64)));
+                check! { u64 -> f32: long(a) == (a & kept) as f32; }
+                let double = |a| f64_from_u64(and_i64(a, splat_i64(kept as i64)));
+                check! { u64 -> f64: double(a) == (a & kept) as f64; }
             }
 
             fn halves() {
@@ -209,7 +217,10 @@ macro_rules! operation_tests {
                 let narrowings: [(_, unsafe fn(F32) -> I32); 2] =
                     [(reference::F16, f16_from_f32), (reference::BF16, bf16_from_f32)];
                 for (format, narrow) in narrowings {
-                    let roundings: Vec<_> = format.roundings().collect();
+                    let mut roundings: Vec<_> = format.roundings().collect();
+                    if format == reference::F16 && spares_bochs("ties between values of `f16`") {
+                        roundings.retain(|&(x, bits)| !format.is_tie(x, bits));
+                    }
                     let windows = roundings.windows(LANES).step_by(LANES - 1);
                     for window in windows.chain(roundings.rchunks(LANES).take(1)) {
                         let got = unpack_i32(narrow(pack_f32(from_fn(|lane| window[lane].0))));

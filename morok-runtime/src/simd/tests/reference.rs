@@ -29,7 +29,7 @@ pub fn rem(a: i128, b: i128) -> i128 {
 }
 
 /// A 16-bit floating-point format.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Half {
     mantissa_bits: i32,
 }
@@ -71,6 +71,12 @@ impl Half {
         let huge = [f32::MAX, f32::INFINITY].map(|x| (x, self.infinity()));
         let nan = [0x7f80_0001, 0x7fc0_0000, 0x7fff_ffff].map(|x| (f32::from_bits(x), self.infinity() + 1));
         finite.chain(huge).chain(nan).flat_map(|(x, bits)| [(x, bits), (-x, bits | 0x8000)])
+    }
+
+    /// Whether `x` is half-way from these bits to the next greater in size.
+    pub fn is_tie(self, x: f32, bits: u16) -> bool {
+        let below = bits & 0x7fff;
+        f64::from(x.abs()) == f64::midpoint(self.magnitude(below), self.magnitude(below + 1))
     }
 
     /// Asserts that the bits are equal, or both NaN.

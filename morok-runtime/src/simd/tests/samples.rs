@@ -12,6 +12,15 @@ pub trait Sample: Copy + Debug {
     fn same(self, other: Self) -> bool;
 }
 
+/// Whether to leave out some values that Bochs 2.7 gets wrong, because the tests run in it. Says so if they do.
+pub fn spares_bochs(values: &str) -> bool {
+    let is_emulated = std::env::var_os("MOROK_TEST_IN_BOCHS").is_some();
+    if is_emulated {
+        println!("skipped in Bochs: {values}");
+    }
+    is_emulated
+}
+
 #[track_caller]
 pub fn assert_same<T: Sample>(got: T, want: T, what: std::fmt::Arguments<'_>) {
     assert!(got.same(want), "{what} gave {got:?}, not {want:?}");

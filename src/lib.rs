@@ -64,7 +64,7 @@
 
 pub use morok_macros::compile;
 #[cfg(feature = "cuda")]
-pub use morok_runtime::cuda;
+pub use morok_runtime::cuda::{self, CudaTensor};
 #[cfg(feature = "jit")]
 pub use morok_runtime::jit;
 pub use morok_runtime::{

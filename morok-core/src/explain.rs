@@ -22,7 +22,12 @@ impl Program {
     pub fn plan(&self, vars: &[u64]) -> Plan {
         let value = |id: Id| size(&self.ir, id, vars).max(0) as usize;
         let bytes = self.temporaries.iter().map(|temporary| temporary.bytes(&self.ir, vars));
-        let scratch = self.launches.iter().map(|launch| value(launch.kernel.scratch)).max().unwrap_or(0);
+        // Every block of a GPU has its scratch at once.
+        let workers =
+            |launch: &Launch| if self.target.gpu.is_some() { value(launch.kernel.tasks) } else { 1 };
+        let scratch =
+            self.launches.iter().map(|launch| value(launch.kernel.scratch).saturating_mul(workers(launch)));
+        let scratch = scratch.max().unwrap_or(0);
         let mut text = String::new();
         for (number, launch) in self.launches.iter().enumerate() {
             let _ = writeln!(text, "kernel {number} of `{}`: {}", self.name, launch.notes.join("; "));
@@ -36,19 +41,23 @@ impl Program {
         let order = ir.topological(launch.loops);
         let tree = Tree { ir, bodies: Scopes::new(ir, &order).bodies(ir, &order), vars };
         tree.loops(None, 1, text);
-        let width = kernel.order.iter().map(|&id| ir[id].dtype.lanes).max().unwrap_or(1);
-        let _ = if width > 1 {
-            writeln!(text, "  vector width: {width} lanes ({})", self.target.name)
+        if self.target.gpu.is_some() {
+            text.push_str(&crate::gpu::describe(ir, kernel, vars));
         } else {
-            writeln!(text, "  vector width: 1 (scalar)")
-        };
-        let tasks = size(ir, kernel.tasks, vars);
-        let _ = match kernel.plan.parallel {
-            Some(parallel) if tasks > 1 && size(ir, parallel, vars) != 0 => {
-                writeln!(text, "  threads: {tasks} tasks, shared by the pool")
-            }
-            _ => writeln!(text, "  threads: 1, the caller's"),
-        };
+            let width = kernel.order.iter().map(|&id| ir[id].dtype.lanes).max().unwrap_or(1);
+            let _ = if width > 1 {
+                writeln!(text, "  vector width: {width} lanes ({})", self.target.name)
+            } else {
+                writeln!(text, "  vector width: 1 (scalar)")
+            };
+            let tasks = size(ir, kernel.tasks, vars);
+            let _ = match kernel.plan.parallel {
+                Some(parallel) if tasks > 1 && size(ir, parallel, vars) != 0 => {
+                    writeln!(text, "  threads: {tasks} tasks, shared by the pool")
+                }
+                _ => writeln!(text, "  threads: 1, the caller's"),
+            };
+        }
         let streams = |reads: bool| {
             let accesses = order.iter().filter(|&&id| ir[id].op == Op::Index && ir.is_read(id) == reads);
             let mut buffers: Vec<u32> = accesses
@@ -122,7 +131,10 @@ impl Tree<'_> {
             AxisKind::Ordered => format!("loop over {axis}, in order: {count}"),
             AxisKind::Reduce => format!("reduce over {axis}: {count}"),
             AxisKind::Upcast | AxisKind::Unroll => format!("{count} at a time"),
-            _ => format!("tasks along {axis}: {count}"),
+            AxisKind::Global => format!("blocks along {axis}: {count}"),
+            AxisKind::Local | AxisKind::Warp => format!("threads along {axis}: {count}"),
+            AxisKind::GroupReduce => format!("reduce over the threads along {axis}: {count}"),
+            AxisKind::Thread => format!("tasks along {axis}: {count}"),
         })
     }
 }

@@ -89,7 +89,11 @@ impl Compiler<'_> {
     fn run(mut self, targets: &[Target]) -> Result<Vec<Program>, CompileError> {
         self.ir.options = self.function.options.clone();
         let machine = targets.first().unwrap_or(&Target::PORTABLE).machine;
-        let schedule = schedule(&mut self.ir, self.function, &machine);
+        let mut schedule = schedule(&mut self.ir, self.function, &machine);
+        if let Some(target) = targets.first().filter(|target| target.gpu.is_some()) {
+            let first = self.function.output_buffer(self.function.outputs.len()) as u32;
+            crate::gpu::split(&mut self.ir, &mut schedule, first, target);
+        }
         let mut launches = vec![Vec::new(); targets.len()];
         for (number, nest) in schedule.kernels.iter().enumerate() {
             let kernels = self.kernel(
@@ -131,7 +135,10 @@ impl Compiler<'_> {
         self.stages(0..SHARED_STAGES, &mut shared, &Target::PORTABLE, name)?;
         let for_target = |target: &Target| {
             let (mut kernel, name) = (shared.clone(), format!("{name}, {}", target.name));
-            kernel.plan = optimise::choose(&mut self.ir, kernel.sink, kernel.plan.axes, target, threaded);
+            // A GPU's mapping is chosen as stage 7 applies it.
+            if target.gpu.is_none() {
+                kernel.plan = optimise::choose(&mut self.ir, kernel.sink, kernel.plan.axes, target, threaded);
+            }
             self.stages(SHARED_STAGES..LOOP_STAGES, &mut kernel, target, &name)?;
             let loops = kernel.sink;
             self.stages(LOOP_STAGES..STAGES.len(), &mut kernel, target, &name)?;

@@ -16,6 +16,9 @@ pub(super) const STAGE: Stage = Stage {
     },
 };
 
-fn run(ir: &mut Ir, kernel: &mut Kernel, _: &Target) {
+fn run(ir: &mut Ir, kernel: &mut Kernel, target: &Target) {
+    if let Some(gpu) = target.gpu {
+        crate::gpu::map(ir, kernel, gpu);
+    }
     kernel.sink = optimise::apply(ir, kernel.sink, &kernel.plan);
 }

@@ -5,4 +5,4 @@ mod rust;
 mod rust_values;
 
 pub use cuda::cuda;
-pub use rust::rust;
+pub use rust::{rust, rust_kernels};

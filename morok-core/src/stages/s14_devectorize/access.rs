@@ -3,6 +3,9 @@
 use super::{Lanes, Piece, Run, Splitter};
 use crate::ir::{DType, Id, Op};
 
+/// The 32-bit lanes in 128 bits.
+const GROUP: usize = 4;
+
 impl Splitter<'_> {
     /// The place of one vector of a wide `INDEX` whose lanes are consecutive. Its lanes are in the order of memory.
     fn contiguous(&mut self, index: Id, lanes: Lanes, run: Run) -> Option<Id> {
@@ -60,12 +63,15 @@ impl Splitter<'_> {
             .into_iter()
             .map(|place| Some(self.ir.node(Op::Load, dtype, &[place?])))
             .collect::<Option<_>>()?;
-        // Each round exchanges one bit of a lane's number with that bit of its vector's.
+        // Each round interleaves pairs of vectors. Processors do that within groups of four lanes in one instruction,
+        // so the first rounds exchange whole groups, and the last two transpose each.
         for bit in (0..width.ilog2()).rev().map(|bit| 1 << bit) {
-            let low: Vec<i64> = (0..width)
-                .map(|lane| if lane & bit == 0 { lane } else { width + lane - bit } as i64)
-                .collect();
-            let high: Vec<i64> = low.iter().map(|lane| lane + bit as i64).collect();
+            let source = |lane: usize| match bit {
+                GROUP.. => (lane & !bit) + if lane & bit == 0 { 0 } else { width },
+                _ => lane / GROUP * GROUP + lane % GROUP / 2 + lane % 2 * width,
+            };
+            let low: Vec<i64> = (0..width).map(|lane| source(lane) as i64).collect();
+            let high: Vec<i64> = low.iter().map(|lane| lane + bit.max(GROUP / 2) as i64).collect();
             let shuffles = [self.ir.list(&low), self.ir.list(&high)].map(Op::Shuffle);
             for at in (0..width).filter(|at| at & bit == 0) {
                 let pair = [vectors[at], vectors[at + bit]];

@@ -44,6 +44,11 @@ unsafe impl GlobalAlloc for Watcher {
 static ALLOCATOR: Watcher = Watcher;
 
 kernel!(
+    #[morok(aot)]
+    fn add_copies<M, N>(a: &Tensor<f32, M, N>, b: &Tensor<f32, M, N>) -> Tensor<f32, M, N> {
+        a + b
+    }
+
     fn add<M, N>(a: &Tensor<f32, M, N>, b: &Tensor<f32, M, N>) -> Tensor<f32, M, N> {
         a + b
     }
@@ -99,6 +104,7 @@ fn a_call_allocates_only_its_result() {
     let Some(_turn) = turn() else { return };
     let a = Tensor::full([10, 10], 1.0);
     assert_eq!(warm_allocations(|| assert_eq!(add(&a, &a.t()).unwrap()[[9, 9]], 2.0)), 3);
+    assert_eq!(warm_allocations(|| assert_eq!(add_copies(&a, &a.t()).unwrap()[[9, 9]], 2.0)), 3);
 }
 
 #[test]
@@ -132,7 +138,7 @@ fn a_call_without_memory_is_an_error_and_changes_nothing() {
     allocations(|| {
         errors.push(bump_and_transpose(&mut count, &mut y).err());
         errors.push(add(&before, &before).err());
-        errors.push(add::into(&mut y, &before, &before.t()).err());
+        errors.push(add_copies::into(&mut y, &before, &before.t()).err());
     });
     LIMIT.store(usize::MAX, Relaxed);
     assert!(

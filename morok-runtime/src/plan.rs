@@ -14,6 +14,11 @@ pub struct Plan {
 }
 
 impl Plan {
+    pub(crate) fn new(plan: morok_core::Plan, backend: Backend) -> Self {
+        let morok_core::Plan { text, kernels, scratch_bytes } = plan;
+        Self { text, kernels, scratch_bytes, backend }
+    }
+
     /// The number of loop nests that run one after another.
     pub fn kernels(&self) -> usize {
         self.kernels
@@ -42,11 +47,11 @@ impl fmt::Display for Plan {
 pub enum Backend {
     /// Rust that was generated at build time.
     Rust,
-    /// Machine code that is generated at run time. This version has no such back end.
+    /// Machine code that is generated at run time.
     Jit,
     /// The IR interpreter, which `MOROK_BACKEND=interp` chooses.
     Interpreter,
-    /// An NVIDIA GPU. This version has no such back end.
+    /// An NVIDIA GPU.
     Cuda,
 }
 
@@ -54,8 +59,10 @@ pub enum Backend {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Target {
-    /// Rust, for the instruction set that a call would use.
+    /// Rust, for the best instruction set that this machine has. Run-time sizes are symbolic in it.
     Rust,
-    /// CUDA C++. This version answers with an error.
+    /// CUDA C++. It needs the feature `cuda`, but no GPU.
     Cuda,
+    /// Cranelift's IR, as the JIT makes it once every run-time size is symbolic. It needs the feature `jit`.
+    Cranelift,
 }

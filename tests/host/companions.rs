@@ -38,10 +38,18 @@ fn explain_checks_its_arguments_and_runs_nothing() -> Result<(), Error> {
 }
 
 #[test]
-fn source_is_rust_and_cuda_is_an_error() -> Result<(), Error> {
+fn source_is_in_each_language_whose_feature_is_on() -> Result<(), Error> {
     let source = add::source(Target::Rust)?;
     assert!(source.contains("unsafe fn") && source.contains("add_f32"), "{source}");
-    assert!(matches!(add::source(Target::Cuda), Err(Error::Unsupported { .. })));
+    for (target, is_on, word) in [
+        (Target::Cuda, cfg!(feature = "cuda"), "__global__"),
+        (Target::Cranelift, cfg!(feature = "jit"), "fadd"),
+    ] {
+        match add::source(target) {
+            Ok(source) => assert!(is_on && source.contains(word), "{source}"),
+            Err(error) => assert!(!is_on && matches!(error, Error::Unsupported { .. }), "{error}"),
+        }
+    }
     Ok(())
 }
 

@@ -7,6 +7,9 @@ use morok::{Target, Tensor};
 use crate::kernels::{axpy, matmul, summary};
 use crate::ramp;
 
+/// What runs a function with run-time sizes unless a variable says otherwise.
+const USUAL: &str = if cfg!(feature = "jit") { "Jit" } else { "Rust" };
+
 /// Calls some kernels, checks what they give, and prints how they ran.
 #[test]
 fn probe() {
@@ -52,8 +55,10 @@ fn has_avx2() -> bool {
 
 #[test]
 fn the_back_end_can_be_forced() {
-    expect(&[], &format!("ran on Rust, avx2 {}", has_avx2()));
-    expect(&[("MOROK_BACKEND", "")], "ran on Rust");
+    expect(&[], &format!("ran on {USUAL}, avx2 {}", has_avx2()));
+    expect(&[("MOROK_BACKEND", "")], &format!("ran on {USUAL}"));
+    let refused = "refused: MOROK_BACKEND is `jit`, but this build has only `rust`, `interp`";
+    expect(&[("MOROK_BACKEND", "jit")], if cfg!(feature = "jit") { "ran on Jit" } else { refused });
     expect(&[("MOROK_BACKEND", "rust")], "ran on Rust");
     expect(&[("MOROK_BACKEND", "interp")], &format!("ran on Interpreter, avx2 {}", has_avx2()));
 }
@@ -65,7 +70,11 @@ fn the_instruction_set_can_be_forced() {
         let ran = |backend| format!("ran on {backend}, avx2 {}", isa == "avx2");
         expect(
             &[("MOROK_ISA", isa)],
-            &if available { ran("Rust") } else { format!("refused: MOROK_ISA is `{isa}`") },
+            &if available {
+                ran(if isa == "portable" { "Rust" } else { USUAL })
+            } else {
+                format!("refused: MOROK_ISA is `{isa}`")
+            },
         );
         expect(&[("MOROK_ISA", isa), ("MOROK_BACKEND", "interp")], &ran("Interpreter"));
     }
@@ -74,13 +83,13 @@ fn the_instruction_set_can_be_forced() {
 #[test]
 fn an_unknown_value_is_reported_with_the_known_ones() {
     expect(
-        &[("MOROK_BACKEND", "jit")],
-        "refused: MOROK_BACKEND is `jit`, but this build has only `rust`, `interp`",
+        &[("MOROK_BACKEND", "llvm")],
+        "refused: MOROK_BACKEND is `llvm`, but this build has only `rust`, ",
     );
-    expect(&[("MOROK_ISA", "mmx")], "refused: MOROK_ISA is `mmx`, but this build has only `avx2`, `sse2`");
+    expect(&[("MOROK_ISA", "mmx")], "refused: MOROK_ISA is `mmx`, but this build has only `avx512`, `avx2`");
     let (stdout, stderr) = probe_with(&[("MOROK_DEBUG", "1")]);
-    assert!(stdout.contains("ran on Rust"), "{stdout}");
-    assert_eq!(stderr, "warning: MOROK_DEBUG is `1`, but this build has only `ir`\n");
+    assert!(stdout.contains("ran on "), "{stdout}");
+    assert!(stderr.starts_with("warning: MOROK_DEBUG is `1`, but this build has only `ir`"), "{stderr}");
 }
 
 #[test]
@@ -89,7 +98,9 @@ fn a_program_built_without_the_trace_prints_it_once_for_each_function() {
         return println!("skipped: the macro has printed the trace");
     }
     assert_eq!(probe_with(&[]).1, "");
-    let (stdout, stderr) = probe_with(&[("MOROK_DEBUG", "ir")]);
-    assert!(stdout.contains("ran on Rust"), "{stdout}");
-    crate::assert_traces(&stderr, &["matmul", "summary", "axpy"]);
+    for backend in ["", "rust"] {
+        let (stdout, stderr) = probe_with(&[("MOROK_DEBUG", "ir"), ("MOROK_BACKEND", backend)]);
+        assert!(stdout.contains("ran on "), "{stdout}");
+        crate::assert_traces(&stderr, &["matmul", "summary", "axpy"]);
+    }
 }

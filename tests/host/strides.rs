@@ -48,6 +48,12 @@ fn a_failed_update_through_strides_changes_nothing() -> Result<(), Error> {
 
 #[test]
 fn a_plan_counts_and_names_the_copy() -> Result<(), Error> {
+    morok::kernel!(
+        #[morok(aot)]
+        fn add<N>(a: &Tensor<f32, N, N>, b: &Tensor<f32, N, N>) -> Tensor<f32, N, N> {
+            a + b
+        }
+    );
     let a = Tensor::zeros([32, 32]);
     let (direct, copied) = (add::explain(&a, &a)?, add::explain(&a, &a.t())?);
     assert_eq!(copied.scratch_bytes() - direct.scratch_bytes(), 32 * 32 * 4);

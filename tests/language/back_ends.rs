@@ -1,12 +1,26 @@
 //! Every other test again, on each back end and instruction set.
 
-#[path = "../support/rerun.rs"]
-mod rerun;
-
 use morok::{Backend, kernel};
-use rerun::rerun;
 
+use crate::rerun::rerun;
 use crate::support::*;
+
+#[test]
+fn rerun_compiled() {
+    rerun("", &[("MOROK_BACKEND", "rust")]);
+}
+
+#[cfg(feature = "jit")]
+#[test]
+fn rerun_through_the_jit() {
+    rerun("", &[("MOROK_BACKEND", "jit")]);
+}
+
+#[cfg(feature = "jit")]
+#[test]
+fn rerun_through_the_jit_for_sse2() {
+    rerun("", &[("MOROK_BACKEND", "jit"), ("MOROK_ISA", "sse2")]);
+}
 
 #[test]
 fn rerun_compiled_for_sse2() {
@@ -32,5 +46,6 @@ fn the_environment_chooses_the_back_end() -> Outcome {
     );
     let backend = negate::explain(&whole::<f32>([64], 0))?.backend();
     assert_eq!(backend == Backend::Interpreter, interpreted());
+    assert_eq!(backend == Backend::Jit, std::env::var("MOROK_BACKEND").is_ok_and(|name| name == "jit"));
     Ok(())
 }

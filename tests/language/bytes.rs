@@ -8,8 +8,14 @@ use crate::support::*;
 #[track_caller]
 fn assert_packed(plan: &Plan) {
     let text = plan.to_string();
-    let widths =
-        ["64 lanes (avx512)", "32 lanes (avx2)", "16 lanes (sse2)", "16 lanes (neon)", "4 lanes (portable)"];
+    let widths = [
+        "64 lanes (avx512)",
+        "32 lanes (avx2)",
+        "16 lanes (sse2)",
+        "16 lanes (neon)",
+        "4 lanes (portable)",
+        "16 lanes (jit-",
+    ];
     let packed: usize = widths.iter().map(|width| text.matches(width).count()).sum();
     assert_eq!(packed, plan.kernels(), "{text}");
 }

@@ -1,7 +1,6 @@
 //! The kernel language through the public API, against plain Rust.
 //!
-//! The tests run on the best instruction set; `back_ends` runs them all again on the others, and in the
-//! interpreter.
+//! The tests run as a user's calls would; `back_ends` runs them all again on each back end and instruction set.
 
 #[macro_use]
 mod support;
@@ -19,6 +18,8 @@ mod operators;
 mod plans;
 mod promises;
 mod reductions;
+#[path = "../support/rerun.rs"]
+mod rerun;
 mod signatures;
 mod sizes;
 mod statements;

@@ -1,10 +1,10 @@
-//! The processors as Cranelift sees them: with 128-bit vectors, and no way to write past the caches.
+//! The processors as Cranelift sees them: with 128-bit vectors.
 
 use super::Target;
 
 impl Target {
     /// Every x86-64 processor.
-    pub const JIT_SSE2: Self = Self { name: "jit-sse2", streaming_bytes: None, ..Self::SSE2 };
+    pub const JIT_SSE2: Self = Self { name: "jit-sse2", ..Self::SSE2 };
 
     /// x86-64 with AVX2 and FMA, whose full width only the routines use.
     pub const JIT_AVX2: Self = Self { name: "jit-avx2", fma: true, routines: true, ..Self::JIT_SSE2 };

@@ -5,26 +5,36 @@ use std::sync::OnceLock;
 
 use morok_core::{Program, Target, interp};
 
+#[cfg(feature = "jit")]
+use super::route::Route;
 use super::settings::Settings;
-use super::{Access, Entry, Operand, Signature};
+use super::{Access, Entry, Operand, Signature, pack};
+#[cfg(feature = "jit")]
+use crate::jit::{Failure, Host, Jit};
 use crate::launch::{Call, Stop};
 use crate::memory::Fill;
 use crate::simd::{TARGETS, is_supported};
-use crate::{Backend, Error};
+use crate::{Backend, Error, Plan};
 
-/// What the macro rendered.
+/// The code that a function has before it is called.
 #[derive(Clone, Copy)]
 pub(super) enum Code {
-    /// A function for each of these instruction sets.
-    Entries(&'static [Entry]),
+    /// A function for each of some instruction sets, and whether rustc optimised them.
+    Entries { entries: &'static [Entry], is_optimised: bool },
     /// Code for this instruction set, inside the host function. No variable changes how that runs.
     Inline(&'static str),
+    /// None, because the running program made it.
+    #[cfg(feature = "jit")]
+    Absent,
 }
 
 /// How one function runs in this process.
 pub(super) struct Engine {
     target: Target,
+    /// What runs the calls that the JIT does not.
     runner: Runner,
+    #[cfg(feature = "jit")]
+    jit: Option<(Route, Jit)>,
     program: OnceLock<Result<Program, Error>>,
 }
 
@@ -33,45 +43,195 @@ enum Runner {
     Rendered(unsafe fn(&mut Call)),
     Inline,
     Interpreter,
+    /// Nothing: every call is the JIT's, and fails if that does.
+    Absent,
 }
 
 impl Engine {
-    pub(super) fn new(code: Code, settings: &Settings) -> Result<Self, Error> {
-        let runner = |isa: &str| match (code, settings.isa) {
-            (Code::Inline(built), _) => (isa == built).then_some(Runner::Inline),
-            (_, Some(forced)) if isa != forced => None,
-            (_, Some(_)) if settings.interpret => Some(Runner::Interpreter),
-            (Code::Entries(entries), _) => {
-                let &(_, run) = entries.iter().find(|entry| entry.0 == isa && is_supported(isa))?;
-                Some(if settings.interpret { Runner::Interpreter } else { Runner::Rendered(run) })
+    pub(super) fn new(signature: &Signature, code: Code, settings: &'static Settings) -> Result<Self, Error> {
+        let rendered = |isa: &str| match code {
+            Code::Entries { entries, .. } => {
+                entries.iter().find(|entry| entry.0 == isa).map(|entry| Runner::Rendered(entry.1))
             }
+            _ => Some(Runner::Absent),
         };
-        let engine =
-            |target: Target| Some(Self { runner: runner(target.name)?, target, program: OnceLock::new() });
-        TARGETS.into_iter().find_map(engine).ok_or_else(|| {
+        let runner = |isa: &str| match (code, settings.isa, settings.backend) {
+            (Code::Inline(built), ..) => (isa == built).then_some(Runner::Inline),
+            (_, Some(forced), _) if isa != forced => None,
+            (_, Some(_), Some(Backend::Interpreter)) => Some(Runner::Interpreter),
+            (.., backend) => rendered(isa).filter(|_| is_supported(isa)).map(|runner| match backend {
+                Some(Backend::Interpreter) => Runner::Interpreter,
+                Some(Backend::Jit) => Runner::Absent,
+                _ => runner,
+            }),
+        };
+        let chosen = TARGETS.into_iter().find_map(|target| Some((target, runner(target.name)?)));
+        let (target, runner) = chosen.ok_or_else(|| {
             let isa = settings.isa.unwrap_or_default();
             let lacking = if is_supported(isa) { "build has no code for it" } else { "processor lacks it" };
             let message =
                 format!("MOROK_ISA is `{isa}`, but this {lacking}; MOROK_BACKEND=interp can run it");
             Error::Unsupported { message }
+        })?;
+        if let (Runner::Absent, Some(Backend::Rust)) = (runner, settings.backend) {
+            let message =
+                format!("MOROK_BACKEND is `rust`, but `{}` was not built by rustc", signature.name());
+            return Err(Error::Unsupported { message });
+        }
+        Ok(Self {
+            target,
+            runner,
+            #[cfg(feature = "jit")]
+            jit: Self::jit(signature, code, runner, settings)?,
+            program: OnceLock::new(),
         })
     }
 
-    pub(super) fn backend(&self) -> Backend {
-        match self.runner {
-            Runner::Rendered(_) | Runner::Inline => Backend::Rust,
-            Runner::Interpreter => Backend::Interpreter,
+    /// The JIT and the calls that it gets, unless there are none or it cannot run.
+    #[cfg(feature = "jit")]
+    fn jit(
+        signature: &Signature,
+        code: Code,
+        runner: Runner,
+        settings: &'static Settings,
+    ) -> Result<Option<(Route, Jit)>, Error> {
+        let route = match (runner, code, settings.backend) {
+            (Runner::Absent, ..) => Some(Route::Every),
+            (_, Code::Entries { is_optimised, .. }, None) => Route::new(&signature.function, is_optimised),
+            _ => None,
+        };
+        let Some(route) = route else { return Ok(None) };
+        match (Host::get(settings), runner) {
+            (Ok(host), _) => Ok(Some((route, Jit::new(host, &signature.function)))),
+            (Err(failure), Runner::Absent) => Err(failure.error(signature.name())),
+            (Err(_), _) => Ok(None),
+        }
+    }
+
+    #[cfg(feature = "jit")]
+    pub(super) fn assume_nothing(&mut self) {
+        self.jit.iter_mut().for_each(|(_, jit)| jit.variants.most = 0);
+    }
+
+    /// Whether the JIT gets every call, and so prints the traces itself.
+    pub(super) fn is_all_jit(&self) -> bool {
+        #[cfg(feature = "jit")]
+        return matches!(self.jit, Some((Route::Every, _)));
+        #[cfg(not(feature = "jit"))]
+        false
+    }
+
+    /// What `work` gives with the JIT, if the call is the JIT's and cannot fall back on other code.
+    #[cfg(feature = "jit")]
+    #[inline]
+    fn through_jit<T>(
+        &self,
+        signature: &Signature,
+        operands: &[Operand<'_>],
+        vars: &[u64],
+        work: impl FnOnce(&Jit) -> Result<Result<T, Error>, Failure>,
+    ) -> Option<Result<T, Error>> {
+        let (_, jit) = self.jit.as_ref().filter(|(route, _)| route.takes(operands, vars))?;
+        match (work(jit), self.runner) {
+            (Ok(result), _) => Some(result),
+            (Err(failure), Runner::Absent) => Some(Err(failure.error(signature.name()))),
+            (Err(_), _) => None,
+        }
+    }
+
+    /// Checks the arguments, allocates the results and runs the function. `buffers` is room for a pointer to
+    /// each operand.
+    ///
+    /// # Safety
+    /// As for [`Kernel::call`](super::Kernel::call).
+    #[inline]
+    pub(super) unsafe fn call(
+        &self,
+        signature: &Signature,
+        operands: &mut [Operand<'_>],
+        buffers: &mut [*mut u8],
+        vars: &mut [u64],
+    ) -> Result<(), Error> {
+        let is_strided = signature.prepare(operands, buffers, vars, self.fill())?;
+        #[cfg(feature = "jit")]
+        {
+            // SAFETY: the operands and variables have passed the checks, and the caller vouches for the rest.
+            let run = |jit: &Jit| unsafe { jit.run(signature, operands, buffers, vars) };
+            if let Some(result) = self.through_jit(signature, operands, vars, run) {
+                return result;
+            }
+        }
+        // SAFETY: as above, and each buffer is row-major when this runs.
+        let run = |buffers: &[*mut u8]| unsafe { self.run(signature, operands, buffers, vars) };
+        if is_strided {
+            // SAFETY: the caller vouches for the operands.
+            unsafe { pack::around(signature, operands, buffers, self.fill(), run) }
+        } else {
+            run(buffers)
+        }
+    }
+
+    /// What a call would run. There is an operand for each tensor parameter.
+    pub(super) fn explain(
+        &self,
+        signature: &Signature,
+        operands: &[Operand<'_>],
+        vars: &mut [u64],
+    ) -> Result<Plan, Error> {
+        signature.check(operands, vars)?;
+        #[cfg(feature = "jit")]
+        if let Some(plan) =
+            self.through_jit(signature, operands, vars, |jit| jit.explain(signature, operands, vars).map(Ok))
+        {
+            return plan;
+        }
+        let backend =
+            if let Runner::Interpreter = self.runner { Backend::Interpreter } else { Backend::Rust };
+        let mut plan = Plan::new(self.program(signature)?.plan(vars), backend);
+        pack::explain(signature, operands, &mut plan);
+        Ok(plan)
+    }
+
+    /// The program for a call that has passed its checks.
+    #[cfg(feature = "jit")]
+    pub(super) fn program_for(
+        &self,
+        signature: &Signature,
+        operands: &[Operand<'_>],
+        vars: &[u64],
+    ) -> Result<Program, Error> {
+        let program = |jit: &Jit| jit.preview(signature, operands, vars, |_, program| Ok(program));
+        self.through_jit(signature, operands, vars, program)
+            .unwrap_or_else(|| self.program(signature).cloned())
+    }
+
+    /// The generated code for a processor.
+    pub(super) fn source(&self, signature: &Signature, target: crate::Target) -> Result<String, Error> {
+        let unsupported = |message: &str| Err(Error::Unsupported { message: message.into() });
+        match target {
+            crate::Target::Rust => Ok(morok_core::render::rust(self.program(signature)?)),
+            #[cfg(feature = "jit")]
+            crate::Target::Cranelift => {
+                let host = Host::get(super::settings::get()?);
+                (host.and_then(|host| crate::jit::source(host, &signature.function)))
+                    .map_err(|failure| failure.error(signature.name()))
+            }
+            #[cfg(not(feature = "jit"))]
+            crate::Target::Cranelift => unsupported("Cranelift's IR needs the feature `jit` of `morok`"),
+            crate::Target::Cuda => {
+                unsupported("CUDA source needs `kernel!`, and the feature `cuda` of `morok`")
+            }
         }
     }
 
     /// What a buffer that is only written must hold on entry. The interpreter takes it as a slice.
     #[inline]
-    pub(super) fn fill(&self) -> Fill {
+    fn fill(&self) -> Fill {
         if let Runner::Interpreter = self.runner { Fill::Zeros } else { Fill::Uninit }
     }
 
     /// The function, compiled as the macro compiled it.
-    pub(super) fn program(&self, signature: &Signature) -> Result<&Program, Error> {
+    fn program(&self, signature: &Signature) -> Result<&Program, Error> {
         self.program.get_or_init(|| self.compile(signature, None)).as_ref().map_err(Error::clone)
     }
 
@@ -90,13 +250,13 @@ impl Engine {
         }
     }
 
-    /// Runs the function.
+    /// Runs the function without the JIT.
     ///
     /// # Safety
     /// The operands and variables must have passed the signature's checks. Each buffer must hold its
     /// operand's elements in row-major order, or [`Self::fill`] if it is only written.
     #[inline]
-    pub(super) unsafe fn run(
+    unsafe fn run(
         &self,
         signature: &Signature,
         operands: &[Operand<'_>],
@@ -111,6 +271,7 @@ impl Engine {
                 }
                 Runner::Interpreter => self.interpret(signature, slices(signature, operands, buffers), vars),
                 Runner::Inline => unreachable!("a function on plain arrays runs its own code"),
+                Runner::Absent => unreachable!("the JIT takes every call of a function that has no code"),
             }
         }
     }

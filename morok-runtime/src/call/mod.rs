@@ -1,20 +1,25 @@
 //! The path from a host function to its kernels. It is driven by the function's graph, which the macro embeds
 //! as text, so that the generated code stays small.
 
+#[cfg(feature = "jit")]
+mod callable;
 mod engine;
 mod operand;
 mod pack;
+#[cfg(feature = "jit")]
+mod route;
 pub(crate) mod settings;
 mod signature;
 mod value;
 pub mod var;
 #[cfg(any(feature = "jit", feature = "cuda"))]
-#[allow(dead_code)]
 pub(crate) mod variants;
 
 pub use operand::Operand;
 pub(crate) use signature::{Access, Signature, Slot};
 pub use value::Value;
+#[cfg(feature = "jit")]
+pub use {callable::Callable, callable::Foreign, route::prefers_jit};
 
 use std::sync::OnceLock;
 
@@ -34,8 +39,10 @@ pub struct Kernel {
     debug_at_build: Option<&'static str>,
     code: Code,
     /// What the macro compiled for the GPU.
-    #[cfg(feature = "cuda")]
-    #[allow(dead_code)]
+    #[cfg_attr(
+        not(feature = "cuda"),
+        allow(dead_code, reason = "Cargo may give only the macro the feature")
+    )]
     pub(crate) cuda: Option<&'static str>,
     signature: OnceLock<Signature>,
     engine: OnceLock<Result<Engine, Error>>,
@@ -48,7 +55,15 @@ impl Kernel {
         debug_at_build: Option<&'static str>,
         code: &'static [Entry],
     ) -> Self {
-        Self::with_code(graph, debug_at_build, Code::Entries(code))
+        Self::with_code(graph, debug_at_build, Code::Entries { entries: code, is_optimised: true })
+    }
+
+    /// The same function in a crate that rustc does not optimise.
+    pub const fn unoptimised(mut self) -> Self {
+        if let Code::Entries { is_optimised, .. } = &mut self.code {
+            *is_optimised = false;
+        }
+        self
     }
 
     /// A function on plain arrays, which calls its code for the instruction set `isa` itself.
@@ -61,19 +76,10 @@ impl Kernel {
     }
 
     const fn with_code(graph: &'static str, debug_at_build: Option<&'static str>, code: Code) -> Self {
-        Self {
-            graph,
-            debug_at_build,
-            code,
-            #[cfg(feature = "cuda")]
-            cuda: None,
-            signature: OnceLock::new(),
-            engine: OnceLock::new(),
-        }
+        Self { graph, debug_at_build, code, cuda: None, signature: OnceLock::new(), engine: OnceLock::new() }
     }
 
     /// The same function, with its code for the GPU.
-    #[cfg(feature = "cuda")]
     pub const fn with_cuda(mut self, image: &'static str) -> Self {
         self.cuda = Some(image);
         self
@@ -102,45 +108,24 @@ impl Kernel {
         vars: &mut [u64],
     ) -> Result<(), Error> {
         let (signature, engine) = self.prepared()?;
-        signature.check(operands, vars)?;
-        let mut strided = false;
-        for ((operand, slot), buffer) in operands.iter_mut().zip(&signature.slots).zip(&mut *buffers) {
-            operand.allocate(|| signature.allocate(slot, vars, engine.fill()))?;
-            strided |= operand.strides().is_some();
-            *buffer = operand.data();
-        }
-        // SAFETY: the operands and variables have passed the checks, each buffer is row-major when this
-        // runs, and the caller vouches for the rest.
-        let run = |buffers: &[*mut u8]| unsafe { engine.run(signature, operands, buffers, vars) };
-        if strided {
-            // SAFETY: the caller vouches for the operands.
-            unsafe { pack::around(signature, operands, buffers, engine.fill(), run) }
-        } else {
-            run(buffers)
-        }
+        // SAFETY: passed on to the caller.
+        unsafe { engine.call(signature, operands, buffers, vars) }
     }
 
     /// The companion `explain`. There is an operand for each tensor parameter.
     pub fn explain(&'static self, operands: &[Operand<'_>], vars: &mut [u64]) -> Result<Plan, Error> {
         let (signature, engine) = self.prepared()?;
-        signature.check(operands, vars)?;
-        let morok_core::Plan { text, kernels, scratch_bytes } = engine.program(signature)?.plan(vars);
-        let mut plan = Plan { text, kernels, scratch_bytes, backend: engine.backend() };
-        pack::explain(signature, operands, &mut plan);
-        Ok(plan)
+        engine.explain(signature, operands, vars)
     }
 
     /// The companion `source`.
     pub fn source(&'static self, target: Target) -> Result<String, Error> {
-        match target {
-            Target::Rust => {
-                let (signature, engine) = self.prepared()?;
-                Ok(morok_core::render::rust(engine.program(signature)?))
-            }
-            Target::Cuda => {
-                Err(Error::Unsupported { message: "this version of Morok has no CUDA back end".into() })
-            }
+        #[cfg(feature = "cuda")]
+        if target == Target::Cuda {
+            return crate::cuda::source(self);
         }
+        let (signature, engine) = self.prepared()?;
+        engine.source(signature, target)
     }
 
     /// Panics because these variables fail the checks of a function on plain arrays.
@@ -176,8 +161,8 @@ impl Kernel {
         let signature = self.signature();
         let engine = self.engine.get_or_init(|| {
             let settings = settings::get()?;
-            let engine = Engine::new(self.code, settings)?;
-            if settings.debug_ir && self.debug_at_build != Some("ir") {
+            let engine = Engine::new(signature, self.code, settings)?;
+            if settings.debug_ir && self.debug_at_build != Some("ir") && !engine.is_all_jit() {
                 settings::print(&engine.trace(signature));
             }
             Ok(engine)

@@ -3,15 +3,21 @@
 use std::io::Write;
 use std::sync::OnceLock;
 
-use crate::Error;
+use crate::{Backend, Error};
 
 pub(crate) struct Settings {
-    /// `MOROK_BACKEND=interp`.
-    pub(crate) interpret: bool,
+    /// `MOROK_BACKEND`.
+    pub(crate) backend: Option<Backend>,
     /// `MOROK_ISA`.
     pub(crate) isa: Option<&'static str>,
     /// `MOROK_DEBUG=ir`.
     pub(crate) debug_ir: bool,
+    /// `MOROK_DEBUG=asm`: the JIT prints its machine code.
+    #[cfg(feature = "jit")]
+    pub(crate) debug_asm: bool,
+    /// `MOROK_DEBUG=verify`: the JIT checks its IR after every stage.
+    #[cfg(feature = "jit")]
+    pub(crate) verifies: bool,
 }
 
 pub(crate) fn get() -> Result<&'static Settings, Error> {
@@ -25,13 +31,27 @@ pub(crate) fn print(text: &str) {
 }
 
 fn read() -> Result<Settings, Error> {
+    let (backends, debugs): (&[_], &[_]) = match cfg!(feature = "jit") {
+        true => (&["rust", "jit", "interp"], &["ir", "asm", "verify"]),
+        false => (&["rust", "interp"], &["ir"]),
+    };
+    let backend = choice("MOROK_BACKEND", backends)?.map(|name| match name {
+        "rust" => Backend::Rust,
+        "jit" => Backend::Jit,
+        _ => Backend::Interpreter,
+    });
+    // A mistake in asking for a trace is no reason to fail a call.
+    let debug = choice("MOROK_DEBUG", debugs)
+        .inspect_err(|error| print(&format!("warning: {error}\n")))
+        .unwrap_or(None);
     Ok(Settings {
-        interpret: choice("MOROK_BACKEND", &["rust", "interp"])? == Some("interp"),
+        backend,
         isa: choice("MOROK_ISA", &crate::simd::TARGETS.map(|target| target.name))?,
-        // A mistake in asking for a trace is no reason to fail a call.
-        debug_ir: choice("MOROK_DEBUG", &["ir"])
-            .inspect_err(|error| print(&format!("warning: {error}\n")))
-            .is_ok_and(|value| value.is_some()),
+        debug_ir: debug == Some("ir"),
+        #[cfg(feature = "jit")]
+        debug_asm: debug == Some("asm"),
+        #[cfg(feature = "jit")]
+        verifies: debug == Some("verify"),
     })
 }
 

@@ -181,6 +181,25 @@ impl Signature {
         self.function.requirements.iter().try_for_each(|requirement| self.require(requirement, vars))
     }
 
+    /// Checks a call, allocates its results and lists its buffers. Says whether any of them is strided.
+    #[inline]
+    pub(super) fn prepare(
+        &self,
+        operands: &mut [Operand<'_>],
+        buffers: &mut [*mut u8],
+        vars: &mut [u64],
+        fill: Fill,
+    ) -> Result<bool, Error> {
+        self.check(operands, vars)?;
+        let mut is_strided = false;
+        for ((operand, slot), buffer) in operands.iter_mut().zip(&self.slots).zip(buffers) {
+            operand.allocate(|| self.allocate(slot, vars, fill))?;
+            is_strided |= operand.strides().is_some();
+            *buffer = operand.data();
+        }
+        Ok(is_strided)
+    }
+
     /// Memory for a result.
     #[inline]
     pub(crate) fn allocate(&self, slot: &Slot, vars: &[u64], fill: Fill) -> Result<Storage, Error> {

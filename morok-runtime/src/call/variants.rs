@@ -18,7 +18,7 @@ const EXACT_VALUES: usize = 4;
 /// From this many variants on, whatever has had two values is symbolic, in one class for all magnitudes.
 const FINE_VARIANTS: usize = 12;
 
-/// The variant after this many accepts every call.
+/// What [`Variants::most`] starts as.
 const MOST_VARIANTS: usize = 32;
 
 /// Symbolic sizes that are too short for tiles and threads to pay, and what the cost models take them to be.
@@ -31,6 +31,8 @@ pub(crate) struct Variants<T> {
     sizes: Box<[usize]>,
     /// The list for calls whose operands are all row-major, and that for the others.
     lists: [Link<T>; 2],
+    /// The variant after this many in a list accepts every call.
+    pub(super) most: usize,
 }
 
 type Link<T> = OnceLock<Box<Variant<T>>>;
@@ -99,7 +101,7 @@ fn stride((shape, strides): (&[usize], &[isize]), axis: usize) -> i64 {
 
 impl<T: Default> Variants<T> {
     pub(crate) fn new(function: &Function) -> Self {
-        Self { sizes: size_variables(function), lists: Default::default() }
+        Self { sizes: size_variables(function), lists: Default::default(), most: MOST_VARIANTS }
     }
 
     /// The variant for a call that has passed its checks. Threads that race to add it get the same one.
@@ -146,7 +148,7 @@ impl<T: Default> Variants<T> {
     fn propose(&self, signature: &Signature, call: Arguments<'_>) -> Variant<T> {
         let earlier: Vec<&[Bound]> = self.earlier(call).map(|variant| &*variant.bounds).collect();
         let mut values = vec![Known::Nothing; signature.function.vars.len()];
-        if earlier.len() >= MOST_VARIANTS {
+        if earlier.len() >= self.most {
             let any_strides =
                 |slot: &super::Slot| call.is_strided().then(|| vec![Stride::Given; slot.rank()]);
             let strides = signature.slots.iter().map(any_strides).collect();
@@ -236,7 +238,7 @@ impl<T: Default> Variant<T> {
 }
 
 /// The declared sizes, and the `usize` values that are extents or steps rather than mere offsets or numbers.
-fn size_variables(function: &Function) -> Box<[usize]> {
+pub(super) fn size_variables(function: &Function) -> Box<[usize]> {
     let (graph, mut sizes) = (&function.graph, Vec::<&Size>::new());
     let mut is_size: Vec<bool> =
         function.vars.iter().map(|var| matches!(var.kind, VarKind::Declared { .. })).collect();

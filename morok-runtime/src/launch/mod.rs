@@ -1,8 +1,14 @@
 //! What rendered code calls to run its kernels: memory for temporaries, threads, and recovery from a fault.
 
+#[cfg(feature = "jit")]
+mod foreign;
 mod inline;
 mod threads;
 
+#[cfg(feature = "jit")]
+pub use foreign::ForeignTask;
+#[cfg(feature = "jit")]
+pub(crate) use foreign::Launches;
 pub use inline::{InlineCall, buffer};
 
 use crate::memory::{ALIGN, OutOfMemory, with_scratch};
@@ -13,10 +19,27 @@ const STACK_BYTES: usize = 16 << 10;
 /// One task of a launch. It returns 0, or 1 more than an index into its function's faults.
 type Task = unsafe fn(frame: &Frame, task: i64, scratch: *mut u8) -> u32;
 
-/// One loop nest, cut into independent tasks.
-pub struct Launch {
+/// A pointer to a kernel, with one calling convention or another.
+pub trait Run: Copy + Sync {
     /// Runs one task.
-    pub kernel: Task,
+    ///
+    /// # Safety
+    /// The frame and the scratch must suit the kernel.
+    unsafe fn run(self, frame: &Frame, task: i64, scratch: *mut u8) -> u32;
+}
+
+impl Run for Task {
+    #[inline(always)]
+    unsafe fn run(self, frame: &Frame, task: i64, scratch: *mut u8) -> u32 {
+        // SAFETY: passed on to the caller.
+        unsafe { self(frame, task, scratch) }
+    }
+}
+
+/// One loop nest, cut into independent tasks.
+pub struct Launch<K = Task> {
+    /// Runs one task.
+    pub kernel: K,
     /// The number of tasks.
     pub tasks: i64,
     /// Whether there is enough work for threads.
@@ -24,7 +47,7 @@ pub struct Launch {
     /// The bytes of private memory that a task needs.
     pub scratch: i64,
     /// Restores what the launch writes in `&mut` parameters, if it or a later one faults.
-    pub undo: Option<Task>,
+    pub undo: Option<K>,
 }
 
 /// The buffers and variables of a call, as its kernels see them.
@@ -32,10 +55,10 @@ pub struct Launch {
 #[repr(C)]
 pub struct Frame {
     /// The tensor parameters, then the outputs.
-    operands: *const *mut u8,
+    pub(crate) operands: *const *mut u8,
     operand_count: usize,
-    temporaries: *const *mut u8,
-    vars: *const u64,
+    pub(crate) temporaries: *const *mut u8,
+    pub(crate) vars: *const u64,
 }
 
 // SAFETY: the tables are only read, and the tasks of a launch write to disjoint elements of the buffers.
@@ -147,7 +170,12 @@ impl Call {
         unsafe { self.run_with(temporaries, &mut [std::ptr::null_mut(); N], launches) }
     }
 
-    unsafe fn run_with(&mut self, temporaries: &[usize], table: &mut [*mut u8], launches: &[Launch]) {
+    unsafe fn run_with(
+        &mut self,
+        temporaries: &[usize],
+        table: &mut [*mut u8],
+        launches: &[Launch<impl Run>],
+    ) {
         let threads = threads::available(launches);
         let arena = Arena::new(temporaries, launches, threads);
         let mut work = |memory: *mut u8| {
@@ -177,7 +205,7 @@ struct Arena<'a> {
 
 impl<'a> Arena<'a> {
     #[inline(always)]
-    fn new(temporaries: &'a [usize], launches: &[Launch], threads: usize) -> Self {
+    fn new(temporaries: &'a [usize], launches: &[Launch<impl Run>], threads: usize) -> Self {
         let mut bytes = 0;
         for launch in launches {
             bytes = launch.scratch_stride().saturating_mul(launch.workers(threads)).max(bytes);
@@ -205,7 +233,7 @@ fn padded(bytes: usize) -> usize {
     bytes.saturating_add(ALIGN - 1) / ALIGN * ALIGN
 }
 
-impl Launch {
+impl<K: Run> Launch<K> {
     /// How many of `threads` would take tasks.
     #[inline(always)]
     fn workers(&self, threads: usize) -> usize {
@@ -223,7 +251,7 @@ impl Launch {
         let mut code = 0;
         for task in 0..self.tasks {
             // SAFETY: the caller vouches for the kernel, the frame and the scratch.
-            code = least(code, unsafe { (self.kernel)(frame, task, scratch) });
+            code = least(code, unsafe { self.kernel.run(frame, task, scratch) });
         }
         code
     }
@@ -238,7 +266,7 @@ fn least(a: u32, b: u32) -> u32 {
 
 /// Runs the launches on this thread, up to the first that faults, and gives its code.
 #[inline(always)]
-unsafe fn in_order(frame: &Frame, launches: &[Launch], scratch: *mut u8) -> u32 {
+unsafe fn in_order(frame: &Frame, launches: &[Launch<impl Run>], scratch: *mut u8) -> u32 {
     for (number, launch) in launches.iter().enumerate() {
         // SAFETY: the caller vouches for the kernels, the frame and the scratch.
         unsafe {
@@ -254,11 +282,11 @@ unsafe fn in_order(frame: &Frame, launches: &[Launch], scratch: *mut u8) -> u32 
 
 /// Undoes launches that have run, latest first.
 #[inline(always)]
-unsafe fn undo(frame: &Frame, launches: &[Launch]) {
+unsafe fn undo(frame: &Frame, launches: &[Launch<impl Run>]) {
     for launch in launches.iter().rev() {
         if let Some(undo) = launch.undo {
             // SAFETY: the caller vouches for the kernel and the frame. An undo uses no scratch.
-            unsafe { undo(frame, 0, std::ptr::null_mut()) };
+            unsafe { undo.run(frame, 0, std::ptr::null_mut()) };
         }
     }
 }

@@ -6,11 +6,11 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicI64, Ordering};
 
-use super::{Frame, Launch, least, undo};
+use super::{Frame, Launch, Run, least, undo};
 
 /// The threads that these launches can use. Small work does not start rayon's global pool.
 #[inline]
-pub(super) fn available(launches: &[Launch]) -> usize {
+pub(super) fn available(launches: &[Launch<impl Run>]) -> usize {
     if launches.iter().any(|launch| launch.workers(usize::MAX) > 1) {
         rayon::current_num_threads()
     } else {
@@ -25,7 +25,12 @@ struct Memory(*mut u8);
 unsafe impl Sync for Memory {}
 
 /// As [`super::in_order`], on up to `threads` threads, each with its own part of `scratch`.
-pub(super) unsafe fn in_order(frame: &Frame, launches: &[Launch], scratch: *mut u8, threads: usize) -> u32 {
+pub(super) unsafe fn in_order(
+    frame: &Frame,
+    launches: &[Launch<impl Run>],
+    scratch: *mut u8,
+    threads: usize,
+) -> u32 {
     let scratch = &Memory(scratch);
     rayon::scope(|_| {
         let fault = launches.iter().enumerate().find_map(|(number, launch)| {
@@ -42,14 +47,14 @@ pub(super) unsafe fn in_order(frame: &Frame, launches: &[Launch], scratch: *mut 
 }
 
 /// The tasks of one launch, which workers take in turn.
-struct Tasks<'a> {
+struct Tasks<'a, K> {
     frame: &'a Frame,
-    launch: &'a Launch,
+    launch: &'a Launch<K>,
     scratch: &'a Memory,
     next: AtomicI64,
 }
 
-impl Tasks<'_> {
+impl<K: Run> Tasks<'_, K> {
     /// Offers these workers to the pool, and gives the least code of their tasks that is not 0.
     unsafe fn share(&self, workers: Range<usize>) -> u32 {
         if workers.len() > 1 {
@@ -68,7 +73,7 @@ impl Tasks<'_> {
                 return code;
             }
             // SAFETY: no other worker has this task or this scratch, and the caller vouches for the rest.
-            code = least(code, unsafe { (self.launch.kernel)(self.frame, task, scratch) });
+            code = least(code, unsafe { self.launch.kernel.run(self.frame, task, scratch) });
         }
     }
 }

@@ -1,0 +1,122 @@
+//! Keeps compiled code, up to a limit for the whole process.
+//!
+//! A hit writes no memory that other threads use. Code that is evicted lives until the last call that is
+//! running it returns.
+
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
+
+use arc_swap::{ArcSwapOption, Guard};
+
+use super::{Code, Failure, stats};
+
+/// The place for the code of one variant.
+#[derive(Default)]
+pub(crate) struct Slot {
+    code: ArcSwapOption<Code>,
+    /// Whether it has been hit since eviction last passed it.
+    used: AtomicBool,
+    /// Held while it is compiled, so that threads that race compile it once.
+    compiling: Mutex<()>,
+    /// Why it cannot be compiled. That is not tried again, so its calls keep to one back end.
+    failure: OnceLock<Failure>,
+}
+
+struct Residents {
+    /// The slots that hold code, with its size, in the order that eviction will come to them.
+    queue: VecDeque<(Weak<Slot>, usize)>,
+    capacity: usize,
+}
+
+static RESIDENTS: Mutex<Residents> = Mutex::new(Residents { queue: VecDeque::new(), capacity: 32 << 20 });
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Sets how many bytes of compiled code the process keeps, which is 32 MiB at first.
+///
+/// Beyond that, the code that has gone unused longest is freed, and compiled again if it is needed. That
+/// changes no result. The latest compilation is kept whatever its size.
+pub fn set_capacity(bytes: usize) {
+    let mut residents = lock(&RESIDENTS);
+    residents.capacity = bytes;
+    residents.make_room(0);
+}
+
+impl Residents {
+    /// Evicts until this many more bytes fit. A slot that has been used gets one more turn.
+    fn make_room(&mut self, bytes: usize) {
+        self.queue.retain(|(slot, _)| slot.strong_count() > 0);
+        let mut total = self.queue.iter().map(|(_, bytes)| bytes).sum::<usize>() + bytes;
+        let mut reprieves = self.queue.len();
+        while total > self.capacity
+            && let Some((weak, bytes)) = self.queue.pop_front()
+        {
+            match weak.upgrade() {
+                Some(slot) if reprieves > 0 && slot.used.swap(false, Relaxed) => {
+                    reprieves -= 1;
+                    self.queue.push_back((weak, bytes));
+                    continue;
+                }
+                Some(slot) => {
+                    slot.code.store(None);
+                    stats::evicted();
+                }
+                None => {}
+            }
+            total -= bytes;
+        }
+    }
+}
+
+impl Slot {
+    /// Lends `run` the code, after compiling it if need be.
+    #[inline]
+    pub(super) fn with<R>(
+        self: &Arc<Self>,
+        compile: impl FnOnce() -> Result<Code, Failure>,
+        run: impl FnOnce(&Code) -> R,
+    ) -> Result<R, &Failure> {
+        let mut guard = self.code.load();
+        if guard.is_some() {
+            self.hit();
+        } else {
+            guard = Guard::from_inner(Some(self.fill(compile)?));
+        }
+        Ok(run(guard.as_ref().expect("the slot has been filled")))
+    }
+
+    pub(super) fn failure(&self) -> Option<&Failure> {
+        self.failure.get()
+    }
+
+    #[inline]
+    fn hit(&self) {
+        stats::hit();
+        if !self.used.load(Relaxed) {
+            self.used.store(true, Relaxed);
+        }
+    }
+
+    #[cold]
+    fn fill(
+        self: &Arc<Self>,
+        compile: impl FnOnce() -> Result<Code, Failure>,
+    ) -> Result<Arc<Code>, &Failure> {
+        self.failure().map_or(Ok(()), Err)?;
+        let _turn = lock(&self.compiling);
+        self.failure().map_or(Ok(()), Err)?;
+        if let Some(code) = self.code.load_full() {
+            self.hit();
+            return Ok(code);
+        }
+        let code = Arc::new(compile().map_err(|failure| self.failure.get_or_init(|| failure))?);
+        let mut residents = lock(&RESIDENTS);
+        residents.make_room(code.bytes());
+        residents.queue.push_back((Arc::downgrade(self), code.bytes()));
+        self.code.store(Some(Arc::clone(&code)));
+        Ok(code)
+    }
+}

@@ -1,0 +1,144 @@
+//! Turns offsets into addresses that cost a loop almost nothing.
+//!
+//! An offset is taken apart into multiples of other values. Those of each loop are added to the pointer in
+//! that loop, and the constant is left to the instruction. The streams of an innermost loop then share one
+//! index, and the vectors of a row one base.
+
+use std::collections::BTreeMap;
+
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{InstBuilder, Value};
+use morok_core::ir::{Id, Ir, Op};
+use morok_core::scalar::Alu;
+
+use super::Lowering;
+
+/// The most nodes of an offset to take apart, since shared ones are visited again.
+const FUEL: usize = 64;
+
+/// Larger constants are added to the base, so that a lane's offset still fits an instruction.
+const MOST_DISPLACEMENT: u64 = 1 << 30;
+
+#[derive(Clone, Copy)]
+pub(super) struct Address {
+    pub(super) base: Value,
+    pub(super) offset: i32,
+}
+
+/// A multiple of a node, in bytes.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Term {
+    depth: usize,
+    node: Id,
+    scale: i64,
+}
+
+/// What one scope has computed for addresses.
+#[derive(Default)]
+pub(super) struct Sums {
+    indices: BTreeMap<Vec<Term>, Value>,
+    /// By the outer pointer and the index that was added to it.
+    pointers: BTreeMap<(Value, Value), Value>,
+}
+
+impl Lowering<'_> {
+    /// The place of an element. It must be asked for outside any `IF`.
+    pub(super) fn address(&mut self, storage: Id, offset: Id) -> Address {
+        let node = &self.ir[storage];
+        let mut parts = vec![(offset, node.dtype.elem().bytes() as i64)];
+        let (mut base, base_depth) = if let Op::Local = node.op {
+            parts.push((node.src[1], 1));
+            (self.scratch, 0)
+        } else {
+            (self.scalar(storage), self.depths.get(storage).unwrap_or(0))
+        };
+        let (terms, constant) = self.terms(parts);
+        for terms in terms.chunk_by(|a, b| a.depth == b.depth) {
+            let (index, depth) = (self.index(terms), terms[0].depth.max(base_depth));
+            base = match self.scopes[depth].sums.pointers.get(&(base, index)) {
+                Some(&pointer) => pointer,
+                None => {
+                    let pointer = self.at(depth).ins().iadd(base, index);
+                    self.scopes[depth].sums.pointers.insert((base, index), pointer);
+                    pointer
+                }
+            };
+        }
+        if constant.unsigned_abs() > MOST_DISPLACEMENT {
+            return Address { base: self.builder.ins().iadd_imm_s(base, constant), offset: 0 };
+        }
+        Address { base, offset: constant as i32 }
+    }
+
+    /// A sum of multiples of nodes as terms, outermost first, and a constant. It wraps, as addresses do.
+    fn terms(&self, mut parts: Vec<(Id, i64)>) -> (Vec<Term>, i64) {
+        let (ir, mut scales, mut constant) = (self.ir, BTreeMap::<Id, i64>::new(), 0i64);
+        let mut fuel = FUEL;
+        while let Some((id, scale)) = parts.pop() {
+            fuel = fuel.saturating_sub(1);
+            if let Some(value) = ir.as_scalar(id) {
+                constant = constant.wrapping_add(scale.wrapping_mul(value.bits as i64));
+            } else if let Some(summands) = summands(ir, id).filter(|_| fuel > 0) {
+                parts.extend(summands.into_iter().map(|(id, by)| (id, scale.wrapping_mul(by))));
+            } else {
+                let total = scales.entry(id).or_default();
+                *total = total.wrapping_add(scale);
+            }
+        }
+        let term = |(node, scale)| Term { depth: self.depths.get(node).unwrap_or(0), node, scale };
+        let mut terms: Vec<Term> = scales.into_iter().filter(|&(_, scale)| scale != 0).map(term).collect();
+        terms.sort_unstable();
+        (terms, constant)
+    }
+
+    /// The sum of terms that belong to one scope.
+    fn index(&mut self, terms: &[Term]) -> Value {
+        let Term { depth, node, scale } = terms[terms.len() - 1];
+        if let Some(&index) = self.scopes[depth].sums.indices.get(terms) {
+            return index;
+        }
+        let index = if let [earlier @ .., last] = terms
+            && !earlier.is_empty()
+        {
+            let (earlier, last) = (self.index(earlier), self.index(&[*last]));
+            self.at(depth).ins().iadd(earlier, last)
+        } else {
+            let (value, mut cursor) = (self.wide_at(node, depth), self.at(depth));
+            match scale {
+                1 => value,
+                _ if scale.count_ones() == 1 => {
+                    let count = cursor.ins().iconst(I64, i64::from(scale.trailing_zeros()));
+                    cursor.ins().ishl(value, count)
+                }
+                _ => cursor.ins().imul_imm_s(value, scale),
+            }
+        };
+        self.scopes[depth].sums.indices.insert(terms.to_vec(), index);
+        index
+    }
+}
+
+/// An integer as a sum of multiples of its operands, if that is its value once it is widened to 64 bits.
+fn summands(ir: &Ir, id: Id) -> Option<Vec<(Id, i64)>> {
+    let (node, elem) = (&ir[id], ir[id].dtype.elem());
+    let summands = match (node.op, &node.src[..]) {
+        (Op::Alu(Alu::Add), &[a, b]) => vec![(a, 1), (b, 1)],
+        (Op::Alu(Alu::Sub), &[a, b]) => vec![(a, 1), (b, -1)],
+        (Op::Alu(Alu::Neg), &[a]) => vec![(a, -1)],
+        (Op::Alu(Alu::Mul), &[a, b]) => {
+            vec![ir.as_int(b).map(|by| (a, by)).or(ir.as_int(a).map(|by| (b, by)))?]
+        }
+        (Op::Alu(Alu::Shl), &[a, b]) => vec![(a, 1 << ir.as_int(b).filter(|by| (0..31).contains(by))?)],
+        (Op::Cast, &[a]) if ir[a].dtype.is_int() => vec![(a, 1)],
+        _ => return None,
+    };
+    if elem.bits() == 64 {
+        return Some(summands);
+    }
+    let (mut least, mut most) = (0, 0);
+    for &(operand, by) in &summands {
+        let ends = [ir[operand].min, ir[operand].max].map(|end| end * i128::from(by));
+        (least, most) = (least + ends[0].min(ends[1]), most + ends[0].max(ends[1]));
+    }
+    (elem.int_range().0 <= least && most <= elem.int_range().1).then_some(summands)
+}

@@ -1,0 +1,234 @@
+//! Loads, stores, and calls of the tile routines.
+//!
+//! Cranelift has no masked moves. An access that must not happen is sent to harmless memory instead, which
+//! takes no branch.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{F32X4, I8, I8X16, I16, I32, I32X4, I64, I64X2};
+use cranelift_codegen::ir::{InstBuilder, StackSlotData, StackSlotKind, Value};
+use morok_core::ir::{DType, Id, Routine};
+use morok_core::scalar::Elem;
+
+use super::address::Address;
+use super::emit::{Parts, TRUSTED, parts, register_type};
+use super::{LANES, Lowering};
+use crate::jit::patch::Mark;
+use crate::jit::routines;
+
+/// What an idle load reads.
+static ZEROS: [u64; LANES] = [0; LANES];
+
+const REGISTER_BYTES: i32 = 16;
+
+impl Address {
+    fn plus(self, bytes: usize) -> Self {
+        Self { offset: self.offset + bytes as i32, ..self }
+    }
+}
+
+impl Lowering<'_> {
+    fn place(&self, index: Id) -> Address {
+        self.addresses.get(index).flatten().expect("definitions precede uses")
+    }
+
+    fn pointer(&mut self, Address { base, offset }: Address) -> Value {
+        if offset == 0 { base } else { self.builder.ins().iadd_imm_s(base, i64::from(offset)) }
+    }
+
+    /// The address if the scalar `gate` is not zero, and else `idle`.
+    fn gated(&mut self, gate: Value, address: Address, idle: Value) -> Address {
+        let pointer = self.pointer(address);
+        Address { base: self.builder.ins().select(gate, pointer, idle), offset: 0 }
+    }
+
+    fn zeros(&mut self) -> Value {
+        self.builder.ins().iconst(I64, ZEROS.as_ptr().expose_provenance() as i64)
+    }
+
+    /// The place of each lane of a masked vector, or a place in `idle` for one that is off.
+    fn lane_places(&mut self, mask: Value, address: Address, idle: Value, elem: Elem) -> [Address; LANES] {
+        let (lanes, base) = (self.builder.ins().vhigh_bits(I32, mask), self.pointer(address));
+        std::array::from_fn(|lane| {
+            let is_on = self.and_with(lanes, 1 << lane);
+            self.gated(is_on, Address { base, offset: 0 }, idle).plus(lane * elem.bytes())
+        })
+    }
+
+    pub(super) fn load(&mut self, id: Id) -> Parts {
+        let (ir, node) = (self.ir, &self.ir[id]);
+        let (address, gate, dtype) = (self.place(node.src[0]), ir.gate(node.src[0]), node.dtype);
+        let (elem, scalar) = (dtype.elem(), dtype.with_lanes(1));
+        if ir.is_true(gate) {
+            return self.read(address, dtype);
+        }
+        let loaded = if ir[gate].dtype.lanes == 1 {
+            let (gate, zeros) = (self.scalar(gate), self.zeros());
+            let address = self.gated(gate, address, zeros);
+            self.read(address, dtype)
+        } else if let Some(mask) = self.known.get(gate) {
+            self.read_lanes(address, dtype, mask)
+        } else {
+            let mask = self.scalar(gate);
+            let is_whole = self.all(mask);
+            let by_lanes = |this: &mut Self| {
+                let zeros = this.zeros();
+                let scalars =
+                    this.lane_places(mask, address, zeros, elem).map(|place| this.read(place, scalar)[0]);
+                this.vectorize(scalars, dtype)
+            };
+            self.either(is_whole, |this| this.read(address, dtype), by_lanes)
+        };
+        match node.src.get(1) {
+            Some(&fallback) if !ir.is_zero(fallback) => {
+                let count = if ir[gate].dtype.lanes == 1 { 1 } else { loaded.len() };
+                let (gate, fallback) = (self.in_parts(gate, count), self.value(fallback));
+                Parts::of(loaded.len(), |part| self.select(gate[part % count], loaded[part], fallback[part]))
+            }
+            _ => loaded,
+        }
+    }
+
+    /// Reads the lanes of a mask that is known.
+    fn read_lanes(&mut self, address: Address, dtype: DType, mask: [u64; LANES]) -> Parts {
+        if !mask.contains(&0) {
+            return self.read(address, dtype);
+        }
+        let scalar = dtype.with_lanes(1);
+        let scalars = std::array::from_fn(|lane| match mask[lane] {
+            0 => self.constant(register_type(scalar), 0),
+            _ => self.read(address.plus(lane * dtype.elem().bytes()), scalar)[0],
+        });
+        self.vectorize(scalars, dtype)
+    }
+
+    fn read(&mut self, Address { base, offset }: Address, dtype: DType) -> Parts {
+        let (ty, elem) = (register_type(dtype), dtype.elem());
+        if elem.bytes() >= 4 || ty == I8X16 && !dtype.is_bool() {
+            let part =
+                |part| self.builder.ins().load(ty, TRUSTED, base, offset + part as i32 * REGISTER_BYTES);
+            return Parts::of(parts(dtype), part);
+        }
+        let ins = self.builder.ins();
+        let value = match (ty, elem.bytes(), elem.is_signed()) {
+            (I8 | I8X16, ..) => ins.load(ty, TRUSTED, base, offset),
+            (I32, 1, true) => ins.sload8(I32, TRUSTED, base, offset),
+            (I32, 1, false) => ins.uload8(I32, TRUSTED, base, offset),
+            (I32, _, true) => ins.sload16(I32, TRUSTED, base, offset),
+            (I32, _, false) => ins.uload16(I32, TRUSTED, base, offset),
+            (_, 2, true) => ins.sload16x4(TRUSTED, base, offset),
+            (_, 2, false) => ins.uload16x4(TRUSTED, base, offset),
+            (_, _, is_signed) => {
+                let word = ins.load(I32, TRUSTED, base, offset);
+                let word = self.builder.ins().scalar_to_vector(I32X4, word);
+                let bytes = self.reinterpret(word, I8X16);
+                (0..2).fold(bytes, |x, _| {
+                    if is_signed {
+                        self.builder.ins().swiden_low(x)
+                    } else {
+                        self.builder.ins().uwiden_low(x)
+                    }
+                })
+            }
+        };
+        if dtype.is_bool() { self.compare_with(IntCC::NotEqual, value, 0).into() } else { value.into() }
+    }
+
+    /// A store. If its gate is a scalar, it is already inside an `IF`.
+    pub(super) fn store(&mut self, id: Id) {
+        let (ir, src) = (self.ir, &self.ir[id].src);
+        let (address, gate, dtype) = (self.place(src[0]), ir.gate(src[0]), ir[src[1]].dtype);
+        let (value, elem, streaming) = (self.value(src[1]), dtype.elem(), src.get(2).copied());
+        let write_lane = |this: &mut Self, place: Address, lane: usize| {
+            let scalar = this.lane(value, elem, lane);
+            this.write(place, scalar.into(), dtype.with_lanes(1));
+        };
+        let known = self.known.get(gate);
+        if ir[gate].dtype.lanes == 1 || ir.is_true(gate) || known.is_some_and(|mask| !mask.contains(&0)) {
+            self.write_whole(address, value, dtype, streaming);
+        } else if let Some(mask) = known {
+            for lane in (0..LANES).filter(|&lane| mask[lane] != 0) {
+                write_lane(self, address.plus(lane * elem.bytes()), lane);
+            }
+        } else {
+            let mask = self.scalar(gate);
+            let is_whole = self.all(mask);
+            let by_lanes = |this: &mut Self| {
+                let room = StackSlotData::new(StackSlotKind::ExplicitSlot, size_of_val(&ZEROS) as u32, 3);
+                let sink = *this.sink.get_or_insert_with(|| this.builder.create_sized_stack_slot(room));
+                let sink = this.builder.ins().stack_addr(I64, sink, 0);
+                for (lane, place) in this.lane_places(mask, address, sink, elem).into_iter().enumerate() {
+                    write_lane(this, place, lane);
+                }
+                Parts::default()
+            };
+            self.either(is_whole, |this| this.write_whole(address, value, dtype, streaming), by_lanes);
+        }
+    }
+
+    /// Writes every lane: past the caches if `streaming` holds and the place is aligned for that.
+    fn write_whole(&mut self, address: Address, value: Parts, dtype: DType, streaming: Option<Id>) -> Parts {
+        let fills_registers = dtype.lanes as usize == LANES && dtype.elem().bytes() >= 4;
+        let Some(streaming) = streaming.filter(|_| self.host.patches && fills_registers) else {
+            return self.write(address, value, dtype);
+        };
+        self.streams = true;
+        let pointer = self.pointer(address);
+        let misalignment = self.and_with(pointer, REGISTER_BYTES as u64 - 1);
+        let mut streams = self.compare_with(IntCC::Equal, misalignment, 0);
+        if !self.ir.is_true(streaming) {
+            let wanted = self.scalar(streaming);
+            streams = self.builder.ins().band(streams, wanted);
+        }
+        let stream = |this: &mut Self| {
+            for (&part, at) in value.iter().zip(0..) {
+                let part = this.reinterpret(part, F32X4);
+                this.builder.ins().store(
+                    Mark::Stream.flags(),
+                    part,
+                    address.base,
+                    address.offset + at * REGISTER_BYTES,
+                );
+            }
+            Parts::default()
+        };
+        self.either(streams, stream, |this| this.write(address, value, dtype))
+    }
+
+    fn write(&mut self, Address { base, offset }: Address, value: Parts, dtype: DType) -> Parts {
+        let (ty, elem) = (register_type(dtype), dtype.elem());
+        for (&part, at) in value.iter().zip(0..) {
+            let part = if dtype.is_bool() && ty.is_vector() { self.and_with(part, 1) } else { part };
+            let part = match (ty, elem.bytes()) {
+                (I32, 1) => self.builder.ins().ireduce(I8, part),
+                (I32, 2) => self.builder.ins().ireduce(I16, part),
+                (I32X4, 1 | 2) => self.side_by_side(part, elem),
+                _ => part,
+            };
+            self.builder.ins().store(TRUSTED, part, base, offset + at * REGISTER_BYTES);
+        }
+        Parts::default()
+    }
+
+    /// The narrow elements in 32-bit lanes, as one integer. They are in range, so nothing saturates.
+    fn side_by_side(&mut self, x: Value, elem: Elem) -> Value {
+        let x = if elem.bytes() == 1 { self.builder.ins().snarrow(x, x) } else { x };
+        let x = if elem.is_signed() {
+            self.builder.ins().snarrow(x, x)
+        } else {
+            self.builder.ins().unarrow(x, x)
+        };
+        let whole = self.reinterpret(x, if elem.bytes() == 1 { I32X4 } else { I64X2 });
+        self.builder.ins().extractlane(whole, 0)
+    }
+
+    pub(super) fn call_routine(&mut self, routine: Routine, src: &[Id]) {
+        let argument = |&source: &Id| match self.addresses.get(source).flatten() {
+            Some(address) => self.pointer(address),
+            None => self.wide(source),
+        };
+        let mut arguments: Vec<Value> = src.iter().map(argument).collect();
+        // Every routine has parameters for the most rows.
+        arguments.resize(src.len() + (Routine::MOST_ROWS - routine.rows) as usize, arguments[src.len() - 1]);
+        self.call(routines::tile(routine), &arguments, &[]);
+    }
+}

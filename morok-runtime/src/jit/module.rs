@@ -1,0 +1,112 @@
+//! Machine code in executable memory, which is freed when it is dropped.
+
+use std::fmt::Write;
+use std::mem::ManuallyDrop;
+
+use cranelift_codegen::Context;
+use cranelift_codegen::control::ControlPlane;
+use cranelift_jit::{JITBuilder, JITModule};
+use cranelift_module::{FuncId, Module as _, ModuleError, ModuleReloc, default_libcall_names};
+use morok_core::Program;
+use morok_core::stages::Kernel;
+
+use super::host::Host;
+use super::lower::{Tables, lower};
+use super::{Failure, patch, routines};
+use crate::launch::ForeignTask;
+
+/// Executable memory is mapped in whole pages, which have at least this size.
+const PAGE_BYTES: usize = 4096;
+
+/// A cache line, so that a kernel's speed does not depend on those before it.
+const ALIGNMENT: u64 = 64;
+
+pub(super) struct Module {
+    module: ManuallyDrop<JITModule>,
+    tables: Tables,
+    code_bytes: usize,
+}
+
+// SAFETY: nothing reaches the `JITModule`, with its cells, through a shared reference.
+unsafe impl Sync for Module {}
+
+impl Module {
+    pub(super) fn new(host: &Host) -> Self {
+        let mut builder = JITBuilder::with_isa(host.isa.clone(), default_libcall_names());
+        builder.symbols(routines::substitutes());
+        Self { module: ManuallyDrop::new(JITModule::new(builder)), tables: Tables::new(), code_bytes: 0 }
+    }
+
+    /// Finds out whether the system lets this process make memory executable.
+    pub(super) fn probe(host: &Host) -> Result<(), String> {
+        let mut module = Self::new(host);
+        let outcome =
+            module.declare().and_then(|id| module.define(id, &[0; 4], &[])).and_then(|()| module.finish());
+        outcome.map_err(|(Failure::Refused(why) | Failure::Internal(why))| why)
+    }
+
+    /// Compiles a kernel. `listing` gets its instructions.
+    pub(super) fn add(
+        &mut self,
+        host: &Host,
+        program: &Program,
+        kernel: &Kernel,
+        listing: Option<&mut String>,
+    ) -> Result<FuncId, Failure> {
+        let (id, mut context) = (self.declare()?, Context::new());
+        lower(host, program, kernel, &mut context.func, &mut self.tables);
+        context.set_disasm(listing.is_some());
+        if let Err(error) = context.compile(&*host.isa, &mut ControlPlane::default()) {
+            return Err(Failure::Internal(format!("{:?}", error.inner)));
+        }
+        let compiled = context.compiled_code().expect("the function has been compiled");
+        if let Some((listing, text)) = listing.zip(compiled.vcode.as_ref()) {
+            let _ = writeln!(listing, "== machine code ({}, {}) ==\n{text}", program.name, host.target.name);
+        }
+        let mut code = compiled.code_buffer().to_vec();
+        patch::apply(&mut code, compiled.buffer.traps()).map_err(Failure::Internal)?;
+        let relocation = |relocation| ModuleReloc::from_mach_reloc(relocation, &context.func, id);
+        self.define(id, &code, &compiled.buffer.relocs().iter().map(relocation).collect::<Vec<_>>())?;
+        Ok(id)
+    }
+
+    fn declare(&mut self) -> Result<FuncId, Failure> {
+        let signature = self.module.make_signature();
+        self.module
+            .declare_anonymous_function(&signature)
+            .map_err(|error| Failure::Internal(error.to_string()))
+    }
+
+    fn define(&mut self, id: FuncId, code: &[u8], relocations: &[ModuleReloc]) -> Result<(), Failure> {
+        self.code_bytes += code.len().next_multiple_of(ALIGNMENT as usize);
+        self.module.define_function_bytes(id, ALIGNMENT, code, relocations).map_err(refused)
+    }
+
+    /// Makes the code executable, and no longer writable.
+    pub(super) fn finish(&mut self) -> Result<(), Failure> {
+        self.module.finalize_definitions().map_err(refused)
+    }
+
+    /// A kernel of the finished module. It may run only while the module lives.
+    pub(super) fn task(&mut self, id: FuncId) -> ForeignTask {
+        // SAFETY: `lower` gave the function this signature, and calling it is unsafe.
+        unsafe { std::mem::transmute::<*const u8, ForeignTask>(self.module.get_finalized_function(id)) }
+    }
+
+    /// The memory of its code and constants.
+    pub(super) fn bytes(&self) -> usize {
+        let tables: usize = self.tables.iter().map(|table| size_of_val(&**table)).sum();
+        self.code_bytes.next_multiple_of(PAGE_BYTES) + tables
+    }
+}
+
+fn refused(error: ModuleError) -> Failure {
+    Failure::Refused(format!("the system refuses executable memory ({error})"))
+}
+
+impl Drop for Module {
+    fn drop(&mut self) {
+        // SAFETY: the field is not used again, and tasks run only while the module lives.
+        unsafe { ManuallyDrop::take(&mut self.module).free_memory() }
+    }
+}

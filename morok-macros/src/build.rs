@@ -8,8 +8,6 @@ use morok_core::graph::{Function, VarKind};
 use morok_core::syntax::Kernel;
 use morok_core::{Gpu, Target};
 
-use crate::interface;
-
 /// A compiled function.
 pub struct Build {
     /// The text of its graph.
@@ -27,7 +25,7 @@ pub fn all(kernels: &mut [Kernel], targets: &[Target]) -> Vec<Option<Build>> {
     let debug = std::env::var_os("MOROK_DEBUG").is_some_and(|value| value == "ir");
     let mut jobs = Vec::new();
     for kernel in &mut *kernels {
-        let plain = interface::is_plain(kernel);
+        let plain = kernel.is_plain();
         let targets = if plain { &targets[..1] } else { targets };
         jobs.push(kernel.function.as_mut().map(|function| {
             function.options.inline = plain;

@@ -1,6 +1,5 @@
 //! The Rust signatures of a kernel and its companions.
 
-use morok_core::graph::{Atom, Function, Node, Op, Size, VarKind};
 use morok_core::scalar::Elem;
 use morok_core::syntax::{Form, Kernel, Passing};
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
@@ -14,31 +13,6 @@ pub enum Role {
     Call,
     Into,
     Explain,
-}
-
-/// Whether the kernel is infallible: it has only plain arrays and scalars, and no run-time size.
-pub fn is_plain(kernel: &Kernel) -> bool {
-    let forms = || kernel.params.iter().map(|param| &param.form).chain(leaves(&kernel.result));
-    let run_time_size = kernel
-        .function
-        .as_ref()
-        .is_some_and(|function| function.graph.nodes().iter().any(|node| has_run_time_size(function, node)));
-    !run_time_size && !forms().any(is_tensor)
-}
-
-/// Whether a `usize` parameter is the extent of this index, or any scalar parameter is one of this shape.
-fn has_run_time_size(function: &Function, node: &Node) -> bool {
-    let extent = matches!(node.op, Op::Index(_)).then(|| &function.graph[node.sources[0]].op);
-    let is = |kinds: &'static [VarKind]| move |var: usize| kinds.contains(&function.vars[var].kind);
-    matches!(extent, Some(Op::Size(size)) if mentions(size, &is(&[VarKind::Usize])))
-        || node.shape.iter().any(|size| mentions(size, &is(&[VarKind::Usize, VarKind::Scalar])))
-}
-
-fn mentions(size: &Size, wanted: &impl Fn(usize) -> bool) -> bool {
-    size.terms().iter().flat_map(|term| &term.0).any(|atom| match atom {
-        Atom::Var(var) => wanted(*var),
-        Atom::Div(a, b) | Atom::Rem(a, b) => mentions(a, wanted) || mentions(b, wanted),
-    })
 }
 
 fn is_tensor(form: &Form) -> bool {
@@ -118,7 +92,7 @@ impl<'a> Interface<'a> {
         let span = Span::call_site().located_at(kernel.name.span());
         let device = adopt("MorokDevice", span);
         let companions = adopt(&kernel.companions.unraw().to_string(), kernel.companions.span());
-        Self { root, kernel, plain: is_plain(kernel), companions, names, span, device }
+        Self { root, kernel, plain: kernel.is_plain(), companions, names, span, device }
     }
 
     /// Everything of a function's signature that follows its name.

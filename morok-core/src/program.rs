@@ -137,7 +137,8 @@ impl Compiler<'_> {
             let (mut kernel, name) = (shared.clone(), format!("{name}, {}", target.name));
             // A GPU's mapping is chosen as stage 7 applies it.
             if target.gpu.is_none() {
-                kernel.plan = optimise::choose(&mut self.ir, kernel.sink, kernel.plan.axes, target, threaded);
+                (kernel.sink, kernel.plan) =
+                    optimise::choose(&mut self.ir, kernel.sink, kernel.plan.axes, target, threaded);
             }
             self.stages(SHARED_STAGES..LOOP_STAGES, &mut kernel, target, &name)?;
             let loops = kernel.sink;

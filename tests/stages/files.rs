@@ -29,6 +29,8 @@ fn add_action(ir: &mut Ir, plan: &mut Plan, words: &[&str]) {
             Action::Widen { axis, factor: number(2), vector: words[0] == "lanes", inner: number(3) }
         }
         "stage" => Action::Stage { along: axis, across: number(2), block: 4 },
+        "stage_rows" => Action::StageRows { along: axis, width: 4 },
+        "call" => Action::Call { along: axis, rows: Some(number(2)) },
         "stream" => Action::Stream { along: axis, when: ir.bool(true) },
         other => panic!("no action is called `{other}`"),
     };

@@ -1,6 +1,6 @@
 //! A checked function: its graph, and what a call must supply and satisfy.
 
-use super::{Graph, Known, NodeId, Size};
+use super::{Atom, Graph, Known, MAX_SIZE, NodeId, Size};
 use crate::scalar::Elem;
 use crate::tuning::Tuning;
 
@@ -45,6 +45,30 @@ impl Function {
             .map(|param| format!("`{}`", param.name))
             .chain((0..self.outputs.len()).map(|at| format!("result {at}")))
             .collect()
+    }
+
+    /// Whether every call that passes the checks has a `usize` variable no greater than [`MAX_SIZE`].
+    pub fn is_within_a_size(&self, var: usize) -> bool {
+        let kind = |atom: &Atom| if let Atom::Var(var) = atom { Some(self.vars[*var].kind) } else { None };
+        let is_unsigned = |atom: &Atom| {
+            matches!(kind(atom), Some(VarKind::Declared { .. } | VarKind::Usize | VarKind::ConstSize))
+        };
+        let is_at_least_var = |size: &Size| {
+            size.terms().iter().all(|(atoms, coefficient)| *coefficient > 0 && atoms.iter().all(is_unsigned))
+                && size.terms().iter().any(|term| term.0 == [Atom::Var(var)])
+        };
+        let is_axis = |size: &Size| match size.terms() {
+            [(atoms, 1)] if atoms.len() == 1 => matches!(kind(&atoms[0]), Some(VarKind::Declared { .. })),
+            _ => size.as_constant().is_some_and(|value| value <= MAX_SIZE),
+        };
+        self.requirements.iter().filter(|requirement| requirement.unless_empty.is_empty()).any(
+            |requirement| match &requirement.test {
+                Test::Extent(size) => is_at_least_var(size),
+                Test::Equal(size, limit) | Test::Less(size, limit) | Test::AtMost(size, limit) => {
+                    is_at_least_var(size) && is_axis(limit)
+                }
+            },
+        )
     }
 
     /// The buffer that receives this output.
@@ -131,7 +155,7 @@ pub struct Var {
 /// The origins of a variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum VarKind {
-    /// A declared size, read from this axis of this parameter. At most [`MAX_SIZE`](super::MAX_SIZE).
+    /// A declared size, read from this axis of this parameter. At most [`MAX_SIZE`].
     Declared {
         /// The parameter.
         param: usize,

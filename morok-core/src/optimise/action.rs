@@ -64,14 +64,19 @@ pub enum Action {
         /// The side of the blocks that are transposed in registers, if the operand is not contiguous along the lanes.
         block: u32,
     },
+    /// Computes into scratch the operands of a contraction that do not vary along its lanes.
+    StageRows {
+        /// The lanes.
+        along: Axis,
+        /// The lanes of the loop that computes them.
+        width: u32,
+    },
     /// Hands the register tile of a sum of products to a routine.
     Call {
         /// The tile's lanes.
         along: Axis,
         /// Its rows, if it has several.
         rows: Option<Axis>,
-        /// The lanes of the loop that computes an operand which is not a plain read.
-        width: u32,
     },
     /// Lets the stores of a loop bypass the caches, where a condition holds.
     Stream {

@@ -1,6 +1,6 @@
 //! Applies actions to a kernel.
 
-use super::{Action, Plan, call, scratch, stride};
+use super::{Action, Plan, call, rows, scratch, stride};
 use crate::ir::{Axis, AxisKind, Id, Ir, Op, OpSet};
 
 /// The kernel after every action of a plan.
@@ -22,7 +22,8 @@ pub fn apply(ir: &mut Ir, mut sink: Id, plan: &Plan) -> Id {
                 ir.each_loop(sink, axis, |ir, closer, range| widen(ir, closer, range, factor, inner))
             }
             Action::Stage { along, across, block } => scratch::stage(ir, sink, along, across, block),
-            Action::Call { along, rows, width } => call::call(ir, sink, along, rows, width),
+            Action::StageRows { along, width } => rows::stage(ir, sink, along, width),
+            Action::Call { along, rows } => call::call(ir, sink, along, rows),
             Action::Stream { along, when } => stream(ir, sink, along, when),
         };
     }

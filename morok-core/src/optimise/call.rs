@@ -1,7 +1,5 @@
 //! The action that hands the register tile of a product to a routine.
 
-use super::apply::{pad, widen};
-use super::scratch::capacity;
 use crate::ir::reduction::Slot;
 use crate::ir::{Axis, AxisKind, DType, Id, Ir, Op, OpSet, Routine};
 use crate::scalar::{Alu, Reducer};
@@ -14,12 +12,12 @@ pub(super) fn factors(ir: &Ir, reduce: Id, lanes: Id) -> Option<(Id, Id)> {
 }
 
 /// Replaces each innermost sum of products that varies along these lanes and rows, if a routine can do it.
-/// `width` is the lanes of the target's own vectors.
-pub(super) fn call(ir: &mut Ir, sink: Id, along: Axis, rows: Option<Axis>, width: u32) -> Id {
+
+pub(super) fn call(ir: &mut Ir, sink: Id, along: Axis, rows: Option<Axis>) -> Id {
     let sink = ir.simplify(sink);
     ir.transform(sink, OpSet::PICK, |ir, old, src| {
         let id = ir.with_sources(old, src);
-        let called = if let Op::Pick(0) = ir[id].op { tile(ir, src[0], along, rows, width) } else { None };
+        let called = if let Op::Pick(0) = ir[id].op { tile(ir, src[0], along, rows) } else { None };
         called.unwrap_or(id)
     })
 }
@@ -59,7 +57,7 @@ fn growth(ir: &mut Ir, offset: Id, range: Id) -> Id {
 }
 
 /// The result of a reduction, read from the tile that a routine fills.
-fn tile(ir: &mut Ir, reduce: Id, along: Axis, rows: Option<Axis>, width: u32) -> Option<Id> {
+fn tile(ir: &mut Ir, reduce: Id, along: Axis, rows: Option<Axis>) -> Option<Id> {
     let lanes_of = |axis| ir.live(reduce).iter().copied().find(|&id| ir.is_lanes(id) && ir.axis(id) == axis);
     let (lanes, rows) = (lanes_of(Some(along))?, lanes_of(rows));
     let (&terms, outside) = ir.closed(reduce).split_last()?;
@@ -79,7 +77,7 @@ fn tile(ir: &mut Ir, reduce: Id, along: Axis, rows: Option<Axis>, width: u32) ->
     let right = Walk::of(ir, right, terms)?;
     let across = growth(ir, right.offset, lanes);
     (ir.as_int(across) == Some(1)).then_some(())?;
-    let left = Walk::of(ir, left, terms).or_else(|| computed(ir, left, rows, terms, width))?;
+    let left = Walk::of(ir, left, terms)?;
 
     let (zero, always, dtype) = (ir.int(0), ir.bool(true), DType::value(routine.elem));
     let size = ir.int((routine.rows * routine.columns).into());
@@ -98,24 +96,4 @@ fn tile(ir: &mut Ir, reduce: Id, along: Axis, rows: Option<Axis>, width: u32) ->
     let sum = ir.read(filled, offset, always);
     let total = ir.reduce(&ir.slots(reduce), &[sum], &outside);
     Some(ir.results(total)[0])
-}
-
-/// Computes an operand that is not a plain read into scratch, a row after a row.
-fn computed(ir: &mut Ir, operand: Id, rows: Option<Id>, terms: Id, width: u32) -> Option<Walk> {
-    let (longest, zero, always) = (capacity(ir, terms)?, ir.int(0), ir.bool(true));
-    let mut outer = [ir.live(operand), ir.live(ir.extent(terms))].concat();
-    outer.retain(|&range| Some(range) != rows && range != terms);
-    let height = rows.map_or(ir.int(1), |rows| ir.extent(rows));
-    let (axis, size) = (ir.axis(terms)?, ir.mul(height, longest));
-    let buffer = ir.buffer(ir[operand].dtype, size, &outer);
-    let (row, term) =
-        (ir.range(height, axis, AxisKind::Loop), ir.range(ir.extent(terms), axis, AxisKind::Loop));
-    let pairs: Vec<(Id, Id)> = rows.map(|rows| (rows, row)).into_iter().chain([(terms, term)]).collect();
-    let (value, offset) = (ir.copy(&[operand], &pairs)[0], ir.affine(row, longest, term));
-    let store = ir.write(buffer, offset, always, value);
-    let fill = ir.end(store, &[row, term]);
-    let fill = pad(ir, fill, term, width, false);
-    let fill = widen(ir, fill, ir.closed(fill)[1], width, axis);
-    let offset = ir.affine(rows.unwrap_or(zero), longest, terms);
-    Some(Walk { buffer: ir.bufferize(buffer, fill), offset, step: ir.int(1) })
 }

@@ -1,8 +1,9 @@
 //! Chooses the actions for a kernel, nest by nest.
 
 use super::lanes::{self, Choice};
+use super::regroup::regroup;
 use super::survey::{Survey, price, stride};
-use super::{Action, Plan};
+use super::{Action, Plan, fission};
 use crate::ir::reduction::Slot;
 use crate::ir::{Axis, Id, IdMap, Ir, Op, OpSet};
 use crate::scalar::Reducer;
@@ -23,8 +24,8 @@ pub(super) struct Chooser<'a> {
     choices: IdMap<Choice>,
     /// The factor of each range that is widened.
     factors: IdMap<u32>,
-    /// Nests whose sums are already in blocks.
-    pub blocked: IdMap<()>,
+    /// How many of the outer loops of a reduction are already in blocks.
+    pub blocked: IdMap<usize>,
     /// Reductions whose accumulators are a whole register tile.
     pub in_registers: IdMap<()>,
     /// The nest that threads can share, and its loops that they can, if they have been rearranged.
@@ -32,14 +33,20 @@ pub(super) struct Chooser<'a> {
     pub tasks: Option<Vec<(Axis, Id, Option<Id>)>>,
 }
 
-/// The plan for a kernel whose ranges have the axes `0..axes`.
-pub fn choose(ir: &mut Ir, sink: Id, axes: Axis, target: &Target, threaded: bool) -> Plan {
-    let survey = Survey::new(ir, sink);
-    let choices = lanes::choose(ir, &survey, target);
+/// Merges and splits the loops of a kernel whose ranges have the axes `0..axes`, and plans the result.
+pub fn choose(ir: &mut Ir, sink: Id, axes: Axis, target: &Target, threaded: bool) -> (Id, Plan) {
+    let (mut sink, mut plan) = (regroup(ir, sink, target), Plan { axes, ..Plan::default() });
+    let mut survey = Survey::new(ir, sink);
+    let mut choices = lanes::choose(ir, &survey, target);
+    let split = fission::split(ir, sink, &mut plan, target, &survey, &choices);
+    if split != sink {
+        sink = ir.simplify(split);
+        survey = Survey::new(ir, sink);
+        choices = lanes::choose(ir, &survey, target);
+    }
     let root = Some(&ir[sink].src[..])
         .and_then(|effects| if let [nest] = effects { Some(*nest) } else { None })
         .filter(|&nest| ir[nest].op == Op::End);
-    let plan = Plan { axes, ..Plan::default() };
     let mut chooser = Chooser {
         ir,
         target,
@@ -66,9 +73,9 @@ pub fn choose(ir: &mut Ir, sink: Id, axes: Axis, target: &Target, threaded: bool
         Action::Tile { .. } | Action::Swap(..) | Action::Lift { .. } => 0,
         Action::Thread { .. } => 1,
         Action::PadTo { .. } | Action::Widen { .. } => 2,
-        Action::Stage { .. } | Action::Call { .. } | Action::Stream { .. } => 3,
+        Action::StageRows { .. } | Action::Stage { .. } | Action::Call { .. } | Action::Stream { .. } => 3,
     });
-    chooser.plan
+    (sink, chooser.plan)
 }
 
 impl Chooser<'_> {
@@ -228,7 +235,7 @@ impl Chooser<'_> {
             .unwrap_or(1);
         if accumulators.is_empty()
             && rows == 1
-            && (self.transpose(nest, lanes, &gathers) || gathers.is_empty() && self.stencil(nest, lanes))
+            && (self.transpose(nest, lanes) || gathers.is_empty() && self.stencil(nest, lanes))
         {
             return;
         }
@@ -242,7 +249,7 @@ impl Chooser<'_> {
             ));
         }
         if self.ir.closed(nest).last() == Some(&lanes) {
-            self.stream(nest, inner, None);
+            self.stream(nest, inner);
         }
     }
 
@@ -283,7 +290,7 @@ impl Chooser<'_> {
         if !self.ir.slots(reduce).into_iter().zip(self.ir.body(reduce)).any(is_float_sum) {
             return;
         }
-        let ranges = self.ir.closed(reduce)[usize::from(self.blocked.contains(reduce))..].to_vec();
+        let ranges = self.ir.closed(reduce)[self.blocked.get(reduce).unwrap_or(0)..].to_vec();
         let mut terms = 1i128;
         for &range in ranges.iter().rev() {
             let factor = i64::from(self.factor(range));

@@ -2,7 +2,7 @@
 
 use super::choose::{Chooser, SUM_BLOCK};
 use super::lanes::{Contraction, MIN_REUSE};
-use super::{Action, call, stride};
+use super::{Action, call, rows, stride};
 use crate::ir::{Id, Op, OpSet, Routine};
 use crate::tuning::Knob;
 
@@ -14,6 +14,9 @@ const TILE_ROWS: u32 = 384;
 const MIN_TILES: i64 = 8;
 /// The shortest side that a tile is cut down to for their sake.
 const NARROWEST_TILE: i64 = 64;
+
+/// From this many elements between terms, each has a cache line of its own, and those may share few sets.
+const FAR_STRIDE: i64 = 64;
 
 impl Chooser<'_> {
     /// The bytes of the widest accumulator of a reduction, as registers hold it.
@@ -40,6 +43,10 @@ impl Chooser<'_> {
                 .iter()
                 .chain(ir.closed(reduce))
                 .all(|&range| !ir.reaches(ir.extent(range), OpSet::MEMORY))
+            && ir
+                .closed(reduce)
+                .iter()
+                .all(|&range| ir.closed(reduce).iter().all(|&other| !ir.varies(ir.extent(range), other)))
             && self.survey.children(ir, nest).contains(&reduce)
     }
 
@@ -47,8 +54,9 @@ impl Chooser<'_> {
     fn register_tile(&self, reduce: Id, rows: Id, lanes: Id) -> (u32, u32) {
         let (height, width) = (self.survey.extent(rows), self.survey.extent(lanes));
         let (each, slots) = (self.accumulator_bytes(reduce) as u32 / 4, self.ir.body(reduce).len() as u32);
-        let spare = 1 + u32::from(!self.target.fma || self.survey.weight(self.ir, reduce) > 3.0);
-        let shapes = (1..=4).flat_map(|vectors| (1..=8).map(move |rows| (vectors, rows)));
+        // One register holds the broadcast. A tile that leaves no other free makes the allocator spill an accumulator.
+        let spare = 2;
+        let shapes = (1..=4).flat_map(|vectors| (1..=14).map(move |rows| (vectors, rows)));
         let fits = |&(vectors, rows): &(u32, u32)| {
             (vectors * each) * (rows * slots + 1) + spare <= self.target.registers
                 && f64::from(rows) <= height
@@ -115,6 +123,10 @@ impl Chooser<'_> {
         self.in_registers.insert(reduce, ());
         let tall = (height > 1).then(|| self.widen(rows, height, false, true));
         let along = self.widen(lanes, width, true, true);
+        if self.stages_rows(reduce, lanes, width, routine.is_some()) {
+            self.plan.actions.push(Action::StageRows { along, width: self.target.lanes });
+            note += ", with the broadcast operand packed";
+        }
         if packs {
             self.plan.actions.push(Action::Stage {
                 along,
@@ -124,10 +136,23 @@ impl Chooser<'_> {
             note += ", with the vectorised operand packed";
         }
         if routine.is_some() {
-            self.plan.actions.push(Action::Call { along, rows: tall, width: self.target.lanes });
+            self.plan.actions.push(Action::Call { along, rows: tall });
             note += ", by a routine with full-width vectors";
         }
         self.plan.note(note);
+    }
+
+    /// Whether to compute into scratch what the rows of a contraction broadcast, if it is masked, computed, or far
+    /// apart from one term to the next. A routine can only read in even steps, so then it is not a matter of cost.
+    fn stages_rows(&mut self, reduce: Id, lanes: Id, width: u32, is_called: bool) -> bool {
+        let (ir, terms) = (&*self.ir, self.ir.closed(reduce));
+        let is_plain = |id: Id| ir.is_read(id) && ir.is_true(ir.gate(id));
+        let is_near = |id: Id| {
+            stride(ir, ir[id].src[1], terms[terms.len() - 1]).is_some_and(|step| step.abs() < FAR_STRIDE)
+        };
+        let is_reused = self.survey.extent(lanes) >= 3.0 * f64::from(width) && self.terms(reduce) >= 16.0;
+        let is_worth = |id: Id| if is_plain(id) { is_reused && !is_near(id) } else { is_reused || is_called };
+        rows::operands(ir, reduce, lanes).into_iter().any(is_worth)
     }
 
     /// The routine for a contraction's register tile, if the target has one and there is enough work for it.
@@ -148,8 +173,17 @@ impl Chooser<'_> {
         depth: i64,
         note: &mut String,
     ) {
-        let first = self.ir.closed(reduce)[0];
-        let later = self.terms(reduce) / self.survey.extent(first);
+        // The terms are cut along the outermost loop that leaves no more than a tile's worth inside it.
+        let (mut cut, mut later) = (self.ir.closed(reduce)[0], 1.0);
+        for &range in self.ir.closed(reduce)[1..].iter().rev() {
+            if later * self.survey.extent(range) > 1.5 * depth as f64
+                || self.ir[self.ir.extent(range)].max > 1 << 14
+            {
+                cut = range;
+                break;
+            }
+            later *= self.survey.extent(range);
+        }
         let most_terms = self
             .ir
             .closed(reduce)
@@ -179,8 +213,8 @@ impl Chooser<'_> {
         self.tile_nest(nest, &tiles);
         if lifts {
             let one = self.ir.int(1);
-            let size = self.even_tiles(first, ((depth as f64 / later) as i64).max(2), 1, one);
-            self.lift(reduce, size, &[rows, lanes]);
+            let size = self.even_tiles(cut, (depth as f64 / later) as i64, 1, one);
+            self.lift(reduce, cut, size, &[rows, lanes]);
             *note += ", adding into a tile of accumulators";
         }
     }
@@ -197,13 +231,14 @@ impl Chooser<'_> {
         ir.clamp(wanted, 1, most)
     }
 
-    /// Tiles the first loop of a reduction, and moves the loop over tiles outside these output loops.
-    fn lift(&mut self, reduce: Id, size: Id, over: &[Id]) {
-        let axis = self.plan.tile(self.axis(self.ir.closed(reduce)[0]), size);
+    /// Tiles one loop of a reduction, and moves the loop over tiles, with those round it, outside these output loops.
+    fn lift(&mut self, reduce: Id, cut: Id, size: Id, over: &[Id]) {
+        let axis = self.plan.tile(self.axis(cut), size);
         let over: Vec<_> = over.iter().map(|&range| (self.axis(range), self.plan.new_axis())).collect();
         self.plan.widen(over[over.len() - 1].1, self.target.lanes, true, true);
         self.plan.actions.push(Action::Lift { axis, over });
-        self.blocked.insert(reduce, ());
+        self.blocked
+            .insert(reduce, 1 + self.ir.closed(reduce).iter().take_while(|&&range| range != cut).count());
     }
 
     /// Plans a nest whose reduction strides through memory while its lanes are contiguous, as a sum of columns
@@ -237,10 +272,10 @@ impl Chooser<'_> {
         self.tile_nest(nest, &[(lanes, size)]);
         if self.ir[self.ir.extent(first)].max > i128::from(4 * STREAMED_TERMS * SUM_BLOCK) {
             let block = self.ir.int(2 * STREAMED_TERMS * SUM_BLOCK);
-            self.lift(reduce, block, &[lanes]);
+            self.lift(reduce, first, block, &[lanes]);
         }
         let terms = self.ir.int(STREAMED_TERMS);
-        self.lift(reduce, terms, &[lanes]);
+        self.lift(reduce, first, terms, &[lanes]);
         self.widen(lanes, width, true, true);
         self.plan.note(format!("the reduction strides through memory, so it adds {STREAMED_TERMS} rows at a time into a tile of accumulators"));
         true

@@ -5,8 +5,9 @@ use crate::ir::{AxisKind, Id, IdMap, Ir, Op};
 use crate::scalar::Alu;
 use crate::target::Target;
 
-/// The price of moving one lane of a vector to or from memory on its own.
+/// The price of reading one lane of a vector on its own, and of writing one.
 const GATHERED_LANE: f64 = 1.5;
+const SCATTERED_LANE: f64 = 1.75;
 /// The price of folding the lanes of an accumulator into one.
 const HORIZONTAL: f64 = 16.0;
 /// The fewest times that a copy of an operand must be reused to be worth making.
@@ -95,7 +96,8 @@ impl Model<'_> {
                     Some(0 | 1) => 1.0,
                     Some(-1) => 2.0,
                     _ if is_shared && reuse >= MIN_REUSE => 1.0,
-                    _ => GATHERED_LANE * self.width,
+                    _ if ir.is_read(id) => GATHERED_LANE * self.width,
+                    _ => SCATTERED_LANE * self.width,
                 };
                 if is_shared { each / reuse.min(4.0) } else { each }
             }

@@ -1,59 +1,71 @@
 //! Plans for nests whose speed is that of their memory traffic: transposes, stencils, bytes and large outputs.
 
 use super::choose::Chooser;
+use super::survey::Survey;
 use super::{Action, stride};
-use crate::ir::{Axis, Id, Kind, Op};
+use crate::ir::{Axis, AxisKind, Id, Ir, Kind, Op, OpSet};
 use crate::scalar::Elem;
+use crate::target::Target;
 use crate::tuning::Knob;
 
 /// The bytes in a cache line.
-const LINE: usize = 64;
+pub(super) const LINE: usize = 64;
 /// The elements of each row that a transpose reads before it goes on to the next rows.
 const TRANSPOSE_RUN: i64 = 1024;
 /// The rows that it reads before it goes back for the next run.
-const TRANSPOSE_ROWS: i64 = 128;
+const TRANSPOSE_ROWS: i64 = 256;
 /// The rows of a stencil that are computed together.
-const STENCIL_ROWS: u32 = 4;
+const STENCIL_ROWS: u32 = 6;
+
+/// If a nest without inner loops is contiguous along `lanes` but for some reads, which are contiguous along another
+/// of its loops: that loop, and those reads.
+pub(super) fn transposed_reads(
+    ir: &Ir,
+    survey: &Survey,
+    target: &Target,
+    nest: Id,
+    lanes: Id,
+) -> Option<(Id, Vec<Id>)> {
+    let mut reads = survey.accesses(ir, nest);
+    reads.retain(|&id| !matches!(stride(ir, ir[id].src[1], lanes), Some(-1..=1)));
+    let is_block = |&range: &Id| {
+        let is_along = |&id: &Id| {
+            ir.is_read(id) && ir[id].dtype.elem() != Elem::Bool && stride(ir, ir[id].src[1], range) == Some(1)
+        };
+        range != lanes
+            && survey.obstacle(range).is_none()
+            && survey.extent(range) >= f64::from(target.lanes)
+            && reads.iter().all(is_along)
+    };
+    let ranges = ir.closed(nest);
+    let is_square = ranges.iter().all(|&range| {
+        ir.axis_kind(range) == Some(AxisKind::Loop)
+            && ranges.iter().all(|&other| !ir.varies(ir.extent(range), other))
+    });
+    let rows = ranges.iter().copied().find(is_block)?;
+    (!reads.is_empty() && is_square && survey.children(ir, nest).is_empty()).then_some((rows, reads))
+}
 
 impl Chooser<'_> {
     /// Plans a nest that reads along one loop and writes along `lanes`, in blocks that are transposed in
     /// registers. It reads a few rows from end to end, and writes a whole cache line to each row of the output.
     /// Says whether it is such a nest.
-    pub fn transpose(&mut self, nest: Id, lanes: Id, gathers: &[Id]) -> bool {
-        let (ir, width) = (&*self.ir, self.target.lanes);
-        let is_block = |&range: &Id| {
-            let is_along = |&id: &Id| {
-                ir.is_read(id)
-                    && ir[id].dtype.elem() != Elem::Bool
-                    && stride(ir, ir[id].src[1], range) == Some(1)
-            };
-            range != lanes
-                && self.survey.obstacle(range).is_none()
-                && self.survey.extent(range) >= f64::from(width)
-                && gathers.iter().all(is_along)
-        };
-        let Some(rows) = ir.closed(nest).iter().copied().find(is_block) else { return false };
-        let is_fixed = ir.closed(nest).iter().all(|&range| ir.is_invariant(ir.extent(range)));
-        if gathers.is_empty()
-            || !is_fixed
-            || !self.survey.children(ir, nest).is_empty()
-            || self.survey.weight(ir, nest) > 40.0
-        {
+    pub fn transpose(&mut self, nest: Id, lanes: Id) -> bool {
+        let (ir, width, weight) = (&*self.ir, self.target.lanes, self.survey.weight(self.ir, nest));
+        let Some((rows, reads)) =
+            transposed_reads(ir, &self.survey, self.target, nest, lanes).filter(|_| weight <= 40.0)
+        else {
             return false;
-        }
-        let line = (LINE / ir[gathers[0]].dtype.elem().bytes().max(4)) as u32;
-        let is_light = self.survey.weight(ir, nest) <= 8.0 && self.survey.extent(lanes) >= f64::from(line);
+        };
+        let line = (LINE / ir[reads[0]].dtype.elem().bytes().max(4)) as u32;
+        // Scratch is in the cache already, and twice the rows might not stay there until their lines are used up.
+        let is_light =
+            self.root == Some(nest) && weight <= 8.0 && self.survey.extent(lanes) >= f64::from(line);
         let columns = if is_light { line.clamp(width, 2 * width) } else { width };
         let tiles = [(lanes, self.ir.int(TRANSPOSE_ROWS)), (rows, self.ir.int(TRANSPOSE_RUN))];
         self.tile_nest(nest, &tiles);
         self.widen(rows, width, true, true);
-        let along = self.widen(lanes, columns, true, true);
-        if columns == line {
-            // A part of a line that bypasses the caches costs more than a whole one.
-            let spare = self.ir.rem(self.ir.extent(lanes), i64::from(line));
-            let whole_lines = self.ir.eq(spare, 0);
-            self.stream(nest, along, Some(whole_lines));
-        }
+        self.widen(lanes, columns, true, true);
         self.plan.note(format!("blocks of {width}×{columns} are transposed in registers"));
         true
     }
@@ -84,8 +96,12 @@ impl Chooser<'_> {
             return false;
         }
         self.widen(rows, height, false, false);
-        let along = self.widen(lanes, self.target.lanes, true, false);
-        self.stream(nest, along, None);
+        let vectors = self.tuned(Knob::Vectors, 1);
+        let along = self.widen(lanes, vectors * self.target.lanes, true, false);
+        // Several rows that bypass the caches at once are no faster for it.
+        if self.ir.options.tuning.decide(Knob::Bypass, false) {
+            self.stream(nest, along);
+        }
         self.plan.note(format!("{height} rows are computed together, since they read much of the same data"));
         true
     }
@@ -106,23 +122,37 @@ impl Chooser<'_> {
         true
     }
 
-    /// Writes the outputs of a kernel past the caches if they are too large for them, and a condition holds.
-    pub fn stream(&mut self, nest: Id, along: Axis, condition: Option<Id>) {
+    /// Writes the outputs of a kernel past the caches if they are too large for them.
+    pub fn stream(&mut self, nest: Id, along: Axis) {
         let Some(threshold) =
-            self.target.streaming_bytes.filter(|_| self.root == Some(nest) && !self.ir.options.inline)
+            self.target.streaming_bytes.filter(|_| self.ir[nest].op == Op::End && !self.ir.options.inline)
         else {
             return;
         };
         // The condition must use no range, since other actions replace them.
-        let ranges = self.ir.closed(nest).to_vec();
+        let ranges = self.survey.scopes.chain(self.ir.closed(nest).last().copied());
+        if ranges.iter().any(|&range| {
+            self.ir.reaches(self.ir.extent(range), OpSet::MEMORY)
+                || self.ir.axis_kind(range) != Some(AxisKind::Loop)
+        }) {
+            return;
+        }
         let extents: Vec<Id> = ranges.iter().map(|&range| self.most(self.ir.extent(range))).collect();
         let ir = &mut *self.ir;
         let is_global = |&id: &Id| matches!(ir[ir.storage(id)].op, Op::Global(_));
-        let (reads, writes): (Vec<Id>, Vec<Id>) =
-            self.survey.accesses(ir, nest).into_iter().filter(is_global).partition(|&id| ir.is_read(id));
+        let (reads, writes): (Vec<Id>, Vec<Id>) = self
+            .survey
+            .order
+            .iter()
+            .copied()
+            .filter(|&id| ir[id].op == Op::Index)
+            .filter(is_global)
+            .partition(|&id| ir.is_read(id));
         // A line that has just been read is in the cache already.
         let is_read = |write: Id| reads.iter().any(|&read| ir.storage(read) == ir.storage(write));
-        if writes.iter().any(|&write| ir[write].dtype.elem().bytes() < 4 || is_read(write)) {
+        if !writes.iter().any(|&write| ir.varies(write, ranges[ranges.len() - 1]))
+            || writes.iter().any(|&write| ir[write].dtype.elem().bytes() < 4 || is_read(write))
+        {
             return;
         }
         let bytes: usize = writes.iter().map(|&write| ir[write].dtype.elem().bytes()).sum();
@@ -131,8 +161,7 @@ impl Chooser<'_> {
             Some(choice) => ir.bool(choice != 0),
             None => ir.lt(threshold / bytes.max(1) as i64, elements),
         };
-        let when = condition.map_or(is_large, |condition| ir.and(is_large, condition));
-        let when = ir.simplify(when);
+        let when = ir.simplify(is_large);
         if !ir.is_zero(when) {
             self.plan.actions.push(Action::Stream { along, when });
         }

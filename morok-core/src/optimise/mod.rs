@@ -5,8 +5,11 @@ mod apply;
 mod call;
 mod choose;
 mod contraction;
+mod fission;
 mod lanes;
 mod memory;
+mod regroup;
+mod rows;
 mod scratch;
 mod survey;
 mod threads;
@@ -14,4 +17,5 @@ mod threads;
 pub use action::{Action, Plan};
 pub use apply::apply;
 pub use choose::choose;
+
 pub use survey::stride;

@@ -35,12 +35,9 @@ fn twins(ir: &mut Ir, ranges: &[Id]) -> Vec<(Id, Id)> {
 
 /// Moves a reduction's loop over tiles outside the innermost loops of the nest that holds it.
 pub(super) fn lift(ir: &mut Ir, nest: Id, axis: Axis, over: &[(Axis, Axis)]) -> Id {
-    let found = ir
-        .find(nest, OpSet::REDUCE)
-        .into_iter()
-        .find_map(|reduce| Some((reduce, ir.range_of(reduce, axis)?)));
+    let found = ir.find(nest, OpSet::REDUCE).into_iter().find(|&reduce| ir.range_of(reduce, axis).is_some());
     let inner: Option<Vec<Id>> = over.iter().map(|pair| ir.range_of(nest, pair.0)).collect();
-    let (Some((reduce, tiles)), Some(inner)) = (found, inner) else { return nest };
+    let (Some(reduce), Some(inner)) = (found, inner) else { return nest };
     let Some(mut shape) = inner.iter().map(|&range| capacity(ir, range)).collect::<Option<Vec<Id>>>() else {
         return nest;
     };
@@ -54,12 +51,20 @@ pub(super) fn lift(ir: &mut Ir, nest: Id, axis: Axis, over: &[(Axis, Axis)]) -> 
 
     let mut pairs = twins(ir, &inner);
     let updating: Vec<Id> = pairs.iter().map(|pair| pair.1).collect();
-    let step = ir.range(ir.extent(tiles), axis, AxisKind::Ordered);
-    pairs.push((tiles, step));
+    // The loop over tiles has at least one, but a loop round it may be empty, and then nothing is stored.
+    let (mut steps, mut progress, mut runs) = (Vec::new(), ir.int(0), ir.bool(true));
+    for tiles in ir.closed(reduce).to_vec() {
+        let extent = ir.copy(&[ir.extent(tiles)], &pairs)[0];
+        let (step, has_steps) =
+            (ir.range(extent, ir.axis(tiles).unwrap_or(axis), AxisKind::Ordered), ir.lt(0, extent));
+        (progress, runs) = (ir.add(progress, step), ir.and(runs, has_steps));
+        pairs.push((tiles, step));
+        steps.push(step);
+    }
     let (terms, slots) = (ir.body(reduce).to_vec(), ir.slots(reduce));
     let terms = ir.copy(&terms, &pairs);
     let (size, offset) = (ir.product(&shape), ir.flatten(&updating, &shape));
-    let (started, always) = (ir.lt(0, step), ir.bool(true));
+    let (started, always) = (ir.lt(0, progress), ir.bool(true));
     let (mut buffers, mut so_far) = (Vec::new(), Vec::new());
     for (&term, &slot) in terms.iter().zip(&slots) {
         let buffer = ir.buffer(ir[term].dtype, size, &outer);
@@ -71,13 +76,15 @@ pub(super) fn lift(ir: &mut Ir, nest: Id, axis: Axis, over: &[(Axis, Axis)]) -> 
     let stores: Vec<Id> =
         buffers.iter().zip(updated).map(|(&buffer, value)| ir.write(buffer, offset, always, value)).collect();
     let fill = ir.group(&stores);
-    let fill = ir.end(fill, &[&[step], &updating[..]].concat());
+    let fill = ir.end(fill, &[steps, updating].concat());
 
     let offset = ir.flatten(&inner, &shape);
     let mut totals = Vec::new();
-    for buffer in buffers {
+    for (buffer, slot) in buffers.into_iter().zip(slots) {
         let filled = ir.bufferize(buffer, fill);
-        totals.push(ir.read(filled, offset, always));
+        let total = ir.read(filled, offset, runs);
+        let identity = ir.identity(slot, ir[total].dtype);
+        totals.push(ir.select(runs, total, identity));
     }
     let mut nest = ir.replace_results(nest, reduce, &totals);
     for (&range, pair) in inner.iter().zip(over) {

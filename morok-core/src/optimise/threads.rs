@@ -35,7 +35,9 @@ impl Chooser<'_> {
         let is_rearranged = self.tasks.is_some();
         let own = |&range: &Id| (self.axis(range), self.ir.extent(range), Some(range));
         let loops = self.tasks.clone().unwrap_or_else(|| ranges.iter().map(own).collect());
-        let (mut tasks, mut done) = (1, Vec::new());
+        let grain = i64::from(self.tuned(Knob::Task, GRAIN)) << 10;
+        let (mut tasks, mut done, grain, mut count_so_far) =
+            (1, Vec::new(), self.ir.int(grain), self.ir.int(1));
         for (axis, extent, range) in loops {
             // Each task would repeat a nest that runs once for all the iterations of this loop.
             let repeats = done.iter().any(|&outer| {
@@ -49,16 +51,22 @@ impl Chooser<'_> {
                 break;
             }
             done.extend(range);
+            count_so_far = self.ir.mul(count_so_far, extent);
             let chunk = match range {
-                None => self.ir.int(1),
+                None => {
+                    let each = self.ir.max(count_so_far, 1);
+                    let each = self.ir.div(whole, each);
+                    let each = self.ir.max(each, 1);
+                    let chunk = self.ir.div_ceil(grain, each);
+                    self.ir.simplify(chunk)
+                }
                 Some(range) => {
                     let each = if is_rearranged {
                         self.work_across(&ranges, &done)
                     } else {
                         self.work_inside(range)
                     };
-                    let grain = i64::from(self.tuned(Knob::Task, GRAIN)) << 10;
-                    let (grain, factor) = (self.ir.int(grain), i64::from(self.factor(range)));
+                    let factor = i64::from(self.factor(range));
                     let (by_work, by_count) =
                         (self.ir.div_ceil(grain, each), self.ir.div_ceil(extent, MOST_TASKS));
                     let chunk = self.ir.max(by_work, by_count);

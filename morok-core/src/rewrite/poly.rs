@@ -28,6 +28,29 @@ impl Poly {
         Self::sum(ir, &[(a, 1), (b, -1)])
     }
 
+    /// The quotient by a constant or a product, if that divides every term.
+    pub fn exact_quotient(&self, ir: &mut Ir, divisor: Id) -> Option<Id> {
+        let by = Self::of(ir, divisor)?;
+        let (factors, scale) = match by.terms[..] {
+            [] => (Vec::new(), by.constant),
+            [(product, scale)] if by.constant == 0 && self.constant == 0 => (Self::atoms(ir, product), scale),
+            _ => return None,
+        };
+        let divided = |coefficient: i64| (coefficient.checked_rem(scale)? == 0).then(|| coefficient / scale);
+        let mut quotient = Self { terms: Vec::new(), constant: divided(self.constant)? };
+        for &(product, coefficient) in &self.terms {
+            let mut atoms = Self::atoms(ir, product);
+            for factor in &factors {
+                atoms.remove(atoms.iter().position(|atom| atom == factor)?);
+            }
+            match Self::monomial(ir, atoms) {
+                Some(rest) => quotient.add_term(rest, divided(coefficient)?)?,
+                None => quotient.constant = divided(coefficient)?,
+            }
+        }
+        Some(quotient.node(ir))
+    }
+
     fn sum(ir: &mut Ir, parts: &[(Id, i64)]) -> Option<Self> {
         let (mut poly, mut fuel) = (Self::default(), FUEL);
         for &(id, scale) in parts {

@@ -28,6 +28,8 @@ pub(super) struct Facts {
     pub level: u32,
     /// Whether computing it in place involves a contraction.
     pub contracts: bool,
+    /// Whether it depends on a choice that indices alone make.
+    pub is_masked: bool,
     /// Whether its elements may be floating-point products.
     pub is_product: bool,
     /// The first write after it that overwrites something it depends on.
@@ -77,6 +79,7 @@ fn of(function: &Function, facts: &[Facts], id: NodeId, node: &Node) -> Facts {
         own.inputs |= from.inputs;
         own.largest_input = own.largest_input.max(from.largest_input);
         own.is_costly |= from.is_costly;
+        own.is_masked |= from.is_masked && !from.contracts;
         own.level = own.level.max(from.level);
         own.expires = own.expires.into_iter().chain(from.expires.filter(|&write| write > id)).min();
     }
@@ -94,6 +97,10 @@ fn of(function: &Function, facts: &[Facts], id: NodeId, node: &Node) -> Facts {
             | Op::Reduce(_) => is_product(0),
             _ => false,
         };
+    if let (Op::Alu(Alu::Select), Some(&condition)) = (&node.op, node.sources.first()) {
+        own.is_masked |= !facts[condition.0 as usize].is_costly
+            && graph.free(condition).len() + graph[condition].shape.len() > 1;
+    }
     let iterations = || node.binds().into_iter().map(|index| extent(function, index)).product::<f64>();
     match node.op {
         Op::Const(_) | Op::Size(_) | Op::Var(_) | Op::Index(_) | Op::Carry(_) => {

@@ -1,5 +1,8 @@
 //! Gives stored nodes their kernels, and fuses siblings that read the same data.
 
+use std::collections::BTreeSet;
+
+use super::overlap::Bands;
 use super::{Read, Scheduler, Site, Temporary};
 use crate::graph::{Movement, NodeId, Op as GraphOp, Size};
 use crate::ir::{AxisKind, DType, Id, Op};
@@ -16,11 +19,15 @@ pub(super) struct Draft {
     pub notes: Vec<String>,
     /// Whether it is more than a few scalars.
     pub has_loops: bool,
-    /// The write that it performs, and the indices in the parameter that it writes.
-    pub write: Option<(NodeId, Vec<Id>)>,
+    /// The writes that it performs, the last first, each with the indices in the parameter that it writes.
+    pub writes: Vec<(NodeId, Vec<Id>)>,
+    /// The writes that replace something which it has been asked to read.
+    pub spoilers: BTreeSet<NodeId>,
+    /// Its tiles, if a stencil in it reads overlapped ones.
+    pub bands: Option<Bands>,
     /// One of its ranges, and the buffers that must hold a tile of it rather than one row.
     pub tiled: Option<(Id, Vec<Op>)>,
-    extents: Vec<Id>,
+    pub extents: Vec<Id>,
     /// Whether other stores may join it.
     is_open: bool,
     /// The parameters that it reads, a bit for each.
@@ -83,18 +90,41 @@ impl Scheduler<'_> {
     /// Makes each output the home of its node. One that has no kernel of its own is copied at the end.
     pub(super) fn claim_outputs(&mut self) {
         for (at, output) in self.function.outputs.iter().enumerate() {
-            let (id, buffer) = (output.node, self.function.output_buffer(at) as u32);
-            let node = &self.graph[id];
+            let (id, node) = (output.node, &self.graph[output.node]);
+            let place = self.operand(self.function.output_buffer(at) as u32, node.elem, &node.shape);
             if self.homes[id.0 as usize].is_none() && !matches!(node.op, GraphOp::Param(_) | GraphOp::Write) {
-                self.homes[id.0 as usize] = Some(buffer);
+                let (id, place) = self.before_movements(id, place);
+                self.homes[id.0 as usize] = Some((at, place));
                 continue;
             }
             let (site, ranges) = self.draft(u64::MAX, &node.shape);
-            let (value, place) =
-                (self.read(id, &site, &ranges), self.operand(buffer, node.elem, &node.shape));
+            let value = self.read(id, &site, &ranges);
             self.add_store(site.kernel, place, value);
             self.note(site.kernel, format!("copies result {at}"));
         }
+    }
+
+    /// The node to store in an output, and the view of the output that has its shape. A result that only rearranges
+    /// a reduction is looped over in the shape before that, whose axes need no division and can be tiled.
+    fn before_movements(&mut self, result: NodeId, place: Id) -> (NodeId, Id) {
+        let (graph, mut id, mut view, mut best) = (self.graph, result, place, (result, place));
+        while let GraphOp::Move(movement @ (Movement::Reshape | Movement::Permute(_))) = &graph[id].op {
+            id = graph[id].sources[0];
+            if self.facts(id).users > 1 || self.facts(id).level == 0 {
+                break;
+            }
+            view = self.viewed(view, &undone(movement), &graph[id].shape);
+            let is_reshaped = *movement == Movement::Reshape || best.0 != result;
+            if is_reshaped
+                && matches!(
+                    graph[id].op,
+                    GraphOp::Tensor | GraphOp::Alu(_) | GraphOp::Cast | GraphOp::Move(_)
+                )
+            {
+                best = (id, view);
+            }
+        }
+        best
     }
 
     /// Stores a value at the kernel's own indices.
@@ -106,12 +136,12 @@ impl Scheduler<'_> {
 
     /// The buffer for a node, and a note on it.
     fn home(&mut self, id: NodeId, shape: &[Size], why: &str) -> (Id, String) {
-        let elem = self.graph[id].elem;
-        let Some(buffer) = self.homes[id.0 as usize] else {
-            return (self.temporary(elem, shape), format!("stores {}: {why}", self.describe(id)));
-        };
-        let result = buffer as usize - self.function.output_buffer(0);
-        (self.operand(buffer, elem, shape), format!("writes result {result}"))
+        match self.homes[id.0 as usize] {
+            Some((result, place)) => (place, format!("writes result {result}")),
+            None => {
+                (self.temporary(self.graph[id].elem, shape), format!("stores {}: {why}", self.describe(id)))
+            }
+        }
     }
 
     /// Serves reads from a tensor in memory.
@@ -137,7 +167,7 @@ impl Scheduler<'_> {
         self.note(
             kernel,
             if sibling.is_some() {
-                format!("{note}, in the same loop, since it reads the same data")
+                format!("{note}, in the same loop, since it reads the same data, which saves a pass")
             } else {
                 note
             },
@@ -159,8 +189,12 @@ impl Scheduler<'_> {
     fn sibling(&mut self, id: NodeId, shape: &[Size], reads: &[Read]) -> Option<usize> {
         let (extents, facts) = (self.extents(shape), self.facts(id));
         let is_forced = self.graph[id].op == GraphOp::Contiguous || self.pinned[id.0 as usize].is_some();
-        let earlier_than =
-            self.drafts.iter().rev().find(|draft| draft.write.is_some()).map_or(u64::MAX, |draft| draft.time);
+        let earlier_than = self
+            .drafts
+            .iter()
+            .rev()
+            .find_map(|draft| draft.writes.last())
+            .map_or(u64::MAX, |write| Self::time(write.0));
         let sibling = (0..self.drafts.len()).rev().take(16).find(|&kernel| {
             let draft = &self.drafts[kernel];
             let is_same_element = |read: &Read| self.ir[read.pending].src[..extents.len()] == draft.ranges;
@@ -171,7 +205,7 @@ impl Scheduler<'_> {
                     self.drafts[read.kernel].time > draft.time
                 }
             };
-            let streams = draft.effects.len() + 1 + (draft.inputs | facts.inputs).count_ones() as usize;
+
             let shares = draft.inputs & facts.inputs != 0 || draft.inputs | facts.inputs == 0;
             draft.is_open
                 && draft.time < earlier_than
@@ -179,7 +213,7 @@ impl Scheduler<'_> {
                 && reads.iter().all(can_wait)
                 && (reads.iter().any(|read| read.kernel == kernel)
                     || shares
-                        && streams <= self.machine.streams as usize
+                        && draft.effects.len() < self.machine.most_stores
                         && !facts.contracts
                         && !draft.contracts)
         });
@@ -197,14 +231,20 @@ impl Scheduler<'_> {
             let reads = std::mem::take(&mut self.reads[result.0 as usize]);
             self.serve(place, &reads);
             self.note(site.kernel, note);
-            if let GraphOp::Move(Movement::Permute(axes)) = &self.graph[result].op {
-                let inverse =
-                    (0..axes.len()).filter_map(|axis| axes.iter().position(|&other| other == axis)).collect();
-                place = self.viewed(place, &Movement::Permute(inverse), &self.graph[id].shape);
+            if let GraphOp::Move(movement) = &self.graph[result].op {
+                place = self.viewed(place, &undone(movement), &self.graph[id].shape);
             }
             places.push((slot, place));
         }
         let effect = self.fill(id, &site, &places);
         self.drafts[site.kernel].effects.push(effect);
     }
+}
+
+/// The inverse of a permutation or a reshape.
+fn undone(movement: &Movement) -> Movement {
+    let Movement::Permute(axes) = movement else { return Movement::Reshape };
+    Movement::Permute(
+        (0..axes.len()).filter_map(|axis| axes.iter().position(|&other| other == axis)).collect(),
+    )
 }

@@ -126,6 +126,9 @@ impl Scheduler<'_> {
     fn var(&mut self, var: usize) -> Id {
         let (max, dtype) = match self.function.vars[var].kind {
             VarKind::Declared { .. } => (MAX_SIZE, DType::INDEX),
+            VarKind::Usize | VarKind::ConstSize if self.function.is_within_a_size(var) => {
+                (MAX_SIZE, DType::INDEX)
+            }
             VarKind::Usize | VarKind::ConstSize => (i64::MAX, DType::INDEX),
             VarKind::Scalar | VarKind::Constant => (0, DType::value(self.function.vars[var].elem)),
         };
@@ -162,6 +165,7 @@ impl Scheduler<'_> {
         let pending = self.ir.node(Op::Pending(u64::from(id.0) << 32 | site.kernel as u64), dtype, &src);
         if !self.resolved.contains(pending) {
             self.resolved.insert(pending, pending);
+            self.drafts[site.kernel].spoilers.extend(self.facts[at].expires);
             self.reads[at].push(Read { pending, kernel: site.kernel });
         }
         pending

@@ -11,6 +11,8 @@ mod folds;
 mod kernels;
 mod loops;
 mod lower;
+mod masks;
+mod overlap;
 mod placement;
 mod temporaries;
 mod tiles;
@@ -23,7 +25,7 @@ use crate::ir::{Axis, DType, Id, IdMap, Ir, Op, OpSet, Scopes, evaluate};
 use crate::rewrite::{Direction, rewrite_with};
 use crate::scalar::Elem;
 use crate::target::Machine;
-use crate::tuning::Knob;
+
 use facts::Facts;
 use kernels::Draft;
 use loops::ReduceGroup;
@@ -109,8 +111,8 @@ struct Scheduler<'a> {
     views: Vec<Option<Id>>,
     /// The reads of each node that the walk has not reached.
     reads: Vec<Vec<Read>>,
-    /// The buffer of each node that is an output.
-    homes: Vec<Option<u32>>,
+    /// For each node that is stored in an output, the number of that and the view of it.
+    homes: Vec<Option<(usize, Id)>>,
     /// Nodes that must be stored, with the reason.
     pinned: Vec<Option<&'static str>>,
     /// For each scan, the nodes that hold its accumulators, with the number of each.
@@ -168,11 +170,8 @@ impl<'a> Scheduler<'a> {
             let body = self.ir.group(&draft.effects);
             let body = self.ir.end(body, &draft.ranges);
             let body = self.resolve(body);
-            let mut body = folds::lengths_as_conditions(self.ir, body);
-            if let Some((rows, buffers)) = &draft.tiled {
-                let height = self.ir.options.tuning.ask(Knob::Chain).or(self.machine.chain_rows).unwrap_or(1);
-                body = tiles::tile_rows(self.ir, body, *rows, height.into(), buffers);
-            }
+            let body = folds::lengths_as_conditions(self.ir, body);
+            let body = self.in_tiles(body, draft);
             let sink = self.ir.node(Op::Sink, DType::VOID, &[body]);
             kernels.push(Nest { sink, undo: None, notes: std::mem::take(&mut draft.notes) });
         }

@@ -2,14 +2,17 @@
 
 use super::facts::{elements, size_of_index};
 use super::{Read, Scheduler, Site};
-use crate::graph::{Movement, NodeId, Op as GraphOp, Size};
+use crate::graph::{Movement, NodeId, Op as GraphOp, Param, ParamKind, Size};
 use crate::ir::evaluate::{estimate, trips};
-use crate::ir::{AxisKind, DType, Id};
+use crate::ir::{AxisKind, DType, Id, OpSet};
+use crate::scalar::Alu;
 
 use crate::tuning::Knob;
 
 /// A schedule can choose to recompute a value only if that repeats no more than this many additions.
 const MOST_WASTE: f64 = 256.0;
+/// With this many tiles of rows, what they can skip under a mask outweighs their cost.
+const MASKED_TILES: f64 = 4.0;
 /// The most copies of a node's code, whatever they cost to run.
 const MAX_COPIES: usize = 32;
 /// The longest axis that the optimiser unrolls whole, so that work is shared along it.
@@ -21,7 +24,7 @@ impl Scheduler<'_> {
         let (graph, at) = (self.graph, id.0 as usize);
         let node = &graph[id];
         match node.op {
-            GraphOp::Param(_) if self.views[at].is_none() => return self.serve_version(id),
+            GraphOp::Param(_) if self.views[at].is_none() => return self.serve_version(id, Self::time(id)),
             GraphOp::Scan | GraphOp::ScatterAdd => return self.place_filled(id),
             _ => {}
         }
@@ -48,6 +51,13 @@ impl Scheduler<'_> {
             }
             return;
         }
+        if shape.is_some() && self.is_reshaped_reduction(id, &reads) {
+            return self.store_whole(
+                id,
+                &reads,
+                "its readers merge its axes, which its reductions need apart",
+            );
+        }
         let mut waste = self.waste(id, &reads);
         if waste > 0.0
             && waste <= MOST_WASTE
@@ -56,7 +66,9 @@ impl Scheduler<'_> {
             waste = if keeps == 0 { 0.0 } else { f64::INFINITY };
         }
         if waste > self.machine.cached_traffic {
-            if self.store_rows(id, &reads) {
+            // Tiles read and write memory by turns, which a value that is cheap to recompute does not repay.
+            let is_dear = waste > self.machine.memory_traffic;
+            if is_dear && self.store_overlapped(id, &reads).is_some() || self.store_rows(id, &reads) {
                 return;
             }
             let traffic = if elements(self.function, id) > self.machine.cached_elements {
@@ -100,7 +112,10 @@ impl Scheduler<'_> {
             return None;
         }
         let is_stale = |read: &Read| {
-            facts.expires.is_some_and(|write| self.drafts[read.kernel].time > Self::time(write))
+            let draft = &self.drafts[read.kernel];
+            facts.expires.is_some_and(|write| {
+                draft.time > Self::time(write) && draft.writes.iter().all(|own| own.0 != write)
+            })
         };
         let is_in_loops = |read: &Read| self.drafts[read.kernel].has_loops || reads.len() > 1;
         match node.op {
@@ -156,7 +171,7 @@ impl Scheduler<'_> {
     }
 
     /// The outermost loops that every read shares and uses as an index, each with the axis that it indexes.
-    fn shared_loops(&self, reads: &[Read], shape: &[Id]) -> Vec<(usize, Id)> {
+    pub(super) fn shared_loops(&self, reads: &[Read], shape: &[Id]) -> Vec<(usize, Id)> {
         let chains: Vec<Vec<Id>> =
             reads.iter().map(|read| self.scopes.chain(self.scopes.of(self.ir, read.pending))).collect();
         let mut shared = Vec::new();
@@ -186,8 +201,27 @@ impl Scheduler<'_> {
             && reads.iter().any(is_reduced)
     }
 
+    /// Whether a node is a tensor of long reductions, most of which is read through a reshape.
+    fn is_reshaped_reduction(&self, id: NodeId, reads: &[Read]) -> bool {
+        let is_reshaped = |read: &Read| {
+            let indices = self.ir.body(read.pending).split_last().map_or(&[][..], |split| split.1);
+            let divides = |&index: &Id| {
+                self.ir.reaches(index, OpSet::alus(&[Alu::Rem]))
+                    && !self.ir.reaches(index, OpSet::PENDING.union(OpSet::MEMORY))
+            };
+            let runs: f64 = self.ir.live(read.pending).iter().map(|&range| trips(self.ir, range)).product();
+            indices.iter().any(divides) && 2.0 * runs >= elements(self.function, id)
+        };
+        let facts = self.facts(id);
+        self.graph[id].op == GraphOp::Tensor
+            && self.graph.free(id).is_empty()
+            && facts.level > 0
+            && facts.cost > 2.0 * self.machine.memory_traffic
+            && reads.iter().any(is_reshaped)
+    }
+
     /// Whether a contraction makes a node, or takes it as the operand that it reuses.
-    fn meets_contraction(&self, id: NodeId, reads: &[Read]) -> bool {
+    pub(super) fn meets_contraction(&self, id: NodeId, reads: &[Read]) -> bool {
         let is_operand = |read: &Read| {
             let chain = self.scopes.chain(self.scopes.of(self.ir, read.pending));
             let is_reused =
@@ -201,6 +235,20 @@ impl Scheduler<'_> {
     /// Whether a value is far larger than the inputs that it is computed from.
     fn is_oversize(&self, id: NodeId) -> bool {
         elements(self.function, id) > 2.0 * self.facts(id).largest_input.max(self.machine.cached_elements)
+    }
+
+    /// Whether a value between two contractions has run-time sizes that no one input has all of, as attention's
+    /// shares have. The result of a contraction is left out, since tiles would take threads from a wide layer.
+    fn may_be_oversize(&self, id: NodeId, shape: &[Id]) -> bool {
+        let holds_all = |param: &Param| {
+            let ParamKind::Tensor { shape: sizes, .. } = &param.kind else { return false };
+            let count = |sizes: &[Size], size: &Size| sizes.iter().filter(|&other| other == size).count();
+            self.graph[id].shape.iter().all(|size| count(sizes, size) >= count(&self.graph[id].shape, size))
+        };
+        !self.facts(id).contracts
+            && self.facts(id).level > 0
+            && shape.iter().any(|&extent| self.ir.as_int(extent).is_none())
+            && !self.function.params.iter().any(holds_all)
     }
 
     /// Keeps a node in scratch inside the loops that its reads share, if there are any.
@@ -218,10 +266,18 @@ impl Scheduler<'_> {
         if is_tiled {
             // A contraction needs many rows at once. A tile of them repeats its packing, so a value that is no
             // burden is kept whole.
-            let (draft, is_burden) = (&self.drafts[kernel], self.is_oversize(id) || shared.len() > 1);
+            let draft = &self.drafts[kernel];
+            let is_burden = self.is_oversize(id)
+                || shared.len() > 1
+                || draft.tiled.is_some()
+                || self.may_be_oversize(id, &shape);
             is_tiled = shared.last().is_some_and(|&(_, rows)| {
-                is_burden
+                (is_burden
+                    || self.facts(id).is_masked
+                        && trips(self.ir, rows)
+                            >= MASKED_TILES * f64::from(self.machine.chain_rows.unwrap_or(0)))
                     && self.machine.chain_rows.is_some()
+                    && draft.bands.is_none()
                     && draft.ranges.contains(&rows)
                     && draft.tiled.as_ref().is_none_or(|tiled| tiled.0 == rows)
             });

@@ -2,20 +2,58 @@
 //!
 //! A contraction is fast only across many rows, but a chain such as attention should not hold all of them. So the
 //! kernel's loop over rows is cut into tiles, and each such buffer is filled for a whole tile before it is read.
+//! A tile is also what a mask can rule out terms for, since all its rows must have loops of one length.
 
+use super::Scheduler;
+use super::kernels::Draft;
+use super::masks::Trim;
+use super::overlap::Bands;
+use crate::ir::evaluate::trips;
 use crate::ir::{AxisKind, Id, Ir, Op, OpSet};
+use crate::tuning::Knob;
 
 /// Keeps the rows of a tile from being a power of two apart, where they would compete for the same sets of the cache.
 const ROW_PADDING: i64 = 16;
 
+impl Scheduler<'_> {
+    /// A kernel's nest, cut into tiles of rows if its scratch or its masks call for that.
+    pub(super) fn in_tiles(&mut self, nest: Id, draft: &mut Draft) -> Id {
+        let Some(usual) = self.machine.chain_rows else { return nest };
+        if let Some(Bands { rows, tile, row, counter, .. }) = draft.bands {
+            return self.ir.recount(nest, rows, counter, &[tile, row]);
+        }
+        let (tiled, buffers) =
+            draft.tiled.take().map_or((None, Vec::new()), |tiled| (Some(tiled.0), tiled.1));
+        let is_tall = |ir: &Ir, rows: Id| {
+            ir.axis_kind(rows) == Some(AxisKind::Loop) && trips(ir, rows) > f64::from(usual)
+        };
+        let trim = Trim::find(self.ir, self.machine, nest, tiled)
+            .filter(|trim| trim.rows.is_none_or(|rows| is_tall(self.ir, rows)));
+        if trim.is_some() {
+            draft.notes.push("terms that a mask rules out are skipped".into());
+        }
+        match (tiled.or(trim.as_ref().and_then(|trim| trim.rows)), trim) {
+            (Some(rows), trim) => {
+                let height = self.ir.options.tuning.ask(Knob::Chain).unwrap_or(usual);
+                tile_rows(self.ir, nest, rows, height.into(), &buffers, trim.as_ref())
+            }
+            (None, Some(trim)) => trim.apply(self.ir, nest, &[]),
+            (None, None) => nest,
+        }
+    }
+}
+
 /// A nest in which these buffers, each of which has a row for every value of `rows`, have a tile of rows instead.
-pub(super) fn tile_rows(ir: &mut Ir, nest: Id, rows: Id, height: i64, buffers: &[Op]) -> Id {
+fn tile_rows(ir: &mut Ir, nest: Id, rows: Id, height: i64, buffers: &[Op], trim: Option<&Trim>) -> Id {
     let (size, axis) = (ir.int(height), ir.axis(rows).unwrap_or_default());
     let count = ir.div_ceil(ir.extent(rows), size);
+    let count = ir.simplify(count);
     let tile = ir.range(count, axis, AxisKind::Loop);
     let row = ir.part_of(rows, tile, size);
     let counter = ir.affine(tile, size, row);
-    let mut body = ir.replace(ir[nest].src[0], &[(rows, counter)]);
+    let ends = [0, height - 1].map(|row| ir.affine(tile, size, row));
+    let body = trim.map_or(ir[nest].src[0], |trim| trim.apply(ir, ir[nest].src[0], &ends));
+    let mut body = ir.replace(body, &[(rows, counter)]);
     // A buffer that another is filled from comes first, so that it is not copied along with that one.
     let is_waiting = |ir: &Ir, id: Id| buffers.contains(&ir[ir[id].src[0]].op);
     while let Some(filled) =

@@ -1,30 +1,81 @@
 //! Writes to `&mut` parameters: in place, without losing a value that is still wanted, and undone on failure.
 
+use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
 use super::facts::{parameter_of, version_under};
 use super::kernels::Draft;
-use super::{Nest, Read, Scheduler};
+use super::{Nest, Read, Scheduler, Site};
 use crate::graph::{Movement, NodeId, Op as GraphOp};
 use crate::ir::{AxisKind, DType, Id, Op, OpSet};
+use crate::tuning::Knob;
+
+/// The most writes in one loop. Such a loop cannot be split again, and each write is a stream both ways.
+const MOST_WRITES: usize = 4;
 
 impl Scheduler<'_> {
     /// Gives a write its kernel, and serves the reads of what it leaves in the parameter.
     pub(super) fn write(&mut self, id: NodeId) {
-        self.serve_version(id);
         let graph = self.graph;
         let [part, value] = graph[id].sources[..] else { unreachable!("a write has a place and a value") };
         self.pin_overlaps(id, part, value);
-        let (site, ranges) = self.draft(Self::time(id), &graph[part].shape);
-        let (value, (place, indices)) = (self.read(value, &site, &ranges), self.destination(part, &ranges));
-        let store = self.store(place, &indices, site.gate, value);
-        self.note(
-            site.kernel,
-            format!("writes `{}` in place", self.function.params[parameter_of(graph, id)].name),
-        );
-        let draft = &mut self.drafts[site.kernel];
-        draft.effects.push(store);
-        draft.write = Some((id, indices));
+        let shared = self.next_write(id, part);
+        let kernel = shared.unwrap_or_else(|| self.draft(Self::time(id), &graph[part].shape).0.kernel);
+        let (ranges, gate) = (self.drafts[kernel].ranges.clone(), self.ir.bool(true));
+        let value = self.read(value, &Site { kernel, bound: Vec::new(), gate }, &ranges);
+        let (place, indices) = self.destination(part, &ranges);
+        let store = self.store(place, &indices, gate, value);
+        for read in self.reads[id.0 as usize].extract_if(.., |read| read.kernel == kernel) {
+            self.resolved.insert(read.pending, value);
+        }
+        self.serve_version(id, self.drafts[kernel].time);
+        let name = &self.function.params[parameter_of(graph, id)].name;
+        let how = if shared.is_some() { ", in the same loop, which saves a pass" } else { "" };
+        self.note(kernel, format!("writes `{name}` in place{how}"));
+        // This write may read what the later ones replace.
+        let later: Vec<Id> =
+            self.drafts[kernel].effects.clone().into_iter().map(|later| self.waiting(later, store)).collect();
+        let draft = &mut self.drafts[kernel];
+        draft.effects = [vec![store], later].concat();
+        draft.writes.push((id, indices));
+    }
+
+    /// The kernel of the next write, if this one can wait for it and be done in the same loop.
+    fn next_write(&mut self, id: NodeId, part: NodeId) -> Option<usize> {
+        let (graph, extents) = (self.graph, self.extents(&self.graph[part].shape));
+        let kernel = self.drafts.iter().rposition(|draft| !draft.writes.is_empty())?;
+        let (draft, own) = (&self.drafts[kernel], self.facts(id));
+        let is_whole =
+            |write: NodeId| graph[write].sources[0] == version_under(graph, graph[write].sources[0]);
+        let is_simple = |write: NodeId| is_whole(write) && !self.facts(graph[write].sources[1]).contracts;
+        let can_wait = |read: &Read| match self.drafts[read.kernel].time.cmp(&draft.time) {
+            Ordering::Equal => {
+                self.ir[read.pending].src[..extents.len()] == draft.ranges
+                    && self.ir.is_true(self.ir.gate(read.pending))
+            }
+            order => order == Ordering::Greater,
+        };
+        let inputs = |write: NodeId| self.facts(write).inputs | self.facts(graph[write].sources[1]).inputs;
+        let fits = draft.extents == extents
+            && draft.writes.len() < MOST_WRITES
+            && is_simple(id)
+            && draft
+                .writes
+                .iter()
+                .all(|other| is_simple(other.0) && self.facts(other.0).inputs != own.inputs)
+            && draft.writes.iter().any(|other| inputs(other.0) & inputs(id) != 0)
+            && !draft.spoilers.contains(&id)
+            && self.reads[id.0 as usize].iter().all(can_wait);
+        (fits && self.ir.options.tuning.decide(Knob::Fuse, true)).then_some(kernel)
+    }
+
+    /// A store to a parameter, made to wait for an effect.
+    fn waiting(&mut self, store: Id, effect: Id) -> Id {
+        let (place, view) = (self.ir[store].src[0], self.ir[self.ir[store].src[0]].src[0]);
+        let storage = self.ir.after(self.ir[view].src[0], &[effect]);
+        let view = self.ir.with_source(view, 0, storage);
+        let place = self.ir.with_source(place, 0, view);
+        self.ir.with_source(store, 0, place)
     }
 
     /// The parameter that a value of it is stored in.
@@ -86,7 +137,8 @@ impl Scheduler<'_> {
     }
 
     /// Serves the reads of one value of a `&mut` parameter, from a copy where the next write would spoil them.
-    pub(super) fn serve_version(&mut self, id: NodeId) {
+    /// `time` is when the parameter gets that value.
+    pub(super) fn serve_version(&mut self, id: NodeId, time: u64) {
         let reads = std::mem::take(&mut self.reads[id.0 as usize]);
         let place = self.parameter(id);
         let (direct, spoilt): (Vec<Read>, Vec<Read>) =
@@ -94,7 +146,7 @@ impl Scheduler<'_> {
         self.serve(place, &direct);
         if !spoilt.is_empty() {
             let node = &self.graph[id];
-            let (site, ranges) = self.draft(Self::time(id) + 1, &node.shape);
+            let (site, ranges) = self.draft(time + 1, &node.shape);
             let (copy, value) = (
                 self.temporary(node.elem, &node.shape),
                 self.index(DType::value(node.elem), place, &ranges, site.gate),
@@ -109,18 +161,18 @@ impl Scheduler<'_> {
     /// Whether a read comes before the next write, or is of just the element that the write replaces.
     fn is_intact(&mut self, version: NodeId, read: Read) -> bool {
         let Some(write) = self.facts(version).expires else { return true };
-        match self.drafts[read.kernel].write.clone() {
-            Some((own, written)) if own == write => written.iter().zip(0..).all(|(&index, axis)| {
+        match self.drafts[read.kernel].writes.iter().find(|own| own.0 == write).cloned() {
+            Some((_, written)) => written.iter().zip(0..).all(|(&index, axis)| {
                 let other = self.ir[read.pending].src[axis];
                 self.simplify_unless_pending(other) == self.simplify_unless_pending(index)
             }),
-            _ => self.drafts[read.kernel].time < Self::time(write),
+            None => self.drafts[read.kernel].time < Self::time(write),
         }
     }
 
     /// Makes each write that a failure may follow save what it replaces, and gives it the kernel that restores it.
     pub(super) fn protect_writes(&mut self, kernels: Vec<Nest>, drafts: &[Draft]) -> Vec<Nest> {
-        if drafts.iter().all(|draft| draft.write.is_none()) {
+        if drafts.iter().all(|draft| draft.writes.is_empty()) {
             return kernels;
         }
         let last_fallible = kernels.iter().rposition(|kernel| {
@@ -131,28 +183,33 @@ impl Scheduler<'_> {
         });
         let mut protected = Vec::new();
         for (at, (mut kernel, draft)) in kernels.into_iter().zip(drafts).enumerate() {
-            if let Some((write, _)) = draft.write.as_ref().filter(|_| Some(at) <= last_fallible) {
-                let part = self.graph[*write].sources[0];
-                let saved = self.temporary(self.graph[part].elem, &self.graph[part].shape);
+            if !draft.writes.is_empty() && Some(at) <= last_fallible {
+                let graph = self.graph;
+                let parts = draft.writes.iter().map(|write| graph[write.0].sources[0]);
+                let saved: Vec<(NodeId, Id)> =
+                    parts.map(|part| (part, self.temporary(graph[part].elem, &graph[part].shape))).collect();
                 let notes =
                     vec!["saves what the next kernel overwrites, since the call can still fail".into()];
-                protected.push(Nest { sink: self.exchange(part, saved, false), undo: None, notes });
-                kernel.undo = Some(self.exchange(part, saved, true));
+                protected.push(Nest { sink: self.exchange(&saved, false), undo: None, notes });
+                kernel.undo = Some(self.exchange(&saved, true));
             }
             protected.push(kernel);
         }
         protected
     }
 
-    /// A kernel that copies a part of a parameter to `saved`, or back.
-    fn exchange(&mut self, part: NodeId, saved: Id, back: bool) -> Id {
-        let (extents, always) = (self.extents(&self.graph[part].shape), self.ir.bool(true));
-        let ranges = self.ranges(None, &extents, AxisKind::Loop);
-        let (parameter, copy) = (self.destination(part, &ranges), (saved, ranges.clone()));
-        let (from, to) = if back { (copy, parameter) } else { (parameter, copy) };
-        let value = self.index(DType::value(self.graph[part].elem), from.0, &from.1, always);
-        let store = self.store(to.0, &to.1, always, value);
-        let body = self.ir.end(store, &ranges);
+    /// A kernel that copies parts of parameters, which have one shape, each to its temporary, or back.
+    fn exchange(&mut self, parts: &[(NodeId, Id)], back: bool) -> Id {
+        let (extents, always) = (self.extents(&self.graph[parts[0].0].shape), self.ir.bool(true));
+        let (ranges, mut stores) = (self.ranges(None, &extents, AxisKind::Loop), Vec::new());
+        for &(part, saved) in parts {
+            let (parameter, copy) = (self.destination(part, &ranges), (saved, ranges.clone()));
+            let (from, to) = if back { (copy, parameter) } else { (parameter, copy) };
+            let value = self.index(DType::value(self.graph[part].elem), from.0, &from.1, always);
+            stores.push(self.store(to.0, &to.1, always, value));
+        }
+        let stores = self.ir.group(&stores);
+        let body = self.ir.end(stores, &ranges);
         self.ir.node(Op::Sink, DType::VOID, &[body])
     }
 }

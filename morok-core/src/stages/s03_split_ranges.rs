@@ -1,7 +1,8 @@
-//! Stage 3 removes `r % c` by making `r` two ranges, where `c` divides its extent.
+//! Stage 3 removes `r % c` by making `r` two ranges, where `c` divides its extent. It may be a run-time size.
 
 use super::{Kernel, Stage};
 use crate::ir::{AxisKind, Id, Ir, Op, OpSet};
+use crate::rewrite::Poly;
 use crate::scalar::Alu;
 use crate::target::Target;
 
@@ -10,7 +11,7 @@ pub(super) const STAGE: Stage = Stage {
     run,
     holds: |ir, kernel, _| {
         remainder(ir, kernel.sink)
-            .map_or(Ok(()), |(range, _)| Err((range, "a range that could be split is left")))
+            .map_or(Ok(()), |(range, ..)| Err((range, "a range that could be split is left")))
     },
 };
 
@@ -18,7 +19,7 @@ fn run(ir: &mut Ir, kernel: &mut Kernel, _: &Target) {
     // A remainder shows its range only once the casts round it are gone.
     while ir.reaches(kernel.sink, OpSet::alus(&[Alu::Rem])) {
         kernel.sink = ir.simplify(kernel.sink);
-        let Some((range, divisor)) = remainder(ir, kernel.sink) else { break };
+        let Some((range, count, divisor)) = remainder(ir, kernel.sink) else { break };
         let Some(closer) = ir
             .find(kernel.sink, OpSet::CLOSERS)
             .into_iter()
@@ -26,8 +27,7 @@ fn run(ir: &mut Ir, kernel: &mut Kernel, _: &Target) {
         else {
             break;
         };
-        let (count, divisor) = (ir.div(ir.extent(range), divisor), ir.int(divisor));
-        let count = ir.simplify(count);
+
         let (outer, inner) = (ir.range_like(range, count), ir.range_like(range, divisor));
         let counter = ir.affine(outer, divisor, inner);
         let split = ir.recount(closer, range, counter, &[outer, inner]);
@@ -35,12 +35,15 @@ fn run(ir: &mut Ir, kernel: &mut Kernel, _: &Target) {
     }
 }
 
-/// A range that is taken modulo a proper divisor of its extent, and that divisor.
-fn remainder(ir: &Ir, sink: Id) -> Option<(Id, i64)> {
+/// A range that is taken modulo a proper divisor of its extent, the quotient, and that divisor.
+fn remainder(ir: &mut Ir, sink: Id) -> Option<(Id, Id, Id)> {
     ir.find(sink, OpSet::alus(&[Alu::Rem])).into_iter().find_map(|id| {
-        let (range, divisor) = (ir[id].src[0], ir.as_int(ir[id].src[1])?);
+        let (range, divisor) = (ir[id].src[0], ir[id].src[1]);
         let Op::Range { kind: AxisKind::Loop | AxisKind::Reduce, .. } = ir[range].op else { return None };
-        let extent = ir.as_int(ir.extent(range))?;
-        (1 < divisor && divisor < extent && extent % divisor == 0).then_some((range, divisor))
+        let extent = ir.extent(range);
+        let count = Poly::of(ir, extent)?.exact_quotient(ir, divisor)?;
+        let count = ir.simplify(count);
+        let is_proper = |id: Id| ir[id].min >= 0 && ir[id].max > 1 && ir.is_fixed(id);
+        (is_proper(count) && is_proper(divisor)).then_some((range, count, divisor))
     })
 }

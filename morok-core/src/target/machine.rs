@@ -11,6 +11,10 @@ pub struct Machine {
     pub cached_elements: f64,
     /// The most memory streams that one loop may walk before more of them cost time.
     pub streams: u32,
+    /// A loop with fewer iterations than this is not worth splitting, trimming or tiling.
+    pub short_loop: u32,
+    /// The most stores that share a kernel. The optimiser splits its body if they make too many streams.
+    pub most_stores: usize,
     /// The most elements that a row of scratch is likely to hold. A longer one is stored whole, or recomputed.
     pub longest_row: f64,
     /// The rows of scratch that a chain of contractions keeps at once, or `None` to store such values whole. They
@@ -35,6 +39,8 @@ impl Machine {
         memory_traffic: 24.0,
         cached_elements: 65536.0,
         streams: 8,
+        short_loop: 32,
+        most_stores: 64,
         longest_row: f64::INFINITY,
         chain_rows: Some(96),
         few_outputs: 16.0,
@@ -42,5 +48,19 @@ impl Machine {
         chunk_rows: 192,
         chunk_terms: 1 << 15,
         most_chunks: 128,
+    };
+
+    /// A machine on which small tensors are tiled, split and cut as large ones are elsewhere, for tests.
+    pub const TINY: Self = Self {
+        cached_traffic: 0.5,
+        memory_traffic: 1.5,
+        cached_elements: 8.0,
+        streams: 3,
+        short_loop: 1,
+        chain_rows: Some(2),
+        chunk_rows: 2,
+        chunk_terms: 4,
+        most_chunks: 4,
+        ..Self::CPU
     };
 }

@@ -40,3 +40,18 @@ pub struct Target {
     /// Its limits and features, if it is a GPU.
     pub gpu: Option<Gpu>,
 }
+
+impl Target {
+    /// A processor with such small caches that tests reach every kind of tile with small tensors. Only the
+    /// interpreter runs its code.
+    pub const TINY: Self = Self {
+        name: "tiny",
+        fma: true,
+        routines: true,
+        l1_bytes: 128,
+        l2_bytes: 1024,
+        streaming_bytes: Some(64),
+        machine: Machine::TINY,
+        ..Self::PORTABLE
+    };
+}

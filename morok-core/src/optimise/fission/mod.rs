@@ -1,0 +1,152 @@
+//! Splits a loop body into several loops, tile by tile, so that what they share is still read from memory once.
+//!
+//! A body is split if it walks more memory streams than the machine can follow, if one part of it would keep the
+//! rest scalar, or if it transposes more than a cache holds. Values pass from one loop to the next through a tile of scratch.
+
+mod serial;
+mod streams;
+mod transpose;
+
+use super::Plan;
+use super::lanes::Choice;
+use super::survey::{Survey, price};
+use crate::ir::evaluate::trips;
+use crate::ir::{AxisKind, Id, IdMap, Ir, Op};
+use crate::target::Target;
+
+/// The kernel with every such body split. The plan gains the reasons, and the new axes.
+pub(super) fn split(
+    ir: &mut Ir,
+    sink: Id,
+    plan: &mut Plan,
+    target: &Target,
+    survey: &Survey,
+    choices: &IdMap<Choice>,
+) -> Id {
+    let mut fission = Fission { ir, plan, target, survey, choices };
+    let mut pairs = Vec::new();
+    // A nest that is replaced takes those inside it along as they are.
+    let mut nests = survey.nests(fission.ir, None);
+    while let Some(nest) = nests.pop() {
+        match fission
+            .by_transpose(nest)
+            .or_else(|| fission.by_streams(nest))
+            .or_else(|| fission.by_serial_part(nest))
+        {
+            Some(new) => pairs.push((nest, new)),
+            None if fission.lanes(nest).is_none() => nests.extend(survey.children(fission.ir, nest)),
+            None => {}
+        }
+    }
+    pairs.sort_unstable();
+    // One nest may use the results of another, so the later is replaced first and then updated like any other node.
+    pairs.iter().rev().fold(sink, |sink, &pair| ir.replace(sink, &[pair]))
+}
+
+struct Fission<'a> {
+    ir: &'a mut Ir,
+    plan: &'a mut Plan,
+    target: &'a Target,
+    survey: &'a Survey,
+    choices: &'a IdMap<Choice>,
+}
+
+/// A loop, cut into tiles.
+#[derive(Clone, Copy)]
+struct Tiles {
+    range: Id,
+    tile: Id,
+}
+
+impl Fission<'_> {
+    fn lanes(&self, nest: Id) -> Option<Id> {
+        self.choices.get(nest)?.lanes
+    }
+
+    /// The innermost loop of a nest, if it is long enough to split.
+    fn innermost(&self, nest: Id) -> Option<Id> {
+        let range = *self.ir.closed(nest).last()?;
+        (self.ir.is_fixed(self.ir.extent(range))
+            && trips(self.ir, range) >= f64::from(self.target.machine.short_loop))
+        .then_some(range)
+    }
+
+    /// The work of each of some nodes with all that it uses among them, counting a shared one every time.
+    fn costs(&self, nodes: &[Id]) -> IdMap<f64> {
+        let mut costs = IdMap::default();
+        for &id in nodes {
+            let below: f64 = self.ir[id].src.iter().filter_map(|&source| costs.get(source)).sum();
+            costs.insert(id, price(self.ir, id) + below);
+        }
+        costs
+    }
+
+    /// The iterations in a tile. A few streams of them fit the first-level cache.
+    fn tile_length(&self) -> i64 {
+        self.target.l1_bytes / 32
+    }
+
+    fn tiles(&mut self, range: Id) -> Tiles {
+        let count = self.ir.div_ceil(self.ir.extent(range), self.tile_length());
+        let (count, kind) = (self.ir.simplify(count), self.ir.axis_kind(range).unwrap_or(AxisKind::Loop));
+        Tiles { range, tile: self.ir.range(count, self.plan.new_axis(), kind) }
+    }
+
+    /// A new loop over one tile, and the value that the whole loop's counter has in it.
+    fn pass(&mut self, Tiles { range, tile }: Tiles, kind: AxisKind) -> (Id, Id) {
+        let size = self.ir.int(self.tile_length());
+        let part = self.ir.part_of(range, tile, size);
+        let part = self.ir.range(self.ir.extent(part), self.plan.new_axis(), kind);
+        (part, self.ir.affine(tile, self.tile_length(), part))
+    }
+
+    /// Copies nodes into a loop of their own. The loops inside them get axes of their own too.
+    fn copy(&mut self, roots: &[Id], range: Id, counter: Id) -> Vec<Id> {
+        let plan = &mut *self.plan;
+        self.ir.copy_with(roots, &[(range, counter)], |ir, _, copy| match ir.axis_kind(copy) {
+            Some(kind) => ir.range(ir.extent(copy), plan.new_axis(), kind),
+            None => copy,
+        })
+    }
+
+    /// `roots`, with each of some values, sources first, computed for a whole tile by a loop before theirs.
+    fn through_scratch(&mut self, tiles: Tiles, roots: &[Id], values: &[Id]) -> Vec<Id> {
+        let (always, size) = (self.ir.bool(true), self.ir.int(self.tile_length()));
+        let start = self.ir.mul(tiles.tile, -self.tile_length());
+        let (offset, mut pairs) = (self.ir.add(tiles.range, start), Vec::new());
+        for &value in values {
+            let mut outer = self.ir.live(value).to_vec();
+            outer.retain(|&range| range != tiles.range);
+            outer.push(tiles.tile);
+            let (buffer, (part, counter)) =
+                (self.ir.buffer(self.ir[value].dtype, size, &outer), self.pass(tiles, AxisKind::Loop));
+            let current = self.ir.replace(value, &pairs);
+            let copy = self.copy(&[current], tiles.range, counter)[0];
+            let store = self.ir.write(buffer, part, always, copy);
+            let fill = self.ir.end(store, &[part]);
+            let filled = self.ir.bufferize(buffer, fill);
+            pairs.push((value, self.ir.read(filled, offset, always)));
+        }
+        roots.iter().map(|&root| self.ir.replace(root, &pairs)).collect()
+    }
+
+    /// An `END` nest whose innermost loop has become one for each of some effects.
+    fn in_passes(&mut self, nest: Id, tiles: Tiles, effects: &[Id]) -> Id {
+        let kind = self.ir.axis_kind(tiles.range).unwrap_or(AxisKind::Loop);
+        let mut passes = Vec::new();
+        for &effect in effects {
+            let (part, counter) = self.pass(tiles, kind);
+            let copy = self.copy(&[effect], tiles.range, counter)[0];
+            passes.push(self.ir.end(copy, &[part]));
+        }
+        let (body, mut ranges) = (self.ir.group(&passes), self.ir.closed(nest).to_vec());
+        ranges.splice(ranges.len() - 1.., [tiles.tile]);
+        self.ir.end(body, &ranges)
+    }
+
+    /// Whether scratch can hold a node.
+    fn is_storable(&self, id: Id) -> bool {
+        let node = &self.ir[id];
+        node.dtype.is_data() && !node.dtype.is_index() && !matches!(node.op, Op::Carry(_))
+    }
+}

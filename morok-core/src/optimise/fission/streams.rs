@@ -1,0 +1,115 @@
+//! Splits a body that walks too many memory streams.
+
+use super::Fission;
+use crate::ir::{AxisKind, Id, IdMap, Op, OpSet};
+use crate::tuning::Knob;
+
+/// The buffers that a node walks, a bit for each.
+type Streams = u128;
+
+impl Fission<'_> {
+    pub(super) fn by_streams(&mut self, nest: Id) -> Option<Id> {
+        let (range, ir) = (self.innermost(nest)?, &*self.ir);
+        if ir[nest].op != Op::End || ir.axis_kind(range) != Some(AxisKind::Loop) {
+            return None;
+        }
+        let body = ir[nest].src[0];
+        let stores = if ir[body].op == Op::Group { ir[body].src.to_vec() } else { vec![body] };
+        let nodes = ir.walk(body, |id| ir.varies(id, range));
+        let walked = |reads: bool| {
+            let accesses = nodes.iter().filter(|&&id| ir[id].op == Op::Index && ir.is_read(id) == reads);
+            accesses.fold(0, |streams, &id| streams | self.stream(id))
+        };
+        let (reads, writes) = (walked(true), walked(false));
+        let is_flat = |&id: &Id| !ir[id].own.meets(OpSet::CLOSERS.union(OpSet::of(&[Op::After])));
+        // A later loop would read what an earlier one had overwritten.
+        if (reads | writes).count_ones() <= 2 || reads & writes != 0 || !nodes.iter().all(is_flat) {
+            return None;
+        }
+        let budget = self.ir.options.tuning.ask(Knob::Streams).unwrap_or(self.target.machine.streams);
+        if (reads | writes).count_ones() <= budget {
+            return None;
+        }
+        let (mut passed, streams) = self.cut_wide_values(&nodes, budget);
+        let mut groups: Vec<(Streams, Vec<Id>)> = Vec::new();
+        for store in stores {
+            let own = streams.get(store).unwrap_or(0);
+            match groups.last_mut() {
+                Some(group) if (group.0 | own).count_ones() <= budget => {
+                    group.0 |= own;
+                    group.1.push(store);
+                }
+                _ => groups.push((own, vec![store])),
+            }
+        }
+        let effects: Vec<Id> = groups.iter().map(|group| self.ir.group(&group.1)).collect();
+        passed.extend(self.shared_values(&nodes, &[&effects[..], &passed].concat()));
+        passed.sort_unstable();
+        passed.dedup();
+        self.plan.note(format!(
+            "split into {} loops, tile by tile, since {} read and {} write streams exceed the budget of {budget}",
+            effects.len() + passed.len(),
+            reads.count_ones(),
+            writes.count_ones()
+        ));
+        let tiles = self.tiles(range);
+        let effects = self.through_scratch(tiles, &effects, &passed);
+        Some(self.in_passes(nest, tiles, &effects))
+    }
+
+    /// The stream of an access, unless it stays in a cache.
+    fn stream(&self, access: Id) -> Streams {
+        match self.ir[self.ir.storage(access)].op {
+            Op::Global(buffer) => 1 << (buffer % Streams::BITS),
+            _ => 0,
+        }
+    }
+
+    /// The values to pass through scratch so that no node needs a whole budget of streams, and what each then needs.
+    fn cut_wide_values(&self, nodes: &[Id], budget: u32) -> (Vec<Id>, IdMap<Streams>) {
+        let (mut cut, mut streams) = (Vec::new(), IdMap::<Streams>::default());
+        for &id in nodes {
+            let own = if self.ir[id].op == Op::Index { self.stream(id) } else { 0 };
+            let of = |streams: &IdMap<Streams>, source: Id| streams.get(source).unwrap_or(0);
+            let all = |streams: &IdMap<Streams>| {
+                self.ir[id].src.iter().fold(own, |all, &source| all | of(streams, source))
+            };
+            while self.ir[id].dtype.is_data() && all(&streams).count_ones() >= budget {
+                let sources = self.ir[id].src.iter().copied().filter(|&source| self.is_storable(source));
+                let widest = sources.max_by_key(|&source| of(&streams, source).count_ones());
+                let Some(widest) = widest.filter(|&source| of(&streams, source).count_ones() > 1) else {
+                    break;
+                };
+                cut.push(widest);
+                streams.insert(widest, 0);
+            }
+            let total = all(&streams);
+            streams.insert(id, total);
+        }
+        (cut, streams)
+    }
+
+    /// The values that several of the loops for some roots need, and that cost more to repeat than to pass on.
+    fn shared_values(&self, nodes: &[Id], roots: &[Id]) -> Vec<Id> {
+        let (costs, mut shared) = (self.costs(nodes), Vec::new());
+        // The root whose loop computes each node, or `None` if several do.
+        let mut owners = IdMap::<Option<Id>>::default();
+        let inherit = |owners: &mut IdMap<Option<Id>>, id: Id, owner: Option<Id>| {
+            for &source in &self.ir[id].src {
+                owners
+                    .insert(source, owner.filter(|_| owners.get(source).is_none_or(|other| other == owner)));
+            }
+        };
+        roots.iter().for_each(|&root| inherit(&mut owners, root, Some(root)));
+        for &id in nodes.iter().rev().filter(|id| !roots.contains(id)) {
+            let Some(mut owner) = owners.get(id) else { continue };
+            let is_costly = costs.get(id).is_some_and(|cost| cost > self.target.machine.cached_traffic);
+            if owner.is_none() && is_costly && self.is_storable(id) {
+                shared.push(id);
+                owner = Some(id);
+            }
+            inherit(&mut owners, id, owner);
+        }
+        shared
+    }
+}

@@ -1,0 +1,151 @@
+//! Skips the terms of reductions that a mask on indices rules out, as a causal one does half of attention.
+//!
+//! Outside its mask, a term is often the same throughout a row, and one that need not be repeated: a zero or a NaN
+//! in a sum, anything in a maximum. So a loop that keeps one such term can drop the others and change no result.
+//! The rows of scratch that only such loops read are then filled no further either.
+
+mod value;
+
+use crate::ir::evaluate::{estimate, trips};
+use crate::ir::reduction::Slot;
+use crate::ir::{Axis, Id, Ir, Op, OpSet};
+use crate::optimise::stride;
+use crate::scalar::{Alu, Reducer};
+use crate::target::Machine;
+use value::{Masked, Span, Values, reads_at};
+
+/// Trimming pays if it is likely to leave no more than this share.
+const MOST_KEPT: f64 = 0.8;
+
+/// Loops of one extent that need only run over one span.
+pub(super) struct Trim {
+    axes: Vec<Axis>,
+    extent: Id,
+    span: Span,
+    /// A trimmed loop starts and ends at multiples of this, so that it is whole vectors.
+    alignment: i64,
+    /// The innermost of the kernel's ranges that the span depends on. Each tile of it gets one span.
+    pub rows: Option<Id>,
+}
+
+impl Trim {
+    /// What can be trimmed in a kernel. If its nest is to be cut into tiles along `tiled`, the span depends on no
+    /// range inside that.
+    pub fn find(ir: &mut Ir, machine: &Machine, nest: Id, tiled: Option<Id>) -> Option<Self> {
+        let has_masks = ir.reaches(nest, OpSet::REDUCE) && ir.reaches(nest, OpSet::alus(&[Alu::Lt, Alu::Le]));
+        if !has_masks || ir[nest].op != Op::End || ir.reaches(nest, OpSet::CHECK) {
+            return None;
+        }
+        let outer = ir.closed(nest).to_vec();
+        let outer =
+            &outer[..outer.iter().position(|&range| Some(range) == tiled).map_or(outer.len(), |at| at + 1)];
+        let (mut stored, mut ranges, mut span) = (Vec::new(), Vec::<Id>::new(), Span::EMPTY);
+        let loops = ir.find(nest, OpSet::REDUCE.union(OpSet::of(&[Op::Bufferize])));
+        for &id in &loops {
+            let Some((closer, range)) = only_loop(ir, machine, id) else { continue };
+            let values = Values::new(ir, closer, range, &stored);
+            if closer != id {
+                stored.extend(values.of(ir, ir[ir[closer].src[0]].src[1]).map(|masked| (id, masked)));
+            } else if let Some(needed) = needed(ir, id, &values)
+                && needed.limits().all(|limit| ir.live(limit).iter().all(|range| outer.contains(range)))
+                && ranges.iter().all(|&other| ir.extent(other) == ir.extent(range))
+            {
+                span = span.hull(&needed);
+                ranges.push(range);
+            }
+        }
+        let extent = ir.extent(*ranges.first()?);
+        let reads = ir.find(nest, OpSet::of(&[Op::Index]));
+        for &id in loops.iter().rev() {
+            let Some((_, range)) = only_loop(ir, machine, id).filter(|pair| pair.0 != id) else { continue };
+            let own: Vec<Id> = reads.iter().copied().filter(|&read| ir[read].src[0] == id).collect();
+            let is_trimmed = |read: Id| ranges.iter().any(|&range| reads_at(ir, read, range));
+            if !own.is_empty() && own.into_iter().all(is_trimmed) && ir.extent(range) == extent {
+                ranges.push(range);
+            }
+        }
+        let rows = outer.iter().copied().rfind(|&range| span.limits().any(|limit| ir.varies(limit, range)));
+        let is_steady = |limit: Id| rows.is_none_or(|rows| stride(ir, limit, rows).is_some());
+        span.limits().all(is_steady).then_some(())?;
+        let axes = ranges.iter().filter_map(|&range| ir.axis(range)).collect();
+        let trim = Self {
+            axes,
+            extent,
+            span,
+            alignment: machine.short_loop.div_ceil(2).into(),
+            rows: rows.filter(|&rows| tiled.is_none_or(|tiled| tiled == rows)),
+        };
+        let (_, length) = trim.part(ir, &[]);
+        (estimate(ir, length) <= MOST_KEPT * estimate(ir, extent)).then_some(trim)
+    }
+
+    /// Trims the loops under `root`. `ends` are the first and the last value of the rows in a tile.
+    pub fn apply(&self, ir: &mut Ir, root: Id, ends: &[Id]) -> Id {
+        let (start, length) = self.part(ir, ends);
+        self.axes.iter().fold(root, |root, &axis| {
+            ir.each_loop(root, axis, |ir, closer, range| {
+                let part = ir.range_like(range, length);
+                let counter = if ir.is_zero(start) { part } else { ir.add(start, part) };
+                ir.recount(closer, range, counter, &[part])
+            })
+        })
+    }
+
+    /// The start and the length of the part to keep, which has a masked term on each side that loses any.
+    fn part(&self, ir: &mut Ir, ends: &[Id]) -> (Id, Id) {
+        let extreme = |ir: &mut Ir, limits: &Option<Vec<Id>>, alu: Alu| {
+            let mut values = limits.clone()?;
+            if let Some(rows) = self.rows.filter(|_| !ends.is_empty()) {
+                values = ends.iter().flat_map(|&end| ir.copy(&values, &[(rows, end)])).collect();
+            }
+            values.into_iter().reduce(|a, b| ir.alu(alu, &[a, b]))
+        };
+        let (mut start, mut end) = (ir.int(0), self.extent);
+        if let Some(first) = extreme(ir, &self.span.from, Alu::Min) {
+            let first = ir.min(first, self.extent);
+            let before = ir.sub(first, 1);
+            let before = ir.max(before, 0);
+            let steps = ir.div(before, self.alignment);
+            start = ir.mul(steps, self.alignment);
+        }
+        if let Some(limit) = extreme(ir, &self.span.below, Alu::Max) {
+            let masked = ir.max(limit, start);
+            let after = ir.add(masked, 1);
+            let after = ir.round_up(after, self.alignment);
+            end = ir.min(after, end);
+        }
+        let length = ir.sub(end, start);
+        let length = ir.max(length, 0);
+        (ir.simplify(start), ir.simplify(length))
+    }
+}
+
+/// The closer and the range of a long reduction over one range, or of the loop that fills a long row of scratch.
+fn only_loop(ir: &Ir, machine: &Machine, id: Id) -> Option<(Id, Id)> {
+    let closer = if ir[id].op == Op::Bufferize { ir[id].src[1] } else { id };
+    let [range] = *ir.closed(closer) else { return None };
+    let body = &ir[ir[closer].src[0]];
+    let fills_in_order = || body.op == Op::Store && ir[body.src[0]].src[..2] == [ir[id].src[0], range];
+    (ir.is_fixed(ir.extent(range))
+        && trips(ir, range) >= 4.0 * f64::from(machine.short_loop)
+        && (closer == id || fills_in_order()))
+    .then_some((closer, range))
+}
+
+/// The span outside which one term of a reduction does as well as all.
+fn needed(ir: &Ir, reduce: Id, values: &Values) -> Option<Span> {
+    let mut span = Span::EMPTY;
+    for (slot, &term) in ir.slots(reduce).into_iter().zip(ir.body(reduce)) {
+        let masked = match slot {
+            Slot::Value(Reducer::Max | Reducer::Min) => values.of(ir, term)?,
+            // The language lets a zero factor hide one that is not finite.
+            Slot::Value(Reducer::Sum) => {
+                let factors = ir.as_binary(term, Alu::Mul).into_iter().flat_map(<[Id; 2]>::from);
+                factors.chain([term]).find_map(|id| values.of(ir, id).filter(Masked::is_zero_or_nan))?
+            }
+            _ => return None,
+        };
+        span = span.hull(&masked.span);
+    }
+    span.limits().next().is_some().then(|| span.clone())
+}

@@ -1,0 +1,54 @@
+//! Register tiles, packing, routines, and the shapes that contractions are looped over in.
+
+use crate::check::Case;
+
+#[test]
+fn a_convolution_is_one_contraction_over_its_whole_picture() {
+    let case = Case::new(
+        "fn f<H, W, C, K, O>(x: &Tensor<f32, H, W, C>, w: &Tensor<f32, K, K, C, O>) -> Tensor<f32, H, W, O> {
+            tensor([H, W, O], |i, j, o| {
+                sum([K, K, C], |p, q, c| x.get([i + p - 1, j + q - 1, c]).unwrap_or(0.0) * w[[p, q, c, o]]).relu()
+            })
+        }",
+    );
+    case.check(
+        "the broadcast operand packed",
+        &[&[3, 5, 5, 3, 18], &[2, 2, 0, 3, 2], &[2, 2, 3, 0, 2], &[1, 1, 9, 1, 1]],
+    );
+    assert!(case.plan(&[7, 7, 512, 3, 512]).scratch_bytes < 1 << 20);
+}
+
+#[test]
+fn narrow_pictures_with_many_filters_merge_their_columns() {
+    Case::new(
+        "fn f<C, H, W, O>(x: &Tensor<f32, C, H, W>, w: &Tensor<f32, O, C, 2, 2>) -> Tensor<f32, O, H, W> {
+            tensor([O, H, W], |o, i, j| sum(|c, p, q| x.get([c, i + p - 1, j + q]).unwrap_or(0.0) * w[[o, c, p, q]]))
+        }",
+    )
+    .check("a contraction", &[&[2, 3, 4, 193]]);
+}
+
+#[test]
+fn routines_serve_products_of_any_layout_and_prologue() {
+    for (elem, product) in
+        [("f32", "a.t().matmul(b)"), ("f64", "a.t().matmul(b)"), ("f32", "(a.t() + 1.0).matmul(b.abs())")]
+    {
+        Case::new(&format!(
+            "fn f<K, M, N>(a: &Tensor<{elem}, K, M>, b: &Tensor<{elem}, K, N>) -> Tensor<{elem}, M, N> {{ {product} }}"
+        ))
+        .check("by a routine", &[&[9, 13, 19], &[0, 7, 9], &[1, 1, 1]]);
+    }
+}
+
+#[test]
+fn heads_that_are_merged_afterwards_are_looped_over_apart() {
+    let merged = "q.matmul(q.t()).softmax(-1).matmul(q).permute([1, 0, 2]).reshape([T, H * D])";
+    for (result, kernels) in [(merged.to_owned(), 1), (format!("{merged}.relu()"), 2)] {
+        let case = Case::new(&format!(
+            "fn f<H, T, D>(q: &Tensor<f32, H, T, D>) -> Tensor<f32, T, {{ H * D }}> {{ {result} }}"
+        ));
+        case.check("a contraction", &[&[2, 9, 8], &[3, 1, 2], &[0, 2, 2]]);
+        let plan = case.generic_plan(&[12, 512, 64]);
+        assert!(plan.kernels == kernels && !plan.text.contains("a lane at a time"), "{}", plan.text);
+    }
+}

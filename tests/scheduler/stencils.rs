@@ -1,0 +1,55 @@
+//! Overlapped tiles, and transposes.
+
+use crate::check::Case;
+
+const OVERLAPPED: &str = "overlapped tiles";
+
+#[test]
+fn a_costly_value_under_a_stencil_is_kept_in_overlapped_tiles() {
+    let case = Case::new(
+        "fn f<H, W>(x: &Tensor<f32, H, W>) -> Tensor<f32, H, W> {
+            let e = x.exp();
+            tensor([H, W], |i, j| sum([3, 3], |p, q| e.get([i + p - 1, j + q - 1]).unwrap_or(0.0)))
+        }",
+    );
+    case.check("", &[&[40, 5], &[1, 1], &[0, 3], &[3, 0]]);
+    let plan = case.plan(&[4096, 4096]);
+    assert!(
+        plan.kernels == 1 && plan.scratch_bytes < 1 << 20 && plan.text.contains(OVERLAPPED),
+        "{}",
+        plan.text
+    );
+}
+
+#[test]
+fn stencils_chain_and_stride() {
+    Case::new(
+        "fn f<B, H, W>(x: &Tensor<f32, B, H, W>) -> Tensor<f32, B, { H / 2 }, W> {
+            let e = x.tanh();
+            let s = tensor([B, H, W], |b, i, j| (e.get([b, i - 1, j]).unwrap_or(1.0) + e[[b, i, j]]).sin());
+            tensor([B, H / 2, W], |b, i, j| s[[b, 2 * i, j]] + s[[b, 2 * i + 1, j]] + s[[b, 2 * i, W - 1 - j]])
+        }",
+    )
+    .check(OVERLAPPED, &[&[2, 19, 3], &[1, 70, 2], &[1, 1, 1]]);
+}
+
+#[test]
+fn a_filter_has_overlapped_tiles_too() {
+    Case::new(
+        "fn f<N>(x: &Tensor<f32, N>) -> Tensor<f32, { N - 2 }> {
+            let e = x.exp();
+            tensor([N - 2], |i| e[i] + e[i + 1] + e[i + 2])
+        }",
+    )
+    .check(OVERLAPPED, &[&[23], &[2], &[4200]]);
+}
+
+#[test]
+fn a_large_transpose_goes_through_tiles_of_scratch() {
+    Case::new(
+        "fn f<B, M, N>(a: &Tensor<f64, B, M, N>, b: &Tensor<u8, B, N, M>, c: &Tensor<f32, B, N, M>) -> Tensor<f64, B, M, N> {
+            a + b.t() as f64 * c.t() as f64
+        }",
+    )
+    .check("long runs", &[&[2, 13, 10], &[1, 270, 9], &[1, 9, 270], &[1, 0, 3], &[1, 1, 1]]);
+}

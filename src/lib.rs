@@ -122,8 +122,13 @@ macro_rules! kernel {
 /// What generated code names. None of it is a stable interface.
 #[doc(hidden)]
 pub mod __private {
+    #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
+    pub use morok_macros::for_aarch64 as for_architecture;
     pub use morok_macros::for_other;
-    #[cfg(not(target_arch = "x86_64"))]
+    #[cfg(not(any(
+        target_arch = "x86_64",
+        all(target_arch = "aarch64", target_feature = "neon", target_endian = "little")
+    )))]
     pub use morok_macros::for_other as for_architecture;
     #[cfg(target_arch = "x86_64")]
     pub use morok_macros::for_x86_64 as for_architecture;

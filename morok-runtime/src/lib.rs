@@ -29,6 +29,8 @@ pub mod support {
     pub use crate::device::{Is, NewTensor};
     pub use crate::launch::{Call, Frame, InlineCall, Launch, buffer, bytes};
     pub use crate::simd;
+    #[cfg(feature = "jit")]
+    pub use crate::{call::Callable, call::Foreign, call::prefers_jit, launch::ForeignTask};
     pub use std::option::Option::{None, Some};
     pub use std::string::String;
 }

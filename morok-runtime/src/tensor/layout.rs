@@ -30,6 +30,15 @@ impl Layout {
         Self { shape, strides, offset: 0 }
     }
 
+    /// The layout of another library's array, from its element whose subscripts are all zero.
+    #[cfg(any(feature = "faer", feature = "nalgebra", feature = "ndarray"))]
+    #[inline]
+    pub(crate) fn foreign(sizes: &[usize], strides: &[isize]) -> Result<Self, Error> {
+        let mut layout = Self { shape: Shape::new(sizes)?, strides: [0; MAX_RANK], offset: 0 };
+        layout.strides[..sizes.len()].copy_from_slice(strides);
+        Ok(layout)
+    }
+
     /// A layout whose positions are all below `len`.
     pub(crate) fn strided(
         len: usize,

@@ -98,6 +98,18 @@ macro_rules! counts {
 #[cfg(feature = "cuda")]
 pub(crate) use {counts, movements};
 
+/// Views have these methods too. None copies an element.
+///
+/// ```
+/// # use morok_runtime as morok;
+/// let t = morok::Tensor::from_vec([2, 3], vec![1, 2, 3, 4, 5, 6])?;
+/// assert_eq!(t.t().to_vec(), [1, 4, 2, 5, 3, 6]);
+/// assert_eq!(t.permute([1, 0])?, t.t());
+/// assert_eq!(t.reshape([3, 2])?.index_axis(0, 1)?.to_vec(), [3, 4]);
+/// assert_eq!(t.narrow(1, 1, 2)?.to_vec(), [2, 3, 5, 6]);
+/// assert_eq!(t.step_by(1, 2)?.flip(0)?.to_vec(), [4, 6, 1, 3]);
+/// # Ok::<(), morok::Error>(())
+/// ```
 impl<T> Tensor<T> {
     counts!();
     movements!(self: &Self => View<'_, T>, self.view(), layout);

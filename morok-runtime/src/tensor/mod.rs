@@ -41,7 +41,7 @@ fn shape_of_bytes<T: Element>(sizes: &[usize], bytes: &[u8]) -> Result<Shape, Er
 
 /// The value, for a method that is documented to panic with the error's message.
 #[track_caller]
-fn or_panic<T>(result: Result<T, Error>) -> T {
+pub(crate) fn or_panic<T>(result: Result<T, Error>) -> T {
     match result {
         Ok(value) => value,
         Err(error) => panic!("{error}"),

@@ -13,6 +13,19 @@ use crate::{Element, Error};
 ///
 /// Its rank and sizes are values, which a kernel checks when it is called. Wherever a method takes a shape,
 /// an array or a slice of `usize` will do.
+///
+/// ```
+/// # use morok_runtime as morok;
+/// use morok::Tensor;
+///
+/// let mut t = Tensor::from_vec([2, 3], vec![1, 2, 3, 4, 5, 6])?;
+/// t[[0, 1]] = 20;
+/// assert_eq!((t.shape(), t.rank(), t.len()), (&[2, 3][..], 2, 6));
+/// assert_eq!((t.get([1, 2]), t.get([2, 0])), (Some(&6), None));
+/// assert_eq!(t.iter().sum::<i32>(), 39);
+/// assert_eq!(t.into_shape([3, 2])?.into_vec(), [1, 20, 3, 4, 5, 6]);
+/// # Ok::<(), morok::Error>(())
+/// ```
 pub struct Tensor<T> {
     /// Holds an initialised `T`, which is an [`Element`], for each index of its shape.
     pub(crate) storage: Storage,
@@ -40,6 +53,13 @@ impl<T: Element> Tensor<T> {
 
     /// Copies row-major elements from their bytes, in the machine's byte order and at any alignment.
     ///
+    /// ```
+    /// # use morok_runtime as morok;
+    /// let t = morok::Tensor::<f32>::from_bytes([1], &1.5f32.to_ne_bytes())?;
+    /// assert_eq!(t[0], 1.5);
+    /// # Ok::<(), morok::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If the shape takes another number of bytes, a `bool` is neither 0 nor 1, or there is no memory.
     pub fn from_bytes(shape: impl AsRef<[usize]>, bytes: &[u8]) -> Result<Self, Error> {
@@ -59,6 +79,15 @@ impl<T: Element> Tensor<T> {
 
     /// A tensor of zeros, or of `false`.
     ///
+    /// ```
+    /// # use morok_runtime as morok;
+    /// use morok::Tensor;
+    ///
+    /// assert_eq!(Tensor::<u8>::try_zeros([2])?.as_slice(), [0, 0]);
+    /// assert!(Tensor::<u8>::try_zeros([usize::MAX, 2]).is_err());
+    /// # Ok::<(), morok::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If the shape has more than 8 axes or overflows, or there is no memory.
     pub fn try_zeros(shape: impl AsRef<[usize]>) -> Result<Self, Error> {
@@ -68,6 +97,11 @@ impl<T: Element> Tensor<T> {
     }
 
     /// A tensor whose elements are all `value`.
+    ///
+    /// ```
+    /// # use morok_runtime as morok;
+    /// assert_eq!(morok::Tensor::full([2, 1], 0.5f32).as_slice(), [0.5, 0.5]);
+    /// ```
     ///
     /// # Panics
     /// Where [`Self::try_full`] fails.
@@ -85,6 +119,12 @@ impl<T: Element> Tensor<T> {
     }
 
     /// The tensor of `element(index)`, which is called in row-major order.
+    ///
+    /// ```
+    /// # use morok_runtime as morok;
+    /// let identity = morok::Tensor::from_fn([2, 2], |[i, j]| i == j);
+    /// assert_eq!(identity.as_slice(), [true, false, false, true]);
+    /// ```
     ///
     /// # Panics
     /// Where [`Self::try_from_fn`] fails.
@@ -211,6 +251,26 @@ impl<T: Copy> Tensor<T> {
         let (data, len) = (self.data(), self.len());
         // SAFETY: these are the tensor's elements, which dropping it does not touch.
         unsafe { self.storage.block.take_vec(data, len) }
+    }
+}
+
+#[cfg(any(feature = "candle", feature = "ndarray"))]
+impl<T: Element> Tensor<T> {
+    /// A vector that ends with the elements, and the index of the first. Where it can take over the tensor's
+    /// memory, they stay in place, after the padding that aligns them.
+    pub(crate) fn into_padded_vec(mut self) -> (Vec<T>, usize) {
+        let (base, len) = (self.storage.block.base().cast::<T>(), self.len());
+        let padding = self.data().addr().get() - base.addr().get();
+        if !padding.is_multiple_of(size_of::<T>()) {
+            return (self.into_vec(), 0);
+        }
+        let start = padding / size_of::<T>();
+        // SAFETY: the block has room for `start` aligned elements before the tensor's, and they are initialised
+        // here. Dropping the tensor touches none of them.
+        unsafe {
+            (0..start).for_each(|n| base.add(n).write(T::default()));
+            (self.storage.block.take_vec(base, start + len), start)
+        }
     }
 }
 

@@ -87,6 +87,13 @@ impl Deref for Shape {
 /// are arrays too, or a slice or vector, whose indices are slices.
 ///
 /// The trait is sealed.
+///
+/// ```
+/// # use morok_runtime as morok;
+/// let shape = vec![2, 2];
+/// let t = morok::Tensor::from_fn(&shape, |index| index.iter().sum::<usize>() as u8);
+/// assert_eq!(t.as_slice(), [0, 1, 1, 2]);
+/// ```
 pub trait Indices: AsRef<[usize]> + Sealed {
     /// The subscripts of one element.
     type Index<'a>;

@@ -7,6 +7,16 @@ use super::{Layout, Shape, Tensor, copy, or_panic, shape_of_bytes};
 use crate::{Element, Error};
 
 /// Borrowed elements, with a shape and any strides: transposed, stepped, negative or zero.
+///
+/// ```
+/// # use morok_runtime as morok;
+/// let data = [1, 2, 3, 4, 5, 6];
+/// let column = morok::View::from_slice([2, 3], &data)?.index_axis(1, 2)?;
+/// assert_eq!((column.shape(), column.strides()), (&[2][..], &[3][..]));
+/// assert!(!column.is_contiguous());
+/// assert_eq!(column.to_tensor().as_slice(), [3, 6]);
+/// # Ok::<(), morok::Error>(())
+/// ```
 pub struct View<'a, T> {
     /// Each position of the layout, counted from here, holds a `T`, which is an [`Element`].
     base: NonNull<T>,
@@ -17,6 +27,16 @@ pub struct View<'a, T> {
 /// Exclusively borrowed elements, with a shape and any strides that keep them apart.
 ///
 /// The methods that derive another view consume this one. To keep it, call them on [`Self::view_mut`].
+///
+/// ```
+/// # use morok_runtime as morok;
+/// let mut data = [0; 4];
+/// let mut matrix = morok::ViewMut::from_slice([2, 2], &mut data)?;
+/// matrix.view_mut().t()[[0, 1]] = 7;
+/// matrix[[0, 0]] = 1;
+/// assert_eq!(data, [1, 0, 7, 0]);
+/// # Ok::<(), morok::Error>(())
+/// ```
 pub struct ViewMut<'a, T> {
     /// No two indices have one position. A copy of it must not outlive a borrow of `self`.
     pub(crate) elements: View<'a, T>,
@@ -49,6 +69,13 @@ impl<'a, T: Element> View<'a, T> {
 
     /// The view whose element `[i, j, …]` is `data[offset + i * strides[0] + j * strides[1] + …]`.
     ///
+    /// ```
+    /// # use morok_runtime as morok;
+    /// let windows = morok::View::strided(&[1, 2, 3, 4], 0, [3, 2], [1, 1])?;
+    /// assert_eq!(windows.to_vec(), [1, 2, 2, 3, 3, 4]);
+    /// # Ok::<(), morok::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If an element would lie outside `data`, or the shape and the strides differ in rank.
     pub fn strided(
@@ -63,6 +90,12 @@ impl<'a, T: Element> View<'a, T> {
     }
 
     /// Borrows row-major elements as their bytes, in the machine's byte order.
+    ///
+    /// ```
+    /// # use morok_runtime as morok;
+    /// assert_eq!(morok::View::<i8>::from_bytes([2], &[1, 255])?.to_vec(), [1, -1]);
+    /// # Ok::<(), morok::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If the shape takes another number of bytes, a `bool` is neither 0 nor 1, or the bytes are not aligned
@@ -85,7 +118,7 @@ impl<'a, T: Element> View<'a, T> {
 impl<'a, T> View<'a, T> {
     /// # Safety
     /// `T` must be an [`Element`], and each position of the layout must be valid for reads during `'a`.
-    pub(super) unsafe fn new(base: NonNull<T>, layout: Layout) -> Self {
+    pub(crate) unsafe fn new(base: NonNull<T>, layout: Layout) -> Self {
         Self { base, layout, borrow: PhantomData }
     }
 
@@ -133,6 +166,13 @@ impl<'a, T> View<'a, T> {
     /// Repeats the elements to fill `shape`, as NumPy broadcasts: along new leading axes, and along axes of
     /// size 1.
     ///
+    /// ```
+    /// # use morok_runtime as morok;
+    /// let rows = morok::View::from_slice([2], &[1, 2])?.broadcast([3, 2])?;
+    /// assert_eq!(rows.to_vec(), [1, 2, 1, 2, 1, 2]);
+    /// # Ok::<(), morok::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If another axis differs.
     pub fn broadcast(&self, shape: impl AsRef<[usize]>) -> Result<Self, Error> {
@@ -174,6 +214,15 @@ impl<'a, T: Element> ViewMut<'a, T> {
 
     /// The view whose element `[i, j, …]` is `data[offset + i * strides[0] + j * strides[1] + …]`.
     ///
+    /// ```
+    /// # use morok_runtime as morok;
+    /// let mut data = [0; 4];
+    /// let mut diagonal = morok::ViewMut::strided(&mut data, 0, [2], [3])?;
+    /// diagonal[1] = 5;
+    /// assert_eq!(data, [0, 0, 0, 5]);
+    /// # Ok::<(), morok::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// As [`View::strided`], or if two elements would be one.
     pub fn strided(
@@ -192,7 +241,7 @@ impl<'a, T: Element> ViewMut<'a, T> {
 impl<T> ViewMut<'_, T> {
     /// # Safety
     /// As for [`View::new`]; the positions must also be distinct, and valid for writes.
-    pub(super) unsafe fn new(base: NonNull<T>, layout: Layout) -> Self {
+    pub(crate) unsafe fn new(base: NonNull<T>, layout: Layout) -> Self {
         // SAFETY: passed on to the caller.
         Self { elements: unsafe { View::new(base, layout) }, borrow: PhantomData }
     }

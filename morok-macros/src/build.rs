@@ -73,6 +73,21 @@ fn for_gpu(function: &Function) -> Option<String> {
     program.has_fixed_sequence().then(|| program.sequence(&[]).to_image(&morok_core::render::cuda(&program)))
 }
 
+/// Whether rustc is building the user's crate without optimising it. No `cfg` tells, and the runtime may have
+/// another profile, so this reads the command line of the compiler that has loaded the macro.
+pub fn is_unoptimised() -> bool {
+    let mut is_zero = None;
+    for argument in std::env::args_os().skip(1) {
+        let argument = argument.to_string_lossy();
+        match argument.trim_start_matches("--codegen=").trim_start_matches("-C") {
+            "--crate-name" => is_zero = is_zero.or(Some(true)),
+            "-O" => is_zero = Some(false),
+            option => is_zero = option.strip_prefix("opt-level=").map(|value| value == "0").or(is_zero),
+        }
+    }
+    is_zero.unwrap_or(false)
+}
+
 /// Maps `work` over `jobs`, on as many threads as there are processors.
 fn in_parallel<J: Sync, R: Send + Sync>(jobs: &[J], work: impl Fn(&J) -> R + Sync) -> Vec<R> {
     let results: Vec<OnceLock<R>> = jobs.iter().map(|_| OnceLock::new()).collect();

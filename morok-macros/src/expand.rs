@@ -8,7 +8,7 @@ use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 
-use crate::build::Build;
+use crate::build::{Build, is_unoptimised};
 use crate::checks::Checks;
 use crate::interface::{Interface, Role, leaves, local, nest, relocate};
 
@@ -135,10 +135,10 @@ impl Expansion<'_> {
                 let module = local(isa);
                 quote!((#isa, #module::run))
             });
-            let cuda = cuda.iter();
+            let (cuda, unoptimised) = (cuda.iter(), is_unoptimised().then(|| quote!(.unoptimised())));
             (
                 quote!(#(#modules)*),
-                quote!(#support::Kernel::new(#graph, #debug, &[#(#entries),*]) #(.with_cuda(#cuda))*),
+                quote!(#support::Kernel::new(#graph, #debug, &[#(#entries),*]) #(.with_cuda(#cuda))* #unoptimised),
             )
         };
         quote! {

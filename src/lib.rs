@@ -65,6 +65,36 @@
 pub use morok_macros::compile;
 #[cfg(feature = "cuda")]
 pub use morok_runtime::cuda::{self, CudaTensor};
+/// Kernels as operations on candle's tensors.
+///
+/// ```
+/// use morok::candle::{CustomOp, Inputs, Operation};
+///
+/// morok::kernel! {
+///     fn row_sums<M, N>(x: &Tensor<f32, M, N>) -> Tensor<f32, M> {
+///         x.sum_axis(1)
+///     }
+/// }
+///
+/// struct RowSums;
+///
+/// impl Operation for RowSums {
+///     type Output = f32;
+///
+///     fn run<D: morok::Device>(&self, inputs: &impl Inputs<D>) -> Result<D::Tensor<f32>, morok::Error> {
+///         row_sums(&inputs.get(0)?)
+///     }
+/// }
+///
+/// let x = candle_core::Tensor::new(&[[1.0f32, 2.0], [3.0, 4.0]], &candle_core::Device::Cpu)?;
+/// assert_eq!(RowSums.apply(&[&x])?.to_vec1::<f32>()?, [3.0, 7.0]);
+/// assert_eq!(x.t()?.apply_op1(CustomOp(RowSums))?.to_vec1::<f32>()?, [4.0, 6.0]);
+/// # Ok::<(), candle_core::Error>(())
+/// ```
+#[cfg(feature = "candle")]
+pub use morok_runtime::interop::candle;
+#[cfg(feature = "safetensors")]
+pub use morok_runtime::interop::safetensors;
 #[cfg(feature = "jit")]
 pub use morok_runtime::jit;
 pub use morok_runtime::{
@@ -142,6 +172,15 @@ mod manual {
     mod readme {}
     #[doc = include_str!("../docs/host.md")]
     mod host {}
+    #[cfg(all(
+        feature = "candle",
+        feature = "faer",
+        feature = "nalgebra",
+        feature = "ndarray",
+        feature = "safetensors"
+    ))]
+    #[doc = include_str!("../docs/interop.md")]
+    mod interop {}
     #[doc = include_str!("../docs/language.md")]
     mod language {}
     #[doc = include_str!("../docs/numpy.md")]

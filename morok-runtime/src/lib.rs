@@ -6,6 +6,7 @@ pub mod cuda;
 mod device;
 mod element;
 mod error;
+pub mod interop;
 #[cfg(feature = "jit")]
 pub mod jit;
 mod launch;

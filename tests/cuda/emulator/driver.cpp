@@ -1,0 +1,252 @@
+// A stand-in for NVIDIA's driver and for NVRTC, which runs CUDA source on the CPU.
+//
+// It has the functions that Morok and cudarc call, under their names in cuda.h and nvrtc.h. To compile is to run
+// ./compile, which is beside this library; a "cubin" is the path of the shared object that it makes. Work is done
+// as it is queued.
+//
+// EMULATOR_FAIL="function code" makes a function fail, and EMULATOR_VERSION is the driver's version of CUDA.
+
+#include <dlfcn.h>
+#include <setjmp.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+#include <map>
+#include <mutex>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "launch.h"
+#include "ptx.h"
+
+namespace {
+
+enum { INVALID_VALUE = 1, OUT_OF_MEMORY = 2, INVALID_CONTEXT = 201, NOT_FOUND = 500, LAUNCH_FAILED = 719 };
+
+const size_t MEMORY_BYTES = size_t(4) << 30;
+const int MOST_SHARED_BYTES = 227 << 10;
+
+std::mutex gpu;
+std::map<char*, size_t> allocations;
+size_t allocated;
+thread_local void* context;
+std::atomic<long> handles{16};
+
+struct Function {
+    void (*run)(Launch*);
+    unsigned most_shared_bytes = 48 << 10;
+};
+
+struct Program {
+    std::string source, log, cubin;
+};
+
+int injected(const char* function) {
+    const char* failure = getenv("EMULATOR_FAIL");
+    const size_t length = strlen(function);
+    return failure && !strncmp(failure, function, length) && failure[length] == ' ' ? atoi(failure + length) : 0;
+}
+
+bool is_allocated(char* address, size_t bytes) {
+    auto after = allocations.upper_bound(address);
+    return after != allocations.begin() && (--after, address + bytes <= after->first + after->second);
+}
+
+// The threads of a block that has collective operations are fibers, each of which runs until it must wait.
+struct Fiber {
+    jmp_buf registers;
+    bool is_done;
+};
+
+jmp_buf scheduler;
+Fiber fibers[1024];
+unsigned fibers_made;
+Launch* running;
+void (*kernel)(Launch*);
+
+void yield() {
+    if (!_setjmp(fibers[running->thread].registers)) _longjmp(scheduler, 1);
+}
+
+void serve() {
+    for (;;) {
+        yield();
+        kernel(running);
+        fibers[running->thread].is_done = true;
+        running->progress++;
+    }
+}
+
+void make_fiber() {
+    ucontext_t fiber;
+    getcontext(&fiber);
+    fiber.uc_stack = {malloc(1 << 20), 0, 1 << 20};
+    makecontext(&fiber, serve, 0);
+    running->thread = fibers_made++;
+    if (!_setjmp(scheduler)) setcontext(&fiber);
+}
+
+void resume(unsigned thread) {
+    running->thread = thread;
+    if (!_setjmp(scheduler)) _longjmp(fibers[thread].registers, 1);
+}
+
+// Whether every thread came to its end.
+bool run_block() {
+    while (fibers_made < running->threads) make_fiber();
+    for (unsigned thread = 0; thread < running->threads; thread++) fibers[thread].is_done = false;
+    for (bool is_waiting = true; is_waiting;) {
+        const unsigned long before = running->progress;
+        is_waiting = false;
+        for (unsigned thread = 0; thread < running->threads; thread++) {
+            if (!fibers[thread].is_done) resume(thread);
+            is_waiting |= !fibers[thread].is_done;
+        }
+        if (running->progress == before) return fibers_made = 0, false;
+    }
+    return true;
+}
+
+int copy_out(const std::string& text, char* to) {
+    memcpy(to, text.c_str(), text.size() + 1);
+    return 0;
+}
+
+}  // namespace
+
+#define ANY_TIME if (int code = injected(__func__)) return code
+#define IN_CONTEXT ANY_TIME; if (!context) return INVALID_CONTEXT; std::lock_guard<std::mutex> lock(gpu)
+
+extern "C" {
+
+int cuInit(unsigned) { ANY_TIME; return 0; }
+int cuGetErrorString(int, const char** text) { *text = "an emulated failure"; return 0; }
+int cuDeviceGetCount(int* count) { *count = 2; return 0; }
+int cuDeviceGet(int* device, int ordinal) { *device = ordinal; return 0; }
+int cuDeviceGetName(char* name, int, int) { return copy_out("an emulated GPU", name); }
+int cuDeviceTotalMem_v2(size_t* bytes, int) { *bytes = MEMORY_BYTES; return 0; }
+int cuDevicePrimaryCtxRetain(long* handle, int device) { *handle = device + 1; return 0; }
+int cuDevicePrimaryCtxRelease_v2(int) { return 0; }
+int cuCtxGetCurrent(void** handle) { *handle = context; return 0; }
+int cuCtxSetCurrent(void* handle) { context = handle; return 0; }
+int cuCtxSynchronize() { IN_CONTEXT; return 0; }
+int cuStreamCreate(long* stream, unsigned) { IN_CONTEXT; *stream = handles++; return 0; }
+int cuStreamDestroy_v2(void*) { IN_CONTEXT; return 0; }
+int cuStreamSynchronize(void*) { IN_CONTEXT; return 0; }
+int cuStreamWaitEvent(void*, void*, unsigned) { IN_CONTEXT; return 0; }
+int cuEventCreate(long* event, unsigned) { IN_CONTEXT; *event = handles++; return 0; }
+int cuEventRecord(void*, void*) { IN_CONTEXT; return 0; }
+int cuEventDestroy_v2(void*) { IN_CONTEXT; return 0; }
+
+int cuDriverGetVersion(int* version) {
+    *version = getenv("EMULATOR_VERSION") ? atoi(getenv("EMULATOR_VERSION")) : 13000;
+    return 0;
+}
+
+int cuDeviceGetAttribute(int* value, int attribute, int) {
+    enum { MAJOR = 75, MINOR = 76, SHARED_OPT_IN = 97, MEMORY_POOLS = 115 };
+    const std::map<int, int> values{{MAJOR, 9}, {MINOR, 0}, {SHARED_OPT_IN, MOST_SHARED_BYTES}, {MEMORY_POOLS, 1}};
+    return values.count(attribute) ? *value = values.at(attribute), 0 : INVALID_VALUE;
+}
+
+int cuMemAllocAsync(char** address, size_t bytes, void*) {
+    IN_CONTEXT;
+    if (bytes > MEMORY_BYTES - allocated || posix_memalign((void**)address, 256, bytes)) return OUT_OF_MEMORY;
+    memset(*address, POISON, bytes);
+    allocated += allocations[*address] = bytes;
+    return 0;
+}
+
+int cuMemFreeAsync(char* address, void*) {
+    IN_CONTEXT;
+    if (!allocations.count(address)) abort();
+    allocated -= allocations[address];
+    allocations.erase(address);
+    free(address);
+    return 0;
+}
+
+int cuMemcpyHtoDAsync_v2(char* to, const void* from, size_t bytes, void*) {
+    IN_CONTEXT;
+    return is_allocated(to, bytes) ? memcpy(to, from, bytes), 0 : INVALID_VALUE;
+}
+
+int cuMemcpyDtoHAsync_v2(void* to, char* from, size_t bytes, void*) {
+    IN_CONTEXT;
+    return is_allocated(from, bytes) ? memcpy(to, from, bytes), 0 : INVALID_VALUE;
+}
+
+int cuMemsetD8Async(char* to, unsigned char value, size_t bytes, void*) {
+    IN_CONTEXT;
+    return is_allocated(to, bytes) ? memset(to, value, bytes), 0 : INVALID_VALUE;
+}
+
+int cuModuleLoadData(void** module, const char* path) {
+    IN_CONTEXT;
+    *module = dlopen(path, RTLD_NOW);
+    unlink(path);
+    return *module ? 0 : (fprintf(stderr, "%s\n", dlerror()), INVALID_VALUE);
+}
+
+int cuModuleUnload(void* module) { IN_CONTEXT; return dlclose(module); }
+
+int cuModuleGetFunction(Function** function, void* module, const char* name) {
+    IN_CONTEXT;
+    void* run = dlsym(module, (std::string("run_") + name).c_str());
+    return run ? *function = new Function{(void (*)(Launch*))run}, 0 : NOT_FOUND;
+}
+
+int cuFuncSetAttribute(Function* function, int attribute, int value) {
+    IN_CONTEXT;
+    enum { MOST_DYNAMIC_SHARED_BYTES = 8 };
+    if (attribute != MOST_DYNAMIC_SHARED_BYTES || value > MOST_SHARED_BYTES) return INVALID_VALUE;
+    function->most_shared_bytes = value;
+    return 0;
+}
+
+int cuLaunchKernel(Function* function, unsigned blocks, unsigned grid_y, unsigned grid_z, unsigned threads,
+                   unsigned block_y, unsigned block_z, unsigned shared_bytes, void*, void** arguments, void**) {
+    IN_CONTEXT;
+    if (blocks - 1 >= 0x7fffffff || threads - 1 >= 1024 || grid_y * grid_z * block_y * block_z != 1 ||
+        shared_bytes > function->most_shared_bytes)
+        return INVALID_VALUE;
+    Launch launch{};
+    launch.arguments = arguments, launch.threads = threads, launch.shared_bytes = shared_bytes;
+    launch.yield = yield, launch.execute = execute;
+    running = &launch, kernel = function->run;
+    for (launch.block = 0; launch.block < blocks; launch.block++)
+        if (!run_block()) return LAUNCH_FAILED;
+    return 0;
+}
+
+int nvrtcVersion(int* major, int* minor) { *major = 13, *minor = 0; return 0; }
+int nvrtcGetNumSupportedArchs(int* count) { *count = 1; return 0; }
+int nvrtcGetSupportedArchs(int* architectures) { *architectures = 90; return 0; }
+int nvrtcCreateProgram(Program** program, const char* source) { *program = new Program{source, "", ""}; return 0; }
+int nvrtcDestroyProgram(Program** program) { delete *program; return 0; }
+int nvrtcGetProgramLogSize(Program* program, size_t* size) { *size = program->log.size() + 1; return 0; }
+int nvrtcGetProgramLog(Program* program, char* log) { return copy_out(program->log, log); }
+int nvrtcGetCUBINSize(Program* program, size_t* size) { *size = program->cubin.size() + 1; return 0; }
+int nvrtcGetCUBIN(Program* program, char* cubin) { return copy_out(program->cubin, cubin); }
+int nvrtcGetPTXSize(Program*, size_t*) { return 1; }
+int nvrtcGetPTX(Program*, char*) { return 1; }
+
+int nvrtcCompileProgram(Program* program, int, const char**) {
+    ANY_TIME;
+    enum { COMPILATION = 6 };
+    const std::string folder = getenv("MOROK_NVRTC");
+    const std::string name = folder + "/" + std::to_string(getpid()) + "-" + std::to_string(handles++);
+    std::ofstream(name + ".cu") << program->source;
+    const bool failed = system(("sh '" + folder + "/compile' '" + name + "' 2>'" + name + ".log'").c_str());
+    program->log = (std::stringstream() << std::ifstream(name + ".log").rdbuf()).str();
+    program->cubin = name + ".so";
+    unlink((name + ".log").c_str());
+    return failed ? COMPILATION : 0;
+}
+}

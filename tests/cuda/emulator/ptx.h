@@ -1,0 +1,78 @@
+// The instructions of inline PTX. Each is known by its whole text, so its operands must be in the manual's order.
+
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <string_view>
+
+#include "launch.h"
+
+inline float from_f32(word64 bits) { return __builtin_bit_cast(float, (unsigned)bits); }
+inline float from_f16(word64 bits) { return __builtin_bit_cast(_Float16, (unsigned short)bits); }
+inline float from_bf16(word64 bits) { return from_f32(bits << 16); }
+inline unsigned bits_of(float x) { return __builtin_bit_cast(unsigned, x); }
+
+// The operands are four accumulators, four registers of A and two of B. A register holds `packed` neighbours along
+// the depth. Four lanes hold a row of A or a column of B, whose second half is in their next register but one (A) or
+// their next (B).
+inline void mma(const Operand* o, unsigned lane, Share* share, unsigned packed, float (*value)(word64)) {
+    const Offers& offers = share({o[4].get(), o[5].get(), o[6].get(), o[7].get(), o[8].get(), o[9].get()});
+    for (unsigned i = 0; i < 4; i++) {
+        const unsigned row = lane / 4 + i / 2 * 8, column = lane % 4 * 2 + i % 2;
+        double sum = from_f32(o[i].get());
+        for (unsigned k = 0; k < 8 * packed; k++) {
+            const unsigned holder = k / packed % 4, half = k / packed / 4, shift = k % packed * 16;
+            sum += (double)value(offers[row % 8 * 4 + holder][row / 8 + 2 * half] >> shift) *
+                   value(offers[column * 4 + holder][4 + half] >> shift);
+        }
+        o[i].set(bits_of(sum));
+    }
+}
+
+inline void ldmatrix(const Operand* o, unsigned lane, unsigned char* shared, Share* share, bool transposed) {
+    if (o[4].get() % 16) abort();
+    const Offers& rows = share({o[4].get()});
+    for (unsigned matrix = 0; matrix < 4; matrix++) {
+        const auto at = [&](unsigned along) -> word64 {
+            const unsigned row = transposed ? along : lane / 4, column = transposed ? lane / 4 : along;
+            return ((unsigned short*)(shared + rows[8 * matrix + row][0]))[column];
+        };
+        o[matrix].set(at(lane % 4 * 2) | at(lane % 4 * 2 + 1) << 16);
+    }
+}
+
+inline void copy_async(const Operand* o, unsigned char* shared, unsigned bytes) {
+    const word64 to = o[0].get(), from = o[1].get(), present = o[2].get();
+    if (to % bytes || present > bytes || (present && from % bytes)) abort();
+    memset(shared + to, 0, bytes);
+    if (present) memcpy(shared + to, (void*)from, present);
+}
+
+inline void execute(const char* instruction, const Operand* o, unsigned lane, unsigned char* shared, Share* share) {
+#define FRAGMENTS ".f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+#define MATRICES ".shared.b16 {%0, %1, %2, %3}, [%4];"
+    const std::string_view text = instruction;
+    if (text == "cvt.f32.f16 %0, %1;") return o[0].set(bits_of(from_f16(o[1].get())));
+    if (text == "cvt.rn.f16.f32 %0, %1;") return o[0].set(__builtin_bit_cast(unsigned short, (_Float16)from_f32(o[1].get())));
+    if (text == "cvt.rn.bf16.f32 %0, %1;") {
+        const word64 bits = o[1].get();
+        return o[0].set(std::isnan(from_f32(bits)) ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16);
+    }
+    if (text == "cvt.rna.tf32.f32 %0, %1;") {
+        const word64 bits = o[1].get();
+        return o[0].set(std::isfinite(from_f32(bits)) ? (bits + 0x1000) & ~0x1fff : bits);
+    }
+    if (text == "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16" FRAGMENTS) return mma(o, lane, share, 2, from_f16);
+    if (text == "mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16" FRAGMENTS) return mma(o, lane, share, 2, from_bf16);
+    if (text == "mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32" FRAGMENTS) return mma(o, lane, share, 1, from_f32);
+    if (text == "ldmatrix.sync.aligned.m8n8.x4" MATRICES) return ldmatrix(o, lane, shared, share, false);
+    if (text == "ldmatrix.sync.aligned.m8n8.x4.trans" MATRICES) return ldmatrix(o, lane, shared, share, true);
+    if (text == "cp.async.ca.shared.global [%0], [%1], 4, %2;") return copy_async(o, shared, 4);
+    if (text == "cp.async.ca.shared.global [%0], [%1], 8, %2;") return copy_async(o, shared, 8);
+    if (text == "cp.async.cg.shared.global [%0], [%1], 16, %2;") return copy_async(o, shared, 16);
+    // Copies end at once here. The simulator checks that they are waited for.
+    if (text == "cp.async.commit_group;" || text == "cp.async.wait_group %0;") return;
+    fprintf(stderr, "the emulator does not know the instruction `%s`\n", instruction);
+    abort();
+}

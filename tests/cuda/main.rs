@@ -1,0 +1,14 @@
+//! Tensors on a GPU, through the public API.
+//!
+//! The GPU is simulated, unless `MOROK_OFFLOAD` is `gpu`. The suites `language` and `differential` run on it too, from
+//! the files of those names here.
+
+#![cfg(feature = "cuda")]
+
+mod calls;
+mod cases;
+#[cfg(target_os = "linux")]
+mod driver;
+mod sources;
+mod support;
+mod tensors;

@@ -1,0 +1,63 @@
+//! The generated source and the trace, which need no GPU.
+
+use std::process::Command;
+
+use morok::cuda::machine_code;
+use morok::{Error, Target, Tensor, kernel};
+
+use crate::support::*;
+
+kernel!(
+    fn fixed(x: &Tensor<f32, 64, 100>) -> Tensor<f32, 64, 100> {
+        x.softmax(-1)
+    }
+    fn any<M, K, N>(a: &Tensor<f16, M, K>, b: &Tensor<f16, K, N>) -> Tensor<bf16, M, N> {
+        a.matmul(b).sin() as bf16
+    }
+    fn plain(a: &[f32; 4]) -> f32 {
+        a.sum()
+    }
+);
+
+#[test]
+fn nvrtc_alone_compiles_the_source() -> Outcome {
+    let sources = [fixed::source(Target::Cuda)?, any::source(Target::Cuda)?, plain::source(Target::Cuda)?];
+    for source in &sources {
+        assert!(source.contains("__global__") && !source.contains("#include"), "{source}");
+    }
+    if has_nvrtc() {
+        for (source, capability) in sources.iter().flat_map(|source| [(source, 80), (source, 90)]) {
+            assert!(machine_code(source, capability)?.starts_with(b"\x7fELF"));
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn nvrtc_checks_inline_ptx_and_serves_gpus_that_it_does_not_know() -> Outcome {
+    if has_nvrtc() {
+        let nonsense = machine_code(r#"extern "C" __global__ void k() { asm volatile("nonsense;"); }"#, 90);
+        assert!(matches!(nonsense, Err(Error::Internal { .. })), "{nonsense:?}");
+        let for_the_future = machine_code(&fixed::source(Target::Cuda)?, 990)?;
+        assert!(String::from_utf8_lossy(&for_the_future).contains(".entry kernel0"));
+        assert_says(machine_code("", 20), &["compute capability 2.0", "MOROK_NVRTC"]);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_softmax_runs() -> Outcome {
+    assert_eq!(fixed(&gpu().zeros([64, 100])?)?.download()?, Tensor::full([64, 100], 0.01));
+    Ok(())
+}
+
+#[test]
+fn the_trace_shows_every_stage_for_the_gpu() {
+    let mut child = Command::new(std::env::current_exe().unwrap());
+    let output =
+        child.args(["--exact", "sources::a_softmax_runs"]).env("MOROK_DEBUG", "ir").output().unwrap();
+    let trace = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "{trace}");
+    assert!((1..=22).all(|stage| trace.contains(&format!("== stage {stage} "))), "{trace}");
+    assert!(trace.contains("THREAD_ID"), "{trace}");
+}

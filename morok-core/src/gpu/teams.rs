@@ -100,6 +100,8 @@ impl Mapper<'_> {
             let fewest_teams = power_above(rows).min(if rows < 32.0 * PROCESSORS { 8 } else { Gpu::WARP });
             for_occupancy.min(power_below(length / 8.0)).min(BLOCK / fewest_teams)
         };
+        // Shuffles need whole warps, and without rows there is nothing to mask a spare team by.
+        let members = if members > 1 && root.ranges.is_empty() { members.max(Gpu::WARP) } else { members };
         // Smaller blocks spread a few threads with much to do over more multiprocessors.
         let threads = match () {
             () if !self.ir.reaches(root.body, OpSet::CLOSERS) || members > 1 && !is_adjacent => BLOCK,

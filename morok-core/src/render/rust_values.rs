@@ -165,20 +165,7 @@ impl<'a> Names<'a> {
                 let picked = format!("unpack_{}({})[{}]", lane(elem), self.of(src[0]), ir.values(list)[0]);
                 if lane(elem) == elem { picked } else { format!("{picked} as {}", scalar_type(elem)) }
             }
-            Op::Shuffle(list) => {
-                let (held, width) = (lane(elem), i64::from(node.dtype.lanes));
-                let lanes: Vec<String> = ir
-                    .values(list)
-                    .iter()
-                    .map(|lane| format!("{}[{}]", if *lane < width { "a" } else { "b" }, lane % width))
-                    .collect();
-                format!(
-                    "{{ let (a, b) = (unpack_{held}({}), unpack_{held}({})); pack_{held}([{}]) }}",
-                    self.of(src[0]),
-                    self.of(src[1]),
-                    lanes.join(", ")
-                )
-            }
+            Op::Shuffle(list) => format!("shuffle_{}({}, {:?})", lane(elem), self.list(src), ir.values(list)),
             Op::Patch(alu) => {
                 let (rare, usual, x) = (self.of(src[0]), self.of(src[1]), self.of(src[2]));
                 let exact = |x: &str| format!("libm::{}({x} as f64) as {elem}", alu.name());

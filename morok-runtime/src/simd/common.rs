@@ -63,6 +63,14 @@ macro_rules! common_operations {
             pub fn wrap_i8(a: I32) -> I32 { shr_by_i32(shl_by_i32(a, 24), 24) }
             pub fn wrap_i16(a: I32) -> I32 { shr_by_i32(shl_by_i32(a, 16), 16) }
 
+            pub fn shuffle_i32(a: I32, b: I32, lanes: [i32; LANES]) -> I32 {
+                to_bits_f32(shuffle_f32(from_bits_f32(a), from_bits_f32(b), lanes))
+            }
+
+            pub fn shuffle_i64(a: I64, b: I64, lanes: [i32; LANES]) -> I64 {
+                to_bits_f64(shuffle_f64(from_bits_f64(a), from_bits_f64(b), lanes))
+            }
+
             pub fn f32_from_bf16(a: I32) -> F32 { from_bits_f32(shl_by_i32(a, 16)) }
 
             pub fn bf16_from_f32(a: F32) -> I32 {
@@ -191,6 +199,7 @@ macro_rules! baseline_operations {
     () => {
         vector_masks!();
         masked_moves_by_lane!();
+        shuffles_by_lane! { shuffle_f32: f32; shuffle_f64: f64; }
 
         lanewise! {
             mul_add_f32(a: f32, b: f32, c: f32) -> f32 = a.mul_add(b, c);

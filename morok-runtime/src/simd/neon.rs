@@ -21,6 +21,7 @@ vector_masks!();
 masked_moves_by_lane!();
 no_streaming!();
 derived_operations!();
+shuffles_by_lane! { shuffle_f32: f32; shuffle_f64: f64; }
 
 // `fmin` and `fmax` order the zeros and keep NaN, so the fast extremes are a comparison and a choice.
 registerwise! {

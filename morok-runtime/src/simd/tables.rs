@@ -54,6 +54,19 @@ macro_rules! lanewise {
     };
 }
 
+/// Shuffles of four lanes, through arrays.
+macro_rules! shuffles_by_lane {
+    ($($name:ident: $t:ident;)*) => {
+        define! {$(
+            pub fn $name(a: vector!($t), b: vector!($t), lanes: [i32; LANES]) -> vector!($t) {
+                let ([a0, a1, a2, a3], [b0, b1, b2, b3]) = (unpack!($t, a), unpack!($t, b));
+                let (both, [i, j, k, l]) = ([a0, a1, a2, a3, b0, b1, b2, b3], lanes);
+                pack!($t, [both[i as usize % 8], both[j as usize % 8], both[k as usize % 8], both[l as usize % 8]])
+            }
+        )*}
+    };
+}
+
 /// Masked loads, from the plain load of each type. They go lane by lane unless every lane is on.
 macro_rules! masked_loads {
     ($($name:ident: $load:ident($t:ty) -> $vector:ty;)*) => {

@@ -112,6 +112,20 @@ macro_rules! check_casts {
     };
 }
 
+macro_rules! check_shuffles {
+    ($($t:ident: $shuffle:ident;)*) => {$(
+        let values = <$t>::spread();
+        // Every lane of the result is taken from every lane of both vectors, beside various others.
+        for (turn, both) in values.windows(2 * LANES).take(6 * LANES).enumerate() {
+            let lanes: [usize; LANES] = from_fn(|lane| (turn + lane * (1 + 2 * (turn / (2 * LANES)))) % (2 * LANES));
+            let (a, b) = (pack!($t, from_fn(|lane| both[lane])), pack!($t, from_fn(|lane| both[LANES + lane])));
+            for (got, lane) in unpack!($t, $shuffle(a, b, lanes.map(|lane| lane as i32))).into_iter().zip(lanes) {
+                assert_same(got, both[lane], format_args!("{} of {lanes:?}", stringify!($shuffle)));
+            }
+        }
+    )*};
+}
+
 macro_rules! check_lanes {
     ($($t:ident: $splat:ident $select:ident;)*) => {$(
         let values = [<$t>::edges(), <$t>::spread()].concat();
@@ -184,6 +198,10 @@ macro_rules! operation_tests {
                     i64: splat_i64 select_i64;
                     bool: splat_bool select_bool;
                 }
+            }
+
+            fn shuffles() {
+                check_shuffles! { f32: shuffle_f32; f64: shuffle_f64; i32: shuffle_i32; i64: shuffle_i64; }
             }
 
             fn casts() {

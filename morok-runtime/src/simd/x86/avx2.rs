@@ -161,6 +161,28 @@ define! {
     }
 }
 
+// For constant lanes, LLVM reduces these to the one or two instructions that they need.
+define! {
+    pub fn shuffle_f32(a: F32, b: F32, lanes: [i32; LANES]) -> F32 {
+        let lanes = pack_i32(lanes);
+        let (a, b) = (_mm256_permutevar8x32_ps(a.0, lanes.0), _mm256_permutevar8x32_ps(b.0, lanes.0));
+        blend_f32(shl_by_i32(lanes, 28), F32(b), F32(a))
+    }
+
+    pub fn shuffle_f64(a: F64, b: F64, lanes: [i32; LANES]) -> F64 {
+        let (a, b, I64(low, high)) = (to_bits_f64(a), to_bits_f64(b), i64_from_i32(pack_i32(lanes)));
+        from_bits_f64(I64(pick_pairs(a, b, low), pick_pairs(a, b, high)))
+    }
+
+    /// Four of the 64-bit lanes of two vectors, each moved as two of 32 bits.
+    fn pick_pairs(a: I64, b: I64, lanes: __m256i) -> __m256i {
+        let twice = shl_by_i32(I32(_mm256_shuffle_epi32::<0b10_10_00_00>(lanes)), 1);
+        let halves = add_i32(twice, pack_i32([0, 1, 0, 1, 0, 1, 0, 1]));
+        let from = |v: I64| shuffle_i32(I32(v.0), I32(v.1), unpack_i32(halves));
+        blend_i32(shl_by_i32(halves, 27), from(b), from(a)).0
+    }
+}
+
 narrow_loads! {
     load_u8(a: u8) = _mm256_cvtepu8_epi32(a);
     load_i8(a: i8) = _mm256_cvtepi8_epi32(a);

@@ -214,6 +214,18 @@ define! {
     }
 }
 
+define! {
+    pub fn shuffle_f32(a: F32, b: F32, lanes: [i32; LANES]) -> F32 {
+        F32(_mm512_permutex2var_ps(a.0, pack_i32(lanes).0, b.0))
+    }
+
+    pub fn shuffle_f64(a: F64, b: F64, lanes: [i32; LANES]) -> F64 {
+        let lanes = i64_from_i32(pack_i32(lanes));
+        let from = |v: F64| F64(_mm512_permutex2var_pd(v.0, lanes.0, v.1), _mm512_permutex2var_pd(v.0, lanes.1, v.1));
+        blend_f64(wide_lt_i64(lanes, splat_i64(LANES as i64)), from(a), from(b))
+    }
+}
+
 /// The plain and masked loads of narrow elements, from the masked load of a short register and its widening.
 macro_rules! widening_loads {
     ($($plain:ident, $masked:ident($t:ty) = $widen:ident($load:ident);)*) => {

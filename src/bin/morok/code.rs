@@ -1,0 +1,139 @@
+//! Compiles a function under any schedule, on the back end that would really run it.
+
+use std::cell::OnceCell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use libloading::Library;
+use morok::__private::{Callable, Foreign, Kernel, prefers_jit, simd};
+use morok_core::graph::Function;
+use morok_core::tuning::Tuning;
+use morok_core::{Program, Target};
+
+use crate::call::{Call, Memory};
+use crate::rustc::Rustc;
+use crate::{Result, listed};
+
+/// The instruction set with this name.
+pub fn named(name: &str) -> Result<Target> {
+    let names = || listed(simd::TARGETS.map(|target| target.name));
+    let found = simd::TARGETS.into_iter().find(|target| target.name == name);
+    found.ok_or_else(|| format!("there is no instruction set `{name}`\nhelp: there are {}", names()))
+}
+
+/// The instruction set whose build-time code would run here. A function on plain arrays has only the one that
+/// every processor of its kind has.
+pub fn target(function: &Function) -> Result<Target> {
+    let inline = function.options.inline;
+    if let Some(forced) = variable("MOROK_ISA").filter(|_| !inline) {
+        return named(&forced).map_err(|why| format!("MOROK_ISA: {why}"));
+    }
+    let serves = |target: &Target| simd::is_supported(target.name) && (!inline || target.features.is_empty());
+    Ok(simd::TARGETS.into_iter().find(serves).unwrap_or(Target::PORTABLE))
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var_os(name).filter(|value| !value.is_empty()).map(|value| value.to_string_lossy().into_owned())
+}
+
+pub fn lower(function: &Function, target: Target) -> Result<Program> {
+    let programs = catch_unwind(AssertUnwindSafe(|| morok_core::compile(function, &[target], None)));
+    Ok(programs.map_err(|_| "the compiler panicked")?.map_err(|error| error.to_string())?.remove(0))
+}
+
+/// A function, and its back end.
+pub struct Compiler {
+    pub function: Function,
+    /// The target of build-time Rust, or `None` for the JIT.
+    target: Option<Target>,
+    rustc: OnceCell<Result<Rustc>>,
+}
+
+/// A function that can be run.
+pub enum Code {
+    Jit(Callable),
+    Rust { function: Foreign, _library: Library },
+}
+
+impl Compiler {
+    pub fn new(function: Function, backend: Option<&str>) -> Result<Self> {
+        let forced = variable("MOROK_BACKEND");
+        let is_jit = match (backend.or(forced.as_deref()), forced.as_deref()) {
+            (_, Some(other)) if !["rust", "jit"].contains(&other) => {
+                return Err(format!("MOROK_BACKEND is `{other}`, but this program has only `rust`, `jit`"));
+            }
+            (Some(name), _) => name == "jit",
+            (None, _) => prefers_jit(&function),
+        };
+        let target = (!is_jit || function.options.inline).then(|| target(&function)).transpose()?;
+        Ok(Self { function, target, rustc: OnceCell::new() })
+    }
+
+    /// The back end and instruction set of one of its programs, in words.
+    pub fn describe(&self, program: &Program) -> String {
+        let by = if self.target.is_some() { "Rust from rustc" } else { "code from the JIT" };
+        format!("{by} ({})", program.target.name)
+    }
+
+    /// Checks a call as the function would, and gives its plan.
+    pub fn explain(&self, call: &Call) -> Result<String> {
+        let (operands, vars) = (call.shapes(), &mut call.vars.clone());
+        let plan = match self.target {
+            None => Callable::new(self.function.clone()).explain(&operands, vars),
+            Some(target) => {
+                let kernel = Kernel::inline(self.function.to_text().leak(), None, target.name);
+                Box::leak(Box::new(kernel)).explain(&operands, vars)
+            }
+        };
+        plan.map(|plan| format!("{}\n", plan.to_string().trim_end())).map_err(|error| error.to_string())
+    }
+
+    fn scheduled(&self, tuning: &Tuning) -> Function {
+        let mut function = self.function.clone();
+        function.options.tuning = tuning.clone();
+        function
+    }
+
+    /// The program that a schedule gives, short of machine code.
+    pub fn lower(&self, tuning: &Tuning, call: &Call) -> Result<Program> {
+        let function = self.scheduled(tuning);
+        match self.target {
+            Some(target) => lower(&function, target),
+            None => Callable::new(function)
+                .program(&call.shapes(), &mut call.vars.clone())
+                .map_err(|error| error.to_string()),
+        }
+    }
+
+    /// The code for a schedule, given what [`Self::lower`] made of it.
+    pub fn build(&self, tuning: &Tuning, program: &Program) -> Result<Code> {
+        let Some(Target { name, .. }) = self.target else {
+            return Ok(Code::Jit(Callable::new(self.scheduled(tuning))));
+        };
+        if !simd::is_supported(name) {
+            return Err(format!("MOROK_ISA is `{name}`, but this processor lacks it"));
+        }
+        let (library, tasks) = self.rustc.get_or_init(Rustc::new).as_ref()?.build(program)?;
+        Ok(Code::Rust { function: Foreign::new(self.scheduled(tuning), program, tasks), _library: library })
+    }
+}
+
+impl Code {
+    /// Makes a call of its function a number of times.
+    pub fn run(&self, call: &Call, memory: &mut Memory, times: u32) -> Result<()> {
+        let (mut operands, mut vars) = (call.operands(memory), call.vars.clone());
+        // SAFETY: each operand is row-major, exclusive, and has valid elements of its type for its whole shape, and
+        // each variable is of its type. The library is loaded, and is for an instruction set that this processor has.
+        let once = |_| unsafe {
+            match self {
+                Self::Jit(function) => function.call(&mut operands, &mut vars),
+                Self::Rust { function, .. } => function.call(&mut operands, &mut vars),
+            }
+        };
+        (0..times).try_for_each(once).map_err(|error| match error {
+            morok::Error::Fault { .. } => {
+                format!("{error}\nhelp: the tensors are filled at random; give one a range, as in `x=1..10`")
+            }
+            _ => error.to_string(),
+        })
+    }
+}

@@ -1,0 +1,68 @@
+//! Runs candidates: once to check them, and then against the clock.
+
+use std::time::{Duration, Instant};
+
+use crate::Result;
+use crate::call::{Call, Memory};
+use crate::code::Code;
+
+/// The least time that is measured at once.
+const BATCH: Duration = Duration::from_millis(5);
+/// The batches that each side of a comparison gets.
+const ROUNDS: usize = 7;
+
+/// The memory that every candidate runs on.
+pub struct Bench<'a> {
+    call: &'a Call,
+    memory: Memory,
+    /// What the written buffers hold before a call, and must hold after it.
+    before: Memory,
+    after: Memory,
+}
+
+impl<'a> Bench<'a> {
+    /// Takes the results of this code to be the right ones.
+    pub fn new(call: &'a Call, reference: &Code) -> Result<Self> {
+        let mut memory = call.memory()?;
+        let before = call.written(&memory)?;
+        reference.run(call, &mut memory, 1)?;
+        Ok(Self { call, after: call.written(&memory)?, memory, before })
+    }
+
+    pub fn check(&mut self, code: &Code) -> Result<()> {
+        self.call.restore(&mut self.memory, &self.before, true);
+        code.run(self.call, &mut self.memory, 1)?;
+        self.call.compare(&self.memory, &self.after)
+    }
+
+    /// The seconds that a call of each takes. They run in turns, so that both meet the same disturbances, and the
+    /// best batch counts. It stops early if the second is hopeless.
+    pub fn race(&mut self, codes: [&Code; 2]) -> Result<[f64; 2]> {
+        let mut calls = 1;
+        while self.time(codes[0], calls)? < BATCH {
+            calls *= 2;
+        }
+        let mut best = [Duration::MAX; 2];
+        for round in 0..ROUNDS {
+            for side in [round % 2, 1 - round % 2] {
+                best[side] = best[side].min(self.time(codes[side], calls)?);
+            }
+            if round >= 1 && best[1] > best[0].mul_f64(1.25) {
+                break;
+            }
+        }
+        Ok(best.map(|batch| batch.as_secs_f64() / f64::from(calls)))
+    }
+
+    /// A function that updates its arguments starts from the same ones at every call, since others might overflow,
+    /// or make it fail or finish early.
+    fn time(&mut self, code: &Code, calls: u32) -> Result<Duration> {
+        let at_once = if self.call.updates() { 1 } else { calls };
+        (0..calls / at_once).try_fold(Duration::ZERO, |total, _| {
+            self.call.restore(&mut self.memory, &self.before, false);
+            let start = Instant::now();
+            code.run(self.call, &mut self.memory, at_once)?;
+            Ok(total + start.elapsed())
+        })
+    }
+}

@@ -9,6 +9,9 @@ mod back_ends;
 mod bytes;
 mod casts;
 mod composites;
+#[cfg(feature = "cuda")]
+#[path = "../cuda/language.rs"]
+mod cuda;
 mod faults;
 mod folds;
 mod indexing;

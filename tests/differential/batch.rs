@@ -1,8 +1,5 @@
 //! A fixed batch of the programs, through the real macro and rustc.
 
-#[path = "../support/rerun.rs"]
-mod rerun;
-
 use std::fmt::Write;
 
 use morok::{Element, Error, Tensor, bf16, f16};
@@ -12,6 +9,7 @@ use morok_core::scalar::{Elem, Scalar};
 use crate::compare::{Failure, Outcome, check_calls, expectations, function_of};
 use crate::generate::generate;
 use crate::program::Program;
+use crate::rerun::rerun;
 use crate::shrink::report;
 use crate::value::list;
 
@@ -105,8 +103,13 @@ fn compiled_kernels_agree_with_the_evaluator() {
 }
 
 #[test]
+fn rerun_compiled() {
+    rerun("compiled_kernels", &[("MOROK_BACKEND", "rust")]);
+}
+
+#[test]
 fn rerun_compiled_for_sse2() {
-    rerun::rerun("compiled_kernels", &[("MOROK_BACKEND", "rust"), ("MOROK_ISA", "sse2")]);
+    rerun("compiled_kernels", &[("MOROK_BACKEND", "rust"), ("MOROK_ISA", "sse2")]);
 }
 
 /// An element type as the evaluator sees it.

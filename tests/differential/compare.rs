@@ -5,6 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use morok_core::graph::{Array, EvalError, Evaluation, Function, ParamKind};
 use morok_core::interp::{Buffer, Stop};
 use morok_core::scalar::Scalar;
+use morok_core::tuning::Tuning;
 use morok_core::{Target, compile_verified, syntax};
 
 use crate::program::Program;
@@ -21,7 +22,7 @@ pub struct Failure {
 }
 
 impl Failure {
-    fn new(kind: &'static str, detail: impl ToString) -> Self {
+    pub fn new(kind: &'static str, detail: impl ToString) -> Self {
         Self { kind, detail: detail.to_string(), run: None }
     }
 }
@@ -47,11 +48,18 @@ pub fn function_of(program: &Program) -> Result<Function, Failure> {
 
 /// Tests the interpreted output of the 22 stages.
 pub fn check_interpreted(program: &Program) -> Result<(), Failure> {
+    check_lowered(program, &Tuning::default(), &[Target::SSE2, Target::AVX2])?;
+    // Targets that are compiled together share one schedule, and this one is to have its own.
+    check_lowered(program, &Tuning::default(), &[Target::TINY])
+}
+
+/// The same, with these choices in place of the optimiser's and for these targets.
+pub fn check_lowered(program: &Program, tuning: &Tuning, targets: &[Target]) -> Result<(), Failure> {
     let check = || {
-        let function = function_of(program)?;
+        let mut function = function_of(program)?;
+        function.options.tuning = tuning.clone();
         let expected = expectations(program, &function)?;
-        let targets = [Target::SSE2, Target::AVX2];
-        let compiled = compile_verified(&function, &targets, None)
+        let compiled = compile_verified(&function, targets, None)
             .map_err(|error| Failure::new("compile error", error))?;
         compiled.iter().zip(targets).try_for_each(|(compiled, target)| {
             let call = |arguments: &[Array], expected: &Evaluation| {
@@ -167,19 +175,14 @@ pub fn show(array: &Array, offset: usize) -> String {
     format!("{:?}: [{}{more}]", array.shape, crate::value::list(array.data[offset..].iter().take(SHOWN)))
 }
 
-fn interpret(
+pub fn interpret(
     function: &Function,
     compiled: &morok_core::Program,
     arguments: &[Array],
     expected: &Evaluation,
 ) -> Result<Outcome, Failure> {
     let mut inputs: Vec<Vec<u8>> = arguments.iter().map(to_bytes).collect();
-    // An element that is never written shows, even where it should be zero.
-    let mut outputs: Vec<Vec<u8>> = expected
-        .outputs
-        .iter()
-        .map(|output| to_bytes(output).iter().map(|byte| byte ^ 0xc1).collect())
-        .collect();
+    let mut outputs: Vec<Vec<u8>> = expected.outputs.iter().map(unwritten).collect();
     let tensors = function.params.iter().zip(&mut inputs).filter_map(|(param, bytes)| match param.kind {
         ParamKind::Tensor { mutable: true, .. } => Some(Buffer::Write(bytes)),
         ParamKind::Tensor { .. } => Some(Buffer::Read(bytes)),
@@ -202,13 +205,18 @@ fn interpret(
     })
 }
 
-fn to_bytes(array: &Array) -> Vec<u8> {
+/// Memory for a result in which an element that is never written shows, even where it should be zero.
+pub fn unwritten(expected: &Array) -> Vec<u8> {
+    to_bytes(expected).iter().map(|byte| byte ^ 0xc1).collect()
+}
+
+pub fn to_bytes(array: &Array) -> Vec<u8> {
     let mut bytes = vec![0; array.data.len() * array.elem.bytes()];
     bytes.chunks_mut(array.elem.bytes()).zip(&array.data).for_each(|(bytes, value)| value.write(bytes));
     bytes
 }
 
-fn from_bytes(like: &Array, bytes: &[u8]) -> Array {
+pub fn from_bytes(like: &Array, bytes: &[u8]) -> Array {
     // A `bool` is read as a byte, so that one that is neither 0 nor 1 shows.
     let elem = like.elem;
     let read = |bytes: &[u8]| {

@@ -90,6 +90,20 @@ pub enum Error {
         /// The size of the request.
         bytes: usize,
     },
+    /// The text of a [`Program`](crate::jit::Program) has mistakes.
+    #[cfg(feature = "syntax")]
+    #[non_exhaustive]
+    Syntax {
+        /// All of them, in the order of the text.
+        mistakes: Vec<crate::jit::Mistake>,
+    },
+    /// A [`Program`](crate::jit::Program) has no such function, or the function has other parameters or results.
+    #[cfg(feature = "syntax")]
+    #[non_exhaustive]
+    Usage {
+        /// What was given, and what there is.
+        message: String,
+    },
     /// Morok itself is at fault.
     #[non_exhaustive]
     Internal {
@@ -142,6 +156,12 @@ impl fmt::Display for Error {
                      work in smaller batches"
                 )
             }
+            #[cfg(feature = "syntax")]
+            Self::Syntax { mistakes } => {
+                f.write_str(&mistakes.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"))
+            }
+            #[cfg(feature = "syntax")]
+            Self::Usage { message } => f.write_str(message),
             Self::Internal { message } => write!(f, "internal error in Morok: {message}"),
         }
     }

@@ -217,7 +217,7 @@ fn describe(signature: &Signature, assumptions: &Assumptions) -> String {
 
 /// Runs a compiler on a thread of its own, since the caller's stack may be small, and turns a panic into a
 /// failure. If no thread can start, this one does the work.
-pub(crate) fn on_own_stack<T: Send>(work: impl FnOnce() -> Result<T, Failure> + Send) -> Result<T, Failure> {
+pub(super) fn on_own_stack<T: Send>(work: impl FnOnce() -> Result<T, Failure> + Send) -> Result<T, Failure> {
     const STACK_BYTES: usize = 8 << 20;
     let work = Mutex::new(Some(work));
     let attempt = || {

@@ -10,10 +10,14 @@ mod host;
 mod lower;
 mod module;
 mod patch;
+#[cfg(feature = "syntax")]
+mod program;
 mod routines;
 mod stats;
 
 pub use cache::set_capacity;
+#[cfg(feature = "syntax")]
+pub use program::{AnyTensor, Argument, Arguments, Mistake, Program, Results};
 pub use stats::{Stats, stats};
 
 pub(crate) use function::{Failure, Jit, source};

@@ -1,0 +1,119 @@
+//! Checks kernel text, and finds the line and column of each mistake.
+
+use std::fmt;
+
+use morok_core::graph::Function;
+use morok_core::scalar::{Elem, Scalar};
+use morok_core::syntax::{self, Constant, Conversion};
+use proc_macro2::{LexError, Span};
+
+use crate::Error;
+use crate::jit::function::on_own_stack;
+
+/// One mistake in the text of a [`Program`](super::Program).
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Mistake {
+    /// The line on which it starts, from 1.
+    pub line: usize,
+    /// The character of that line at which it starts, from 1.
+    pub column: usize,
+    /// What is wrong, and on a further line how to fix it if that is known.
+    pub message: String,
+}
+
+impl fmt::Display for Mistake {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "line {}, column {}: {}", self.line, self.column, self.message)
+    }
+}
+
+/// A function, and its variables with the values of the constants among them.
+type Parsed = (Function, Vec<u64>);
+
+pub(super) fn functions(source: &str) -> Result<Vec<Parsed>, Error> {
+    // The lexer keeps every text that a thread has read, so the thread must end.
+    let checked = on_own_stack(|| Ok(check(source))).map_err(|failure| failure.error("Program::parse"))?;
+    checked.map_err(|mistakes| Error::Syntax { mistakes })
+}
+
+fn check(source: &str) -> Result<Vec<Parsed>, Vec<Mistake>> {
+    let mistake = |span: Span, message: String| Mistake {
+        line: span.start().line,
+        column: span.start().column + 1,
+        message,
+    };
+    let unreadable = |error: LexError| {
+        vec![mistake(
+            error.span(),
+            "this is not a token, or is a bracket, string or comment that has no match".into(),
+        )]
+    };
+    let block = syntax::check(source.parse().map_err(unreadable)?);
+    let errors = block.errors.iter().chain(block.kernels.iter().flat_map(|kernel| &kernel.errors)).flatten();
+    let mut mistakes: Vec<Mistake> = errors.map(|error| mistake(error.span(), error.to_string())).collect();
+    let mut functions = Vec::new();
+    for kernel in block.kernels {
+        let Some(function) = kernel.function else { continue };
+        let mut vars = vec![0; function.vars.len()];
+        for constant in &kernel.constants {
+            match value(constant, function.vars[constant.var].elem) {
+                Ok(bits) => vars[constant.var] = bits,
+                Err(message) => mistakes.push(mistake(constant.span, message)),
+            }
+        }
+        functions.push((function, vars));
+    }
+    mistakes.sort();
+    mistakes.dedup();
+    if mistakes.is_empty() { Ok(functions) } else { Err(mistakes) }
+}
+
+/// The variable for a constant that the macro would leave to rustc. Only those of `std` are known here.
+fn value(constant: &Constant, elem: Elem) -> Result<u64, String> {
+    let path = constant.path.to_string().replace(' ', "");
+    let value = std_constant(&path).ok_or_else(|| {
+        format!(
+            "text that is parsed at run time cannot read the Rust constant `{path}`\n\
+             help: define it with `const` in the text, or make it a parameter or a declared size"
+        )
+    })?;
+    match constant.conversion {
+        Conversion::Exact if value.elem == elem => Ok(value.bits),
+        Conversion::Cast => Ok(value.cast(elem).bits),
+        Conversion::Integer if value.elem.is_int() => Ok(value.as_int().min(i64::MAX.into()) as u64),
+        _ => Err(format!(
+            "`{path}` has the type `{}`, which does not fit here\nhelp: convert it with `as`",
+            value.elem
+        )),
+    }
+}
+
+fn std_constant(path: &str) -> Option<Scalar> {
+    let mut segments: Vec<&str> = path.trim_start_matches("::").split("::").collect();
+    if let ["std" | "core", ..] = segments[..] {
+        segments.remove(0);
+    }
+    let elem = Elem::from_name(segments.first()?)?;
+    macro_rules! consts {
+        ($wanted:expr, $($name:ident)*) => {
+            match $wanted {
+                $(stringify!($name) => Some(Scalar::float(elem, std::f64::consts::$name)),)*
+                _ => None,
+            }
+        };
+    }
+    match (elem, &segments[1..]) {
+        (Elem::F32 | Elem::F64, &["consts", name]) => consts!(
+            name,
+            E PI TAU SQRT_2 LN_2 LN_10 LOG2_E LOG2_10 LOG10_E LOG10_2 FRAC_1_PI FRAC_2_PI FRAC_1_SQRT_2
+            FRAC_2_SQRT_PI FRAC_PI_2 FRAC_PI_3 FRAC_PI_4 FRAC_PI_6 FRAC_PI_8
+        ),
+        (Elem::F32, ["MIN_POSITIVE"]) => Some(Scalar::float(elem, f32::MIN_POSITIVE.into())),
+        (Elem::F64, ["MIN_POSITIVE"]) => Some(Scalar::float(elem, f64::MIN_POSITIVE)),
+        (_, ["MIN"]) if elem.is_int() => Some(Scalar::lowest(elem)),
+        (_, ["MAX"]) if elem.is_int() => Some(Scalar::highest(elem)),
+        (_, ["BITS"]) if elem.is_int() => Some(Scalar::int(Elem::U32, elem.bits().into())),
+        _ => None,
+    }
+}

@@ -1,0 +1,59 @@
+//! The parts of the code generator that only large calls reach: tile routines and stores past the caches.
+
+use morok::{Tensor, kernel};
+
+use crate::rerun::rerun;
+use crate::{Outcome, turn, whole};
+
+#[test]
+fn products_have_every_number_of_rows_in_their_last_tile() -> Outcome {
+    macro_rules! check {
+        ($($float:ident),*) => {$({
+            kernel!(
+                fn affine<M, K, N>(a: &Tensor<$float, M, K>, b: &Tensor<$float, K, N>) -> Tensor<$float, M, N> {
+                    ((a + 1.0).matmul(b) - 2.0).relu()
+                }
+            );
+            for (m, k, n) in [(13, 20, 33), (8, 300, 16), (3, 17, 70), (34, 1, 40), (35, 40, 37), (36, 33, 48), (40, 0, 40)] {
+                let matrix = |rows, columns| {
+                    Tensor::from_vec([rows, columns], whole(rows * columns).into_iter().map($float::from).collect())
+                };
+                let (a, b) = (matrix(m, k)?, matrix(k, n)?);
+                let expected = |[i, j]: [usize; 2]| {
+                    ((0..k).map(|k| (a[[i, k]] + 1.0) * b[[k, j]]).sum::<$float>() - 2.0).max(0.0)
+                };
+                assert_eq!(affine(&a, &b)?, Tensor::from_fn([m, n], expected), "{m} by {k} by {n}");
+            }
+        })*};
+    }
+    let Some(_turn) = turn() else { return Ok(()) };
+    check!(f32, f64);
+    Ok(())
+}
+
+#[test]
+fn a_large_output_is_written_past_the_caches_at_any_alignment() -> Outcome {
+    kernel!(
+        fn ramp(count: usize) -> Tensor<i32, count> {
+            tensor(|i| i as i32)
+        }
+    );
+    const COUNT: usize = (4 << 20) + 3;
+    let Some(_turn) = turn() else { return Ok(()) };
+    let expected: Vec<i32> = (0..COUNT as i32).collect();
+    for start in 1..=4 {
+        let mut memory = vec![-1; COUNT + 5];
+        ramp::into(&mut memory[start..][..COUNT], COUNT)?;
+        assert!(
+            memory[start..][..COUNT] == expected && [memory[start - 1], memory[start + COUNT]] == [-1; 2]
+        );
+    }
+    let plan = ramp::explain(COUNT)?.to_string();
+    assert_eq!(plan.contains("past the caches"), cfg!(target_arch = "x86_64"), "{plan}");
+    Ok(())
+}
+
+#[test]
+fn rerun_for_sse2() {
+    rerun("past_the_caches", &[("MOROK_ISA", "sse2"), ("MOROK_DEBUG", "verify")]);
+}

@@ -1,0 +1,79 @@
+//! Has `gpu_peers.py` check and time PyTorch and JAX, in one child process.
+//!
+//! A request is a line `NAME TYPE TOLERANCE SECONDS INPUTS RESULTS`, and then those arrays, as `benches/peers.py`
+//! reads them. The reply has a line `PEER<tab>OUTCOME` for each peer, then an empty line.
+
+use std::io::{BufRead, BufReader, BufWriter, Write};
+use std::process::{Child, ChildStdout, Command, Stdio};
+
+use tempfile::TempDir;
+
+use crate::bench::{BUDGET, Input, Values};
+use crate::workloads::Workload;
+use crate::{Result, parts};
+
+pub fn python() -> Command {
+    Command::new(std::env::var_os("PYTHON").unwrap_or_else(|| "python3".into()))
+}
+
+pub struct Peers {
+    child: Child,
+    replies: BufReader<ChildStdout>,
+    _scripts: TempDir,
+}
+
+impl Peers {
+    /// Returns once the libraries have loaded, and so take no time from Morok's measurements.
+    pub fn start(on_cpu: bool) -> Result<Self> {
+        const ADVICE: &str = "set PYTHON to an interpreter that has them, or pass `--no-python`";
+        let (scripts, mut python) = (parts::unpack()?, python());
+        python.arg(scripts.path().join("gpu_peers.py")).arg(if on_cpu { "cpu" } else { "cuda" });
+        let child = python.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+        let mut child = child.map_err(|error| format!("cannot start the peers ({error}); {ADVICE}"))?;
+        let replies = BufReader::new(child.stdout.take().ok_or("no pipe")?);
+        let mut peers = Self { child, replies, _scripts: scripts };
+        peers.reply().map_err(|_| format!("the peers did not load; {ADVICE}"))?;
+        Ok(peers)
+    }
+
+    /// Each peer's name, and the seconds that it takes or why it has no time.
+    pub fn time(
+        &mut self,
+        row: &Workload,
+        inputs: &[Input],
+        expected: &Values,
+        tolerance: f64,
+    ) -> Result<Vec<(String, String)>> {
+        let mut pipe = BufWriter::with_capacity(1 << 20, self.child.stdin.as_mut().ok_or("no pipe")?);
+        let (Workload { name, elem, .. }, seconds) = (row, BUDGET.as_secs_f64());
+        writeln!(pipe, "{name} {elem} {tolerance} {seconds} {} {}", inputs.len(), expected.len())?;
+        for Input { shape, values } in inputs {
+            shape.iter().try_for_each(|size| write!(pipe, "{size} "))?;
+            writeln!(pipe)?;
+            values.iter().try_for_each(|value| pipe.write_all(&value.to_ne_bytes()))?;
+        }
+        for values in expected {
+            writeln!(pipe, "{}", values.len())?;
+            values.iter().try_for_each(|value| pipe.write_all(&value.to_ne_bytes()))?;
+        }
+        pipe.into_inner().map_err(|error| error.into_error())?;
+        self.reply()
+    }
+
+    fn reply(&mut self) -> Result<Vec<(String, String)>> {
+        let (mut lines, mut reply) = ((&mut self.replies).lines(), Vec::new());
+        while let Some((peer, outcome)) =
+            lines.next().ok_or("the peers' process has ended")??.split_once('\t')
+        {
+            reply.push((peer.to_owned(), outcome.to_owned()));
+        }
+        Ok(reply)
+    }
+}
+
+impl Drop for Peers {
+    fn drop(&mut self) {
+        // Waiting closes its input, which ends it.
+        let _ = self.child.wait();
+    }
+}

@@ -40,7 +40,7 @@ struct Search<'a> {
 
 /// The fastest schedule that is found in about this time.
 pub fn tune(compiler: &Compiler, call: &Call, budget: Duration) -> Result<Tuning> {
-    let (start, tuning) = (Instant::now(), Tuning::default());
+    let tuning = Tuning::default();
     // Sizes that the function refuses are reported before anything is built.
     compiler.explain(call)?;
     let program = compiler.lower(&tuning, call)?;
@@ -51,6 +51,7 @@ pub fn tune(compiler: &Compiler, call: &Call, budget: Duration) -> Result<Tuning
         ProgressStyle::with_template("[{bar:30}] {elapsed} {wide_msg}").expect("the template is valid");
     let progress = ProgressBar::new(budget.as_millis() as u64).with_style(style.progress_chars("=> "));
     let (seen, best) = (HashSet::from([identity(&program)]), Best { tuning, program, code: None });
+    let start = Instant::now();
     let mut search = Search { compiler, call, bench, unscheduled, best, seen, start, budget, progress };
     search.explore();
     search.progress.finish_and_clear();

@@ -10,6 +10,8 @@ use crate::code::Code;
 const BATCH: Duration = Duration::from_millis(5);
 /// The batches that each side of a comparison gets.
 const ROUNDS: usize = 7;
+/// The time after which two batches each will do.
+const PATIENCE: Duration = Duration::from_secs(1);
 
 /// The memory that every candidate runs on.
 pub struct Bench<'a> {
@@ -36,22 +38,32 @@ impl<'a> Bench<'a> {
     }
 
     /// The seconds that a call of each takes. They run in turns, so that both meet the same disturbances, and the
-    /// best batch counts. It stops early if the second is hopeless.
+    /// best batch counts. It stops early if the second is hopeless, or the calls are long.
     pub fn race(&mut self, codes: [&Code; 2]) -> Result<[f64; 2]> {
-        let mut calls = 1;
-        while self.time(codes[0], calls)? < BATCH {
-            calls *= 2;
-        }
+        let (calls, start) = (self.batch(codes[0])?, Instant::now());
         let mut best = [Duration::MAX; 2];
         for round in 0..ROUNDS {
             for side in [round % 2, 1 - round % 2] {
                 best[side] = best[side].min(self.time(codes[side], calls)?);
             }
-            if round >= 1 && best[1] > best[0].mul_f64(1.25) {
+            if round >= 1 && (best[1] > best[0].mul_f64(1.25) || start.elapsed() > PATIENCE) {
                 break;
             }
         }
         Ok(best.map(|batch| batch.as_secs_f64() / f64::from(calls)))
+    }
+
+    /// The number of calls that fill a batch, with what it takes to restore their arguments.
+    fn batch(&mut self, code: &Code) -> Result<u32> {
+        let mut calls = 1;
+        loop {
+            let start = Instant::now();
+            self.time(code, calls)?;
+            if start.elapsed() >= BATCH {
+                return Ok(calls);
+            }
+            calls *= 2;
+        }
     }
 
     /// A function that updates its arguments starts from the same ones at every call, since others might overflow,

@@ -6,20 +6,21 @@ mod gpu;
 use morok::__private::{Kernel, Operand};
 use morok::Error;
 use morok_core::graph::{Array, Evaluation, ParamKind};
+use morok_core::tuning::Tuning;
 use morok_core::{Gpu, Target};
 
 use crate::check_seeds;
 use crate::compare::{
-    Failure, Outcome, check_calls, check_targets, expectations, from_bytes, function_of, to_bytes, unwritten,
+    Failure, Outcome, check_calls, check_lowered, expectations, from_bytes, function_of, to_bytes, unwritten,
 };
 use crate::program::Program;
 
 /// The code for any sizes, with the verifier run after each stage.
 #[test]
 fn simulated_seeds_agree_with_the_evaluator() {
-    check_seeds(400..460, |program| check_targets(program, &[Target::cuda(Gpu::SM80)]));
+    check_seeds(400..460, |program| check_lowered(program, &Tuning::default(), &[Target::cuda(Gpu::SM80)]));
     check_seeds(460..480, |program| {
-        check_targets(program, &[Target::cuda(Gpu { aligned: false, ..Gpu::SM60 })])
+        check_lowered(program, &Tuning::default(), &[Target::cuda(Gpu { aligned: false, ..Gpu::SM60 })])
     });
 }
 

@@ -88,6 +88,8 @@ pub struct Options {
     pub fast_math: bool,
     /// A GPU may round the operands of `f32` products to TF32.
     pub tf32: bool,
+    /// The source multiplies half floats and never `f32`s, so a GPU may round the operands of its contractions.
+    pub half_products: bool,
     /// The function takes only plain arrays and scalars, and is inlined into its callers.
     pub inline: bool,
     /// The choices of its `schedule`.

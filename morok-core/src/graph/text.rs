@@ -45,12 +45,14 @@ impl Display for Text<'_, Function> {
     fn fmt(&self, f: &mut Formatter<'_>) -> Written {
         let Function { name, options, params, outputs, vars, requirements, faults, graph, .. } = self.0;
         write!(f, "fn {}", Text(&name[..]))?;
-        let super::Options { aot, single_thread, fast_math, tf32, inline, ref tuning, .. } = *options;
+        let super::Options { aot, single_thread, fast_math, tf32, half_products, inline, ref tuning, .. } =
+            *options;
         for (set, option) in [
             (aot, "aot"),
             (single_thread, "single_thread"),
             (fast_math, "fast_math"),
             (tf32, "tf32"),
+            (half_products, "half_products"),
             (inline, "inline"),
         ] {
             if set {

@@ -50,6 +50,7 @@ impl<'a> Reader<'a> {
                 "single_thread" => &mut self.function.options.single_thread,
                 "fast_math" => &mut self.function.options.fast_math,
                 "tf32" => &mut self.function.options.tf32,
+                "half_products" => &mut self.function.options.half_products,
                 "inline" => &mut self.function.options.inline,
                 name => {
                     let (knob, value) =

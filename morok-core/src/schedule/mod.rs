@@ -30,6 +30,7 @@ use facts::Facts;
 use kernels::Draft;
 use loops::ReduceGroup;
 pub use placement::SHORT_AXIS;
+pub use temporaries::share as share_temporaries;
 
 /// The kernels of a function in the order that they run, before any stage.
 #[derive(Clone, Debug)]

@@ -46,7 +46,7 @@ impl Scheduler<'_> {
             return self.store_whole(id, &reads, why);
         }
         if shape.is_some() && self.is_reduced_contraction(id, &reads) {
-            if self.machine.chain_rows.is_none() || !self.store_rows(id, &reads) {
+            if !self.store_rows(id, &reads) {
                 self.store_whole(id, &reads, "a contraction needs tiles of its own");
             }
             return;
@@ -276,11 +276,13 @@ impl Scheduler<'_> {
                     || self.facts(id).is_masked
                         && trips(self.ir, rows)
                             >= MASKED_TILES * f64::from(self.machine.chain_rows.unwrap_or(0)))
-                    && self.machine.chain_rows.is_some()
                     && draft.bands.is_none()
                     && draft.ranges.contains(&rows)
                     && draft.tiled.as_ref().is_none_or(|tiled| tiled.0 == rows)
             });
+            if self.machine.chain_rows.is_none() && !is_tiled {
+                return false;
+            }
             shared.truncate(shared.len().saturating_sub(usize::from(!is_tiled)));
         }
         let Some(&(_, innermost)) = shared.last() else { return false };

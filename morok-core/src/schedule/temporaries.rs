@@ -5,7 +5,8 @@ use crate::ir::{Id, Ir, Op, OpSet};
 
 const GLOBAL: OpSet = OpSet::of(&[Op::Global(0)]);
 
-pub(super) fn share(ir: &mut Ir, schedule: &mut Schedule, first: u32) {
+/// Renumbers the temporaries, of which `first` is the first, so that they need the fewest buffers.
+pub fn share(ir: &mut Ir, schedule: &mut Schedule, first: u32) {
     if schedule.temporaries.len() < 2 {
         return;
     }

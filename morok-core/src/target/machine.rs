@@ -17,8 +17,9 @@ pub struct Machine {
     pub most_stores: usize,
     /// The most elements that a row of scratch is likely to hold. A longer one is stored whole, or recomputed.
     pub longest_row: f64,
-    /// The rows of scratch that a chain of contractions keeps at once, or `None` to store such values whole. They
-    /// are a multiple of every register tile's height, and enough to pay for packing the other operand.
+    /// The rows of scratch that a chain of contractions keeps at once, or `None` to leave single rows, which
+    /// [`crate::gpu::split`] fuses or stores whole. They are a multiple of every register tile's height, and enough to pay
+    /// for packing the other operand.
     pub chain_rows: Option<u32>,
     /// A reduction with more outputs than this is not cut in two, since threads can share those.
     pub few_outputs: f64,

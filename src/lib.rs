@@ -97,6 +97,8 @@ pub use morok_runtime::interop::candle;
 pub use morok_runtime::interop::safetensors;
 #[cfg(feature = "jit")]
 pub use morok_runtime::jit;
+#[cfg(feature = "syntax")]
+pub use morok_runtime::jit::Program;
 pub use morok_runtime::{
     Backend, Cpu, Device, Element, Error, Indices, Input, Output, Plan, Target, Tensor, View, ViewMut, bf16,
     f16,
@@ -181,6 +183,9 @@ mod manual {
     ))]
     #[doc = include_str!("../docs/interop.md")]
     mod interop {}
+    #[cfg(feature = "jit")]
+    #[doc = include_str!("../docs/jit.md")]
+    mod jit {}
     #[doc = include_str!("../docs/language.md")]
     mod language {}
     #[doc = include_str!("../docs/numpy.md")]

@@ -192,4 +192,6 @@ mod manual {
     mod numpy {}
     #[doc = include_str!("../docs/stages.md")]
     mod stages {}
+    #[doc = include_str!("../docs/tuning.md")]
+    mod tuning {}
 }

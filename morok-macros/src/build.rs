@@ -45,11 +45,21 @@ pub fn all(kernels: &mut [Kernel], targets: &[Target]) -> Vec<Option<Build>> {
     kernels.iter_mut().zip(results).map(report).collect()
 }
 
+/// The target whose IR is printed: the one that `MOROK_ISA` names, or else the widest that this machine would run.
+fn traced(targets: &[Target]) -> Target {
+    #[cfg(target_arch = "x86_64")]
+    let has_avx512 = is_x86_feature_detected!("avx512vl");
+    #[cfg(not(target_arch = "x86_64"))]
+    let has_avx512 = false;
+    let forced =
+        targets.iter().find(|target| std::env::var("MOROK_ISA").is_ok_and(|name| name == target.name));
+    let usual = targets.iter().rfind(|target| has_avx512 || target.name != Target::AVX512.name);
+    *forced.or(usual).unwrap_or(&targets[0])
+}
+
 fn one(function: &Function, targets: &[Target], debug: bool) -> Result<Build, String> {
     let mut trace = String::new();
-    if debug
-        && let Err(error) = morok_core::compile(function, &targets[targets.len() - 1..], Some(&mut trace))
-    {
+    if debug && let Err(error) = morok_core::compile(function, &[traced(targets)], Some(&mut trace)) {
         eprint!("{trace}");
         return Err(error.to_string());
     }

@@ -5,6 +5,9 @@
 
 mod batch;
 mod compare;
+#[cfg(feature = "cuda")]
+#[path = "../cuda/differential.rs"]
+mod cuda;
 mod generate;
 mod harness;
 #[cfg(feature = "jit")]

@@ -16,6 +16,7 @@ mod program;
 mod random;
 #[path = "../support/rerun.rs"]
 mod rerun;
+mod schedules;
 mod shrink;
 mod value;
 

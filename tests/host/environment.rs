@@ -23,8 +23,9 @@ fn probe() {
     assert_eq!((sum, range), (55.0, [0.0, 10.0]));
     axpy(&mut shifted, -1.0, &ramp(11)).unwrap();
     assert_eq!(shifted.as_slice(), [1.0; 11]);
-    let avx2 = matmul::source(Target::Rust).unwrap().contains("avx2");
-    println!("ran on {:?}, avx2 {avx2}", matmul::explain(&a, &a.t()).unwrap().backend());
+    let source = matmul::source(Target::Rust).unwrap();
+    let wide = ["avx512", "avx2"].into_iter().find(|isa| source.contains(isa));
+    println!("ran on {:?}, {wide:?}", matmul::explain(&a, &a.t()).unwrap().backend());
 }
 
 /// What [`probe`] prints to stdout and to stderr with these variables, under the harness's capture.
@@ -44,30 +45,37 @@ fn expect(variables: &[(&str, &str)], words: &str) {
     assert!(stdout.contains(words), "{stdout}");
 }
 
-fn has_avx2() -> bool {
+/// The instruction sets beyond SSE2 that this processor has, the widest first.
+fn wide_sets() -> Vec<&'static str> {
     #[cfg(target_arch = "x86_64")]
-    return is_x86_feature_detected!("avx2")
-        && is_x86_feature_detected!("fma")
-        && is_x86_feature_detected!("f16c");
+    macro_rules! has {
+        ($($feature:tt)*) => { $(is_x86_feature_detected!($feature))&&* };
+    }
+    #[cfg(target_arch = "x86_64")]
+    let sets =
+        [("avx512", has!("avx512bw" "avx512cd" "avx512dq" "avx512vl")), ("avx2", has!("avx2" "fma" "f16c"))];
     #[cfg(not(target_arch = "x86_64"))]
-    false
+    let sets = [("", false)];
+    sets.into_iter().filter_map(|(name, has)| has.then_some(name)).collect()
 }
 
 #[test]
 fn the_back_end_can_be_forced() {
-    expect(&[], &format!("ran on {USUAL}, avx2 {}", has_avx2()));
+    expect(&[], &format!("ran on {USUAL}, {:?}", wide_sets().first()));
     expect(&[("MOROK_BACKEND", "")], &format!("ran on {USUAL}"));
     let refused = "refused: MOROK_BACKEND is `jit`, but this build has only `rust`, `interp`";
     expect(&[("MOROK_BACKEND", "jit")], if cfg!(feature = "jit") { "ran on Jit" } else { refused });
     expect(&[("MOROK_BACKEND", "rust")], "ran on Rust");
-    expect(&[("MOROK_BACKEND", "interp")], &format!("ran on Interpreter, avx2 {}", has_avx2()));
+    expect(&[("MOROK_BACKEND", "interp")], &format!("ran on Interpreter, {:?}", wide_sets().first()));
 }
 
 #[test]
 fn the_instruction_set_can_be_forced() {
-    let x86 = cfg!(target_arch = "x86_64");
-    for (isa, available) in [("sse2", x86), ("avx2", has_avx2()), ("portable", !x86)] {
-        let ran = |backend| format!("ran on {backend}, avx2 {}", isa == "avx2");
+    let (x86, arm) = (cfg!(target_arch = "x86_64"), cfg!(target_arch = "aarch64"));
+    let wide = ["avx512", "avx2"].map(|isa| (isa, wide_sets().contains(&isa)));
+    for (isa, available) in wide.into_iter().chain([("sse2", x86), ("neon", arm), ("portable", !x86 && !arm)])
+    {
+        let ran = |backend| format!("ran on {backend}, {:?}", isa.starts_with("avx").then_some(isa));
         expect(
             &[("MOROK_ISA", isa)],
             &if available {

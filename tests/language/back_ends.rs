@@ -38,6 +38,11 @@ fn rerun_interpreted_for_any_processor() {
 }
 
 #[test]
+fn rerun_interpreted_for_avx512() {
+    rerun("", &[("MOROK_BACKEND", "interp"), ("MOROK_ISA", "avx512")]);
+}
+
+#[test]
 fn the_environment_chooses_the_back_end() -> Outcome {
     kernel!(
         fn negate(x: &Tensor<f32, 64>) -> Tensor<f32, 64> {

@@ -284,8 +284,7 @@ fn option(meta: &syn::meta::ParseNestedMeta<'_>, item: &mut FnItem) -> syn::Resu
         "aot" => item.options.aot = true,
         "fast_math" => item.options.fast_math = true,
         "helper" => item.helper = true,
-        // It only permits something, which no CPU back end does.
-        "tf32" => {}
+        "tf32" => item.options.tf32 = true,
         "companions" => item.companions = Some(meta.value()?.parse()?),
         "threads" => match meta.value().and_then(|value| value.parse::<syn::LitInt>()) {
             Ok(count) if count.base10_digits() == "1" => item.options.single_thread = true,

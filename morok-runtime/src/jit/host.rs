@@ -15,8 +15,10 @@ pub(crate) struct Host {
     pub(super) isa: OwnedTargetIsa,
     /// Whether one instruction chooses lanes by a mask that Cranelift cannot see the origin of.
     pub(super) blends: bool,
-    /// Whether [marked](super::patch) instructions are replaced.
+    /// Whether it has the [marks](super::patch::Mark) of every x86-64 processor.
     pub(super) patches: bool,
+    /// Whether it has all of them.
+    pub(super) has_avx2: bool,
     pub(super) settings: &'static Settings,
 }
 
@@ -31,13 +33,14 @@ impl Host {
         let forced = settings.isa;
         let is_x86 = cfg!(target_arch = "x86_64");
         let is_arm = cfg!(all(target_arch = "aarch64", target_endian = "little"));
+        let has_avx2 = forced != Some("sse2") && crate::simd::is_supported("avx2");
         let target = match forced {
             _ if !(is_x86 || is_arm) || size_of::<usize>() != 8 => {
                 return Err("it has no code generator for this processor".into());
             }
             Some(isa @ "portable") => return Err(format!("MOROK_ISA is `{isa}`")),
             _ if is_arm => Target::JIT_NEON,
-            _ if forced != Some("sse2") && crate::simd::is_supported("avx2") => Target::JIT_AVX2,
+            _ if has_avx2 => Target::JIT_AVX2,
             _ => Target::JIT_SSE2,
         };
         let mut flags = cranelift_codegen::settings::builder();
@@ -56,7 +59,7 @@ impl Host {
         let isa = cranelift_native::builder_with_options(forced != Some("sse2"))?;
         let isa = isa.finish(Flags::new(flags)).map_err(|error| error.to_string())?;
         let has = |name| isa.isa_flags().iter().any(|flag| flag.name == name && flag.as_bool() == Some(true));
-        let host = Self { target, blends: has("has_sse41"), patches: is_x86, isa, settings };
+        let host = Self { target, blends: has("has_sse41"), patches: is_x86, has_avx2, isa, settings };
         Module::probe(&host)?;
         Ok(host)
     }

@@ -12,7 +12,7 @@ use morok_core::stages::Kernel;
 
 use super::host::Host;
 use super::lower::{Tables, lower};
-use super::{Failure, patch, routines};
+use super::{Failure, routines};
 use crate::launch::ForeignTask;
 
 /// Executable memory is mapped in whole pages, which have at least this size.
@@ -54,7 +54,7 @@ impl Module {
         listing: Option<&mut String>,
     ) -> Result<FuncId, Failure> {
         let (id, mut context) = (self.declare()?, Context::new());
-        lower(host, program, kernel, &mut context.func, &mut self.tables);
+        let marks = lower(host, program, kernel, &mut context.func, &mut self.tables);
         context.set_disasm(listing.is_some());
         if let Err(error) = context.compile(&*host.isa, &mut ControlPlane::default()) {
             return Err(Failure::Internal(format!("{:?}", error.inner)));
@@ -64,7 +64,7 @@ impl Module {
             let _ = writeln!(listing, "== machine code ({}, {}) ==\n{text}", program.name, host.target.name);
         }
         let mut code = compiled.code_buffer().to_vec();
-        patch::apply(&mut code, compiled.buffer.traps()).map_err(Failure::Internal)?;
+        marks.apply(&mut code, compiled.buffer.get_srclocs_sorted()).map_err(Failure::Internal)?;
         let relocation = |relocation| ModuleReloc::from_mach_reloc(relocation, &context.func, id);
         self.define(id, &code, &compiled.buffer.relocs().iter().map(relocation).collect::<Vec<_>>())?;
         Ok(id)

@@ -12,6 +12,7 @@ use morok_core::ir::{Id, Ir, Op};
 use morok_core::scalar::Alu;
 
 use super::Lowering;
+use super::control::Counter;
 
 /// The most nodes of an offset to take apart, since shared ones are visited again.
 const FUEL: usize = 64;
@@ -25,11 +26,12 @@ pub(super) struct Address {
     pub(super) offset: i32,
 }
 
-/// A multiple of a node, in bytes.
+/// A multiple of an integer, in bytes.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Term {
     depth: usize,
-    node: Id,
+    value: Value,
+    is_signed: bool,
     scale: i64,
 }
 
@@ -71,12 +73,12 @@ impl Lowering<'_> {
     }
 
     /// A sum of multiples of nodes as terms, outermost first, and a constant. It wraps, as addresses do.
-    fn terms(&self, mut parts: Vec<(Id, i64)>) -> (Vec<Term>, i64) {
+    fn terms(&mut self, mut parts: Vec<(Id, i64)>) -> (Vec<Term>, i64) {
         let (ir, mut scales, mut constant) = (self.ir, BTreeMap::<Id, i64>::new(), 0i64);
         let mut fuel = FUEL;
         while let Some((id, scale)) = parts.pop() {
             fuel = fuel.saturating_sub(1);
-            if let Some(value) = ir.as_scalar(id) {
+            if let Some(value) = self.known_scalar(id) {
                 constant = constant.wrapping_add(scale.wrapping_mul(value.bits as i64));
             } else if let Some(summands) = summands(ir, id).filter(|_| fuel > 0) {
                 parts.extend(summands.into_iter().map(|(id, by)| (id, scale.wrapping_mul(by))));
@@ -85,15 +87,24 @@ impl Lowering<'_> {
                 *total = total.wrapping_add(scale);
             }
         }
-        let term = |(node, scale)| Term { depth: self.depths.get(node).unwrap_or(0), node, scale };
-        let mut terms: Vec<Term> = scales.into_iter().filter(|&(_, scale)| scale != 0).map(term).collect();
+        let mut terms = Vec::new();
+        for (id, scale) in scales.into_iter().filter(|&(_, scale)| scale != 0) {
+            let Counter { value, ahead } = self
+                .counters
+                .get(id)
+                .flatten()
+                .unwrap_or_else(|| Counter { value: self.scalar(id), ahead: 0 });
+            let (depth, is_signed) = (self.depths.get(id).unwrap_or(0), ir[id].dtype.elem().is_signed());
+            constant = constant.wrapping_add(scale.wrapping_mul(ahead));
+            terms.push(Term { depth, value, is_signed, scale });
+        }
         terms.sort_unstable();
         (terms, constant)
     }
 
     /// The sum of terms that belong to one scope.
     fn index(&mut self, terms: &[Term]) -> Value {
-        let Term { depth, node, scale } = terms[terms.len() - 1];
+        let Term { depth, value, is_signed, scale } = terms[terms.len() - 1];
         if let Some(&index) = self.scopes[depth].sums.indices.get(terms) {
             return index;
         }
@@ -103,7 +114,7 @@ impl Lowering<'_> {
             let (earlier, last) = (self.index(earlier), self.index(&[*last]));
             self.at(depth).ins().iadd(earlier, last)
         } else {
-            let (value, mut cursor) = (self.wide_at(node, depth), self.at(depth));
+            let (value, mut cursor) = (self.extend(value, is_signed, depth), self.at(depth));
             match scale {
                 1 => value,
                 _ if scale.count_ones() == 1 => {

@@ -6,11 +6,15 @@ use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
 use cranelift_codegen::ir::types::{F32, F64, I8, I8X16, I32, I64};
-use cranelift_codegen::ir::{AbiParam, Endianness, Inst, InstBuilder, MemFlagsData, Signature, Type, Value};
+use cranelift_codegen::ir::{
+    AbiParam, Endianness, Inst, InstBuilder, MemFlagsData, Signature, SourceLoc, Type, Value,
+};
+use cranelift_frontend::FuncInstBuilder;
 use morok_core::ir::{DType, Id};
 use morok_core::scalar::Elem;
 
 use super::{LANES, Lowering};
+use crate::jit::patch::Mark;
 
 /// The flags of an access that is in bounds, and aligned only for its elements.
 pub(super) const TRUSTED: MemFlagsData = MemFlagsData::new().with_notrap();
@@ -102,8 +106,7 @@ impl Lowering<'_> {
     pub(super) fn in_parts(&mut self, id: Id, count: usize) -> Parts {
         let dtype = self.ir[id].dtype;
         let is_mask = dtype.is_bool() && dtype.lanes > 1;
-        let uniform = self.ir.as_scalar(id).map(|value| [value.bits; LANES]);
-        if let Some(lanes) = uniform.or_else(|| self.known.get(id)) {
+        if let Some(lanes) = self.known_lanes(id) {
             let ty = if is_mask && count == 2 { filling(I64) } else { register_type(dtype) };
             let lane = |at: usize| if is_mask { lanes[at % LANES].wrapping_neg() } else { lanes[at % LANES] };
             return Parts::of(count, |part| self.hoisted(ty, register_bits(ty, |at| lane(2 * part + at))));
@@ -118,26 +121,26 @@ impl Lowering<'_> {
 
     /// An integer node as an `i64`.
     pub(super) fn wide(&mut self, id: Id) -> Value {
-        self.wide_at(id, self.scopes.len() - 1)
+        if let Some(value) = self.known_scalar(id) {
+            return self.builder.ins().iconst(I64, value.bits as i64);
+        }
+        let value = self.scalar(id);
+        self.extend(value, self.ir[id].dtype.elem().is_signed(), self.scopes.len() - 1)
     }
 
-    /// The same, computed inside `depth` of the open loops.
-    pub(super) fn wide_at(&mut self, id: Id, depth: usize) -> Value {
-        if let Some(value) = self.ir.as_scalar(id) {
-            return self.at(depth).ins().iconst(I64, value.bits as i64);
-        }
-        let value = self.counters.get(id).flatten().unwrap_or_else(|| self.scalar(id));
+    /// An integer as an `i64`, computed inside `depth` of the open loops.
+    pub(super) fn extend(&mut self, value: Value, is_signed: bool, depth: usize) -> Value {
         match self.type_of(value) {
             I64 => value,
-            _ if self.ir[id].dtype.elem().is_signed() => self.at(depth).ins().sextend(I64, value),
+            _ if is_signed => self.at(depth).ins().sextend(I64, value),
             _ => self.at(depth).ins().uextend(I64, value),
         }
     }
 
     /// Where to add an instruction so that it runs inside only `depth` of the open loops.
     pub(super) fn at(&mut self, depth: usize) -> FuncCursor<'_> {
-        match self.scopes.get(depth + 1).and_then(|inner| inner.control) {
-            Some(inner) => FuncCursor::new(self.builder.func).at_inst(inner.entry),
+        match self.scopes.get(depth + 1).and_then(|inner| inner.edges) {
+            Some((entry, _)) => FuncCursor::new(self.builder.func).at_inst(entry),
             None => self.builder.cursor(),
         }
     }
@@ -180,7 +183,20 @@ impl Lowering<'_> {
         if self.type_of(value) == ty {
             return value;
         }
+        self.disguise(value, ty)
+    }
+
+    /// The same, also to its own type. Cranelift merges nothing from behind this into the reader.
+    pub(super) fn disguise(&mut self, value: Value, ty: Type) -> Value {
         self.builder.ins().bitcast(ty, MemFlagsData::new().with_endianness(Endianness::Little), value)
+    }
+
+    /// Adds the one instruction that stands in for another.
+    pub(super) fn stand_in<R>(&mut self, mark: Mark, add: impl FnOnce(FuncInstBuilder<'_, '_>) -> R) -> R {
+        self.builder.set_srcloc(self.marks.add(mark));
+        let result = add(self.builder.ins());
+        self.builder.set_srcloc(SourceLoc::default());
+        result
     }
 
     /// The bits of a float, or of each lane, as an integer.

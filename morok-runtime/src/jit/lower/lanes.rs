@@ -20,9 +20,12 @@ impl Lowering<'_> {
         if dtype.is_bool() { self.builder.ins().ineg(scalar) } else { scalar }
     }
 
-    pub(super) fn splat(&mut self, scalar: Value, dtype: DType) -> Parts {
-        let lane = self.as_lane(scalar, dtype);
-        let vector = self.builder.ins().splat(register_type(dtype), lane);
+    pub(super) fn splat(&mut self, source: Id, dtype: DType) -> Parts {
+        let vector = self.broadcasts.get(source).flatten().unwrap_or_else(|| {
+            let scalar = self.scalar(source);
+            let lane = self.as_lane(scalar, dtype);
+            self.builder.ins().splat(register_type(dtype), lane)
+        });
         Parts::of(parts(dtype), |_| vector)
     }
 

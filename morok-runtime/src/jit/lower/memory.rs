@@ -10,7 +10,7 @@ use morok_core::ir::{DType, Id, Routine};
 use morok_core::scalar::Elem;
 
 use super::address::Address;
-use super::emit::{Parts, TRUSTED, parts, register_type};
+use super::emit::{Parts, TRUSTED, filling, parts, register_type};
 use super::{LANES, Lowering};
 use crate::jit::patch::Mark;
 use crate::jit::routines;
@@ -58,14 +58,23 @@ impl Lowering<'_> {
         let (ir, node) = (self.ir, &self.ir[id]);
         let (address, gate, dtype) = (self.place(node.src[0]), ir.gate(node.src[0]), node.dtype);
         let (elem, scalar) = (dtype.elem(), dtype.with_lanes(1));
-        if ir.is_true(gate) {
-            return self.read(address, dtype);
+        if self.known_lanes(gate) == Some([1; LANES]) {
+            let is_splatted = dtype.is_float() && elem.bytes() >= 4 && self.broadcasts.contains(id);
+            return if is_splatted && self.host.has_avx2 {
+                self.broadcast(id, address)
+            } else {
+                self.read(address, dtype)
+            };
+        }
+        // An earlier copy of the loop's body may have known the gate.
+        if self.broadcasts.contains(id) {
+            self.broadcasts.insert(id, None);
         }
         let loaded = if ir[gate].dtype.lanes == 1 {
             let (gate, zeros) = (self.scalar(gate), self.zeros());
             let address = self.gated(gate, address, zeros);
             self.read(address, dtype)
-        } else if let Some(mask) = self.known.get(gate) {
+        } else if let Some(mask) = self.known_lanes(gate) {
             self.read_lanes(address, dtype, mask)
         } else {
             let mask = self.scalar(gate);
@@ -88,11 +97,18 @@ impl Lowering<'_> {
         }
     }
 
+    /// Loads a float into every lane. Cranelift would do so in one instruction only if the vector had one reader.
+    fn broadcast(&mut self, load: Id, Address { base, offset }: Address) -> Parts {
+        let ty = register_type(self.ir[load].dtype);
+        let mark = if ty.bits() == 32 { Mark::Broadcast32 } else { Mark::Broadcast64 };
+        let bits = self.stand_in(mark, |ins| ins.uload16x4(TRUSTED, base, offset));
+        let vector = self.reinterpret(bits, filling(ty));
+        self.broadcasts.insert(load, Some(vector));
+        self.builder.ins().extractlane(vector, 0).into()
+    }
+
     /// Reads the lanes of a mask that is known.
     fn read_lanes(&mut self, address: Address, dtype: DType, mask: [u64; LANES]) -> Parts {
-        if !mask.contains(&0) {
-            return self.read(address, dtype);
-        }
         let scalar = dtype.with_lanes(1);
         let scalars = std::array::from_fn(|lane| match mask[lane] {
             0 => self.constant(register_type(scalar), 0),
@@ -142,8 +158,8 @@ impl Lowering<'_> {
             let scalar = this.lane(value, elem, lane);
             this.write(place, scalar.into(), dtype.with_lanes(1));
         };
-        let known = self.known.get(gate);
-        if ir[gate].dtype.lanes == 1 || ir.is_true(gate) || known.is_some_and(|mask| !mask.contains(&0)) {
+        let known = self.known_lanes(gate);
+        if ir[gate].dtype.lanes == 1 || known == Some([1; LANES]) {
             self.write_whole(address, value, dtype, streaming);
         } else if let Some(mask) = known {
             for lane in (0..LANES).filter(|&lane| mask[lane] != 0) {
@@ -182,12 +198,8 @@ impl Lowering<'_> {
         let stream = |this: &mut Self| {
             for (&part, at) in value.iter().zip(0..) {
                 let part = this.reinterpret(part, F32X4);
-                this.builder.ins().store(
-                    Mark::Stream.flags(),
-                    part,
-                    address.base,
-                    address.offset + at * REGISTER_BYTES,
-                );
+                let offset = address.offset + at * REGISTER_BYTES;
+                this.stand_in(Mark::Stream, |ins| ins.store(TRUSTED, part, address.base, offset));
             }
             Parts::default()
         };

@@ -9,24 +9,25 @@
 mod address;
 mod alu;
 mod cast;
+mod control;
 mod emit;
 mod lanes;
 mod memory;
 
 use std::mem::offset_of;
 
-use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I32, I64};
-use cranelift_codegen::ir::{AbiParam, Block, BlockArg, Function, Inst, InstBuilder, StackSlot, Value};
+use cranelift_codegen::ir::{AbiParam, Block, Function, InstBuilder, MemFlagsData, StackSlot, Value};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
 use morok_core::ir::{DType, Id, IdMap, Ir, Op};
 use morok_core::scalar::{Elem, Scalar};
 use morok_core::{Program, stages::Kernel};
 
 use super::host::Host;
-use super::patch::Mark;
+use super::patch::{Mark, Marks};
 use crate::launch::Frame;
-use address::{Address, Sums};
+use address::Address;
+use control::{Counter, Scope};
 use emit::{Parts, TRUSTED, register_type};
 
 /// The lanes of a vector, unless it has a byte in each.
@@ -35,18 +36,19 @@ const LANES: usize = 4;
 /// The constant data that a program's code points to.
 pub(super) type Tables = Vec<Box<[u64]>>;
 
-/// Fills `function` with a [`ForeignTask`](crate::launch::ForeignTask) that runs one task of the kernel.
+/// Fills `function` with a [`ForeignTask`](crate::launch::ForeignTask) that runs one task of the kernel, once
+/// the marks have been applied to its code.
 pub(super) fn lower(
     host: &Host,
     program: &Program,
     kernel: &Kernel,
     function: &mut Function,
     tables: &mut Tables,
-) {
+) -> Marks {
     function.signature.call_conv = host.isa.default_call_conv();
     function.signature.params = vec![AbiParam::new(I64); 3];
     function.signature.returns = vec![AbiParam::new(I32)];
-    let mut context = FunctionBuilderContext::new();
+    let (marks, mut context) = (Marks::new(function), FunctionBuilderContext::new());
     let mut builder = FunctionBuilder::new(function, &mut context);
     let (entry, leave) = (builder.create_block(), builder.create_block());
     builder.append_block_params_for_function_params(entry);
@@ -76,19 +78,22 @@ pub(super) fn lower(
         counters: IdMap::default(),
         registers: IdMap::default(),
         addresses: IdMap::default(),
+        broadcasts: IdMap::default(),
+        marks,
     };
-    for (at, &id) in kernel.order.iter().enumerate() {
-        lowering.statement(id, &kernel.order[at + 1..]);
-        lowering.depths.insert(id, lowering.scopes.len() - 1);
+    for &id in kernel.order.iter().filter(|&&id| program.ir[id].op == Op::Splat) {
+        lowering.broadcasts.insert(program.ir[id].src[0], None);
     }
+    lowering.statements(&kernel.order);
     let success = lowering.builder.ins().iconst(I32, 0);
     lowering.builder.ins().jump(leave, &[success.into()]);
     lowering.enter(leave);
     if lowering.streams {
         lowering.builder.ins().fence();
     }
-    lowering.builder.ins().return_(&[code]);
+    lowering.stand_in(Mark::Return, |ins| ins.return_(&[code]));
     lowering.builder.finalize(host.isa.frontend_config());
+    lowering.marks
 }
 
 struct Lowering<'a> {
@@ -112,45 +117,25 @@ struct Lowering<'a> {
     /// The end of each `IF` that is open.
     skips: Vec<Block>,
     values: IdMap<Parts>,
-    /// The bits in each lane of the vectors that are constant. They are made where they are used.
+    /// The bits in each lane of the values that have turned out constant. They are made where they are used.
     known: IdMap<[u64; LANES]>,
     /// The number of loops round each node.
     depths: IdMap<usize>,
-    /// Each range's counter, as an `i64`.
-    counters: IdMap<Option<Value>>,
+    counters: IdMap<Option<Counter>>,
     /// The first variable of each accumulator. Any second one follows it.
     registers: IdMap<u32>,
     addresses: IdMap<Option<Address>>,
-}
-
-#[derive(Default)]
-struct Scope {
-    control: Option<Loop>,
-    /// How many more constants may keep a register while the loop runs.
-    spare_registers: u32,
-    /// The constants that do, by their bits.
-    constants: Vec<(u128, Value)>,
-    sums: Sums,
-}
-
-#[derive(Clone, Copy)]
-struct Loop {
-    /// The branch into it. What it hoists goes before that.
-    entry: Inst,
-    body: Block,
-    exit: Block,
-    counter: Value,
-    extent: Value,
+    /// The scalars that are splatted, each with that vector if its load has already made it.
+    broadcasts: IdMap<Option<Value>>,
+    marks: Marks,
 }
 
 impl Lowering<'_> {
-    fn statement(&mut self, id: Id, rest: &[Id]) {
+    fn statement(&mut self, id: Id) {
         let ir = self.ir;
         let (node, elem) = (&ir[id], ir[id].dtype.elem());
         let value = match node.op {
             Op::Const(_) | Op::After | Op::Barrier | Op::Group | Op::Sink | Op::Local => return,
-            Op::Range { .. } => self.open_loop(id, rest).into(),
-            Op::End => return self.close_loop(),
             Op::If(_) => {
                 let (gate, skip) = (self.scalar(node.src[0]), self.builder.create_block());
                 self.skips.push(skip);
@@ -162,7 +147,8 @@ impl Lowering<'_> {
                 return self.enter(skip);
             }
             Op::Exit => {
-                let (proceed, exit) = (self.value(node.src[0])[0], self.innermost().exit);
+                let (_, exit) = self.scopes[self.scopes.len() - 1].edges.expect("an EXIT is in a loop");
+                let proceed = self.scalar(node.src[0]);
                 let proceed = self.any(proceed);
                 return self.proceed_if(proceed, exit, &[]);
             }
@@ -190,7 +176,8 @@ impl Lowering<'_> {
             }
             Op::Prefetch if self.host.patches => {
                 let Address { base, offset } = self.address(ir.storage(node.src[0]), node.src[1]);
-                self.builder.ins().uload8(I32, Mark::Prefetch.flags(), base, offset);
+                // A load that may trap is kept, although nothing uses it.
+                self.stand_in(Mark::Prefetch, |ins| ins.uload8(I32, MemFlagsData::new(), base, offset));
                 return;
             }
             Op::Prefetch => return,
@@ -229,10 +216,7 @@ impl Lowering<'_> {
                 self.cast(x, ir[node.src[0]].dtype.elem(), dtype.elem())
             }
             Op::Bitcast => self.value(node.src[0]).map(|x| self.bitcast(x, dtype)),
-            Op::Splat => {
-                let scalar = self.scalar(node.src[0]);
-                self.splat(scalar, dtype)
-            }
+            Op::Splat => self.splat(node.src[0], dtype),
             Op::Vectorize => self.gather(id),
             Op::Gep(list) => {
                 let vector = self.value(node.src[0]);
@@ -246,20 +230,20 @@ impl Lowering<'_> {
         }
     }
 
-    /// The lanes of a vector that is computed from constants alone, as the masks of known tails are.
+    /// The lanes of a value that is computed from constants alone, as the masks of known tails are.
     fn fold(&self, id: Id) -> Option<[u64; LANES]> {
         let (ir, node) = (self.ir, &self.ir[id]);
-        let of = |source: Id, lane: usize| {
-            let known =
-                || Some(Scalar { elem: ir[source].dtype.elem(), bits: self.known.get(source)?[lane] });
-            ir.as_scalar(source).or_else(known)
-        };
-        if node.dtype.lanes as usize != LANES || node.src.iter().any(|&source| of(source, 0).is_none()) {
+        if node.dtype.lanes as usize > LANES
+            || node.src.iter().any(|&source| self.known_lanes(source).is_none())
+        {
             return None;
         }
         let mut lanes = [0; LANES];
         for (lane, bits) in lanes.iter_mut().enumerate() {
-            let operands: Vec<Scalar> = node.src.iter().filter_map(|&source| of(source, lane)).collect();
+            let operand = |&source: &Id| {
+                Some(Scalar { elem: ir[source].dtype.elem(), bits: self.known_lanes(source)?[lane] })
+            };
+            let operands: Vec<Scalar> = node.src.iter().filter_map(operand).collect();
             *bits = match node.op {
                 Op::Splat => operands[0].bits,
                 Op::Vectorize => operands[lane].bits,
@@ -271,90 +255,15 @@ impl Lowering<'_> {
         Some(lanes)
     }
 
-    /// Opens a loop whose test is at its end, and gives its counter. `rest` is what follows the range.
-    fn open_loop(&mut self, range: Id, rest: &[Id]) -> Value {
-        let ir = self.ir;
-        let (body, exit) = (self.builder.create_block(), self.builder.create_block());
-        let counter = self.builder.append_block_param(body, I64);
-        let (extent, zero) = (self.wide(ir[range].src[0]), self.builder.ins().iconst(I64, 0));
-        let entry = if ir.as_int(ir[range].src[0]).is_some_and(|extent| extent > 0) {
-            self.builder.ins().jump(body, &[zero.into()])
-        } else {
-            let runs = self.builder.ins().icmp(IntCC::SignedGreaterThan, extent, zero);
-            self.builder.ins().brif(runs, body, &[zero.into()], exit, &[])
-        };
-        self.builder.switch_to_block(body);
-        let control = Some(Loop { entry, body, exit, counter, extent });
-        self.scopes.push(Scope { control, spare_registers: self.spare_registers(rest), ..Scope::default() });
-        self.counters.insert(range, Some(counter));
-        self.low_bits(counter, ir[range].dtype.elem())
+    /// The bits in each lane of a node that is constant here. A scalar is the same in all.
+    fn known_lanes(&self, id: Id) -> Option<[u64; LANES]> {
+        self.ir.as_scalar(id).map(|value| [value.bits; LANES]).or_else(|| self.known.get(id))
     }
 
-    /// The registers that a loop can give to constants. One with a loop or a call inside it has none.
-    fn spare_registers(&self, body: &[Id]) -> u32 {
-        /// What is left for the values on their way through the loop.
-        const WORKING: u32 = 8;
-        let (ir, mut spare) = (self.ir, self.host.target.registers - WORKING);
-        for &id in body {
-            match ir[id].op {
-                Op::End => break,
-                Op::Range { .. } | Op::Call(_) => return 0,
-                Op::Store if ir[ir[id].src[0]].op != Op::Index => {
-                    spare = spare.saturating_sub(emit::parts(ir[ir[id].src[1]].dtype) as u32);
-                }
-                _ => {}
-            }
-        }
-        spare
-    }
-
-    fn close_loop(&mut self) {
-        let Loop { body, exit, counter, extent, .. } = self.innermost();
-        let next = self.builder.ins().iadd_imm_s(counter, 1);
-        let more = self.builder.ins().icmp(IntCC::SignedLessThan, next, extent);
-        self.builder.ins().brif(more, body, &[next.into()], exit, &[]);
-        self.builder.seal_block(body);
-        self.scopes.pop();
-        self.enter(exit);
-    }
-
-    fn innermost(&self) -> Loop {
-        self.scopes[self.scopes.len() - 1].control.expect("a loop is open")
-    }
-
-    /// Goes on in a block to which every branch has been made.
-    fn enter(&mut self, block: Block) {
-        self.builder.seal_block(block);
-        self.builder.switch_to_block(block);
-    }
-
-    fn proceed_if(&mut self, condition: Value, otherwise: Block, arguments: &[BlockArg]) {
-        let next = self.builder.create_block();
-        self.builder.ins().brif(condition, next, &[], otherwise, arguments);
-        self.enter(next);
-    }
-
-    /// The result of `usual` if the condition holds, and else that of `rare`, which is kept out of the way.
-    fn either(
-        &mut self,
-        condition: Value,
-        usual: impl FnOnce(&mut Self) -> Parts,
-        rare: impl FnOnce(&mut Self) -> Parts,
-    ) -> Parts {
-        let (aside, after) = (self.builder.create_block(), self.builder.create_block());
-        let rejoin = |this: &mut Self, parts: Parts| {
-            this.builder.ins().jump(after, &parts.iter().map(|&part| part.into()).collect::<Vec<BlockArg>>());
-        };
-        self.builder.set_cold_block(aside);
-        self.proceed_if(condition, aside, &[]);
-        let first = usual(self);
-        let result = first.map(|part| self.builder.append_block_param(after, self.type_of(part)));
-        rejoin(self, first);
-        self.enter(aside);
-        let second = rare(self);
-        rejoin(self, second);
-        self.enter(after);
-        result
+    /// The value of a node that is one constant in all its lanes here.
+    fn known_scalar(&self, id: Id) -> Option<Scalar> {
+        let lanes = self.known_lanes(id).filter(|lanes| *lanes == [lanes[0]; LANES])?;
+        Some(Scalar { elem: self.ir[id].dtype.elem(), bits: lanes[0] })
     }
 
     /// An entry of one of the frame's tables.

@@ -164,7 +164,7 @@ pub fn run(gpu: &Device, simulate: bool, args: &[&str]) -> Result<()> {
     }
     let (rows, [no_python, explain, once]) =
         (workloads::select(&names)?, known.map(|option| options.contains(&option)));
-    if cfg!(debug_assertions) && !simulate {
+    if cfg!(debug_assertions) && !simulate && !once {
         return Err("a debug build has nothing worth timing: run `gpu-check/build` without `--debug`".into());
     }
     let mut peers = if no_python || once { None } else { Some(Peers::start(simulate)?) };

@@ -29,7 +29,7 @@ fn is_skipped() -> bool {
 #[test]
 fn rerun_under_the_emulator() {
     let Some(emulator) = Emulator::build("cuda") else { return };
-    for module in ["tensors::", "calls::", "cases::", "driver::"] {
+    for module in ["tensors::", "calls::", "cases::", "mappings::", "driver::"] {
         rerun::rerun(module, &emulator.variables());
     }
 }

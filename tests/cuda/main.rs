@@ -9,6 +9,7 @@ mod calls;
 mod cases;
 #[cfg(target_os = "linux")]
 mod driver;
+mod mappings;
 mod sources;
 mod support;
 mod tensors;

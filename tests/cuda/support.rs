@@ -6,7 +6,9 @@
 #[path = "emulator/mod.rs"]
 pub mod emulator;
 
-use morok::cuda::{Device, machine_code};
+use std::sync::LazyLock;
+
+use morok::cuda::{Device, Simulation, machine_code};
 use morok::{Error, Tensor};
 
 pub type Outcome = Result<(), Error>;
@@ -16,8 +18,22 @@ pub fn has_driver() -> bool {
     std::env::var("MOROK_OFFLOAD").is_ok_and(|device| device == "gpu")
 }
 
+/// The simulator, behind NVRTC if that is installed.
+pub fn simulation() -> Simulation {
+    static HAS_NVRTC: LazyLock<bool> = LazyLock::new(|| machine_code("", 90).is_ok());
+    Simulation { compiles: *HAS_NVRTC, ..Simulation::default() }
+}
+
 pub fn gpu() -> Device {
-    if has_driver() { Device::new(0).unwrap() } else { Device::simulated() }
+    if has_driver() { Device::new(0).unwrap() } else { Device::simulation(simulation()).unwrap() }
+}
+
+pub fn is_real(gpu: &Device) -> bool {
+    !["a simulated GPU", "an emulated GPU"].contains(&gpu.name())
+}
+
+pub fn has_tensor_cores(gpu: &Device) -> bool {
+    gpu.stream().is_none_or(|stream| stream.context().compute_capability().unwrap().0 >= 8)
 }
 
 /// A device that no other test uses.

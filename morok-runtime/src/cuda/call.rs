@@ -103,11 +103,10 @@ impl Queue for Stream<'_> {
 
 /// Makes the other streams of a cudarc slice wait for the work that has been queued on it.
 fn record_events(device: &Device, operands: &[Operand<'_>]) -> Result<(), Error> {
-    let Some(stream) = device.stream().filter(|stream| stream.context().is_managing_stream_synchronization())
-    else {
-        return Ok(());
-    };
-    let mut events = operands.iter().filter_map(|operand| operand.as_resident()?.event);
+    let Some(stream) = device.stream() else { return Ok(()) };
+    let events = operands.iter().filter_map(|operand| operand.as_resident()?.event);
+    // The device may know the context through another handle, which has not seen the slice's streams.
+    let mut events = events.filter(|event| event.context().is_managing_stream_synchronization());
     events.try_for_each(|event| event.record(stream).doing("recording an event"))
 }
 

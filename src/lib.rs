@@ -172,6 +172,9 @@ pub mod __private {
 mod manual {
     #[doc = include_str!("../README.md")]
     mod readme {}
+    #[cfg(feature = "cuda")]
+    #[doc = include_str!("../docs/cuda.md")]
+    mod cuda {}
     #[doc = include_str!("../docs/host.md")]
     mod host {}
     #[cfg(all(

@@ -13,12 +13,20 @@ pub(super) const STAGE: Stage = Stage {
     holds: |ir, kernel, target| {
         forbid(ir, kernel, "the target lacks an operation", |id| match ir[id].op {
             _ if ir[id].dtype.lanes > target.lanes => false,
+            Op::Alu(alu) if is_native(target, alu, ir[id].dtype) => false,
             Op::Alu(alu) => !math::is_primitive(alu, ir[ir[id].src[alu.arity() - 1]].dtype.elem()),
             Op::Cast => !math::is_primitive_cast(ir[ir[id].src[0]].dtype.elem(), ir[id].dtype.elem()),
             op => op == Op::Rounded,
         })
     },
 };
+
+/// Whether a function is left whole, to be made of a GPU's instructions for powers of two and for reciprocals.
+fn is_native(target: &Target, alu: Alu, dtype: DType) -> bool {
+    target.gpu.is_some()
+        && dtype.elem() == Elem::F32
+        && matches!(alu, Alu::Exp | Alu::Exp2 | Alu::Sigmoid | Alu::Silu | Alu::GeluTanh)
+}
 
 fn run(ir: &mut Ir, kernel: &mut Kernel, target: &Target) {
     let sink = rewrite(ir, kernel.sink, &[strength::RULES], Direction::TopDown);
@@ -39,6 +47,7 @@ fn run(ir: &mut Ir, kernel: &mut Kernel, target: &Target) {
                     let product = [1, 0].into_iter().find(|&at| readers.get(ir[old].src[at]) == Some(1));
                     product.and_then(|at| fuse(ir, alu, src, at))
                 }
+                Op::Alu(alu) if is_native(target, alu, dtype) => None,
                 Op::Alu(alu) => math::expand(&mut Emitter { ir, fma: target.fma }, alu, src),
                 Op::Cast => math::expand_cast(&mut Emitter { ir, fma: target.fma }, src[0], dtype.elem()),
                 _ => None,

@@ -42,6 +42,23 @@ const BF16_FROM_F32: &str = r#"bf16 bf16_from_f32(f32 x) {
 #endif
 }"#;
 
+/// `exp2f` and `__fdividef` are each within 2 ULP. Rounding the argument costs more the larger it is, but by then the
+/// result is near 1, or near 0 where the error may be absolute. A sum beyond 2^126 gives 0.
+const SIGMOID: &str = "f32 sigmoid_f32(f32 x) {
+    return __fdividef(1.0f, 1.0f + exp2f(__fmul_rn(x, -1.44269502f)));
+}";
+
+/// The product tends to zero where the weight does, even at minus infinity.
+const SILU: &str = "f32 silu_f32(f32 x) {
+    const f32 weight = sigmoid_f32(x);
+    return weight == 0.0f ? -0.0f : __fmul_rn(x, weight);
+}";
+
+const GELU_TANH: &str = "f32 gelu_tanh_f32(f32 x) {
+    const f32 weight = sigmoid_f32(__fmul_rn(x, __fmaf_rn(__fmul_rn(x, x), 0.0713548163f, 1.59576912f)));
+    return weight == 0.0f ? -0.0f : __fmul_rn(x, weight);
+}";
+
 const TF32: &str = r#"u32 to_tf32(u32 x) {
     u32 y;
     asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(y) : "f"(__uint_as_float(x)));
@@ -59,17 +76,20 @@ const WAIT: &str = r#"void wait_for_copies() {
 /// The types, and the functions that some kernels call.
 pub(super) fn used_by(kernels: &str) -> String {
     let inline = |text: &str| format!("__device__ __forceinline__ {text}");
-    // Each is paired with the text that shows that it is needed.
+    // Each is paired with the text that shows that it is needed, and follows those that it calls.
     let mut helpers: Vec<(String, String)> = [
         ("f32_from_f16(", inline(F32_FROM_F16)),
         ("f32_from_bf16(", inline(F32_FROM_BF16)),
         (" f16_from_f32(", inline(F16_FROM_F32)),
         ("bf16_from_f32(", inline(BF16_FROM_F32)),
+        ("sigmoid_f32(", inline(SIGMOID)),
+        ("silu_f32(", inline(SILU)),
+        ("gelu_tanh_f32(", inline(GELU_TANH)),
         ("commit_copies(", inline(COMMIT)),
         ("wait_for_copies<", format!("template <int PENDING> {}", inline(WAIT))),
         ("load_matrices(", inline(&load_matrices("load_matrices", ""))),
         ("load_transposed(", inline(&load_matrices("load_transposed", ".trans"))),
-        ("mma_tf32(", inline(TF32)),
+        ("to_tf32(", inline(TF32)),
     ]
     .map(|(call, text)| (call.into(), text))
     .into();
@@ -80,8 +100,13 @@ pub(super) fn used_by(kernels: &str) -> String {
         let text = format!("__device__ __noinline__ f64 exact_{name}(f64 x) {{\n    return {name}(x);\n}}");
         (format!("exact_{name}("), text)
     }));
-    let used = helpers.into_iter().filter(|(call, _)| kernels.contains(call));
-    used.fold(TYPES.into(), |text: String, (_, helper)| text + "\n" + &helper + "\n")
+    let mut used = String::new();
+    for (call, helper) in helpers.into_iter().rev() {
+        if kernels.contains(&call) || used.contains(&call) {
+            used = format!("\n{helper}\n{used}");
+        }
+    }
+    format!("{TYPES}{used}")
 }
 
 fn load_matrices(name: &str, modifier: &str) -> String {

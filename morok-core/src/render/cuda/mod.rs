@@ -15,8 +15,8 @@ use crate::scalar::Elem;
 use crate::stages::Kernel;
 use values::{Names, from_bits, type_name};
 
-/// A loop with no other inside it is unrolled if it has a constant extent and would then have at most this many nodes.
-const UNROLLED_NODES: i64 = 2048;
+/// A loop with no other inside it is unrolled if it has a constant extent and would then have at most this many operations.
+const UNROLLED_OPERATIONS: i64 = 1536;
 
 /// One translation unit. Launch `n` is the `extern "C"` function `kernel{n}`, and what undoes it is `undo{n}`. Each
 /// takes its [parameters](Kernel::parameters).
@@ -62,21 +62,28 @@ fn kernel(ir: &Ir, kernel: &Kernel, name: &str, text: &mut String) {
         body.line("extern __shared__ __align__(16) u8 shared[];");
     }
     for (at, &id) in kernel.order.iter().enumerate() {
-        if is_worth_unrolling(ir, &kernel.order[at..]) {
-            body.line("#pragma unroll");
+        if let Some(pragma) = unrolling(ir, &kernel.order[at..]) {
+            body.line(pragma);
         }
         body.statement(id);
     }
     text.push_str("}\n");
 }
 
-/// Whether some nodes start with a short loop.
-fn is_worth_unrolling(ir: &Ir, nodes: &[Id]) -> bool {
-    let Some(extent) = ir.axis(nodes[0]).and_then(|_| ir.as_int(ir.extent(nodes[0]))) else { return false };
-    let next = nodes[1..].iter().position(|&id| matches!(ir[id].op, Op::Range { .. } | Op::End | Op::Exit));
-    next.is_some_and(|length| {
-        ir[nodes[length + 1]].op == Op::End && extent <= 32 && extent * length as i64 <= UNROLLED_NODES
-    })
+/// The pragma for the loop that some nodes start with, if they do. One with a barrier is
+/// a pipeline, whose body is long already.
+fn unrolling(ir: &Ir, nodes: &[Id]) -> Option<&'static str> {
+    ir.axis(nodes[0])?;
+    let is_boundary = |&id: &Id| matches!(ir[id].op, Op::Range { .. } | Op::End | Op::Exit | Op::Barrier);
+    let length = nodes[1..].iter().position(is_boundary)?;
+    let operations = nodes[1..=length].iter().filter(|&&id| ir[id].own.meets(OpSet::ALU)).count() as i64;
+    match (ir[nodes[length + 1]].op, ir.as_int(ir.extent(nodes[0]))) {
+        (Op::Barrier, _) => Some("#pragma unroll 1"),
+        (Op::End, Some(extent @ ..=32)) if extent * operations <= UNROLLED_OPERATIONS => {
+            Some("#pragma unroll")
+        }
+        _ => None,
+    }
 }
 
 /// The type that a buffer of elements is seen as.

@@ -158,7 +158,10 @@ impl<'a> Names<'a> {
             Alu::Copysign => format!("copysign{suffix}({a}, {b})"),
             Alu::Neg => format!("-{a}"),
             Alu::Abs => format!("fabs{suffix}({a})"),
-            Alu::Floor | Alu::Ceil | Alu::Trunc => format!("{}{suffix}({a})", alu.name()),
+            Alu::Sigmoid | Alu::Silu | Alu::GeluTanh => format!("{}_f32({a})", alu.name()),
+            Alu::Floor | Alu::Ceil | Alu::Trunc | Alu::Exp | Alu::Exp2 => {
+                format!("{}{suffix}({a})", alu.name())
+            }
             Alu::RoundTiesEven => format!("rint{suffix}({a})"),
             Alu::Min => format!("{b} < {a} || {a} != {a} ? {b} : {a}"),
             Alu::Max => format!("{b} > {a} || {a} != {a} ? {b} : {a}"),

@@ -2,15 +2,16 @@
 //!
 //! The chunks depend on the sizes alone, and their results combine in a fixed order, so the bits do not vary.
 
-use super::contraction::Contraction;
+use super::contraction::{Chain, Contraction};
 use super::flat::{self, Point, instantiate, pad_terms};
 use super::nest::{Direction, Root, direction, most, size};
+use super::rows::Row;
 use super::scan::{Scan, fold};
 use super::{BLOCK, BUSY_THREADS, PROCESSORS, power_above};
 use crate::ir::reduction::Slot;
 use crate::ir::{AxisKind, DType, Id, Ir, Op, OpSet};
 use crate::scalar::Elem;
-use crate::schedule::{Nest, Schedule, Temporary};
+use crate::schedule::{Nest, Schedule, Temporary, share_temporaries};
 use crate::stages::{Kernel, SHARED_STAGES, STAGES};
 use crate::target::Target;
 
@@ -24,6 +25,9 @@ const CONTRACTED_TERMS: i64 = 192;
 const CONTRACTED_TILE: f64 = 4096.0;
 /// The fewest terms in a chunk of a scan.
 const SCANNED_TERMS: i64 = 2048;
+/// The most rows of scratch between two contractions that are fused.
+const CHAINED_ROWS: usize = 4;
+const BUFFERIZE: OpSet = OpSet::of(&[Op::Bufferize]);
 
 /// Gives a GPU the kernels that it needs in place of the scheduler's. `first` is the number of the first temporary.
 pub fn split(ir: &mut Ir, schedule: &mut Schedule, first: u32, target: &Target) {
@@ -43,6 +47,16 @@ pub fn split(ir: &mut Ir, schedule: &mut Schedule, first: u32, target: &Target) 
         nest.sink = cutter.cut(nest.sink);
         cutter.schedule.kernels.push(nest);
     }
+    share_temporaries(ir, schedule, first);
+}
+
+/// A root with every row of scratch computed at each read.
+fn without_rows(ir: &mut Ir, root: &Root) -> Option<Root> {
+    let mut body = root.body;
+    while let Some(&filled) = ir.find(body, BUFFERIZE).last() {
+        body = Row::of(ir, body, filled)?.recomputed(ir, body);
+    }
+    Some(Root { ranges: root.ranges.clone(), body: ir.simplify(body) })
 }
 
 pub(super) struct Cutter<'a> {
@@ -85,17 +99,56 @@ impl Cutter<'_> {
         // Strides show only once the indices are flat.
         let mut kernel = Kernel::new(self.ir, sink);
         STAGES[..SHARED_STAGES].iter().for_each(|stage| (stage.run)(self.ir, &mut kernel, self.target));
-        let root = Root::of(self.ir, kernel.sink);
-        let before = self.schedule.kernels.len();
-        let mut root = super::serial::prepare(self.ir, &root);
-        self.isolate_contraction(&mut root);
-        self.cut_reductions(&mut root);
-        self.cut_scan(&mut root);
-        if self.schedule.kernels.len() == before {
-            return sink;
+        let (mut root, before) = (Root::of(self.ir, kernel.sink), self.schedule.kernels.len());
+        if !self.fuse_or_store_rows(&mut root) {
+            self.cut_nests(&mut root);
+            if self.schedule.kernels.len() == before {
+                return sink;
+            }
         }
         let body = self.ir.end(root.body, &root.ranges);
         self.sink(body)
+    }
+
+    fn cut_nests(&mut self, root: &mut Root) {
+        *root = super::serial::prepare(self.ir, root);
+        self.isolate_contraction(root);
+        self.cut_reductions(root);
+        self.cut_scan(root);
+    }
+
+    /// A contraction is fast only across many rows, so each row of scratch that one makes or takes is stored whole. If
+    /// instead the rows join two contractions that can be fused, this writes them out in full, and says so.
+    fn fuse_or_store_rows(&mut self, root: &mut Root) -> bool {
+        let mut passed = 0;
+        loop {
+            let rows = self.ir.find(root.body, BUFFERIZE);
+            let Some(&filled) = rows.get(passed) else { return self.is_chain(root) };
+            let row = Row::of(self.ir, root.body, filled)
+                .filter(|row| root.holds(self.ir, filled) && row.meets_contraction(self.ir, root));
+            let Some(row) = row else {
+                passed += 1;
+                continue;
+            };
+            if let Some(whole) = (rows.len() <= CHAINED_ROWS).then(|| without_rows(self.ir, root)).flatten()
+                && self.is_chain(&whole)
+            {
+                *root = whole;
+                return true;
+            }
+            let outer = root.used_by(self.ir, filled);
+            let ranges = [&outer[..], &row.ranges].concat();
+            let (body, stored) = self.store(&[row.value], &ranges);
+            let mut own = Root { ranges, body: self.ir.simplify(body) };
+            self.cut_nests(&mut own);
+            self.launch(&own, "stores all the rows of a value, since a contraction makes or takes it");
+            let body = Row { value: stored[0], ..row }.recomputed(self.ir, root.body);
+            root.body = self.ir.simplify(body);
+        }
+    }
+
+    fn is_chain(&mut self, root: &Root) -> bool {
+        self.target.gpu.is_some_and(|gpu| Chain::of(self.ir, gpu, root).is_some())
     }
 
     /// The reductions of a root that a kernel of their own could compute, sources first.

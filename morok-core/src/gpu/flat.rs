@@ -62,6 +62,13 @@ impl Point {
         Flat::vectors(ranges, 1).at(ir, number, &[])
     }
 
+    /// The iteration `start + unit * width + lane`, where `width` divides `start`.
+    pub fn beyond(ir: &mut Ir, ranges: &[Id], start: Id, [unit, lane]: [Id; 2], width: i64) -> Self {
+        let first = ir.div(start, width);
+        let unit = ir.add(first, unit);
+        Self::in_vector(ir, ranges, unit, width, lane)
+    }
+
     /// The iteration `unit * width + lane`. If it can be, whether it is active is the same for all the lanes.
     pub fn in_vector(ir: &mut Ir, ranges: &[Id], unit: Id, width: i64, lane: Id) -> Self {
         if ranges.last().is_some_and(|&last| ir.is_multiple(ir.extent(last), width)) {

@@ -16,6 +16,7 @@ mod explain;
 mod flat;
 mod launch;
 mod nest;
+mod rows;
 mod scan;
 mod scatter;
 mod sequence;

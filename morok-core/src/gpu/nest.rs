@@ -18,6 +18,8 @@ pub(super) struct Root {
 
 impl Root {
     pub fn of(ir: &mut Ir, sink: Id) -> Self {
+        // Equal indices are one node only in normal form, which numbering the axes has upset.
+        let sink = ir.simplify(sink);
         let effects = ir[sink].src.to_vec();
         let mut root = Self { ranges: Vec::new(), body: ir.group(&effects) };
         while ir[root.body].op == Op::End {

@@ -3,6 +3,7 @@
 use super::Mapper;
 use super::flat::{self, Point, instantiate};
 use super::nest::{Root, inside, is_leaf, most, weight};
+use super::rows::Row;
 use crate::ir::{AxisKind, Id, Ir, Op, OpSet};
 
 /// The most terms of a reduction that is unrolled although threads could share it.
@@ -12,7 +13,7 @@ const INNER_TERMS: i64 = 64;
 /// The most code that unrolling one may give, in additions.
 const UNROLLED_WEIGHT: f64 = 600.0;
 /// The largest row of scratch that is kept if it is cheap to recompute, in bytes.
-const KEPT_BYTES: i128 = 16 << 10;
+const KEPT_BYTES: f64 = 16384.0;
 /// The most code that recomputing a row at all its reads may give, in additions.
 const RECOMPUTED_WEIGHT: f64 = 400.0;
 /// The terms in a block of a long sum.
@@ -60,40 +61,15 @@ fn unroll(ir: &mut Ir, root: &Root, reduce: Id) -> Option<Id> {
 /// copies become one again, and the row is in registers. A row that is too long for that is cheaper to recompute than
 /// to keep in global memory.
 fn recompute(ir: &mut Ir, root: &Root, filled: Id) -> Option<Id> {
-    let (buffer, fill) = (ir[filled].src[0], ir[filled].src[1]);
-    let (Op::End, &[store, ref ranges @ ..]) = (ir[fill].op, &ir[fill].src[..]) else { return None };
-    let (Op::Store, &[place, value]) = (ir[store].op, &ir[store].src[..]) else { return None };
-    let ranges = ranges.to_vec();
-    let extents: Vec<Id> = ranges.iter().map(|&range| ir.extent(range)).collect();
-    let offset = ir.flatten(&ranges, &extents);
-    let offset = ir.simplify(offset);
-    if ir[place].src[..2] != [buffer, offset] || !ir.is_true(ir.gate(place)) || !is_leaf(ir, fill) {
-        return None;
-    }
-    let mut reads = ir.topological(root.body);
-    reads.retain(|&id| ir[id].src.contains(&filled));
+    let row = Row::of(ir, root.body, filled).filter(|row| is_leaf(ir, row.fill))?;
     let is_sweep = |&read: &Id| {
         let offset = ir[read].src[1];
         ir.axis(offset).is_some()
-            && ir.live(read).iter().all(|&range| range == offset || ir.varies(fill, range))
+            && ir.live(read).iter().all(|&range| range == offset || ir.varies(filled, range))
     };
-    let is_long = ir[ir[buffer].src[0]].max * i128::from(ir[value].dtype.bytes()) > KEPT_BYTES;
-    if !reads.iter().all(|&read| ir.is_read(read))
-        || !is_long && !reads.iter().all(is_sweep)
-        || weight(ir, &inside(ir, fill)) * reads.len() as f64 > RECOMPUTED_WEIGHT
-    {
-        return None;
-    }
-    Some(ir.transform(root.body, OpSet::BUFFER, |ir, old, src| {
-        let (true, &[_, offset, gate]) = (reads.contains(&old), src) else {
-            return ir.with_sources(old, src);
-        };
-        let (point, dtype) = (Point { active: gate, ..Point::at(ir, &ranges, offset) }, ir[old].dtype);
-        let (value, zero) = (instantiate(ir, &[value], &[&point], &[])[0], ir.zero(dtype));
-        // What was stored had been rounded.
-        let value = if dtype.is_float() { ir.node(Op::Rounded, dtype, &[value]) } else { value };
-        ir.select(gate, value, zero)
-    }))
+    let is_long = most(ir, &row.ranges) * f64::from(ir[row.value].dtype.bytes()) > KEPT_BYTES;
+    let is_cheap = weight(ir, &inside(ir, row.fill)) * row.reads.len() as f64 <= RECOMPUTED_WEIGHT;
+    (is_cheap && (is_long || row.reads.iter().all(is_sweep))).then(|| row.recomputed(ir, root.body))
 }
 
 impl Mapper<'_> {

@@ -29,7 +29,7 @@ fn run(ir: &mut Ir, kernel: &mut Kernel, _: &Target) {
         Op::Pick(slot) => {
             let (reduce, lanes) = (ir[old].src[0], ir[old].dtype.lanes);
             let finals = &mut results[places.get(reduce).unwrap_or_default()];
-            if ir[finals[0]].dtype.lanes != lanes {
+            if ir[finals[slot as usize]].dtype.lanes != lanes {
                 *finals = horizontal(ir, &ir.slots(reduce), finals, lanes as usize);
             }
             finals[slot as usize]

@@ -3,12 +3,18 @@
 //! A block takes a tile of the outputs, and walks through the terms a slice at a time. [`staging`] brings each slice of
 //! the operands into shared memory ahead of its use, and [`registers`] or [`tensor_cores`] adds it into accumulators.
 //! Whatever is done to an operand happens on its way in, and whatever is done to the result on its way out.
+//! Where one contraction's results are another's operand, [`fused`] keeps them in registers.
 
+mod chain;
+mod fragments;
+mod fused;
 mod registers;
 mod staging;
 mod tensor_cores;
 
-use super::flat::{self, Point, instantiate};
+pub(super) use chain::Chain;
+
+use super::flat::{self, Point};
 use super::nest::{Root, accesses, contiguous_last, is_leaf, most, reads, size, varies_with_any};
 use super::{Mapper, PROCESSORS, power_above};
 use crate::ir::reduction::Slot;
@@ -40,27 +46,29 @@ pub(super) struct Contraction {
 }
 
 impl Contraction {
+    /// A reduction with these sides, whose operands have yet to be found.
+    fn new(ir: &Ir, root: &Root, reduce: Id, sides: [Vec<Id>; 2]) -> Self {
+        let batch = root
+            .ranges
+            .iter()
+            .copied()
+            .filter(|range| !sides.iter().any(|side| side.contains(range)))
+            .collect();
+        let (depth, terms) = (ir.closed(reduce).to_vec(), ir.body(reduce).to_vec());
+        Self { reduce, sides, batch, depth, terms, operands: Vec::new(), is_product: false }
+    }
+
     pub fn of(ir: &mut Ir, root: &Root, reduce: Id) -> Option<Self> {
-        let depth = ir.closed(reduce).to_vec();
+        let depth = ir.closed(reduce);
         if !matches!(ir[reduce].op, Op::Reduce(_))
             || !depth.iter().all(|&range| ir.is_fixed(ir.extent(range)))
-            || size(ir, &depth) <= FEW[2]
+            || size(ir, depth) <= FEW[2]
             || !is_leaf(ir, reduce)
         {
             return None;
         }
         let sides = sides(ir, root, reduce)?;
-        let batch =
-            root.ranges.iter().copied().filter(|range| !sides.iter().any(|side| side.contains(range)));
-        let mut contraction = Self {
-            reduce,
-            batch: batch.collect(),
-            sides,
-            depth,
-            terms: ir.body(reduce).to_vec(),
-            operands: Vec::new(),
-            is_product: false,
-        };
+        let mut contraction = Self::new(ir, root, reduce, sides);
         if contraction.factorise(ir).is_none() {
             contraction.find_operands(ir);
         }
@@ -189,10 +197,13 @@ struct Pass {
 
 impl Mapper<'_> {
     pub(super) fn contraction(&mut self, root: &Root) -> Option<Id> {
-        let [reduce] = self.ir.find(root.body, OpSet::CLOSERS)[..] else { return None };
         if self.ir.reaches(root.body, OpSet::BUFFER.union(OpSet::of(&[Op::After]))) {
             return None;
         }
+        let [reduce] = self.ir.find(root.body, OpSet::CLOSERS)[..] else {
+            let chain = Chain::of(self.ir, self.gpu, root)?;
+            return Some(self.fused(root, &chain));
+        };
         let contraction = Contraction::of(self.ir, root, reduce)?;
         Some(self.tensor_cores(root, &contraction).unwrap_or_else(|| self.registers(root, &contraction)))
     }
@@ -249,33 +260,6 @@ impl Mapper<'_> {
 }
 
 impl Block {
-    /// The row or column `corner + unit * width + lane`.
-    fn point(
-        &self,
-        ir: &mut Ir,
-        contraction: &Contraction,
-        side: usize,
-        [unit, lane]: [Id; 2],
-        width: i64,
-    ) -> Point {
-        let first = ir.div(self.corner[side], width);
-        let unit = ir.add(first, unit);
-        Point::in_vector(ir, &contraction.sides[side], unit, width, lane)
-    }
-
-    /// The root's body for one output, given the reduction's results there.
-    fn epilogue(
-        &self,
-        ir: &mut Ir,
-        root: &Root,
-        reduce: Id,
-        [row, column]: [&Point; 2],
-        results: &[Id],
-    ) -> Id {
-        let values: Vec<(Id, Id)> = ir.results(reduce).into_iter().zip(results.iter().copied()).collect();
-        instantiate(ir, &[root.body], &[&self.batch, row, column], &values)[0]
-    }
-
     /// The kernel's nest.
     fn close(&self, ir: &mut Ir, body: Id, lanes: &[Id]) -> Id {
         ir.end(body, &[&self.grid[..], &self.locals, lanes].concat())

@@ -1,6 +1,6 @@
 //! Any contraction, in ordinary arithmetic: each thread of a square of them holds a tile of accumulators.
 
-use super::staging::{self, Layout, Slice, Source, Staged};
+use super::staging::{self, Layout, Slice, Source, Staged, Window};
 use super::{Block, Contraction, Pass};
 use crate::gpu::Mapper;
 use crate::gpu::flat::{self, Point, instantiate, pad_terms};
@@ -29,14 +29,17 @@ impl Mapper<'_> {
             () => 2 * SIDE,
         };
         let tile = contraction.tile(ir, SIDE, largest);
+        let (block, ir) = (self.block(contraction, tile, &[(SIDE, AxisKind::Local); 2]), &mut *self.ir);
         let sources: Vec<Source> = contraction
             .operands
             .iter()
             .map(|&(value, side)| Source::new(ir, gpu, contraction, value, side))
             .collect();
         let stage = |depth: i64| -> Vec<Staged> {
-            let staged = |&source: &Source| {
-                Staged::new(ir, gpu, source, Layout::Padded, [tile[source.side], depth], 2)
+            let staged = |source: &Source| {
+                let window =
+                    Window { start: block.corner[source.side], shape: [tile[source.side], depth], moves: 1 };
+                Staged::new(ir, gpu, source.clone(), Layout::Padded, window, 2)
             };
             sources.iter().map(staged).collect()
         };
@@ -53,7 +56,6 @@ impl Mapper<'_> {
             staging::describe(&staged)
         ));
 
-        let block = self.block(contraction, tile, &[(SIDE, AxisKind::Local); 2]);
         let mut lanes = Vec::new();
         let outputs = [0, 1].map(|side| {
             // Runs are a row of threads apart, so that neighbouring threads read neighbouring vectors.
@@ -64,19 +66,22 @@ impl Mapper<'_> {
             );
             lanes.extend([which, lane]);
             let unit = self.ir.affine(which, SIDE, block.locals[side]);
-            (self.ir.affine(unit, run, lane), block.point(self.ir, contraction, side, [unit, lane], run))
+            let point =
+                Point::beyond(self.ir, &contraction.sides[side], block.corner[side], [unit, lane], run);
+            (self.ir.affine(unit, run, lane), point)
         });
         let slots = self.ir.slots(contraction.reduce);
         let identity = |(&slot, &term): (_, &Id)| self.ir.identity(slot, self.ir[term].dtype);
         let inits: Vec<Id> = slots.iter().zip(&contraction.terms).map(identity).collect();
         let results = self.passes(contraction, &block, depth, |mapper, pass| {
             let context = (contraction, &block, &pass);
-            mapper.pipeline(context, &staged, (&inits, &lanes), |mapper, slice| {
+            mapper.pipeline((&block, &pass), &staged, (&inits, &lanes), |mapper, slice| {
                 mapper.accumulate(context, &staged, depth, &outputs, slice)
             })
         });
+        let values: Vec<(Id, Id)> = self.ir.results(contraction.reduce).into_iter().zip(results).collect();
         let body =
-            block.epilogue(self.ir, root, contraction.reduce, [&outputs[0].1, &outputs[1].1], &results);
+            instantiate(self.ir, &[root.body], &[&block.batch, &outputs[0].1, &outputs[1].1], &values)[0];
         block.close(self.ir, body, &lanes)
     }
 
@@ -91,9 +96,10 @@ impl Mapper<'_> {
     ) -> (Id, Vec<Id>) {
         let (term, ir) = (self.counter(depth, AxisKind::Ordered), &mut *self.ir);
         let (always, mut operands) = (ir.bool(true), Vec::new());
-        for (staged, &ring) in staged.iter().zip(&slice.rings) {
-            let offset = staged.offset(ir, slice.number, outputs[staged.source.side].0, term);
-            operands.push((staged.source.value, ir.read(ring, offset, always)));
+        for ((staged, &ring), &(operand, side)) in staged.iter().zip(&slice.rings).zip(&contraction.operands)
+        {
+            let offset = staged.offset(ir, slice.number, outputs[side].0, term);
+            operands.push((operand, ir.read(ring, offset, always)));
         }
         let (number, count) = (ir.add(pass.first, slice.number), flat::count(ir, &contraction.depth));
         let position = ir.affine(number, depth, term);

@@ -9,19 +9,33 @@ use super::{Block, Contraction, Pass};
 use crate::gpu::Mapper;
 use crate::gpu::flat::{self, Point, instantiate};
 use crate::gpu::nest::{is_contiguous, is_global, reads};
-use crate::ir::{AxisKind, DType, Id, Ir, Op};
+use crate::ir::{AxisKind, DType, Id, Ir, Op, OpSet};
 use crate::scalar::Alu;
 use crate::target::Gpu;
 
 /// How an operand lies in global memory.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) struct Source {
     pub value: Id,
+    /// 0 for a left operand, and 1 for a right.
     pub side: usize,
+    /// The loops along its side, and those over its terms.
+    ranges: [Vec<Id>; 2],
     /// Whether it is contiguous along the terms, and not along its side.
     pub along_terms: bool,
     /// How many consecutive elements one access can take.
-    pub width: i64,
+    width: i64,
+}
+
+/// The part of an operand that a block wants.
+#[derive(Clone, Copy)]
+pub(super) struct Window {
+    /// Where the first slice starts along the side.
+    pub start: Id,
+    /// The length of a slice along the side, and its terms.
+    pub shape: [i64; 2],
+    /// Which of those two later slices move along.
+    pub moves: usize,
 }
 
 /// How a slice of it lies in shared memory.
@@ -38,27 +52,27 @@ pub(super) enum Layout {
 pub(super) struct Staged {
     pub source: Source,
     layout: Layout,
-    /// The length of a slice along the side, and its terms.
-    shape: [i64; 2],
-    pub is_async: bool,
+    window: Window,
+    is_async: bool,
     slots: i64,
 }
 
 impl Source {
-    pub fn new(ir: &mut Ir, gpu: Gpu, contraction: &Contraction, value: Id, side: usize) -> Self {
+    pub fn new(ir: &mut Ir, gpu: Gpu, contraction: &Contraction, mut value: Id, side: usize) -> Self {
+        let ranges =
+            [&contraction.sides[side], &contraction.depth].map(|ranges| merged(ir, &mut value, ranges));
         let mut reads = reads(ir, value);
         reads.retain(|&read| is_global(ir, read));
-        let along = |ranges: &[Id]| {
+        let [by_side, by_terms] = ranges.each_ref().map(|ranges| {
             reads.iter().copied().rfind(|&read| is_contiguous(ir, read, ranges[ranges.len() - 1]))
-        };
-        let (by_side, by_terms) = (along(&contraction.sides[side]), along(&contraction.depth));
+        });
         let along_terms = by_side.is_none() && by_terms.is_some();
-        let ranges = if along_terms { &contraction.depth } else { &contraction.sides[side] };
         let width = by_side.or(by_terms).filter(|_| gpu.aligned).and_then(|read| {
             let widest = Gpu::ALIGNMENT / i64::from(ir[read].dtype.bytes().max(ir[value].dtype.bytes()));
+            let ranges = &ranges[usize::from(along_terms)];
             [8, 4, 2].into_iter().find(|&width| width <= widest && is_vector(ir, read, ranges, width))
         });
-        Self { value, side, along_terms, width: width.unwrap_or(1) }
+        Self { value, side, ranges, along_terms, width: width.unwrap_or(1) }
     }
 
     /// The bytes of an asynchronous copy of it, if it can have those.
@@ -67,6 +81,21 @@ impl Source {
         let is_plain = is_global(ir, self.value) && !ir[self.value].dtype.is_bool();
         (gpu.has_tensor_cores() && is_plain && bytes >= 4).then_some(bytes)
     }
+}
+
+/// One loop in place of several, if a value can be rewritten over it without a division.
+fn merged(ir: &mut Ir, value: &mut Id, ranges: &[Id]) -> Vec<Id> {
+    let count = flat::count(ir, ranges);
+    let whole = ir.range(count, 0, AxisKind::Loop);
+    let point = Point::at(ir, ranges, whole);
+    let copy = ir.copy(&[*value], &point.pairs)[0];
+    let copy = ir.simplify(copy);
+    let divides = |&id: &Id| ir[id].dtype.is_index() && ir.varies(id, whole);
+    if ranges.len() == 1 || ir.find(copy, OpSet::alus(&[Alu::Div, Alu::Rem])).iter().any(divides) {
+        return ranges.to_vec();
+    }
+    *value = copy;
+    vec![whole]
 }
 
 /// Whether each `width` iterations of some loops read an aligned vector, all or none of it.
@@ -88,10 +117,10 @@ fn is_vector(ir: &mut Ir, read: Id, ranges: &[Id], width: i64) -> bool {
 
 impl Staged {
     /// `stages` is the length of the ring if the operand is copied asynchronously.
-    pub fn new(ir: &Ir, gpu: Gpu, source: Source, layout: Layout, shape: [i64; 2], stages: i64) -> Self {
+    pub fn new(ir: &Ir, gpu: Gpu, source: Source, layout: Layout, window: Window, stages: i64) -> Self {
         let keeps_order = layout == Layout::Swizzled || !source.along_terms;
         let is_async = keeps_order && source.copied_bytes(ir, gpu).is_some();
-        Self { source, layout, shape, is_async, slots: if is_async { stages } else { 2 } }
+        Self { source, layout, window, is_async, slots: if is_async { stages } else { 2 } }
     }
 
     /// The elements in 16 bytes.
@@ -100,7 +129,8 @@ impl Staged {
     }
 
     fn slot_size(&self, ir: &Ir) -> i64 {
-        (self.shape[0] + if self.layout == Layout::Padded { self.piece(ir) } else { 0 }) * self.shape[1]
+        (self.window.shape[0] + if self.layout == Layout::Padded { self.piece(ir) } else { 0 })
+            * self.window.shape[1]
     }
 
     pub fn bytes(&self, ir: &Ir) -> i64 {
@@ -111,53 +141,63 @@ impl Staged {
     pub fn offset(&self, ir: &mut Ir, slice: Id, row: Id, term: Id) -> Id {
         let (piece, slot) = (self.piece(ir), ir.rem(slice, self.slots));
         let within = if self.layout == Layout::Padded {
-            ir.affine(term, self.shape[0] + piece, row)
+            ir.affine(term, self.window.shape[0] + piece, row)
         } else if self.source.along_terms {
-            swizzle(ir, [row, term], self.shape[1], piece, 8)
+            swizzle(ir, [row, term], self.window.shape[1], piece, 8)
         } else {
             // Single words are read from four lines at a time, in pairs of pieces.
-            swizzle(ir, [term, row], self.shape[0], piece, if piece == 4 { 4 } else { 8 })
+            swizzle(ir, [term, row], self.window.shape[0], piece, if piece == 4 { 4 } else { 8 })
         };
         let offset = ir.affine(slot, self.slot_size(ir), within);
         ir.simplify(offset)
     }
 
+    /// New shared memory for the ring, for each iteration of some loops.
+    fn ring(&self, ir: &mut Ir, outer: &[Id]) -> Id {
+        let size = ir.int(self.slots * self.slot_size(ir));
+        ir.buffer(ir[self.source.value].dtype, size, outer)
+    }
+
+    /// The ring of an operand that has just one slice, once that has arrived.
+    pub fn whole(&self, ir: &mut Ir, block: &Block) -> Id {
+        let (ring, zero) = (self.ring(ir, &block.grid), ir.int(0));
+        let pass = Pass { first: zero, slices: ir.int(1), outer: Vec::new() };
+        let effects = self.fill(ir, block, &pass, zero, ring);
+        let all = ir.group(&effects);
+        let steps = if self.is_async { &[Op::Commit, Op::Wait(0)][..] } else { &[] };
+        let arrived = steps.iter().fold(all, |effect, &op| ir.node(op, DType::VOID, &[effect]));
+        ir.bufferize(ring, arrived)
+    }
+
     /// The effects by which one thread does its share of bringing in a slice of a pass. A slice beyond the end is skipped
     /// or is zeros.
-    fn fill(
-        &self,
-        ir: &mut Ir,
-        contraction: &Contraction,
-        block: &Block,
-        pass: &Pass,
-        slice: Id,
-        ring: Id,
-    ) -> Vec<Id> {
-        let Source { value, side, along_terms, width } = self.source;
-        let widths = if along_terms { [1, width] } else { [width, 1] };
-        let (units, per_line) =
-            (self.shape[0] * self.shape[1] / width, self.shape[usize::from(along_terms)] / width);
-        let (terms, number, is_due) =
-            (flat::count(ir, &contraction.depth), ir.add(pass.first, slice), ir.lt(slice, pass.slices));
-        let is_whole = ir.is_multiple(terms, self.shape[1]);
-        let (zero, mut effects) = (ir.int(0), Vec::new());
+    fn fill(&self, ir: &mut Ir, block: &Block, pass: &Pass, slice: Id, ring: Id) -> Vec<Id> {
+        let (&Source { value, ref ranges, along_terms, width, .. }, Window { start, shape, moves }) =
+            (&self.source, self.window);
+        let (fast, zero) = (usize::from(along_terms), ir.int(0));
+        let (units, per_line) = (shape[0] * shape[1] / width, shape[fast] / width);
+        let (number, is_due, mut corner) =
+            (ir.add(pass.first, slice), ir.lt(slice, pass.slices), [start, zero]);
+        corner[moves] = ir.affine(number, shape[moves], corner[moves]);
+        let length = flat::count(ir, &ranges[moves]);
+        let (is_whole, mut effects) = (ir.is_multiple(length, shape[moves]), Vec::new());
         for first in (0..units).step_by(block.threads as usize) {
             let unit = ir.add(block.thread, first);
             let (line, within, exists) = (ir.div(unit, per_line), ir.rem(unit, per_line), ir.lt(unit, units));
-            let [row, term] = if along_terms { [line, within] } else { [within, line] };
             for lane in 0..if self.is_async { 1 } else { width } {
-                let lanes = if along_terms { [zero, ir.int(lane)] } else { [ir.int(lane), zero] };
-                let across = block.point(ir, contraction, side, [row, lanes[0]], widths[0]);
-                let position = ir.affine(number, self.shape[1] / widths[1], term);
-                let mut along = Point::in_vector(ir, &contraction.depth, position, widths[1], lanes[1]);
-                if is_whole {
-                    along.active = if self.is_async { ir.bool(true) } else { is_due };
-                }
+                let [(row, across), (term, mut along)] = [0, 1].map(|axis| {
+                    let (unit, width, lane) =
+                        if axis == fast { (within, width, ir.int(lane)) } else { (line, 1, zero) };
+                    let mut point = Point::beyond(ir, &ranges[axis], corner[axis], [unit, lane], width);
+                    if axis == moves && is_whole {
+                        point.active = if self.is_async { ir.bool(true) } else { is_due };
+                    }
+                    (ir.affine(unit, width, lane), point)
+                });
                 if !self.is_async {
                     along.active = ir.and(along.active, exists);
                 }
                 let element = instantiate(ir, &[value], &[&block.batch, &across, &along], &[])[0];
-                let (row, term) = (ir.affine(row, widths[0], lanes[0]), ir.affine(term, widths[1], lanes[1]));
                 let offset = self.offset(ir, slice, row, term);
                 effects.push(if self.is_async {
                     let (dtype, gate) = (ir[ring].dtype.with_lanes(width as u32), ir.and(exists, is_due));
@@ -204,22 +244,18 @@ impl Mapper<'_> {
     /// that orders its arithmetic, and their next values.
     pub(super) fn pipeline(
         &mut self,
-        (contraction, block, pass): (&Contraction, &Block, &Pass),
+        (block, pass): (&Block, &Pass),
         staged: &[Staged],
         (inits, lanes): (&[Id], &[Id]),
         compute: impl FnOnce(&mut Self, Slice) -> (Id, Vec<Id>),
     ) -> Vec<Id> {
         let (number, ir) = (self.range(pass.slices, AxisKind::Ordered), &mut *self.ir);
-        let ring = |staged: &Staged| {
-            let size = ir.int(staged.slots * staged.slot_size(ir));
-            ir.buffer(ir[staged.source.value].dtype, size, &pass.outer)
-        };
-        let rings: Vec<Id> = staged.iter().map(ring).collect();
+        let rings: Vec<Id> = staged.iter().map(|staged| staged.ring(ir, &pass.outer)).collect();
         let fill = |ir: &mut Ir, is_async: bool, slice: Id, after: &[Id]| {
             let mut effects = Vec::new();
             for (staged, &ring) in staged.iter().zip(&rings).filter(|pair| pair.0.is_async == is_async) {
                 let ring = ir.after(ring, after);
-                effects.extend(staged.fill(ir, contraction, block, pass, slice, ring));
+                effects.extend(staged.fill(ir, block, pass, slice, ring));
             }
             let all = ir.node(Op::Group, DType::VOID, &effects);
             if is_async { ir.node(Op::Commit, DType::VOID, &[all]) } else { all }

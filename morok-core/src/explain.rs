@@ -59,7 +59,10 @@ impl Program {
             };
         }
         let streams = |reads: bool| {
-            let accesses = order.iter().filter(|&&id| ir[id].op == Op::Index && ir.is_read(id) == reads);
+            let writes = order.iter().filter(|&&id| ir[id].own.meets(OpSet::WRITES));
+            let written: Vec<Id> = writes.map(|&id| ir[id].src[0]).collect();
+            let accesses =
+                order.iter().filter(|&id| ir[*id].op == Op::Index && written.contains(id) != reads);
             let mut buffers: Vec<u32> = accesses
                 .filter_map(
                     |&id| if let Op::Global(buffer) = ir[ir.storage(id)].op { Some(buffer) } else { None },

@@ -1,17 +1,18 @@
 //! IR in, one stage, IR out.
 //!
-//! A file `files/NN_name.ir` tests stage `NN` for SSE2. It holds the input, a line `; expect`, and the output.
+//! A file `files/NN_name.ir` tests stage `NN` for SSE2, and `files/gpu_NN_name.ir` for the GPU that it names.
+//! It holds the input, a line `; expect`, and the output.
 //! Before the input, `; target avx2`, `; fast_math` and `; action …` set the stage's context. Run with
 //! `MOROK_BLESS=1` to write the outputs anew, and read the diff.
 
 use std::fs;
 use std::path::Path;
 
-use morok_core::Target;
 use morok_core::ir::{Ir, parse, verify};
 use morok_core::optimise::Action;
 use morok_core::optimise::Plan;
 use morok_core::stages::{Kernel, STAGES};
+use morok_core::{Gpu, Target};
 
 const EXPECT: &str = "; expect\n";
 
@@ -44,6 +45,8 @@ fn run(number: usize, input: &str) -> Result<String, String> {
     for line in input.lines() {
         match line.split_whitespace().collect::<Vec<_>>()[..] {
             [";", "target", "avx2"] => target = Target::AVX2,
+            [";", "target", "sm_60"] => target = Target::cuda(Gpu::SM60),
+            [";", "target", "sm_80"] => target = Target::cuda(Gpu::SM80),
             [";", "fast_math"] => ir.options.fast_math = true,
             [";", "action", ref words @ ..] => add_action(&mut ir, &mut plan, words),
             _ => {}
@@ -77,7 +80,9 @@ fn every_stage_does_what_its_files_say() {
             path.file_name().unwrap().to_str().unwrap(),
             fs::read_to_string(&path).unwrap().replace("\r\n", "\n"),
         );
-        let number: usize = name[..2].parse().expect("a file's name starts with the number of its stage");
+        let number: usize = name.trim_start_matches("gpu_")[..2]
+            .parse()
+            .expect("a file's name starts with the number of its stage");
         let (input, expected) = text.split_once(EXPECT).unwrap_or((&text, ""));
         changed[number - 1] |= !input.contains("; unchanged");
         match run(number, input) {

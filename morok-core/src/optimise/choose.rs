@@ -1,6 +1,7 @@
 //! Chooses the actions for a kernel, nest by nest.
 
 use super::lanes::{self, Choice};
+use super::memory::LINE;
 use super::regroup::regroup;
 use super::survey::{Survey, price, stride};
 use super::{Action, Plan, fission};
@@ -228,11 +229,11 @@ impl Chooser<'_> {
                 && f64::from(vectors) * weight <= 64.0
                 && self.survey.extent(lanes) >= f64::from(2 * vectors * width)
         };
-        let vectors = [4, 2]
-            .into_iter()
-            .find(fits)
-            .filter(|_| !accumulators.is_empty() && gathers.is_empty())
-            .unwrap_or(1);
+        // Without accumulators, a step of a cache line spreads the loop's cost and lets it bypass the caches whole.
+        let is_useful = |&vectors: &u32| {
+            gathers.is_empty() && (!accumulators.is_empty() || (vectors * width * 4) as usize <= LINE)
+        };
+        let vectors = [4, 2].into_iter().filter(is_useful).find(fits).unwrap_or(1);
         if accumulators.is_empty()
             && rows == 1
             && (self.transpose(nest, lanes) || gathers.is_empty() && self.stencil(nest, lanes))

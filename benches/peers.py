@@ -110,6 +110,28 @@ def torch_workloads(torch: Module) -> dict[str, Function]:
     }
 
 
+def torch_others(torch: Module) -> dict[str, Function]:
+    """The ten kernels beyond the main table, which only PyTorch is timed on."""
+    nn = torch.nn.functional
+
+    def covariance(x: Array) -> Array:
+        d = x.T - x.T.mean(1, keepdim=True)
+        return d @ d.T / (d.shape[1] - 1)
+
+    return {
+        "rms_norm": lambda x, gain: nn.rms_norm(x, gain.shape, gain, 1e-6),
+        "cross_entropy": lambda logits, weights: -(logits.log_softmax(-1) * weights.abs()).sum(-1),
+        "swiglu": lambda gate, x: (nn.silu(gate.T) * x).contiguous(),
+        "log_sum_exp": lambda x: x.T.logsumexp(1),
+        "batch_norm": lambda x: nn.batch_norm(x, None, None, training=True),
+        "max_pool": lambda x: nn.max_pool2d(x, 3, 2),
+        "depthwise": lambda x, w: nn.conv2d(x[None], w[:, None], padding=1, groups=len(x)),
+        "cosine": lambda a, b: a @ b * (a * a).sum(1, keepdim=True).rsqrt() * (b.T * b.T).sum(1).rsqrt(),
+        "covariance": covariance,
+        "running_mean": lambda x: (x.T.cumsum(1) / torch.arange(1, len(x) + 1)).contiguous(),
+    }
+
+
 @dataclass
 class Candidate:
     function: Function
@@ -123,14 +145,17 @@ def numpy_peer(np: Module, name: str, inputs: list[Array]) -> Candidate | None:
     return Candidate(function, inputs) if function else None
 
 
-def jax_peer(jax: Module, name: str, inputs: list[Array]) -> Candidate:
+def jax_peer(jax: Module, name: str, inputs: list[Array]) -> Candidate | None:
     workloads = array_workloads(jax.numpy)
     workloads["conv_relu"] = lambda x, w: jax.nn.relu(jax.lax.conv(x, w, (1, 1), "SAME"))
+    if name not in workloads:
+        return None
     return Candidate(jax.jit(workloads[name]), [jax.numpy.asarray(x) for x in inputs], jax.block_until_ready)
 
 
 def torch_peer(torch: Module, name: str, inputs: list[Array]) -> Candidate:
-    return Candidate(torch_workloads(torch)[name], [torch.from_numpy(x) for x in inputs])
+    workloads = torch_workloads(torch) | torch_others(torch)
+    return Candidate(workloads[name], [torch.from_numpy(x) for x in inputs])
 
 
 def torch_compile_peer(torch: Module, name: str, inputs: list[Array]) -> Candidate:

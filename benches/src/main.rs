@@ -1,6 +1,7 @@
 //! Times Morok beside other tensor libraries, and prints the tables as Markdown.
 
 mod build_times;
+mod chart;
 mod machine;
 mod measure;
 mod ours;
@@ -8,11 +9,14 @@ mod plain;
 mod remote;
 mod report;
 mod small;
+#[cfg(feature = "studies")]
+mod study;
 mod workloads;
 
 use measure::Case;
 use remote::Peers;
 use report::{Report, Row};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 use workloads::{WORKLOADS, Workload};
@@ -20,29 +24,47 @@ use workloads::{WORKLOADS, Workload};
 type Result<T, E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 
 const USAGE: &str = "\
-usage: morok-bench [OPTION ...] [WORKLOAD ...]   time the workloads (by default, all)
-       morok-bench build-times                   time macro expansion and rebuilds
+usage: morok-bench [OPTION ...] [WORKLOAD ...]     time the workloads (by default, all)
+       morok-bench others [OPTION ...] [NAME ...]  time ten more kernels beside torch.compile
+       morok-bench fusion [OPTION ...]             time kernels fused, split and as the scheduler chooses
+       morok-bench sweep [OPTION ...] [NAME ...]   look for sizes that are slower than their neighbours
+       morok-bench build-times                     time macro expansion and rebuilds
 
   --no-python    skip the Python peers
+  --debug        also time a debug build
+  --chart FILE   draw the workloads, or the fusion study, as SVG
   --explain      print each kernel's plan to stderr
   --seconds S    time each figure for S seconds (default 1)";
 
 struct Options {
     python: bool,
+    debug: bool,
     explain: bool,
+    chart: Option<PathBuf>,
     budget: Duration,
     names: Vec<String>,
 }
 
 impl Options {
-    fn parse(args: &[&str]) -> Result<Self> {
-        let mut options =
-            Self { python: true, explain: false, budget: Duration::from_secs(1), names: vec![] };
-        let known: Vec<_> = WORKLOADS.iter().map(|workload| workload.name).chain([small::NAME]).collect();
+    /// `known` are the names that may be selected.
+    fn parse(args: &[&str], known: &[&str]) -> Result<Self> {
+        let mut options = Self {
+            python: true,
+            debug: false,
+            explain: false,
+            chart: None,
+            budget: Duration::from_secs(1),
+            names: vec![],
+        };
+
         let mut args = args.iter().copied();
         while let Some(arg) = args.next() {
             match arg {
                 "--no-python" => options.python = false,
+                "--debug" => options.debug = true,
+                "--chart" => {
+                    options.chart = Some(args.next().ok_or("`--chart` needs the name of a file")?.into())
+                }
                 "--explain" => options.explain = true,
                 "--seconds" => {
                     let seconds = args.next().and_then(|seconds| seconds.parse::<f32>().ok());
@@ -71,7 +93,22 @@ fn main() -> ExitCode {
         }
         ["build-times"] => build_times::run(),
         [remote::SERVE] => remote::serve(),
-        ref args => Options::parse(args).and_then(|options| run(&options)),
+        [remote::SERVE_MOROK] => remote::serve_morok(),
+        _ if cfg!(debug_assertions) => Err("a debug build has nothing worth timing: add `--release`".into()),
+        #[cfg(feature = "studies")]
+        ["fusion", ref args @ ..] => with_options(args, &[], study::fusion::run),
+        #[cfg(feature = "studies")]
+        ["others", ref args @ ..] => {
+            with_options(args, &studies::others::KERNELS.map(|kernel| kernel.name), study::others::run)
+        }
+        #[cfg(feature = "studies")]
+        ["sweep", ref args @ ..] => {
+            with_options(args, &studies::sweep::KERNELS.map(|kernel| kernel.name), study::sweep::run)
+        }
+        ref args => {
+            let known: Vec<_> = WORKLOADS.iter().map(|workload| workload.name).chain([small::NAME]).collect();
+            with_options(args, &known, run)
+        }
     };
     outcome.map_or_else(
         |error| {
@@ -82,15 +119,17 @@ fn main() -> ExitCode {
     )
 }
 
+fn with_options(args: &[&str], known: &[&str], command: fn(&Options) -> Result<()>) -> Result<()> {
+    command(&Options::parse(args, known)?)
+}
+
 fn run(options: &Options) -> Result<()> {
-    if cfg!(debug_assertions) {
-        return Err("a debug build has nothing worth timing: add `--release`".into());
-    }
+    let mut debug = options.debug.then(Peers::debug_build);
     let mut report = Report::new(machine::Machine::measure(options.budget));
     let mut peers = [Peers::rust(), if options.python { Peers::python() } else { Peers::no_python() }];
     let mut wrong = vec![];
     for workload in WORKLOADS.iter().filter(|workload| options.selects(workload.name)) {
-        match time_row(workload, &mut peers, options) {
+        match time_row(workload, &mut peers, debug.as_mut(), options) {
             Ok(row) => {
                 eprintln!("{}", row.summary());
                 report.rows.push(row);
@@ -105,10 +144,18 @@ fn run(options: &Options) -> Result<()> {
         report.small = Some(small::time(options.budget)?);
     }
     print!("{report}");
+    if let Some(path) = &options.chart {
+        report.chart(path)?;
+    }
     if wrong.is_empty() { Ok(()) } else { Err(format!("left out as wrong: {}", wrong.join(", ")).into()) }
 }
 
-fn time_row(workload: &'static Workload, peers: &mut [Peers], options: &Options) -> Result<Row> {
+fn time_row(
+    workload: &'static Workload,
+    peers: &mut [Peers],
+    debug: Option<&mut Peers>,
+    options: &Options,
+) -> Result<Row> {
     let inputs = workload.inputs();
     let expected = (workload.plain)(&inputs);
     let case = Case { name: workload.name.to_owned(), tolerance: workload.tolerance, inputs, expected };
@@ -122,6 +169,9 @@ fn time_row(workload: &'static Workload, peers: &mut [Peers], options: &Options)
         call: time("the call", &mut *ours.call)?,
         into: time("`into`", &mut *ours.into)?,
         aot: time("`aot`", &mut *ours.aot)?,
+        jit: time("the JIT", &mut *ours.jit)?,
+        first: ours.first,
+        debug: debug.map(|debug| debug.time(&case, options.budget)).unwrap_or_default(),
         scratch_bytes: ours.plan.scratch_bytes(),
         work: workload.work(&case),
         peers: peers.iter_mut().flat_map(|peers| peers.time(&case, options.budget)).collect(),

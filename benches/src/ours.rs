@@ -1,7 +1,7 @@
-//! Morok's three candidates for a workload.
+//! Morok's candidates for a workload.
 
 use morok::{Element, Plan, Tensor};
-use peers::{Candidate, Outputs};
+use peers::{Candidate, Input, Outputs};
 
 pub struct Ours {
     /// The allocating call, with sizes known at build time.
@@ -10,6 +10,10 @@ pub struct Ours {
     pub into: Box<dyn Candidate>,
     /// The allocating call, with sizes known at run time.
     pub aot: Box<dyn Candidate>,
+    /// The same, through the JIT.
+    pub jit: Box<dyn Candidate>,
+    /// The seconds of its first call, and those of them that were spent compiling.
+    pub first: (f64, f64),
     pub plan: Plan,
 }
 
@@ -17,20 +21,22 @@ pub struct Ours {
 macro_rules! ours {
     ($kernel:ident($($arg:ident),*): $element:ty) => {
         |inputs| {
-            use kernels::$kernel::{aot, fixed};
+            use kernels::$kernel::{aot, fixed, jit};
             use $crate::ours::{Ours, Overwrite, Results};
 
             let mut inputs = inputs.iter();
-            $(
-                let input = inputs.next().ok_or("too few shapes")?;
-                let mut $arg = morok::Tensor::<$element>::try_zeros(&input.shape[..])?;
-                $arg.as_mut_slice().iter_mut().zip(&input.values).for_each(|(x, &value)| *x = value.into());
-                let $arg = std::rc::Rc::new($arg);
-            )*
+            $(let $arg = std::rc::Rc::new($crate::ours::tensor::<$element>(inputs.next().ok_or("too few shapes")?)?);)*
             // The shapes never change, so once these calls have succeeded only memory can run out.
             let (plan, out, _) = (fixed::explain($(&*$arg),*)?, fixed($(&*$arg),*)?, aot($(&*$arg),*)?);
+            let (start, before) = (std::time::Instant::now(), morok::jit::stats().time);
+            jit($(&*$arg),*)?;
             Ok(Ours {
+                first: (start.elapsed().as_secs_f64(), (morok::jit::stats().time - before).as_secs_f64()),
                 plan,
+                jit: {
+                    $(let $arg = $arg.clone();)*
+                    peers::candidate(move || jit($(&*$arg),*).unwrap(), |results| results.outputs())
+                },
                 call: {
                     $(let $arg = $arg.clone();)*
                     peers::candidate(move || fixed($(&*$arg),*).unwrap(), |results| results.outputs())
@@ -46,6 +52,12 @@ macro_rules! ours {
 }
 
 pub(crate) use ours;
+
+pub fn tensor<T: Element + From<f32>>(input: &Input) -> Result<Tensor<T>, morok::Error> {
+    let mut tensor = Tensor::<T>::try_zeros(&input.shape[..])?;
+    tensor.as_mut_slice().iter_mut().zip(&input.values).for_each(|(x, &value)| *x = value.into());
+    Ok(tensor)
+}
 
 /// A candidate that writes over the same results each time.
 pub struct Overwrite<R, F>(R, F);

@@ -6,6 +6,7 @@
 
 use crate::Result;
 use crate::measure::Case;
+use crate::workloads::WORKLOADS;
 use peers::{Input, LIBRARIES};
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::process::{Child, Command, Stdio};
@@ -13,6 +14,9 @@ use std::time::Duration;
 
 /// The argument that makes this program serve the Rust peers.
 pub const SERVE: &str = "serve-peers";
+
+/// The argument that makes it serve Morok, for a debug build.
+pub const SERVE_MOROK: &str = "serve-morok";
 
 const PYTHON: &str = "torch, torch.compile, jax, numpy";
 
@@ -41,6 +45,22 @@ impl Peers {
         Self {
             label: PYTHON,
             child: child.map_err(|error| format!("cannot run {}: {error}", python.display())),
+        }
+    }
+
+    /// Morok in an unoptimised build of this program, which Cargo makes first.
+    pub fn debug_build() -> Self {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.current_dir(env!("CARGO_MANIFEST_DIR")).args([
+            "run",
+            "--quiet",
+            "--no-default-features",
+            "--",
+            SERVE_MOROK,
+        ]);
+        Self {
+            label: "the debug build",
+            child: spawn(&mut cargo).map_err(|error| format!("cannot run Cargo: {error}")),
         }
     }
 
@@ -136,15 +156,31 @@ pub fn serve() -> Result<()> {
                 continue;
             };
             if let Some(mut candidate) = prepare(&case.name, &case.inputs) {
-                println!(
-                    "{peer}\t{}",
-                    case.time(&mut *candidate, budget).map_or_else(|why| why, |s| s.to_string())
-                );
+                reply(peer, case.time(&mut *candidate, budget));
             }
         }
         println!();
     }
     Ok(())
+}
+
+/// Answers requests for Morok, with static sizes and through the JIT, until the input ends.
+pub fn serve_morok() -> Result<()> {
+    println!();
+    while let Some((case, budget)) = receive(&mut io::stdin().lock())? {
+        let workload =
+            WORKLOADS.iter().find(|workload| workload.name == case.name).ok_or("no such workload")?;
+        let ours = (workload.ours)(&case.inputs)?;
+        for (form, mut candidate) in [("debug, static", ours.call), ("debug, JIT", ours.jit)] {
+            reply(form, case.time(&mut *candidate, budget));
+        }
+        println!();
+    }
+    Ok(())
+}
+
+fn reply(peer: &str, seconds: Result<f64, String>) {
+    println!("{peer}\t{}", seconds.map_or_else(|why| why, |seconds| seconds.to_string()));
 }
 
 /// Freed memory stays mapped, so that no peer is charged for page faults on its results.

@@ -1,10 +1,12 @@
 //! The results as Markdown.
 
+use crate::chart;
 use crate::machine::Machine;
 use crate::remote::Timing;
 use crate::small::{self, Small};
 use crate::workloads::{WORKLOADS, Work, Workload};
 use std::fmt::{self, Display, Formatter};
+use std::path::Path;
 
 /// The geometric mean of the ratios to reach, over every workload.
 const MEAN_TARGET: f64 = 1.4;
@@ -16,6 +18,11 @@ pub struct Row {
     pub call: f64,
     pub into: f64,
     pub aot: f64,
+    pub jit: f64,
+    /// The first call through the JIT, and the part of it that was spent compiling.
+    pub first: (f64, f64),
+    /// The call with static sizes in a debug build, and the one through the JIT.
+    pub debug: Vec<Timing>,
     pub scratch_bytes: usize,
     pub work: Option<Work>,
     pub peers: Vec<Timing>,
@@ -40,8 +47,12 @@ impl Row {
 
     /// One line, to show progress.
     pub fn summary(&self) -> String {
-        let [call, into, aot] = [self.call, self.into, self.aot].map(time);
-        format!("{}: {call}, into {into}, aot {aot}; best peer {}", self.workload.name, self.best_peer_cell())
+        let [call, into, aot, jit] = [self.call, self.into, self.aot, self.jit].map(time);
+        format!(
+            "{}: {call}, into {into}, aot {aot}, JIT {jit}; best peer {}",
+            self.workload.name,
+            self.best_peer_cell()
+        )
     }
 }
 
@@ -66,8 +77,7 @@ impl Report {
     }
 
     fn ratios(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let header =
-            "Workload,Best peer,Call,Ratio,Target,`into`,Ratio,`aot`,Call ÷ `aot`,Scratch,Share of peak";
+        let header = "Workload,Best peer,Call,Ratio,Target,`into`,Ratio,Scratch,Share of peak";
         let ratio = |row: &Row, ours| or_blank(row.ratio(ours).map(|ratio| format!("{ratio:.2}")));
         let rows = self.rows.iter().map(|row| {
             vec![
@@ -78,8 +88,6 @@ impl Report {
                 format!("{:.2}", row.workload.target),
                 time(row.into),
                 ratio(row, row.into),
-                time(row.aot),
-                format!("{:.2}", row.call / row.aot),
                 size(row.scratch_bytes),
                 or_blank(self.share(row)),
             ]
@@ -90,12 +98,49 @@ impl Report {
         let (call, into): (Vec<_>, Vec<_>) = ratios.unzip();
         if !call.is_empty() {
             let (rows, all) = (call.len(), WORKLOADS.len());
-            let [call, into] =
-                [call, into].map(|ratios| ratios.iter().product::<f64>().powf(1.0 / rows as f64));
+            let [call, into] = [call, into].map(|ratios| geometric_mean(&ratios));
             write!(f, "\nGeometric mean of {rows} of the {all} ratios: {call:.2} (target {MEAN_TARGET}); ")?;
             writeln!(f, "with `into`, {into:.2}.")?;
         }
         Ok(())
+    }
+
+    fn back_ends(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let header =
+            "Workload,Static,`aot`,Share,JIT,Share,Target,First call,Compiling,Debug static,Debug JIT";
+        let rows = self.rows.iter().map(|row| {
+            let slowdown = |at: usize, release: f64| {
+                let seconds = row.debug.get(at).and_then(|timing| timing.seconds.as_ref().ok());
+                or_blank(seconds.map(|seconds| format!("{:.1}×", seconds / release)))
+            };
+            vec![
+                row.workload.name.to_owned(),
+                time(row.call),
+                time(row.aot),
+                format!("{:.2}", row.call / row.aot),
+                time(row.jit),
+                format!("{:.2}", row.call / row.jit),
+                or_blank(row.workload.jit_target().map(|target| format!("{target:.2}"))),
+                time(row.first.0),
+                time(row.first.1),
+                slowdown(0, row.call),
+                slowdown(1, row.jit),
+            ]
+        });
+        write!(f, "\n{}", table(header.split(','), rows))
+    }
+
+    /// Draws the ratio of each row that has a peer.
+    pub fn chart(&self, path: &Path) -> crate::Result<()> {
+        let bar = |row: &Row| {
+            Some((format!("{} ({})", row.workload.name, row.best_peer()?.0), row.ratio(row.call)?))
+        };
+        let bars: Vec<_> = self.rows.iter().filter_map(bar).collect();
+        chart::ratios(
+            path,
+            &format!("Morok's speed against the fastest peer, on {} threads", self.machine.threads),
+            &bars,
+        )
     }
 
     fn peers(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -113,7 +158,10 @@ impl Report {
 
     fn missing(&self, f: &mut Formatter<'_>) -> fmt::Result {
         fn absences(row: &Row) -> impl Iterator<Item = (&String, &String)> {
-            row.peers.iter().filter_map(|timing| Some((&timing.peer, timing.seconds.as_ref().err()?)))
+            row.peers
+                .iter()
+                .chain(&row.debug)
+                .filter_map(|timing| Some((&timing.peer, timing.seconds.as_ref().err()?)))
         }
         let reasons = distinct(self.rows.iter().flat_map(absences));
         writeln!(f, "\n{}", if reasons.is_empty() { "No peer is missing." } else { "Missing peers:\n" })?;
@@ -135,6 +183,7 @@ impl Display for Report {
         writeln!(f, "Read {read:.0} GB/s, copy {copy:.0} GB/s, `f32` peak {flops:.0} GFLOP/s.")?;
         if !self.rows.is_empty() {
             self.ratios(f)?;
+            self.back_ends(f)?;
             self.peers(f)?;
             self.missing(f)?;
         }
@@ -145,6 +194,10 @@ impl Display for Report {
         }
         Ok(())
     }
+}
+
+pub fn geometric_mean(ratios: &[f64]) -> f64 {
+    ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64)
 }
 
 fn distinct<T: PartialEq>(items: impl Iterator<Item = T>) -> Vec<T> {

@@ -1,5 +1,5 @@
 //! The benchmark's kernels. Each is a module with its sizes as constants, the function `fixed` that is
-//! compiled for those sizes, and the function `aot` that takes them from its arguments.
+//! compiled for those sizes, and the functions `aot` and `jit` that take them from their arguments.
 
 // Makes Cargo rebuild this crate whenever the variable changes.
 const _: Option<&str> = option_env!("STOPWATCH");
@@ -24,6 +24,11 @@ macro_rules! workload {
                 /// The kernel, with sizes known at run time.
                 #[morok(aot)]
                 pub fn aot<$($size),*> $($function)*
+            }
+            #[cfg(feature = "jit")]
+            ::morok::kernel! {
+                /// The kernel, compiled at its first call.
+                pub fn jit<$($size),*> $($function)*
             }
             ::stopwatch::stop!($name);
         }

@@ -1,0 +1,99 @@
+//! The pictures in the docs, as SVG.
+
+use crate::Result;
+use plotters::coord::Shift;
+use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+use std::path::Path;
+
+const FONT: (&str, u32) = ("sans-serif", 15);
+const COLOURS: [RGBColor; 3] =
+    [RGBColor(0xd9, 0x7b, 0x29), RGBColor(0x77, 0x77, 0x77), RGBColor(0x1f, 0x6f, 0xb4)];
+
+/// A bar for each ratio, growing either way from 1.
+pub fn ratios(path: &Path, title: &str, bars: &[(String, f64)]) -> Result<()> {
+    let area = SVGBackend::new(path, (760, 100 + 24 * bars.len() as u32)).into_drawing_area();
+    area.fill(&WHITE)?;
+    let (least, most) =
+        bars.iter().fold((0.5f64, 2.0f64), |(least, most), bar| (least.min(bar.1), most.max(bar.1)));
+    let axis = (least * 0.9..most * 1.25).log_scale().with_key_points(vec![0.25, 0.5, 1.0, 2.0, 4.0, 8.0]);
+    let mut chart = ChartBuilder::on(&area)
+        .caption(title, (FONT.0, 18))
+        .margin(12)
+        .x_label_area_size(28)
+        .y_label_area_size(250)
+        .build_cartesian_2d(axis, 0.0..bars.len() as f64)?;
+    chart
+        .configure_mesh()
+        .disable_y_mesh()
+        .disable_y_axis()
+        .label_style(FONT)
+        .x_label_formatter(&|x| format!("{x}×"))
+        .draw()?;
+    for (at, (label, ratio)) in bars.iter().enumerate() {
+        let (middle, colour) = ((bars.len() - at) as f64 - 0.5, COLOURS[if *ratio < 1.0 { 0 } else { 2 }]);
+        chart.draw_series([Rectangle::new(
+            [(1.0, middle - 0.35), (*ratio, middle + 0.35)],
+            colour.filled(),
+        )])?;
+        let texts = [
+            (label.clone(), least * 0.9, -8, HPos::Right),
+            (format!("{ratio:.2}"), ratio.max(1.0), 6, HPos::Left),
+        ];
+        for (text, x, gap, side) in texts {
+            let ((x, y), style) =
+                (chart.backend_coord(&(x, middle)), TextStyle::from(FONT).pos(Pos::new(side, VPos::Center)));
+            area.draw(&Text::new(text, (x + gap, y), style))?;
+        }
+    }
+    Ok(area.present()?)
+}
+
+/// One plot of three lines.
+pub struct Panel {
+    pub title: String,
+    /// A number of outputs, and the value of each line there.
+    pub points: Vec<(f64, [f64; 3])>,
+}
+
+/// Panels, two to a row. `unit` labels their vertical axes.
+pub fn lines(path: &Path, names: [&str; 3], unit: &str, panels: &[Panel]) -> Result<()> {
+    let rows = panels.len().div_ceil(2);
+    let area = SVGBackend::new(path, (880, 300 * rows as u32)).into_drawing_area();
+    area.fill(&WHITE)?;
+    for (panel, part) in panels.iter().zip(area.split_evenly((rows, 2))) {
+        plot(&part, names, unit, panel)?;
+    }
+    Ok(area.present()?)
+}
+
+fn plot(area: &DrawingArea<SVGBackend, Shift>, names: [&str; 3], unit: &str, panel: &Panel) -> Result<()> {
+    let (xs, top): (Vec<f64>, f64) = (
+        panel.points.iter().map(|point| point.0).collect(),
+        panel.points.iter().flat_map(|point| point.1).fold(0.0, f64::max),
+    );
+    let mut chart = ChartBuilder::on(area)
+        .caption(&panel.title, FONT)
+        .margin(12)
+        .x_label_area_size(40)
+        .y_label_area_size(60)
+        .build_cartesian_2d((0.9..xs[xs.len() - 1] * 1.1).log_scale().with_key_points(xs), 0.0..top * 1.1)?;
+    let mut mesh = chart.configure_mesh();
+    mesh.max_light_lines(0)
+        .y_labels(5)
+        .x_label_formatter(&|x| format!("{x}"))
+        .x_desc("outputs")
+        .y_desc(unit)
+        .draw()?;
+    for (line, (name, colour)) in names.into_iter().zip(COLOURS).enumerate() {
+        let (points, style) =
+            (panel.points.iter().map(|point| (point.0, point.1[line])), colour.stroke_width(2));
+        let key = move |(x, y)| PathElement::new([(x, y), (x + 16, y)], style);
+        chart.draw_series(LineSeries::new(points, style))?.label(name).legend(key);
+    }
+    Ok(chart
+        .configure_series_labels()
+        .position(SeriesLabelPosition::LowerLeft)
+        .background_style(WHITE)
+        .draw()?)
+}

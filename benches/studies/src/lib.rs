@@ -1,0 +1,5 @@
+//! Kernels that are timed apart from the main table, and so are not in the crate whose build is timed.
+
+pub mod fusion;
+pub mod others;
+pub mod sweep;

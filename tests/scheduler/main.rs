@@ -5,4 +5,5 @@ mod check;
 mod contractions;
 mod fusion;
 mod masks;
+mod reductions;
 mod stencils;

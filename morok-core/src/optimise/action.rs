@@ -78,6 +78,13 @@ pub enum Action {
         /// Its rows, if it has several.
         rows: Option<Axis>,
     },
+    /// Has a loop ask for what it will read in the next row.
+    Prefetch {
+        /// The loop's lanes.
+        along: Axis,
+        /// The loop over rows.
+        rows: Axis,
+    },
     /// Lets the stores of a loop bypass the caches, where a condition holds.
     Stream {
         /// The lanes that the stores must be contiguous along.

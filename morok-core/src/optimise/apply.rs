@@ -1,7 +1,7 @@
 //! Applies actions to a kernel.
 
 use super::{Action, Plan, call, rows, scratch, stride};
-use crate::ir::{Axis, AxisKind, Id, Ir, Op, OpSet};
+use crate::ir::{Axis, AxisKind, DType, Id, Ir, Op, OpSet};
 
 /// The kernel after every action of a plan.
 pub fn apply(ir: &mut Ir, mut sink: Id, plan: &Plan) -> Id {
@@ -24,6 +24,7 @@ pub fn apply(ir: &mut Ir, mut sink: Id, plan: &Plan) -> Id {
             Action::Stage { along, across, block } => scratch::stage(ir, sink, along, across, block),
             Action::StageRows { along, width } => rows::stage(ir, sink, along, width),
             Action::Call { along, rows } => call::call(ir, sink, along, rows),
+            Action::Prefetch { along, rows } => prefetch(ir, sink, along, rows),
             Action::Stream { along, when } => stream(ir, sink, along, when),
         };
     }
@@ -94,7 +95,11 @@ fn thread(ir: &mut Ir, sink: Id, axis: Axis, extent: Id, chunk: Id, plan: &Plan)
     let count = ir.div_ceil(extent, chunk);
     let count = ir.simplify(count);
     let task = ir.range(count, axis, AxisKind::Thread);
-    let border = plan.borders.iter().find(|border| border.0 == axis).map(|border| border.1);
+    let is_tiled = |inner: Axis| {
+        plan.actions.iter().any(|action| matches!(*action, Action::Tile { axis: tiled, outer, .. } if (tiled, outer) == (inner, axis)))
+    };
+    let border =
+        plan.borders.iter().find(|border| border.0 == axis || is_tiled(border.0)).map(|border| border.1);
     let mut sink = ir.each_loop(sink, axis, |ir, closer, range| {
         if ir.as_int(chunk) == Some(1) && border.is_none() {
             let nest = ir.recount(closer, range, task, &[]);
@@ -171,4 +176,30 @@ fn stream(ir: &mut Ir, sink: Id, along: Axis, when: Id) -> Id {
         }
         ir.with_sources(old, src)
     })
+}
+
+fn prefetch(ir: &mut Ir, sink: Id, along: Axis, rows: Axis) -> Id {
+    ir.each_loop(sink, along, |ir, nest, lanes| {
+        let is_rows =
+            |&range: &Id| ir.axis(range) == Some(rows) && ir.axis_kind(range) == Some(AxisKind::Loop);
+        let Some(row) = ir.live(nest).iter().copied().find(is_rows) else { return nest };
+        let (mut effects, pairs) = (vec![ir[nest].src[0]], [(row, ir.add(row, 1)), (lanes, ir.int(0))]);
+        for read in ir.walk(effects[0], |id| ir.varies(id, lanes)) {
+            if ir.is_read(read) && is_streamed(ir, read, row, lanes) {
+                let (buffer, ahead) = (ir[read].src[0], ir.copy(&[ir[read].src[1]], &pairs)[0]);
+                effects.push(ir.node(Op::Prefetch, DType::VOID, &[buffer, ahead]));
+            }
+        }
+        let body = ir.group(&effects);
+        ir.with_source(nest, 0, body)
+    })
+}
+
+/// Whether a read walks along a row of a tensor in memory, and along another for the next row.
+pub(super) fn is_streamed(ir: &Ir, read: Id, rows: Id, lanes: Id) -> bool {
+    let (buffer, offset) = (ir[read].src[0], ir[read].src[1]);
+    matches!(ir[buffer].op, Op::Global(_))
+        && ir.varies(offset, rows)
+        && stride(ir, offset, lanes) == Some(1)
+        && !ir.reaches(offset, OpSet::MEMORY)
 }

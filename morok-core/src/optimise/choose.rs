@@ -74,7 +74,11 @@ pub fn choose(ir: &mut Ir, sink: Id, axes: Axis, target: &Target, threaded: bool
         Action::Tile { .. } | Action::Swap(..) | Action::Lift { .. } => 0,
         Action::Thread { .. } => 1,
         Action::PadTo { .. } | Action::Widen { .. } => 2,
-        Action::StageRows { .. } | Action::Stage { .. } | Action::Call { .. } | Action::Stream { .. } => 3,
+        Action::StageRows { .. }
+        | Action::Stage { .. }
+        | Action::Call { .. }
+        | Action::Prefetch { .. }
+        | Action::Stream { .. } => 3,
     });
     (sink, chooser.plan)
 }
@@ -251,6 +255,7 @@ impl Chooser<'_> {
         }
         if self.ir.closed(nest).last() == Some(&lanes) {
             self.stream(nest, inner);
+            self.prefetch(nest, lanes, inner);
         }
     }
 

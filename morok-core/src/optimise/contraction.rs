@@ -276,7 +276,9 @@ impl Chooser<'_> {
         }
         let terms = self.ir.int(STREAMED_TERMS);
         self.lift(reduce, first, terms, &[lanes]);
-        self.widen(lanes, width, true, true);
+        // A border is not lifted, so it walks its few columns from top to bottom. Many of those are better masked.
+        let is_narrow = self.survey.extent(lanes) < 8.0 * f64::from(width);
+        self.widen(lanes, width, true, is_narrow);
         self.plan.note(format!("the reduction strides through memory, so it adds {STREAMED_TERMS} rows at a time into a tile of accumulators"));
         true
     }

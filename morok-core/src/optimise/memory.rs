@@ -1,5 +1,6 @@
 //! Plans for nests whose speed is that of their memory traffic: transposes, stencils, bytes and large outputs.
 
+use super::apply::is_streamed;
 use super::choose::Chooser;
 use super::survey::Survey;
 use super::{Action, stride};
@@ -120,6 +121,31 @@ impl Chooser<'_> {
         }
         self.widen(lanes, width, true, false);
         true
+    }
+
+    /// Lets a costly pass over a row fetch the next row, for which the first pass would otherwise wait.
+    pub fn prefetch(&mut self, nest: Id, lanes: Id, along: Axis) {
+        let (ir, survey) = (&*self.ir, &self.survey);
+        let Some(rows) = survey.scopes.of(ir, nest).filter(|&rows| self.factor(rows) == 1) else { return };
+        let is_pass = ir[nest].op == Op::End
+            && ir.closed(nest) == [lanes]
+            && survey.children(ir, nest).is_empty()
+            && survey.nests(ir, Some(rows)).len() > 1;
+        let is_large = survey.extent(lanes) >= LINE as f64
+            && survey.runs(Some(lanes)) * 4.0 > 2.0 * self.target.l2_bytes as f64;
+        let streams = survey
+            .accesses(ir, nest)
+            .into_iter()
+            .any(|id| ir.is_read(id) && is_streamed(ir, id, rows, lanes));
+        if is_pass
+            && is_large
+            && streams
+            && survey.weight(ir, nest) >= 12.0
+            && ir.axis_kind(rows) == Some(AxisKind::Loop)
+        {
+            self.plan.actions.push(Action::Prefetch { along, rows: self.axis(rows) });
+            self.plan.note("a costly pass over a row fetches the next row".into());
+        }
     }
 
     /// Writes the outputs of a kernel past the caches if they are too large for them.

@@ -7,10 +7,6 @@ use crate::ir::evaluate::ENDLESS;
 use crate::ir::{AxisKind, Id, OpSet};
 use crate::tuning::Knob;
 
-/// The work in a task, in units of 1024 additions.
-const GRAIN: u32 = 256;
-/// The least work that is worth waking other threads for.
-const PARALLEL_WORK: i64 = 1 << 20;
 /// Work is counted up to this, so that counting it never overflows.
 const MOST_WORK: i64 = 1 << 30;
 /// With this many tasks from the outer loops, the inner ones are left whole.
@@ -26,7 +22,7 @@ impl Chooser<'_> {
         let ranges = self.ir.closed(root).to_vec();
         let whole = self.work_inside(ranges[0]);
         let whole = self.times(whole, ranges[0]);
-        let parallel = self.ir.le(PARALLEL_WORK, whole);
+        let parallel = self.ir.le(4 * self.target.machine.task_work, whole);
         let parallel = self.ir.simplify(parallel);
         if self.ir.is_zero(parallel) {
             return;
@@ -35,7 +31,12 @@ impl Chooser<'_> {
         let is_rearranged = self.tasks.is_some();
         let own = |&range: &Id| (self.axis(range), self.ir.extent(range), Some(range));
         let loops = self.tasks.clone().unwrap_or_else(|| ranges.iter().map(own).collect());
-        let grain = i64::from(self.tuned(Knob::Task, GRAIN)) << 10;
+        let grain = self
+            .ir
+            .options
+            .tuning
+            .ask(Knob::Task)
+            .map_or(self.target.machine.task_work, |task| i64::from(task) << 10);
         let (mut tasks, mut done, grain, mut count_so_far) =
             (1, Vec::new(), self.ir.int(grain), self.ir.int(1));
         for (axis, extent, range) in loops {

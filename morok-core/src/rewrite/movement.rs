@@ -1,6 +1,43 @@
 //! How indices pass through a movement operation, for the scheduler and for stage 1.
 
-use crate::ir::{Id, Ir, Move};
+use super::{Direction, Rule, rewrite};
+use crate::ir::{Id, Ir, Move, Op, OpSet};
+
+const RULES: &[Rule] =
+    &[Rule::new("index-through-movement", OpSet::of(&[Op::Index]), index_through_movement)];
+
+/// A graph in which each access goes straight to its storage, with one offset.
+pub fn flattened(ir: &mut Ir, root: Id) -> Id {
+    rewrite(ir, root, &[RULES], Direction::BottomUp)
+}
+
+fn index_through_movement(ir: &mut Ir, id: Id) -> Option<Id> {
+    let [view, ref indices @ .., gate] = ir[id].src[..] else { return None };
+    let Op::Move(movement) = ir[view].op else { return None };
+    let (indices, source, to) = (indices.to_vec(), ir[view].src[0], ir[view].src[1..].to_vec());
+    let indices = match shape(ir, source) {
+        None if movement == Move::Strided => source_indices(ir, movement, &[], &to, &indices),
+        // Row-major storage has one offset, whatever shapes it is seen through.
+        None => vec![ir.flatten(&indices, &to)],
+        Some(_) if movement == Move::Reshape && ir[source].op == Op::Move(Move::Reshape) => {
+            let direct = ir.with_source(view, 0, ir[source].src[0]);
+            return Some(ir.with_source(id, 0, direct));
+        }
+        Some(from) => source_indices(ir, movement, &from, &to, &indices),
+    };
+    Some(ir.with_sources(id, &[&[source], &indices[..], &[gate]].concat()))
+}
+
+/// The shape of a view. Flat storage has none.
+fn shape(ir: &Ir, view: Id) -> Option<Vec<Id>> {
+    let src = &ir[view].src;
+    match ir[view].op {
+        Op::Move(Move::Shrink(_)) => Some(src[1..src.len() - 2].to_vec()),
+        Op::Move(Move::Strided) => Some(src[1..=src.len() / 2].to_vec()),
+        Op::Move(_) => Some(src[1..].to_vec()),
+        _ => None,
+    }
+}
 
 /// The indices into the source for these indices into the result. `from` is the source's shape; `to` is the
 /// result's, followed for a shrink by its start and step, and for strided storage by its strides.

@@ -3,20 +3,26 @@
 
 use super::{Nest, Schedule, Temporary};
 use crate::ir::evaluate::trips;
-use crate::ir::{AxisKind, DType, Id, Ir, Move, Op, OpSet};
+use crate::ir::{AxisKind, DType, Id, Ir, Op, OpSet};
+use crate::optimise::stride;
+use crate::rewrite::movement::flattened;
 use crate::target::Machine;
 
 /// Chunks of an innermost range are multiples of this, so that they keep their alignment and have no tails.
 const CHUNK_MULTIPLE: i64 = 256;
+
+/// How many times as many rows a chunk of a contraction has as one of columns.
+const DEEP: i64 = 4;
 
 pub(super) fn long_reductions(ir: &mut Ir, machine: &Machine, schedule: &mut Schedule, first_temporary: u32) {
     for mut kernel in std::mem::take(&mut schedule.kernels) {
         // The ranges of the totals, which are cheap enough to repeat in later chunks.
         let mut totals = Vec::new();
         while let Some(found) = candidate(ir, machine, kernel.sink, &totals) {
-            let partial =
-                cut(ir, &mut kernel, found, &mut schedule.temporaries, first_temporary, &mut totals);
+            let mut temporaries = Temporaries { all: &mut schedule.temporaries, first: first_temporary };
+            let (partial, total) = cut(ir, &mut kernel, found, &mut temporaries, &mut totals);
             schedule.kernels.push(partial);
+            schedule.kernels.extend(store_total(ir, machine, &mut kernel, total, &mut temporaries));
         }
         schedule.kernels.push(kernel);
     }
@@ -45,6 +51,7 @@ fn candidate(ir: &mut Ir, machine: &Machine, sink: Id, totals: &[Op]) -> Option<
         let ranges = ir.closed(reduce);
         if is_total(ir, reduce)
             || !is_outer(ir, reduce)
+            || !ir.live(reduce).iter().all(|&range| ir.is_fixed(ir.extent(range)))
             || !ranges.iter().all(|&range| ir.is_fixed(ir.extent(range)))
         {
             return None;
@@ -64,18 +71,25 @@ fn candidate(ir: &mut Ir, machine: &Machine, sink: Id, totals: &[Op]) -> Option<
             .copied()
             .filter(|&other| other != range && ir.is_fixed(ir.extent(other)));
         let mut others: Vec<Id> = others.map(|other| ir.extent(other)).collect();
-        let by_columns = outputs > machine.few_outputs
-            && outputs <= machine.few_columns
-            && walks_columns(ir, reduce, range, &outer);
-        if by_columns {
-            others.extend(outer.iter().map(|&range| ir.extent(range)));
-        } else if outputs > machine.few_outputs {
-            return None;
+        let mut fewest = 1;
+        if outputs > machine.few_outputs {
+            let own = ir.live(reduce).to_vec();
+            let results: f64 = own.iter().map(|&range| trips(ir, range)).product();
+            (results <= machine.few_columns).then_some(())?;
+            fewest = match shape_of(ir, reduce, range, &own) {
+                Shape::Columns => machine.chunk_rows,
+                // Its outputs make too few cache tiles, and each chunk adds a set of them.
+                Shape::Contraction if trips(ir, range) >= (4 * DEEP * machine.chunk_rows) as f64 => {
+                    DEEP * machine.chunk_rows
+                }
+                _ => return None,
+            };
+            others.extend(own.iter().map(|&range| ir.extent(range)));
         }
         let (per_step, terms) = (ir.product(&others), ir.int(machine.chunk_terms));
         let per_step = ir.clamp(per_step, 1, machine.chunk_terms);
         let shortest = ir.div_ceil(terms, per_step);
-        let shortest = ir.max(shortest, if by_columns { machine.chunk_rows } else { 1 });
+        let shortest = ir.max(shortest, fewest);
         let (shortest, multiple) =
             (ir.simplify(shortest), if others.is_empty() { CHUNK_MULTIPLE } else { 8 });
         (ir[ir.extent(range)].max >= 4 * ir[shortest].min).then(|| {
@@ -87,64 +101,123 @@ fn candidate(ir: &mut Ir, machine: &Machine, sink: Id, totals: &[Op]) -> Option<
     })
 }
 
-/// Whether a reduction steps from row to row of something whose columns are its outputs, and reuses nothing
-/// between them. Threads that shared those outputs would each read a short piece of every row.
-fn walks_columns(ir: &Ir, reduce: Id, range: Id, outer: &[Id]) -> bool {
-    let mut reads = ir.find(reduce, OpSet::of(&[Op::Index]));
-    reads.retain(|&read| ir.varies(read, range) && outer.iter().any(|&output| ir.varies(read, output)));
-    let is_by_rows = |&read: &Id| match (&ir[read].src[..], outer.last()) {
-        (&[view, _, .., column, _], Some(&last)) => {
-            ir[view].op == Op::Move(Move::Reshape)
-                && ir.varies(column, last)
-                && !ir.varies(column, range)
-                && outer.iter().all(|&output| ir.varies(read, output))
-        }
-        _ => false,
-    };
-    !reads.is_empty() && reads.iter().all(is_by_rows)
+/// How a reduction with many results reads its operands.
+enum Shape {
+    /// It steps from row to row of something whose columns are its results. Threads that shared those would each
+    /// read a short piece of every row.
+    Columns,
+    /// No operand is different for every result.
+    Contraction,
+    Other,
 }
 
+fn shape_of(ir: &mut Ir, reduce: Id, range: Id, results: &[Id]) -> Shape {
+    let mut reads = ir.find(reduce, OpSet::of(&[Op::Index]));
+    reads.retain(|&read| ir.varies(read, range) && results.iter().any(|&result| ir.varies(read, result)));
+    let is_reused = |&read: &Id| results.iter().any(|&result| !ir.varies(read, result));
+    match reads.iter().filter(|read| is_reused(read)).count() {
+        _ if reads.is_empty() => Shape::Other,
+        0 => {
+            let mut is_by_rows = |read: Id| {
+                let flat = flattened(ir, read);
+                let offset = ir.simplify(ir[flat].src[1]);
+                stride(ir, offset, range) != Some(1)
+                    && results.iter().any(|&result| stride(ir, offset, result) == Some(1))
+            };
+            if reads.iter().all(|&read| is_by_rows(read)) { Shape::Columns } else { Shape::Other }
+        }
+        reused if reused == reads.len() => Shape::Contraction,
+        _ => Shape::Other,
+    }
+}
+
+struct Temporaries<'a> {
+    all: &'a mut Vec<Temporary>,
+    /// The number of the first one's buffer.
+    first: u32,
+}
+
+impl Temporaries<'_> {
+    /// A kernel that stores the results of a reduction over some ranges, and reads of those at other indices.
+    fn store(
+        &mut self,
+        ir: &mut Ir,
+        reduce: Id,
+        ranges: &[Id],
+        indices: &[Id],
+        note: &str,
+    ) -> (Nest, Vec<Id>) {
+        let (shape, always): (Vec<Id>, Id) =
+            (ranges.iter().map(|&range| ir.extent(range)).collect(), ir.bool(true));
+        let (written, read) = (ir.flatten(ranges, &shape), ir.flatten(indices, &shape));
+        let (mut stores, mut reads) = (Vec::new(), Vec::new());
+        for result in ir.results(reduce) {
+            let elem = ir[result].dtype.elem();
+            let buffer = ir.node(Op::Global(self.first + self.all.len() as u32), DType::pointer(elem), &[]);
+            self.all.push(Temporary { elem, shape: shape.clone() });
+            stores.push(ir.write(buffer, written, always, result));
+            reads.push(ir.read(buffer, read, always));
+        }
+        let stores = ir.group(&stores);
+        let body = ir.end(stores, ranges);
+        (Nest { sink: ir.node(Op::Sink, DType::VOID, &[body]), undo: None, notes: vec![note.into()] }, reads)
+    }
+}
+
+/// A copy of a reduction for a kernel of its own, and the ranges that it varies with there.
+fn detached(ir: &mut Ir, reduce: Id) -> (Id, Vec<Id>) {
+    let outer = ir.live(reduce).to_vec();
+    let pairs: Vec<(Id, Id)> =
+        outer.into_iter().map(|range| (range, ir.range(ir.extent(range), 0, AxisKind::Loop))).collect();
+    (ir.copy(&[reduce], &pairs)[0], pairs.iter().map(|pair| pair.1).collect())
+}
+
+/// The kernel for the partial results, and the reduction of them that takes the old one's place.
 fn cut(
     ir: &mut Ir,
     kernel: &mut Nest,
     Cut { reduce, range, length }: Cut,
-    temporaries: &mut Vec<Temporary>,
-    first: u32,
+    temporaries: &mut Temporaries,
     totals: &mut Vec<Op>,
-) -> Nest {
-    let (extent, always) = (ir.extent(range), ir.bool(true));
-
-    let chunks = ir.div_ceil(extent, length);
+) -> (Nest, Id) {
+    let chunks = ir.div_ceil(ir.extent(range), length);
     let chunks = ir.simplify(chunks);
-
-    let outer = ir.live(reduce).to_vec();
-    let shape: Vec<Id> = [chunks].into_iter().chain(outer.iter().map(|&range| ir.extent(range))).collect();
-    let ranges: Vec<Id> = shape.iter().map(|&extent| ir.range(extent, 0, AxisKind::Loop)).collect();
-    let pairs: Vec<(Id, Id)> = outer.iter().copied().zip(ranges[1..].iter().copied()).collect();
-    let copy = ir.copy(&[reduce], &pairs)[0];
-    let range = ir.closed(copy)
-        [ir.closed(reduce).iter().position(|&other| other == range).expect("the range is the reduction's")];
-    let part = ir.part_of(range, ranges[0], length);
-    let counter = ir.affine(ranges[0], length, part);
+    let (task, (copy, ranges)) = (ir.range(chunks, 0, AxisKind::Loop), detached(ir, reduce));
+    let at =
+        ir.closed(reduce).iter().position(|&other| other == range).expect("the range is the reduction's");
+    let range = ir.closed(copy)[at];
+    let part = ir.part_of(range, task, length);
+    let counter = ir.affine(task, length, part);
     let partial = ir.recount(copy, range, counter, &[part]);
 
     let chunk = ir.range(chunks, 0, AxisKind::Reduce);
     totals.push(ir[chunk].op);
-    let (written, read) = (ir.flatten(&ranges, &shape), ir.flatten(&[&[chunk], &outer[..]].concat(), &shape));
-    let (mut stores, mut terms) = (Vec::new(), Vec::new());
-    for result in ir.results(partial) {
-        let elem = ir[result].dtype.elem();
-        let buffer = ir.node(Op::Global(first + temporaries.len() as u32), DType::pointer(elem), &[]);
-        temporaries.push(Temporary { elem, shape: shape.clone() });
-        stores.push(ir.write(buffer, written, always, result));
-        terms.push(ir.read(buffer, read, always));
-    }
+    let (ranges, indices) = ([vec![task], ranges].concat(), [&[chunk], ir.live(reduce)].concat());
+    let note = "reduces a long axis in chunks, which threads can share; the next kernel combines them";
+    let (nest, terms) = temporaries.store(ir, partial, &ranges, &indices, note);
     let total = ir.reduce(&ir.slots(reduce), &terms, &[chunk]);
     let results = ir.results(total);
     kernel.sink = ir.replace_results(kernel.sink, reduce, &results);
-    let stores = ir.group(&stores);
-    let body = ir.end(stores, &ranges);
-    let notes =
-        vec!["reduces a long axis in chunks, which threads can share; the next kernel combines them".into()];
-    Nest { sink: ir.node(Op::Sink, DType::VOID, &[body]), undo: None, notes }
+    (nest, total)
+}
+
+/// A kernel for many totals that are broadcast, since a loop round them could be neither tiled nor shared out.
+fn store_total(
+    ir: &mut Ir,
+    machine: &Machine,
+    kernel: &mut Nest,
+    total: Id,
+    temporaries: &mut Temporaries,
+) -> Option<Nest> {
+    let (indices, root) = (ir.live(total).to_vec(), ir[kernel.sink].src[0]);
+    let is_inner = |reduce: Id| reduce != total && ir.find(reduce, OpSet::REDUCE).contains(&total);
+    let is_broadcast =
+        ir.closed(root).len() > indices.len() || ir.find(root, OpSet::REDUCE).into_iter().any(is_inner);
+    (is_broadcast && indices.iter().map(|&range| trips(ir, range)).product::<f64>() > machine.few_outputs)
+        .then(|| {
+            let (copy, ranges) = detached(ir, total);
+            let (nest, reads) = temporaries.store(ir, copy, &ranges, &indices, "combines the chunks");
+            kernel.sink = ir.replace_results(kernel.sink, total, &reads);
+            nest
+        })
 }

@@ -21,6 +21,8 @@ pub struct Machine {
     /// [`crate::gpu::split`] fuses or stores whole. They are a multiple of every register tile's height, and enough to pay
     /// for packing the other operand.
     pub chain_rows: Option<u32>,
+    /// The work in a task. Four times as much is worth waking other threads for.
+    pub task_work: i64,
     /// A reduction with more outputs than this is not cut in two, since threads can share those.
     pub few_outputs: f64,
     /// The same, for outputs that are the columns of what is read.
@@ -44,6 +46,7 @@ impl Machine {
         most_stores: 64,
         longest_row: f64::INFINITY,
         chain_rows: Some(96),
+        task_work: 1 << 18,
         few_outputs: 16.0,
         few_columns: 16384.0,
         chunk_rows: 192,
@@ -59,6 +62,7 @@ impl Machine {
         streams: 3,
         short_loop: 1,
         chain_rows: Some(2),
+        task_work: 8,
         chunk_rows: 2,
         chunk_terms: 4,
         most_chunks: 4,

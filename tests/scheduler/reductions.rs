@@ -1,0 +1,39 @@
+//! Long reductions, and those that stride through memory.
+
+use crate::check::Case;
+
+const CUT: &str = "in chunks, which threads can share";
+
+#[test]
+fn columns_are_reduced_in_chunks_of_rows_however_they_are_spelt() {
+    let case = Case::new(
+        "fn f<M, N>(x: &Tensor<f32, M, N>) -> Tensor<f32, N> {
+            let top = x.t().max_axis(1);
+            (x.t() - top.unsqueeze(1)).exp().sum_axis(1).ln() + top
+        }",
+    );
+    case.check(CUT, &[&[40, 19], &[1, 1], &[3, 0]]);
+    assert_eq!(case.plan(&[3001, 1003]).text.matches(CUT).count(), 2);
+}
+
+#[test]
+fn the_border_of_tiled_columns_is_added_once() {
+    let case =
+        Case::new("fn f<M, N>(y: &mut Tensor<f32, N>, x: &Tensor<f32, M, N>) { *y += x.sum_axis(0); }");
+    case.check("shared by the pool", &[&[17, 300], &[20, 5], &[0, 300]]);
+}
+
+#[test]
+fn a_long_thin_product_is_cut_for_threads() {
+    let case = Case::new("fn f<K, N>(x: &Tensor<f32, K, N>) -> Tensor<f32, N, N> { x.t().matmul(x) }");
+    case.check(CUT, &[&[70, 5]]);
+    assert!(case.plan(&[20011, 67]).text.contains("shared by the pool"));
+}
+
+#[test]
+fn the_passes_over_a_row_share_one_nest() {
+    let case = Case::new("fn f<M, N>(x: &Tensor<f32, M, N>) -> Tensor<f32, M, N> { x.softmax(1) }");
+    case.check("fetches the next row", &[&[9, 70]]);
+    let plan = case.plan(&[4096, 1024]);
+    assert!(plan.kernels == 1 && plan.scratch_bytes < 8192, "{}", plan.text);
+}

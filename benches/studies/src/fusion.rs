@@ -50,7 +50,6 @@ pub const MOMENTS: [Moments; 3] = three_ways!(moments);
 
 /// Each number of outputs, with its three forms. With one output there is nothing to choose.
 #[rustfmt::skip]
-#[expect(unused_parens, reason = "one output is not a tuple")]
 pub const WRITERS: [(usize, [Writer; 3]); 6] = [
     (1, [writer!([aot] a0 2.0 N); 3]),
     (2, three_ways!(writer a0 2.0 N a1 3.0 N)),

@@ -183,7 +183,10 @@ fn prefetch(ir: &mut Ir, sink: Id, along: Axis, rows: Axis) -> Id {
         let is_rows =
             |&range: &Id| ir.axis(range) == Some(rows) && ir.axis_kind(range) == Some(AxisKind::Loop);
         let Some(row) = ir.live(nest).iter().copied().find(is_rows) else { return nest };
-        let (mut effects, pairs) = (vec![ir[nest].src[0]], [(row, ir.add(row, 1)), (lanes, ir.int(0))]);
+        // The other ranges stay as they are, even one whose extent depends on the row.
+        let mut pairs: Vec<(Id, Id)> = ir.live(ir[nest].src[0]).iter().map(|&range| (range, range)).collect();
+        pairs.extend([(row, ir.add(row, 1)), (lanes, ir.int(0))]);
+        let mut effects = vec![ir[nest].src[0]];
         for read in ir.walk(effects[0], |id| ir.varies(id, lanes)) {
             if ir.is_read(read) && is_streamed(ir, read, row, lanes) {
                 let (buffer, ahead) = (ir[read].src[0], ir.copy(&[ir[read].src[1]], &pairs)[0]);

@@ -98,6 +98,7 @@ impl<'a> Elaborator<'a> {
             (batch - batch_a.len()..batch + rows.len()).chain([inner]).collect(),
             (batch - batch_b.len()..batch).chain([inner]).chain(batch + rows.len()..inner).collect(),
         ];
+        self.note_product(a.ty);
         let nodes = [self.settled(a), self.settled(b)];
         Ok(self.builder.contract(&Contraction { sizes, operands, result: (0..inner).collect() }, &nodes))
     }
@@ -157,6 +158,7 @@ impl<'a> Elaborator<'a> {
         };
         let result: Vec<usize> = output.iter().flat_map(label).collect();
         self.limit_rank(result.len(), spec.site)?;
+        self.note_product(operands[0].0.ty);
         let nodes: Vec<NodeId> = operands.iter().map(|operand| self.settled(operand.0)).collect();
         Ok(operands[0]
             .0

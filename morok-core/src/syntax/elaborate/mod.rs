@@ -128,6 +128,7 @@ struct Elaborator<'a> {
     too_large: &'a [bool],
     builder: Builder,
     types: Types,
+    multiplies_f32: bool,
     frames: Vec<Frame>,
     bindings: Vec<Binding<'a>>,
     /// For each open branch, the bindings from outside it that it has changed, with their old values.
@@ -158,6 +159,7 @@ impl<'a> Elaborator<'a> {
             too_large,
             builder: Builder::default(),
             types,
+            multiplies_f32: false,
             frames: Vec::new(),
             bindings: Vec::new(),
             branches: Vec::new(),

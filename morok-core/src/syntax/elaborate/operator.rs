@@ -40,6 +40,13 @@ impl<'a> Elaborator<'a> {
         Ok(array.with(self.builder.alu(alu, &[node])).into())
     }
 
+    /// Records that the function multiplies values of a type, which the graph does not show for half floats.
+    pub(super) fn note_product(&mut self, ty: Ty) {
+        let (elem, options) = (self.types.elem(ty), &mut self.builder.function.options);
+        self.multiplies_f32 |= elem == Elem::F32;
+        options.half_products = (options.half_products || elem.is_half()) && !self.multiplies_f32;
+    }
+
     pub(super) fn binary_chain(
         &mut self,
         first: &'a Expr,
@@ -101,6 +108,9 @@ impl<'a> Elaborator<'a> {
         self.expect_domain(b.ty, domain, op.symbol(), right.site)?;
         let operands = self.operands(&[(a, left.site), (b, right.site)], verb)?;
         let (x, y) = (operands[0], operands[1]);
+        if op == BinaryOp::Mul {
+            self.note_product(a.ty);
+        }
         Ok(match op {
             BinaryOp::Gt | BinaryOp::Ge => Array::of(self.builder.compare(alu, y, x), Elem::Bool),
             _ if op.is_comparison() => Array::of(self.builder.compare(alu, x, y), Elem::Bool),

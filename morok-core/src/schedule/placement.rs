@@ -280,10 +280,10 @@ impl Scheduler<'_> {
                     && draft.ranges.contains(&rows)
                     && draft.tiled.as_ref().is_none_or(|tiled| tiled.0 == rows)
             });
-            if self.machine.chain_rows.is_none() && !is_tiled {
-                return false;
-            }
             shared.truncate(shared.len().saturating_sub(usize::from(!is_tiled)));
+        }
+        if self.machine.chain_rows.is_none() && !is_tiled && self.meets_contraction(id, reads) {
+            return false;
         }
         let Some(&(_, innermost)) = shared.last() else { return false };
         let is_rest = |&axis: &usize| {

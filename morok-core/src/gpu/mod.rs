@@ -8,6 +8,7 @@
 //! | `contraction` | A reduction whose reads are each reused along one of two sets of outputs | Tiles in shared memory and registers, or tensor cores |
 //! | `tiles` | A transpose, or a stencil with many taps | A tile of outputs for each block, with operands in shared memory |
 //! | `scan` | A scan that may be reassociated | A warp for each row |
+//! | `scatter` | A scatter with few places | A copy of them in each block's shared memory |
 //! | `teams` | Any | A thread, or a team of threads, for each row |
 
 mod contraction;
@@ -29,7 +30,7 @@ pub use explain::describe;
 pub use launch::{NO_FAULT, Parameter};
 pub use sequence::{Addresses, Launch, Queue, Sequence, Shape};
 
-use crate::ir::{AxisKind, Id, Ir};
+use crate::ir::{AxisKind, Id, Ir, OpSet};
 use crate::optimise::Plan;
 use crate::stages::Kernel;
 use crate::target::Gpu;
@@ -47,8 +48,15 @@ pub fn map(ir: &mut Ir, kernel: &mut Kernel, gpu: Gpu) {
     let root = Root::of(ir, kernel.sink);
     let mut mapper = Mapper { ir, plan: &mut kernel.plan, gpu };
     let nest = mapper.contraction(&root).unwrap_or_else(|| {
-        let root = serial::prepare(mapper.ir, &root);
-        mapper.tiles(&root).or_else(|| mapper.scan(&root)).unwrap_or_else(|| mapper.teams(root))
+        let plain = serial::prepare(mapper.ir, &root);
+        if mapper.ir.reaches(root.body, OpSet::BUFFER) && !mapper.ir.reaches(plain.body, OpSet::BUFFER) {
+            mapper
+                .plan
+                .note("the scratch is in registers where its rows fit, and otherwise recomputed".into());
+        }
+        let special =
+            mapper.tiles(&plain).or_else(|| mapper.scan(&plain)).or_else(|| mapper.histogram(&plain));
+        special.unwrap_or_else(|| mapper.teams(plain))
     });
     let sink = mapper.ir.with_sources(kernel.sink, &[nest]);
     kernel.sink = mapper.ir.simplify(sink);

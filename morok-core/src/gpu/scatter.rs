@@ -1,8 +1,17 @@
-//! Makes a scatter two kernels: one clears the result, and the next adds to it atomically.
+//! Makes a scatter two kernels: one clears the result, and the next adds to it atomically. Where many terms
+//! meet in few places, each block first adds its own up in shared memory.
 
 use super::cuts::Cutter;
+use super::flat::{self, Point, instantiate};
+use super::nest::{Root, size};
+use super::{BLOCK, Mapper};
 use crate::ir::{AxisKind, DType, Id, Ir, Move, Op, OpSet};
 use crate::scalar::{Alu, Elem};
+
+/// The largest result that a block keeps a copy of, in elements.
+const FEW_PLACES: i64 = 4096;
+/// The terms that a block takes for each element of its copy, and for each thread. They repay clearing and merging it.
+const TERMS_A_PLACE: i64 = 16;
 
 /// The store of a kernel's scatter, and the `AFTER` that orders it.
 fn update(ir: &Ir, sink: Id) -> Option<(Id, Id)> {
@@ -42,7 +51,13 @@ impl Cutter<'_> {
         // Each iteration must add its term, even where neither that nor its place depends on the loop.
         let flat = ir.after(flat, &ranges);
         let view = ir.with_source(view, 0, flat);
-        let src = [&[view], &ir[place].src[1..]].concat();
+        let mut src = [&[view], &ir[place].src[1..]].concat();
+        for axis in 1..src.len() - 1 {
+            // This changes no subscript that passes the gate, and lets the mapping see how few places there are.
+            if let Some(extent @ 1..=FEW_PLACES) = ir.as_int(ir[view].src[axis]) {
+                src[axis] = ir.clamp(src[axis], 0, extent - 1);
+            }
+        }
         let (place, term) = (ir.node(Op::Index, ir[flat].dtype, &src), ir.cast(term, wide));
         let add = ir.node(Op::AtomicAdd, DType::VOID, &[place, term]);
         let mut pairs = Vec::new();
@@ -54,5 +69,53 @@ impl Cutter<'_> {
         let add = ir.end(add, &pairs.iter().map(|pair| pair.1).collect::<Vec<_>>());
         let nests = [(clear, "clears the result of a scatter"), (add, "adds the scatter's terms atomically")];
         Some(nests.into_iter().chain(narrowing).collect())
+    }
+}
+
+impl Mapper<'_> {
+    /// A scatter with few places, through a copy of them in each block's shared memory.
+    pub(super) fn histogram(&mut self, root: &Root) -> Option<Id> {
+        let ir = &mut *self.ir;
+        let (Op::AtomicAdd, &[place, term]) = (ir[root.body].op, &ir[root.body].src[..]) else { return None };
+        let (result, offset, dtype) = (ir.storage(place), ir[place].src[1], ir[term].dtype);
+        if ir[offset].min < 0 || ir[offset].max >= FEW_PLACES.into() || ir.reaches(root.body, OpSet::CLOSERS)
+        {
+            return None;
+        }
+        let places = ir[offset].max as i64 + 1;
+        let sweeps = (places + BLOCK - 1) / BLOCK;
+        if size(ir, &root.ranges) < (4 * TERMS_A_PLACE * sweeps * BLOCK) as f64 {
+            return None;
+        }
+        let terms = flat::count(ir, &root.ranges);
+        let (block, thread) =
+            (self.blocks(terms, TERMS_A_PLACE * sweeps * BLOCK), self.counter(BLOCK, AxisKind::Local));
+        let [clearing, step, merging] =
+            [1, TERMS_A_PLACE, 1].map(|each| self.counter(each * sweeps, AxisKind::Loop));
+        self.plan.note(format!("each block adds into its own {places} places in shared memory first"));
+
+        let ir = &mut *self.ir;
+        let (cells, zero, always) = (ir.int(sweeps * BLOCK), ir.zero(dtype), ir.bool(true));
+        let (copy, cell) = (ir.buffer(dtype, cells, &[block]), ir.affine(clearing, BLOCK, thread));
+        let clear = ir.write(copy, cell, always, zero);
+        let clear = ir.end(clear, &[clearing]);
+        let cleared = ir.bufferize(copy, clear);
+
+        let own = ir.with_source(ir[place].src[0], 0, cleared);
+        let own = ir.with_source(place, 0, own);
+        let (add, number) =
+            (ir.with_source(root.body, 0, own), ir.affine(block, TERMS_A_PLACE * sweeps, step));
+        let number = ir.affine(number, BLOCK, thread);
+        let point = Point::at(ir, &root.ranges, number);
+        let add = instantiate(ir, &[add], &[&point], &[])[0];
+        let add = ir.end(add, &[step]);
+
+        // A cell that is still zero may not be a place in the result.
+        let (filled, cell) = (ir.bufferize(cleared, add), ir.affine(merging, BLOCK, thread));
+        let sum = ir.read(filled, cell, always);
+        let is_used = ir.alu(Alu::Ne, &[sum, zero]);
+        let place = ir.node(Op::Index, ir[result].dtype, &[result, cell, is_used]);
+        let merge = ir.with_sources(root.body, &[place, sum]);
+        Some(ir.end(merge, &[block, thread, merging]))
     }
 }

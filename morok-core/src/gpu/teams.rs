@@ -107,7 +107,9 @@ impl Mapper<'_> {
             () if !self.ir.reaches(root.body, OpSet::CLOSERS) || members > 1 && !is_adjacent => BLOCK,
             () => power_below(rows * members as f64 / PROCESSORS).clamp(Gpu::WARP, BLOCK / 2),
         };
-        let needed = power_above(most(self.ir, &root.ranges));
+        // Idle threads cost nothing, unless each has scratch.
+        let count = if self.ir.reaches(root.body, OpSet::BUFFER) { size } else { most };
+        let needed = power_above(count(self.ir, &root.ranges));
         let fewest = if members > 1 { Gpu::WARP / members } else { 1 };
         Shape {
             members,

@@ -13,7 +13,7 @@ use crate::ir::{AxisKind, DType, Id, Ir, Op, OpSet};
 use crate::scalar::Elem;
 use crate::schedule::{Nest, Schedule, Temporary, share_temporaries};
 use crate::stages::{Kernel, SHARED_STAGES, STAGES};
-use crate::target::Target;
+use crate::target::{Gpu, Target};
 
 /// The most chunks of a reduction or a scan.
 const MOST_CHUNKS: f64 = 4096.0;
@@ -31,8 +31,10 @@ const BUFFERIZE: OpSet = OpSet::of(&[Op::Bufferize]);
 
 /// Gives a GPU the kernels that it needs in place of the scheduler's. `first` is the number of the first temporary.
 pub fn split(ir: &mut Ir, schedule: &mut Schedule, first: u32, target: &Target) {
+    let Some(gpu) = target.gpu else { return };
+    ir.product_type = super::halves::product_type(ir, &schedule.kernels);
     let nests = std::mem::take(&mut schedule.kernels);
-    let mut cutter = Cutter { ir, schedule, first, target };
+    let mut cutter = Cutter { ir, schedule, first, gpu };
     for mut nest in nests {
         if let Some(mut parts) = cutter.scatter(nest.sink) {
             let (last, note) = parts.remove(parts.len() - 1);
@@ -47,6 +49,7 @@ pub fn split(ir: &mut Ir, schedule: &mut Schedule, first: u32, target: &Target) 
         nest.sink = cutter.cut(nest.sink);
         cutter.schedule.kernels.push(nest);
     }
+    cutter.narrow_temporaries();
     share_temporaries(ir, schedule, first);
 }
 
@@ -61,9 +64,9 @@ fn without_rows(ir: &mut Ir, root: &Root) -> Option<Root> {
 
 pub(super) struct Cutter<'a> {
     pub ir: &'a mut Ir,
-    schedule: &'a mut Schedule,
-    first: u32,
-    target: &'a Target,
+    pub schedule: &'a mut Schedule,
+    pub first: u32,
+    pub gpu: Gpu,
 }
 
 /// How a loop is cut.
@@ -91,15 +94,19 @@ impl Cutter<'_> {
         self.schedule.kernels.push(Nest { sink, undo: None, notes: vec![note.into()] });
     }
 
+    /// A kernel as its mapping will see it. Strides show only once its indices are flat.
+    pub fn root(&mut self, sink: Id) -> Root {
+        let (mut kernel, target) = (Kernel::new(self.ir, sink), Target::cuda(self.gpu));
+        STAGES[..SHARED_STAGES].iter().for_each(|stage| (stage.run)(self.ir, &mut kernel, &target));
+        Root::of(self.ir, kernel.sink)
+    }
+
     /// What is left of a kernel once those that must run before it have been added.
     fn cut(&mut self, sink: Id) -> Id {
         if !self.ir.reaches(sink, OpSet::REDUCE.union(OpSet::of(&[Op::Fold]))) {
             return sink;
         }
-        // Strides show only once the indices are flat.
-        let mut kernel = Kernel::new(self.ir, sink);
-        STAGES[..SHARED_STAGES].iter().for_each(|stage| (stage.run)(self.ir, &mut kernel, self.target));
-        let (mut root, before) = (Root::of(self.ir, kernel.sink), self.schedule.kernels.len());
+        let (mut root, before) = (self.root(sink), self.schedule.kernels.len());
         if !self.fuse_or_store_rows(&mut root) {
             self.cut_nests(&mut root);
             if self.schedule.kernels.len() == before {
@@ -148,7 +155,7 @@ impl Cutter<'_> {
     }
 
     fn is_chain(&mut self, root: &Root) -> bool {
-        self.target.gpu.is_some_and(|gpu| Chain::of(self.ir, gpu, root).is_some())
+        Chain::of(self.ir, self.gpu, root).is_some()
     }
 
     /// The reductions of a root that a kernel of their own could compute, sources first.

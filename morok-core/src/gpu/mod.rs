@@ -15,6 +15,7 @@ mod contraction;
 mod cuts;
 mod explain;
 mod flat;
+mod halves;
 mod launch;
 mod nest;
 mod rows;

@@ -59,6 +59,11 @@ impl Root {
         self.ranges.iter().rposition(|&range| ir.varies(id, range)).map_or(0, |at| at + 1)
     }
 
+    /// Whether it has no scratch and no scatter, so that its body can be copied and moved at will.
+    pub fn is_pure(&self, ir: &Ir) -> bool {
+        !ir.reaches(self.body, OpSet::BUFFER.union(OpSet::of(&[Op::After])))
+    }
+
     /// Whether a thread that meets a fault must end, since bad data could keep one of its loops going. Such a kernel
     /// can have no collective operation.
     pub fn must_end_at_faults(&self, ir: &Ir) -> bool {

@@ -5,7 +5,7 @@ use super::nest::{Root, size};
 use crate::ir::{Id, Ir, Op, OpSet};
 use crate::scalar::Alu;
 
-/// A value that is reused more often than this, in more rows than this, is worth a contraction's tiles.
+/// Reductions with this many outputs in a row, or this many terms, are not worth a kernel of their own.
 const FEW: f64 = 8.0;
 
 pub(super) struct Row {
@@ -66,6 +66,6 @@ impl Row {
                 self.ranges.iter().any(|range| own.contains(range)) && size(ir, ir.closed(reduce)) > FEW;
             size(ir, &own) > FEW && (makes || self.reads.iter().any(sweeps))
         };
-        size(ir, ir.live(self.fill)) > FEW && ir.find(root.body, OpSet::REDUCE).iter().any(meets)
+        ir.find(root.body, OpSet::REDUCE).iter().any(meets)
     }
 }

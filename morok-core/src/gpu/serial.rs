@@ -21,11 +21,10 @@ const SUM_BLOCK: i64 = 256;
 
 /// The root, without short reductions or rows of scratch that registers can stand in for.
 pub(super) fn prepare(ir: &mut Ir, root: &Root) -> Root {
-    let mut root = root.clone();
-    // Each change may allow another further out, and those are found later.
+    let mut root = Root { body: unroll(ir, root), ranges: root.ranges.clone() };
     let mut passed = 0;
-    while let Some(&id) = ir.find(root.body, OpSet::REDUCE.union(OpSet::of(&[Op::Bufferize]))).get(passed) {
-        match if ir[id].op == Op::Bufferize { recompute(ir, &root, id) } else { unroll(ir, &root, id) } {
+    while let Some(&filled) = ir.find(root.body, OpSet::of(&[Op::Bufferize])).get(passed) {
+        match recompute(ir, &root, filled) {
             Some(body) => root.body = ir.simplify(body),
             None => passed += 1,
         }
@@ -33,8 +32,14 @@ pub(super) fn prepare(ir: &mut Ir, root: &Root) -> Root {
     root
 }
 
-/// The body with a short reduction written out in order. Its reads can then be merged, and hoisted.
-fn unroll(ir: &mut Ir, root: &Root, reduce: Id) -> Option<Id> {
+/// The body with its short reductions written out in order. Their reads can then be merged, and hoisted.
+fn unroll(ir: &mut Ir, root: &Root) -> Id {
+    let body = ir.replace_reductions(root.body, |ir, reduce| unrolled(ir, root, reduce));
+    ir.simplify(body)
+}
+
+/// The results of a reduction without its loops, if it is short.
+fn unrolled(ir: &mut Ir, root: &Root, reduce: Id) -> Option<Vec<Id>> {
     let (ranges, terms, slots) = (ir.closed(reduce).to_vec(), ir.body(reduce).to_vec(), ir.slots(reduce));
     let limit = match () {
         () if !root.holds(ir, reduce) => INNER_TERMS,
@@ -54,7 +59,7 @@ fn unroll(ir: &mut Ir, root: &Root, reduce: Id) -> Option<Id> {
         let next = instantiate(ir, &terms, &[&point], &[]);
         results = Some(results.map(|results| ir.combine(&slots, &results, &next, true)).unwrap_or(next));
     }
-    Some(ir.replace_results(root.body, reduce, &results?))
+    results
 }
 
 /// The body with a row of scratch computed at each read. Where the loops that read it are then unrolled alike, the

@@ -47,8 +47,7 @@ impl Staged {
 impl Mapper<'_> {
     pub(super) fn tiles(&mut self, root: &Root) -> Option<Id> {
         let ir = &mut *self.ir;
-        if ir.reaches(root.body, OpSet::BUFFER.union(OpSet::of(&[Op::After]))) || root.must_end_at_faults(ir)
-        {
+        if !root.is_pure(ir) || root.must_end_at_faults(ir) {
             return None;
         }
         let mut writes = accesses(ir, root.body);

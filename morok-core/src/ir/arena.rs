@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::sets::{Set, Sets};
 use super::{DType, IdMap, IntMap, Op, OpSet, bounds};
 use crate::graph::Options;
+use crate::scalar::Elem;
 
 /// Names a node. Its sources have lower ids.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,6 +49,8 @@ pub struct Ir {
     fresh: u32,
     /// The function's options, which are fixed before the first node is made.
     pub options: Options,
+    /// The half float that a GPU may round the operands of every contraction to, if there is one.
+    pub(crate) product_type: Option<Elem>,
     /// What each node simplifies to, for as many as have been simplified.
     pub(crate) simplified: Option<IdMap<Id>>,
     /// The first rewrite that did not settle.

@@ -1,6 +1,6 @@
 //! The accumulators of a `REDUCE`: their identities, and how two sets of them combine.
 
-use super::{DType, Id, Ir, Op};
+use super::{DType, Id, IdMap, Ir, Op, OpSet};
 use crate::scalar::{Alu, Reducer, Scalar};
 
 /// One accumulator of a reduction.
@@ -90,6 +90,31 @@ impl Ir {
     pub fn replace_results(&mut self, root: Id, reduce: Id, values: &[Id]) -> Id {
         let pairs: Vec<(Id, Id)> = self.results(reduce).into_iter().zip(values.iter().copied()).collect();
         self.replace(root, &pairs)
+    }
+
+    /// The same for every reduction under `root` that `results` gives values for, sources first.
+    pub fn replace_reductions(
+        &mut self,
+        root: Id,
+        mut results: impl FnMut(&mut Self, Id) -> Option<Vec<Id>>,
+    ) -> Id {
+        let (mut firsts, mut values) = (IdMap::<usize>::default(), Vec::new());
+        self.transform(root, OpSet::REDUCE, |ir, old, src| {
+            let new = ir.with_sources(old, src);
+            match ir[old].op {
+                Op::Pick(slot) => {
+                    return firsts.get(src[0]).map_or(new, |first| values[first + slot as usize]);
+                }
+                Op::Reduce(_) => {
+                    if let Some(own) = results(ir, new) {
+                        firsts.insert(new, values.len());
+                        values.extend(own);
+                    }
+                }
+                _ => {}
+            }
+            new
+        })
     }
 
     /// The value of an accumulator before any term.

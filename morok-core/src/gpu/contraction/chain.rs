@@ -51,7 +51,7 @@ fn nested(ir: &Ir, nest: Id) -> Option<Id> {
 impl Chain {
     pub fn of(ir: &mut Ir, gpu: Gpu, root: &Root) -> Option<Self> {
         let mut others = root.nests(ir);
-        let outer = others.pop_if(|_| gpu.has_tensor_cores() && !ir.reaches(root.body, OpSet::BUFFER))?;
+        let outer = others.pop_if(|_| gpu.has_tensor_cores() && root.is_pure(ir))?;
         // The sum of the exponentials may come after the product that it divides.
         let outer = match others.last_mut() {
             Some(last) if ir.live(*last).len() > ir.live(outer).len() => std::mem::replace(last, outer),

@@ -20,6 +20,7 @@ use super::{Mapper, PROCESSORS, power_above};
 use crate::ir::reduction::Slot;
 use crate::ir::{AxisKind, DType, Id, Ir, Op, OpSet};
 use crate::scalar::{Alu, Reducer};
+use crate::target::Gpu;
 
 /// With this many rows, columns or terms or fewer, tiles do not pay.
 const FEW: [f64; 3] = [8.0, 8.0, 16.0];
@@ -73,6 +74,12 @@ impl Contraction {
             contraction.find_operands(ir);
         }
         (1..=MOST_OPERANDS).contains(&contraction.operands.len()).then_some(contraction)
+    }
+
+    /// The contraction that is the only nest of a root.
+    fn alone_in(ir: &mut Ir, root: &Root) -> Option<Self> {
+        let [reduce] = ir.find(root.body, OpSet::CLOSERS)[..] else { return None };
+        Self::of(ir, root, reduce).filter(|_| root.is_pure(ir))
     }
 
     /// The side of a node that can be an operand.
@@ -172,6 +179,13 @@ fn sides(ir: &Ir, root: &Root, reduce: Id) -> Option<[Vec<Id>; 2]> {
     (0..2).all(|at| size(ir, &sets[best[at]].1) > FEW[at]).then(|| best.map(|at| sets[at].1.clone()))
 }
 
+/// Whether a root will be mapped to tensor cores.
+pub(super) fn uses_tensor_cores(ir: &mut Ir, gpu: Gpu, root: &Root) -> bool {
+    Contraction::alone_in(ir, root)
+        .is_some_and(|contraction| tensor_cores::factors(ir, gpu, &contraction).is_some())
+        || Chain::of(ir, gpu, root).is_some()
+}
+
 /// One block of a contraction's kernel.
 struct Block {
     /// The ranges of the grid.
@@ -197,15 +211,13 @@ struct Pass {
 
 impl Mapper<'_> {
     pub(super) fn contraction(&mut self, root: &Root) -> Option<Id> {
-        if self.ir.reaches(root.body, OpSet::BUFFER.union(OpSet::of(&[Op::After]))) {
-            return None;
+        if let Some(contraction) = Contraction::alone_in(self.ir, root) {
+            return Some(
+                self.tensor_cores(root, &contraction).unwrap_or_else(|| self.registers(root, &contraction)),
+            );
         }
-        let [reduce] = self.ir.find(root.body, OpSet::CLOSERS)[..] else {
-            let chain = Chain::of(self.ir, self.gpu, root)?;
-            return Some(self.fused(root, &chain));
-        };
-        let contraction = Contraction::of(self.ir, root, reduce)?;
-        Some(self.tensor_cores(root, &contraction).unwrap_or_else(|| self.registers(root, &contraction)))
+        let chain = Chain::of(self.ir, self.gpu, root)?;
+        Some(self.fused(root, &chain))
     }
 
     /// The grid for a tile, with blocks whose threads have these digits.

@@ -35,17 +35,13 @@ fn as_half(ir: &mut Ir, id: Id, elem: Elem, choices: u32) -> Option<Id> {
     }
 }
 
-/// The two factors of a product as half floats, if they are such or may be rounded to the type that one has.
+/// The two factors of a product as half floats, if they are such or may be rounded to such.
 pub(super) fn halves(ir: &mut Ir, factors: [Id; 2]) -> Option<[Id; 2]> {
     if ir[factors[0]].dtype.elem() != Elem::F32 {
         return None;
     }
     [Elem::Bf16, Elem::F16].into_iter().find_map(|elem| {
-        let is_own = |id: Id| ir[id].op == Op::Cast && ir[ir[id].src[0]].dtype.elem() == elem;
-        let may_round = ir.options.half_products
-            && factors
-                .iter()
-                .any(|&id| is_own(id) || ir[id].op == Op::Alu(Alu::Select) && is_own(ir[id].src[1]));
+        let may_round = ir.product_type == Some(elem);
         let [a, b] = factors.map(|id| {
             as_half(ir, id, elem, CHOICES).or_else(|| may_round.then(|| ir.cast(id, DType::value(elem))))
         });
@@ -53,16 +49,20 @@ pub(super) fn halves(ir: &mut Ir, factors: [Id; 2]) -> Option<[Id; 2]> {
     })
 }
 
+/// The two factors of a contraction in a type that a GPU's tensor cores may multiply.
+pub(super) fn factors(ir: &mut Ir, gpu: Gpu, contraction: &Contraction) -> Option<[Id; 2]> {
+    let (true, &[(a, _), (b, _)]) =
+        (gpu.has_tensor_cores() && contraction.is_product, &contraction.operands[..])
+    else {
+        return None;
+    };
+    halves(ir, [a, b]).or((ir.options.tf32 && ir[a].dtype.elem() == Elem::F32).then_some([a, b]))
+}
+
 impl Mapper<'_> {
     pub(super) fn tensor_cores(&mut self, root: &Root, contraction: &Contraction) -> Option<Id> {
         let (ir, gpu) = (&mut *self.ir, self.gpu);
-        let (true, &[(a, _), (b, _)]) =
-            (gpu.has_tensor_cores() && contraction.is_product, &contraction.operands[..])
-        else {
-            return None;
-        };
-        let factors =
-            halves(ir, [a, b]).or((ir.options.tf32 && ir[a].dtype.elem() == Elem::F32).then_some([a, b]))?;
+        let factors = factors(ir, gpu, contraction)?;
         let (sources, bytes) = (
             [0, 1].map(|side| Source::new(ir, gpu, contraction, factors[side], side)),
             i64::from(ir[factors[0]].dtype.bytes()),

@@ -3,33 +3,20 @@
 //! Every thread of a group ends with the result, and the order of the operations depends only on the sizes.
 
 use crate::ir::reduction::Slot;
-use crate::ir::{AxisKind, DType, Id, IdMap, Ir, Op, OpSet};
+use crate::ir::{AxisKind, DType, Id, Ir, Op};
 use crate::scalar::Alu;
 use crate::target::Gpu;
 
 /// The kernel without `GroupReduce` ranges.
 pub(super) fn lower(ir: &mut Ir, sink: Id) -> Id {
     let locals = ir.ranges_of(sink, AxisKind::is_in_block);
-    let (mut places, mut results) = (IdMap::<usize>::default(), Vec::<Vec<Id>>::new());
-    let local_of = |ir: &Ir, range: Id| {
-        let is_group = ir.axis_kind(range) == Some(AxisKind::GroupReduce);
-        locals.iter().position(|&local| is_group && ir.axis(local) == ir.axis(range))
-    };
-    ir.transform(sink, OpSet::RANGE, |ir, old, src| match ir[old].op {
-        Op::Range { .. } => local_of(ir, old).map_or_else(|| ir.with_sources(old, src), |at| locals[at]),
-        Op::Reduce(_) => {
-            let Some(at) = ir.closed(old).last().and_then(|&range| local_of(ir, range)) else {
-                return ir.with_sources(old, src);
-            };
-            places.insert(old, results.len());
-            results.push(Group::new(ir, &locals, at).reduce(ir, &ir.slots(old), &src[..src.len() - 1]));
-            ir.group(&[])
-        }
-        Op::Pick(slot) => match places.get(ir[old].src[0]) {
-            Some(place) => results[place][slot as usize],
-            None => ir.with_sources(old, src),
-        },
-        _ => ir.with_sources(old, src),
+    ir.replace_reductions(sink, |ir, reduce| {
+        let group =
+            *ir.closed(reduce).last().filter(|&&range| ir.axis_kind(range) == Some(AxisKind::GroupReduce))?;
+        let at = locals.iter().position(|&local| ir.axis(local) == ir.axis(group))?;
+        let (slots, terms) = (ir.slots(reduce), ir.body(reduce).to_vec());
+        let terms = ir.copy(&terms, &[(group, locals[at])]);
+        Some(Group::new(ir, &locals, at).reduce(ir, &slots, &terms))
     })
 }
 

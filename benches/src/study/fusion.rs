@@ -25,7 +25,7 @@ pub fn run(options: &Options) -> Result<()> {
             for (count, writers) in WRITERS {
                 let length = (elements / (count + 1)).next_multiple_of(PAGE);
                 let seconds = outputs(writers, count, length, shift, options)?;
-                rows.push((format!("{count} outputs, {}", panel.title), seconds));
+                rows.push((format!("{count} written, {}", panel.title), seconds));
                 panel
                     .points
                     .push((count as f64, seconds.map(|seconds| seconds * 1e9 / (count * length) as f64)));

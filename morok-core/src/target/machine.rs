@@ -9,7 +9,7 @@ pub struct Machine {
     pub memory_traffic: f64,
     /// The most elements that count as staying in a cache.
     pub cached_elements: f64,
-    /// The most memory streams that one loop may walk before more of them cost time.
+    /// The most memory streams that one loop may walk before more of them cost time. Half may be writes.
     pub streams: u32,
     /// A loop with fewer iterations than this is not worth splitting, trimming or tiling.
     pub short_loop: u32,

@@ -27,7 +27,11 @@ impl Fission<'_> {
             return None;
         }
         let budget = self.ir.options.tuning.ask(Knob::Streams).unwrap_or(self.target.machine.streams);
-        if (reads | writes).count_ones() <= budget {
+        // A line that is being written holds a buffer of its own until it is whole, so writes have half the budget.
+        let fits = |streams: Streams| {
+            streams.count_ones() <= budget && (streams & writes).count_ones() <= budget / 2
+        };
+        if fits(reads | writes) {
             return None;
         }
         let (mut passed, streams) = self.cut_wide_values(&nodes, budget);
@@ -35,7 +39,7 @@ impl Fission<'_> {
         for store in stores {
             let own = streams.get(store).unwrap_or(0);
             match groups.last_mut() {
-                Some(group) if (group.0 | own).count_ones() <= budget => {
+                Some(group) if fits(group.0 | own) => {
                     group.0 |= own;
                     group.1.push(store);
                 }
@@ -47,11 +51,10 @@ impl Fission<'_> {
         passed.sort_unstable();
         passed.dedup();
         self.plan.note(format!(
-            "split into {} loops, tile by tile, since {} read and {} write streams exceed the budget of {budget}",
+            "split into {} loops, tile by tile, since {} read and {} write streams exceed the budget of {budget}, of which {} may write",
             effects.len() + passed.len(),
             reads.count_ones(),
-            writes.count_ones()
-        ));
+            writes.count_ones(), budget / 2));
         let tiles = self.tiles(range);
         let effects = self.through_scratch(tiles, &effects, &passed);
         Some(self.in_passes(nest, tiles, &effects))

@@ -61,7 +61,14 @@ impl Root {
 
     /// Whether it has no scratch and no scatter, so that its body can be copied and moved at will.
     pub fn is_pure(&self, ir: &Ir) -> bool {
-        !ir.reaches(self.body, OpSet::BUFFER.union(OpSet::of(&[Op::After])))
+        !ir.reaches(self.body, OpSet::BUFFER) && !self.scatters(ir)
+    }
+
+    /// Whether it has a scatter, to global memory or to scratch.
+    pub fn scatters(&self, ir: &Ir) -> bool {
+        let is_scratch = |&after: &Id| matches!(ir[ir.storage(after)].op, Op::Buffer(_));
+        ir.reaches(self.body, OpSet::of(&[Op::AtomicAdd]))
+            || ir.find(self.body, OpSet::of(&[Op::After])).iter().any(is_scratch)
     }
 
     /// Whether a thread that meets a fault must end, since bad data could keep one of its loops going. Such a kernel

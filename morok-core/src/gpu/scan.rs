@@ -84,7 +84,8 @@ pub(super) fn fold(
 }
 
 impl Mapper<'_> {
-    /// Each thread scans a few terms, the warp scans their totals by shuffles, and a carry joins one such tile to the next.
+    /// Each thread scans a few terms, the warp scans their totals by shuffles, and a carry joins one such tile to
+    /// the next.
     pub(super) fn scan(&mut self, root: &Root) -> Option<Id> {
         let scan = Scan::of(self.ir, root)?;
         let (ir, accesses) = (&*self.ir, accesses_inside(self.ir, root.body));

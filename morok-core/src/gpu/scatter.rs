@@ -13,20 +13,23 @@ const FEW_PLACES: i64 = 4096;
 /// The terms that a block takes for each element of its copy, and for each thread. They repay clearing and merging it.
 const TERMS_A_PLACE: i64 = 16;
 
-/// The store of a kernel's scatter, and the `AFTER` that orders it.
-fn update(ir: &Ir, sink: Id) -> Option<(Id, Id)> {
+/// The store of a kernel's scatter, its term, and the `AFTER` that orders it. A write in place may have an `AFTER` too,
+/// but does not read through it.
+fn update(ir: &Ir, sink: Id) -> Option<[Id; 3]> {
     ir.find(sink, OpSet::of(&[Op::Store])).into_iter().find_map(|store| {
-        let after = *ir[ir[ir[store].src[0]].src[0]].src.first()?;
-        (ir[after].op == Op::After && matches!(ir[ir.storage(after)].op, Op::Global(_)))
-            .then_some((store, after))
+        let (place, (old, term)) = (ir[store].src[0], ir.as_binary(ir[store].src[1], Alu::Add)?);
+        let after = *ir[ir[place].src[0]].src.first()?;
+        let is_global = matches!(ir[ir.storage(after)].op, Op::Global(_));
+        (ir[after].op == Op::After && is_global && ir[old].src == ir[place].src)
+            .then_some([store, term, after])
     })
 }
 
 impl Cutter<'_> {
     /// The nests that replace a kernel that has passed no stage, each with its note, if it is a scatter.
     pub(super) fn scatter(&mut self, sink: Id) -> Option<Vec<(Id, &'static str)>> {
-        let (store, after) = update(self.ir, sink)?;
-        let (place, (_, term)) = (self.ir[store].src[0], self.ir.as_binary(self.ir[store].src[1], Alu::Add)?);
+        let [store, term, after] = update(self.ir, sink)?;
+        let place = self.ir[store].src[0];
         let (mut view, mut clear) = (self.ir[place].src[0], self.ir[after].src[1]);
         let (mut flat, ranges) = (self.ir[after].src[0], self.ir.only_ranges(&self.ir[after].src[2..]));
         let (dtype, mut narrowing) = (self.ir[term].dtype, None);

@@ -297,7 +297,7 @@ fn can_share(ir: &Ir, root: &Root) -> bool {
     let is_filled_in_place = |&filled: &Id| ir.same_live(filled, ir[filled].src[0]);
     !nests.is_empty()
         && nests.iter().all(|nest| can_spread(nest) && !needs_old_value(*nest))
-        && !ir.reaches(root.body, OpSet::of(&[Op::After]))
+        && !root.scatters(ir)
         && !root.must_end_at_faults(ir)
         && ir.find(root.body, OpSet::of(&[Op::Bufferize])).iter().all(is_filled_in_place)
         && !ir.find(root.body, OpSet::CHECK).into_iter().any(needs_old_value)

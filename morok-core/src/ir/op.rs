@@ -259,7 +259,8 @@ pub enum Op {
     /// 8 or 16 bytes: `cp.async`. If the gate of `from` is false, nothing is read and zeros are written. The gate of
     /// `to` is that of a store. The copy ends at some time before the `WAIT` that covers it.
     CopyAsync,
-    /// `[effect]`: makes one batch, which may be empty, of the thread's copies that are in none: `cp.async.commit_group`.
+    /// `[effect]`: makes one batch, which may be empty, of the thread's copies that are in none:
+    /// `cp.async.commit_group`.
     Commit,
     /// `[effect]`: waits until all but this many of the thread's latest batches have ended: `cp.async.wait_group`.
     /// Other threads see the copies only after a `BARRIER` that follows.

@@ -1,7 +1,8 @@
 //! Stage 10 gives each buffer of scratch its place, and makes its readers wait for the loops that fill it.
 //!
-//! On a GPU, a buffer that varies with all the threads of a block is private to each, and needs no barrier. Any other is
-//! the block's. Those that are small have private arrays or shared memory, and the rest have global memory.
+//! On a GPU, a buffer that varies with all the threads of a block is private to each, and needs no barrier. Any
+//! other is the block's. Those that are small have private arrays or shared memory, and the rest have global
+//! memory.
 
 use super::{Kernel, Stage, forbid_ops};
 use crate::ir::{AxisKind, DType, Id, IdMap, Ir, Op, OpSet};

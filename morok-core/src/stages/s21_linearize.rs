@@ -45,7 +45,8 @@ fn run(ir: &mut Ir, kernel: &mut Kernel, target: &Target) {
 /// The bytes that a thread may have on their way at once. Each load has at least a register.
 const BATCH_BYTES: u32 = 128;
 
-/// Some nodes with no loop among them, with each load from global memory followed by as many later ones as make a batch.
+/// Some nodes with no loop among them, with each load from global memory followed by as many later ones as make a
+/// batch.
 fn batch_loads(ir: &Ir, stretch: &[Id]) -> Vec<Id> {
     let is_load = |id: Id| ir[id].op == Op::Load && matches!(ir[ir.storage(ir[id].src[0])].op, Op::Global(_));
     let (mut order, mut waiting) = (Vec::with_capacity(stretch.len()), IdMap::<bool>::default());

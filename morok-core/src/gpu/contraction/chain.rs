@@ -1,4 +1,5 @@
-//! Recognises two products in a chain: `Σⱼ w(i, j) · v(j, d)`, where the weight is a function of `Σₖ q(i, k) · r(j, k)`.
+//! Recognises two products in a chain: `Σⱼ w(i, j) · v(j, d)`, where the weight is a function of `Σₖ q(i, k) · r(j,
+//! k)`.
 //!
 //! The weight may be `exp(x - m)`, where `m` is the greatest `x` of its row, times or over something that is the same
 //! along the row, such as the sum of those exponentials. No other reduction along the row can be fused.

@@ -1,9 +1,9 @@
 //! The fragments in which a warp holds matrices for its tensor cores.
 //!
-//! Results are in fragments of 16×8. A thread has two neighbours in a row of each, and the two that are eight rows below.
-//! A step takes 32 bytes of terms: 16 half floats, or 8 `f32`. Both operands are loaded in squares of 16 rows by one
-//! step, as four matrices of 8 rows by 16 bytes. A square of the left operand is one fragment. One of the right is two,
-//! side by side.
+//! Results are in fragments of 16×8. A thread has two neighbours in a row of each, and the two that are eight rows
+//! below. A step takes 32 bytes of terms: 16 half floats, or 8 `f32`. Both operands are loaded in squares of 16
+//! rows by one step, as four matrices of 8 rows by 16 bytes. A square of the left operand is one fragment. One of
+//! the right is two, side by side.
 
 use super::staging::{Source, Staged};
 use crate::gpu::flat::Point;

@@ -172,8 +172,8 @@ impl Fused<'_> {
         })
     }
 
-    /// One slice. The accumulators are the fragments of the results, then for each of the thread's rows the greatest score
-    /// and the thread's part of the sum of the exponentials.
+    /// One slice. The accumulators are the fragments of the results, then for each of the thread's rows the
+    /// greatest score and the thread's part of the sum of the exponentials.
     fn slice(
         &self,
         ir: &mut Ir,
@@ -236,8 +236,8 @@ impl Fused<'_> {
         ir.select(column.active, score, nothing)
     }
 
-    /// Turns a row's scores into exponentials, updates its greatest score and its sum, and gives what earlier sums must be
-    /// multiplied by.
+    /// Turns a row's scores into exponentials, updates its greatest score and its sum, and gives what earlier sums
+    /// must be multiplied by.
     fn exponentiate(&self, ir: &mut Ir, scores: &mut [Id], running: &mut [Id]) -> Id {
         let greatest = scores.iter().fold(running[0], |greatest, &score| greater(ir, greatest, score));
         let greatest = self.across_row(ir, greatest, greater);

@@ -28,7 +28,8 @@ const FEW: [f64; 3] = [8.0, 8.0, 16.0];
 const MOST_OPERANDS: usize = 4;
 /// The most terms that one accumulator of floats takes. A longer sum is in blocks of these.
 const LONGEST_SUM: i64 = 1 << 14;
-/// The rows of tiles that neighbouring blocks go down before they move across, so that they share operands in the cache.
+/// The rows of tiles that neighbouring blocks go down before they move across, so that they share operands in the
+/// cache.
 const BAND: i64 = 8;
 
 pub(super) struct Contraction {
@@ -240,8 +241,8 @@ impl Mapper<'_> {
         Block { grid, locals, thread, threads, batch: Point { pairs, active: self.ir.bool(true) }, corner }
     }
 
-    /// The accumulators after all the terms, which are in slices of `depth`. `run` gives those of one pass, and they are
-    /// copies of the reduction's, in turn.
+    /// The accumulators after all the terms, which are in slices of `depth`. `run` gives those of one pass, and
+    /// they are copies of the reduction's, in turn.
     fn passes(
         &mut self,
         contraction: &Contraction,

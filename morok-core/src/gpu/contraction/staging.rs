@@ -1,9 +1,9 @@
 //! Brings slices of a contraction's operands into shared memory while earlier slices are being used.
 //!
-//! An operand has a ring of slots. One that is a plain read is copied asynchronously, several slices ahead. Any other is
-//! computed in registers one slice ahead: its loads start before the arithmetic on the present slice, and its stores
-//! follow that. Either way one barrier a slice suffices. It shows the slice that has arrived to all threads, and keeps
-//! them from refilling a slot that some are still reading.
+//! An operand has a ring of slots. One that is a plain read is copied asynchronously, several slices ahead. Any
+//! other is computed in registers one slice ahead: its loads start before the arithmetic on the present slice, and
+//! its stores follow that. Either way one barrier a slice suffices. It shows the slice that has arrived to all
+//! threads, and keeps them from refilling a slot that some are still reading.
 
 use super::{Block, Contraction, Pass};
 use crate::gpu::Mapper;
@@ -108,7 +108,7 @@ fn is_vector(ir: &mut Ir, read: Id, ranges: &[Id], width: i64) -> bool {
     (0..width).all(|lane| {
         let at = ir.int(lane);
         let point = Point::in_vector(ir, ranges, unit, width, at);
-        let place = ir.copy(&ir[read].src[1..].to_vec(), &point.pairs);
+        let place = ir.copy(&[ir[read].src[1], ir.gate(read)], &point.pairs);
         let (start, gate) = (ir.sub(place[0], lane), ir.and(place[1], point.active));
         let found = [ir.simplify(start), ir.simplify(gate)];
         *first.get_or_insert(found) == found && ir.is_multiple(found[0], width)
@@ -169,8 +169,8 @@ impl Staged {
         ir.bufferize(ring, arrived)
     }
 
-    /// The effects by which one thread does its share of bringing in a slice of a pass. A slice beyond the end is skipped
-    /// or is zeros.
+    /// The effects by which one thread does its share of bringing in a slice of a pass. A slice beyond the end is
+    /// skipped or is zeros.
     fn fill(&self, ir: &mut Ir, block: &Block, pass: &Pass, slice: Id, ring: Id) -> Vec<Id> {
         let (&Source { value, ref ranges, along_terms, width, .. }, Window { start, shape, moves }) =
             (&self.source, self.window);
@@ -240,8 +240,8 @@ pub(super) struct Slice {
 }
 
 impl Mapper<'_> {
-    /// The accumulators after a pass, which start as `inits` and vary with the loops in `lanes`. `compute` gives an effect
-    /// that orders its arithmetic, and their next values.
+    /// The accumulators after a pass, which start as `inits` and vary with the loops in `lanes`. `compute` gives an
+    /// effect that orders its arithmetic, and their next values.
     pub(super) fn pipeline(
         &mut self,
         (block, pass): (&Block, &Pass),

@@ -15,7 +15,8 @@ use crate::scalar::Elem;
 use crate::stages::Kernel;
 use values::{Names, from_bits, type_name};
 
-/// A loop with no other inside it is unrolled if it has a constant extent and would then have at most this many operations.
+/// A loop with no other inside it is unrolled if it has a constant extent and would then have at most this many
+/// operations.
 const UNROLLED_OPERATIONS: i64 = 1536;
 
 /// One translation unit. Launch `n` is the `extern "C"` function `kernel{n}`, and what undoes it is `undo{n}`. Each

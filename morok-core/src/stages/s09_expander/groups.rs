@@ -57,8 +57,8 @@ impl Group {
         }
     }
 
-    /// Combines the values of `count` threads that are `distance` apart. Each thread has a word of its own for each value,
-    /// so no access has a conflict of banks.
+    /// Combines the values of `count` threads that are `distance` apart. Each thread has a word of its own for each
+    /// value, so no access has a conflict of banks.
     fn between_warps(
         &self,
         ir: &mut Ir,

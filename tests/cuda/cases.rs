@@ -100,6 +100,37 @@ fn names_mean_nothing_to_cuda() -> Outcome {
     Ok(())
 }
 
+/// These are left to CUDA's own functions, wholly or for large arguments.
+#[test]
+fn functions_hold_over_the_whole_range() -> Outcome {
+    kernel!(
+        fn functions<N>(x: &Tensor<f32, 1, N>) -> Tensor<f32, 6, N> {
+            concat(0, [x.exp(), x.exp2(), x.sin(), x.sigmoid(), x.silu(), x.gelu_tanh()])
+        }
+    );
+    let gpu = gpu();
+    let step = if is_real(&gpu) { 4099 } else { 4_000_037 };
+    let special = [f32::INFINITY, f32::NEG_INFINITY, f32::NAN, f32::MAX, f32::MIN];
+    let near = (-2400..=2400).map(|n| n as f32 / 15.9);
+    let x: Vec<_> = (0..=u32::MAX).step_by(step).map(f32::from_bits).chain(special).chain(near).collect();
+    let results = functions(&gpu.upload(&x)?.reshape([1, x.len()])?)?.download()?;
+    for (n, x) in x.into_iter().map(f64::from).enumerate() {
+        let sigmoid = |x: f64| 1.0 / (1.0 + (-x).exp());
+        let weighted = |weight: f64| if weight == 0.0 { 0.0 } else { x * weight };
+        let cubic = (8.0 / std::f64::consts::PI).sqrt() * (x + 0.044715 * x.powi(3));
+        let exact = [x.exp(), x.exp2(), x.sin(), sigmoid(x), weighted(sigmoid(x)), weighted(sigmoid(cubic))];
+        for (function, exact) in exact.into_iter().enumerate() {
+            let (actual, rounded) = (results[[function, n]], exact as f32);
+            let ulp = f64::from(rounded.abs().next_up() - rounded.abs());
+            let allowed = if function < 3 { 4.0 * ulp } else { 1e-6 * exact.abs().max(1.0) };
+            let is_close = rounded.is_finite() && (f64::from(actual) - exact).abs() <= allowed;
+            let is_same = actual == rounded || actual.is_nan() && rounded.is_nan();
+            assert!(is_close || is_same, "function {function} of {x} is {actual}, not {exact}");
+        }
+    }
+    Ok(())
+}
+
 #[test]
 fn offsets_may_exceed_32_bits() -> Outcome {
     kernel!(

@@ -39,6 +39,7 @@ static void run(Launch* current, void (*kernel)(Parameters...)) {
 extern "C" {
 double sin(double), cos(double), tan(double), fmod(double, double), copysign(double, double), fabs(double);
 double floor(double), ceil(double), trunc(double), rint(double);
+float expf(float), exp2f(float);
 float fmodf(float, float), copysignf(float, float), fabsf(float), floorf(float), ceilf(float), truncf(float), rintf(float);
 }
 
@@ -54,6 +55,7 @@ float fmodf(float, float), copysignf(float, float), fabsf(float), floorf(float),
 #define __popcll __builtin_popcountll
 inline float __fmul_rn(float a, float b) { return a * b; }
 inline float __fdiv_rn(float a, float b) { return a / b; }
+inline float __fdividef(float a, float b) { return fabsf(b) > 0x1p126f ? a * copysignf(0, b) : a / b; }
 inline double __dmul_rn(double a, double b) { return a * b; }
 inline double __ddiv_rn(double a, double b) { return a / b; }
 inline int __clz(int x) { return x ? __builtin_clz(x) : 32; }

@@ -208,44 +208,26 @@ impl Chooser<'_> {
             .into_iter()
             .filter(|&child| self.ir.varies(child, lanes))
             .collect();
-        if let [child] = varying[..]
-            && rows == 1
-            && self.outer_reduction(nest, lanes, child)
-        {
-            return;
-        }
-        if rows == 1 && is_store && self.bytes(nest, lanes) {
-            return;
-        }
-        // Several accumulators hide the latency of a chain of additions.
-        let accumulators: Vec<Id> = if is_store { varying } else { vec![nest] };
-        let registers: usize = accumulators
-            .iter()
-            .flat_map(|&nest| self.ir.body(nest))
-            .filter(|&&id| self.ir[id].dtype.is_data())
-            .map(|&id| self.ir[id].dtype.elem().bytes().div_ceil(4))
-            .sum();
         let is_gather = |&id: &Id| !matches!(stride(self.ir, self.ir[id].src[1], lanes), Some(-1..=1));
         let gathers: Vec<Id> = self.survey.accesses(self.ir, nest).into_iter().filter(is_gather).collect();
-        let (weight, width) = (self.survey.weight(self.ir, nest) * f64::from(rows), self.target.lanes);
-        let fits = |&vectors: &u32| {
-            (vectors * rows) as usize * registers <= self.target.registers as usize / 2
-                && f64::from(vectors) * weight <= 64.0
-                && self.survey.extent(lanes) >= f64::from(2 * vectors * width)
-        };
-        // Without accumulators, a step of a cache line spreads the loop's cost and lets it bypass the caches whole.
-        let is_useful = |&vectors: &u32| {
-            gathers.is_empty() && (!accumulators.is_empty() || (vectors * width * 4) as usize <= LINE)
-        };
-        let vectors = [4, 2].into_iter().filter(is_useful).find(fits).unwrap_or(1);
-        if accumulators.is_empty()
-            && rows == 1
-            && (self.transpose(nest, lanes) || gathers.is_empty() && self.stencil(nest, lanes))
-        {
+        let has_own_plan = rows == 1
+            && is_store
+            && match varying[..] {
+                [] => {
+                    self.bytes(nest, lanes)
+                        || self.transpose(nest, lanes)
+                        || gathers.is_empty() && self.stencil(nest, lanes)
+                }
+                [child] => self.outer_reduction(nest, lanes, child) || self.bytes(nest, lanes),
+                _ => self.bytes(nest, lanes),
+            };
+        if has_own_plan {
             return;
         }
+        let accumulators = if is_store { varying } else { vec![nest] };
+        let vectors = if gathers.is_empty() { self.step(nest, lanes, rows, &accumulators) } else { 1 };
         let vectors = self.tuned(Knob::Vectors, vectors);
-        let inner = self.widen(lanes, vectors * width, true, false);
+        let inner = self.widen(lanes, vectors * self.target.lanes, true, false);
         if !gathers.is_empty() {
             self.plan.note(format!(
                 "{} of the accesses along axis {} are not contiguous, and move a lane at a time",
@@ -257,6 +239,22 @@ impl Chooser<'_> {
             self.stream(nest, inner);
             self.prefetch(nest, lanes, inner);
         }
+    }
+
+    /// The vectors in one step of a loop. Several accumulators hide the latency of a chain of additions. Without any,
+    /// a step of a cache line spreads the loop's cost, and lets the line bypass the caches whole.
+    fn step(&self, nest: Id, lanes: Id, rows: u32, accumulators: &[Id]) -> u32 {
+        let (ir, width) = (&*self.ir, self.target.lanes);
+        let terms = accumulators.iter().flat_map(|&nest| ir.body(nest)).filter(|&&id| ir[id].dtype.is_data());
+        let registers: usize = terms.map(|&id| ir[id].dtype.elem().bytes().div_ceil(4)).sum();
+        let weight = self.survey.weight(ir, nest);
+        let fits = |&vectors: &u32| {
+            (vectors * rows) as usize * registers <= self.target.registers as usize / 2
+                && f64::from(vectors * rows) * weight <= 64.0
+                && self.survey.extent(lanes) >= f64::from(2 * vectors * width)
+                && (!accumulators.is_empty() || (vectors * width * 4) as usize <= LINE)
+        };
+        [4, 2].into_iter().find(fits).unwrap_or(1)
     }
 
     /// Tiles some loops of a nest, and makes them its innermost, in this order.

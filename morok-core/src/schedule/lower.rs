@@ -126,9 +126,7 @@ impl Scheduler<'_> {
     fn var(&mut self, var: usize) -> Id {
         let (max, dtype) = match self.function.vars[var].kind {
             VarKind::Declared { .. } => (MAX_SIZE, DType::INDEX),
-            VarKind::Usize | VarKind::ConstSize if self.function.is_within_a_size(var) => {
-                (MAX_SIZE, DType::INDEX)
-            }
+            VarKind::Usize | VarKind::ConstSize if self.bounded[var] => (MAX_SIZE, DType::INDEX),
             VarKind::Usize | VarKind::ConstSize => (i64::MAX, DType::INDEX),
             VarKind::Scalar | VarKind::Constant => (0, DType::value(self.function.vars[var].elem)),
         };

@@ -14,6 +14,7 @@ mod lower;
 mod masks;
 mod overlap;
 mod placement;
+mod rows;
 mod temporaries;
 mod tiles;
 mod writes;
@@ -108,6 +109,8 @@ struct Scheduler<'a> {
     graph: &'a Graph,
     machine: &'a Machine,
     facts: Vec<Facts>,
+    /// For each variable, whether the checks on entry keep it as small as a size.
+    bounded: Vec<bool>,
     /// For a chain of movements over an input, the place that stage 1 will index.
     views: Vec<Option<Id>>,
     /// The reads of each node that the walk has not reached.
@@ -136,6 +139,7 @@ impl<'a> Scheduler<'a> {
             graph: &function.graph,
             machine,
             facts: facts::gather(function),
+            bounded: (0..function.vars.len()).map(|var| function.is_within_a_size(var)).collect(),
             views: vec![None; count],
             reads: vec![Vec::new(); count],
             homes: vec![None; count],

@@ -2,8 +2,8 @@
 
 use super::facts::{elements, size_of_index};
 use super::{Read, Scheduler, Site};
-use crate::graph::{Movement, NodeId, Op as GraphOp, Param, ParamKind, Size};
-use crate::ir::evaluate::{estimate, trips};
+use crate::graph::{Movement, NodeId, Op as GraphOp, Size};
+use crate::ir::evaluate::trips;
 use crate::ir::{AxisKind, DType, Id, OpSet};
 use crate::scalar::Alu;
 
@@ -11,8 +11,6 @@ use crate::tuning::Knob;
 
 /// A schedule can choose to recompute a value only if that repeats no more than this many additions.
 const MOST_WASTE: f64 = 256.0;
-/// With this many tiles of rows, what they can skip under a mask outweighs their cost.
-const MASKED_TILES: f64 = 4.0;
 /// The most copies of a node's code, whatever they cost to run.
 const MAX_COPIES: usize = 32;
 /// The longest axis that the optimiser unrolls whole, so that work is shared along it.
@@ -170,28 +168,8 @@ impl Scheduler<'_> {
         (reads.iter().map(evaluations).sum::<f64>() / size - 1.0) * (facts.cost - 1.0)
     }
 
-    /// The outermost loops that every read shares and uses as an index, each with the axis that it indexes.
-    pub(super) fn shared_loops(&self, reads: &[Read], shape: &[Id]) -> Vec<(usize, Id)> {
-        let chains: Vec<Vec<Id>> =
-            reads.iter().map(|read| self.scopes.chain(self.scopes.of(self.ir, read.pending))).collect();
-        let mut shared = Vec::new();
-        for (depth, &range) in chains[0].iter().enumerate() {
-            let is_index = |axis: usize| {
-                shape[axis] == self.ir.extent(range)
-                    && reads.iter().all(|read| self.ir[read.pending].src[axis] == range)
-            };
-            match (0..shape.len()).find(|&axis| is_index(axis)) {
-                Some(axis) if chains.iter().all(|chain| chain.get(depth) == Some(&range)) => {
-                    shared.push((axis, range))
-                }
-                _ => break,
-            }
-        }
-        shared
-    }
-
     /// Whether a node is a contraction's result that a reduction reads, which would leave it no loops to tile.
-    fn is_reduced_contraction(&self, id: NodeId, reads: &[Read]) -> bool {
+    pub(super) fn is_reduced_contraction(&self, id: NodeId, reads: &[Read]) -> bool {
         let is_reduced = |read: &Read| {
             self.ir.live(read.pending).iter().any(|&range| self.ir.axis_kind(range) != Some(AxisKind::Loop))
         };
@@ -220,114 +198,9 @@ impl Scheduler<'_> {
             && reads.iter().any(is_reshaped)
     }
 
-    /// Whether a contraction makes a node, or takes it as the operand that it reuses.
-    pub(super) fn meets_contraction(&self, id: NodeId, reads: &[Read]) -> bool {
-        let is_operand = |read: &Read| {
-            let chain = self.scopes.chain(self.scopes.of(self.ir, read.pending));
-            let is_reused =
-                |&range: &Id| !self.ir.varies(read.pending, range) && trips(self.ir, range) > SHORT_AXIS;
-            chain.iter().any(is_reused)
-                && chain.last().and_then(|&range| self.ir.axis_kind(range)) == Some(AxisKind::Reduce)
-        };
-        self.facts(id).contracts || reads.iter().any(is_operand)
-    }
-
     /// Whether a value is far larger than the inputs that it is computed from.
-    fn is_oversize(&self, id: NodeId) -> bool {
+    pub(super) fn is_oversize(&self, id: NodeId) -> bool {
         elements(self.function, id) > 2.0 * self.facts(id).largest_input.max(self.machine.cached_elements)
-    }
-
-    /// Whether a value between two contractions has run-time sizes that no one input has all of, as attention's
-    /// shares have. The result of a contraction is left out, since tiles would take threads from a wide layer.
-    fn may_be_oversize(&self, id: NodeId, shape: &[Id]) -> bool {
-        let holds_all = |param: &Param| {
-            let ParamKind::Tensor { shape: sizes, .. } = &param.kind else { return false };
-            let count = |sizes: &[Size], size: &Size| sizes.iter().filter(|&other| other == size).count();
-            self.graph[id].shape.iter().all(|size| count(sizes, size) >= count(&self.graph[id].shape, size))
-        };
-        !self.facts(id).contracts
-            && self.facts(id).level > 0
-            && shape.iter().any(|&extent| self.ir.as_int(extent).is_none())
-            && !self.function.params.iter().any(holds_all)
-    }
-
-    /// Keeps a node in scratch inside the loops that its reads share, if there are any.
-    fn store_rows(&mut self, id: NodeId, reads: &[Read]) -> bool {
-        let Some(sizes) = self.axes_of(id) else { return false };
-        let shape = self.extents(&sizes);
-        let (mut shared, kernel) = (self.shared_loops(reads, &shape), reads[0].kernel);
-        if self.is_reduced_contraction(id, reads) {
-            shared.truncate(
-                shared.iter().take_while(|pair| self.ir.axis_kind(pair.1) == Some(AxisKind::Loop)).count(),
-            );
-        }
-        let long_axes = shape.iter().filter(|&&extent| self.ir.as_int(extent) != Some(1)).count();
-        let mut is_tiled = shared.len() + 1 == long_axes && self.meets_contraction(id, reads);
-        if is_tiled {
-            // A contraction needs many rows at once. A tile of them repeats its packing, so a value that is no
-            // burden is kept whole.
-            let draft = &self.drafts[kernel];
-            let is_burden = self.is_oversize(id)
-                || shared.len() > 1
-                || draft.tiled.is_some()
-                || self.may_be_oversize(id, &shape);
-            is_tiled = shared.last().is_some_and(|&(_, rows)| {
-                (is_burden
-                    || self.facts(id).is_masked
-                        && trips(self.ir, rows)
-                            >= MASKED_TILES * f64::from(self.machine.chain_rows.unwrap_or(0)))
-                    && draft.bands.is_none()
-                    && draft.ranges.contains(&rows)
-                    && draft.tiled.as_ref().is_none_or(|tiled| tiled.0 == rows)
-            });
-            shared.truncate(shared.len().saturating_sub(usize::from(!is_tiled)));
-        }
-        if self.machine.chain_rows.is_none() && !is_tiled && self.meets_contraction(id, reads) {
-            return false;
-        }
-        let Some(&(_, innermost)) = shared.last() else { return false };
-        let is_rest = |&axis: &usize| {
-            shared.iter().all(|pair| pair.0 != axis) && self.ir.as_int(shape[axis]) != Some(1)
-        };
-        let rest: Vec<usize> = (0..shape.len()).filter(is_rest).collect();
-        let row: Vec<Id> = rest.iter().map(|&axis| shape[axis]).collect();
-        // Scratch would keep the loops round it from being vectorised, and so short a row cannot be.
-        let length: f64 = row.iter().map(|&extent| estimate(self.ir, extent)).product();
-        if !row.is_empty() && (length <= SHORT_AXIS || length > self.machine.longest_row) {
-            return false;
-        }
-        let always = self.ir.bool(true);
-        let ranges = self.ranges(Some(innermost), &row, AxisKind::Loop);
-        let mut axes = vec![self.ir.int(0); shape.len()];
-        for (axis, range) in shared.iter().copied().chain(rest.iter().copied().zip(ranges.iter().copied())) {
-            axes[axis] = range;
-        }
-        let (site, indices) = self.site(id, kernel, &axes, always);
-        let value = self.lower(id, &site, &indices);
-        if row.is_empty() {
-            reads.iter().for_each(|read| _ = self.resolved.insert(read.pending, value));
-            return true;
-        }
-        let outer: Vec<Id> = shared.iter().map(|pair| pair.1).collect();
-        let (size, offset) = (self.ir.product(&row), self.ir.flatten(&ranges, &row));
-        let buffer = self.ir.buffer(self.ir[value].dtype, size, &outer);
-        if is_tiled {
-            self.drafts[kernel].tiled.get_or_insert((innermost, Vec::new())).1.push(self.ir[buffer].op);
-        }
-        let fill = self.ir.write(buffer, offset, always, value);
-        let fill = self.ir.end(fill, &ranges);
-        let filled = self.ir.bufferize(buffer, fill);
-        for read in reads {
-            let indices: Vec<Id> = rest.iter().map(|&axis| self.ir[read.pending].src[axis]).collect();
-            let offset = self.ir.flatten(&indices, &row);
-            let element = self.ir.read(filled, offset, self.ir.gate(read.pending));
-            self.resolved.insert(read.pending, element);
-        }
-        self.note(
-            kernel,
-            format!("{} is kept in scratch, a part at a time, for the loops that read it", self.describe(id)),
-        );
-        true
     }
 
     /// The scan and the accumulator that a node holds. A scan runs along its last axis, so one along another is

@@ -15,8 +15,6 @@ pub struct Machine {
     pub short_loop: u32,
     /// The most stores that share a kernel. The optimiser splits its body if they make too many streams.
     pub most_stores: usize,
-    /// The most elements that a row of scratch is likely to hold. A longer one is stored whole, or recomputed.
-    pub longest_row: f64,
     /// The rows of scratch that a chain of contractions keeps at once, or `None` to leave single rows, which
     /// [`crate::gpu::split`] fuses or stores whole. They are a multiple of every register tile's height, and enough to pay
     /// for packing the other operand.
@@ -44,7 +42,7 @@ impl Machine {
         streams: 8,
         short_loop: 32,
         most_stores: 64,
-        longest_row: f64::INFINITY,
+
         chain_rows: Some(96),
         task_work: 1 << 18,
         few_outputs: 16.0,

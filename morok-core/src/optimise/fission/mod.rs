@@ -14,6 +14,9 @@ use crate::ir::evaluate::trips;
 use crate::ir::{AxisKind, Id, IdMap, Ir, Op};
 use crate::target::Target;
 
+/// The most values that pass through scratch. A body that needs more is bound by its arithmetic.
+const MOST_PASSED: usize = 16;
+
 /// The kernel with every such body split. The plan gains the reasons, and the new axes.
 pub(super) fn split(
     ir: &mut Ir,

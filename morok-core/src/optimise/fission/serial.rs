@@ -1,7 +1,8 @@
 //! Splits a body in which a part that must be scalar would keep costly arithmetic scalar too.
 
-use super::{Fission, Tiles};
+use super::{Fission, MOST_PASSED, Tiles};
 use crate::ir::{AxisKind, DType, Id, IdMap, Op, OpSet};
+use crate::optimise::survey::price;
 
 impl Fission<'_> {
     pub(super) fn by_serial_part(&mut self, nest: Id) -> Option<Id> {
@@ -12,7 +13,7 @@ impl Fission<'_> {
         let (values, why) = match self.ir[nest].op {
             Op::Fold if self.ir.is_true(body[1]) => (self.independent(nest, &nodes)?, "a fold"),
             Op::End if is_ordered => (self.independent(nest, &nodes)?, "a scatter"),
-            Op::End => (self.uneven(range, &nodes)?, "a loop of uneven length"),
+            Op::End => (self.uneven(range)?, "a loop of uneven length"),
             _ => return None,
         };
         self.plan.note(format!("split, tile by tile, since {why} would keep the rest of the body scalar"));
@@ -50,13 +51,12 @@ impl Fission<'_> {
         values.retain(|&id| self.is_storable(id) && costs.get(id).is_some_and(|cost| cost > self.worth()));
         values.sort_unstable();
         values.dedup();
-        (!values.is_empty()).then_some(values)
+        (1..=MOST_PASSED).contains(&values.len()).then_some(values)
     }
 
     /// The result of the inner loop whose length depends on `range`, if costly arithmetic follows it.
-    fn uneven(&self, range: Id, nodes: &[Id]) -> Option<Vec<Id>> {
-        let ir = &*self.ir;
-        let own: Vec<Id> = self.survey.body(Some(range)).to_vec();
+    fn uneven(&self, range: Id) -> Option<Vec<Id>> {
+        let (ir, own) = (&*self.ir, self.survey.body(Some(range)));
         let [result] =
             own.iter().copied().filter(|&id| matches!(ir[id].op, Op::Pick(_))).collect::<Vec<_>>()[..]
         else {
@@ -66,10 +66,10 @@ impl Fission<'_> {
         let is_uneven = ir.closed(inner).iter().any(|&other| ir.varies(ir.extent(other), range));
         let is_alone =
             own.iter().all(|&id| id == inner || !ir[id].own.meets(OpSet::CLOSERS.union(OpSet::BUFFER)));
-        let before = ir.walk(inner, |id| ir.varies(id, range));
-        let after: Vec<Id> =
-            nodes.iter().copied().filter(|id| own.contains(id) && !before.contains(id)).collect();
-        let work: f64 = after.iter().map(|&id| super::price(ir, id)).sum();
+        let mut before = ir.walk(inner, |id| ir.varies(id, range));
+        before.sort_unstable();
+        let work: f64 =
+            own.iter().filter(|id| before.binary_search(id).is_err()).map(|&id| price(ir, id)).sum();
         (is_uneven && is_alone && self.is_storable(result) && work > self.worth()).then(|| vec![result])
     }
 

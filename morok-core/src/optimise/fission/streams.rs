@@ -1,6 +1,6 @@
 //! Splits a body that walks too many memory streams.
 
-use super::Fission;
+use super::{Fission, MOST_PASSED};
 use crate::ir::{AxisKind, Id, IdMap, Op, OpSet};
 use crate::tuning::Knob;
 
@@ -47,9 +47,11 @@ impl Fission<'_> {
             }
         }
         let effects: Vec<Id> = groups.iter().map(|group| self.ir.group(&group.1)).collect();
+        (passed.len() <= MOST_PASSED).then_some(())?;
         passed.extend(self.shared_values(&nodes, &[&effects[..], &passed].concat()));
         passed.sort_unstable();
         passed.dedup();
+        (passed.len() <= MOST_PASSED).then_some(())?;
         self.plan.note(format!(
             "split into {} loops, tile by tile, since {} read and {} write streams exceed the budget of {budget}, of which {} may write",
             effects.len() + passed.len(),

@@ -9,6 +9,14 @@ use morok_core::scalar::Elem;
 /// `f32` or `f64`.
 ///
 /// The trait is sealed.
+///
+/// ```
+/// fn filled<T: morok::Element>(value: T) -> morok::Tensor<T> {
+///     morok::Tensor::full([2], value)
+/// }
+///
+/// assert_eq!(filled(morok::bf16::ONE).shape(), filled(true).shape());
+/// ```
 #[diagnostic::on_unimplemented(
     message = "a tensor cannot hold `{Self}`",
     note = "the element types are `bool`, `u8` to `u64`, `i8` to `i64`, `f16`, `bf16`, `f32` and `f64`"

@@ -7,6 +7,15 @@ use std::sync::{Mutex, PoisonError};
 /// Why a tensor or view could not be made, or a call failed.
 ///
 /// After a failed call, `&mut` arguments hold what they held before.
+///
+/// ```
+/// morok::kernel! {
+///     fn double<N>(x: &Tensor<f32, N>) -> Tensor<f32, N> { x * 2.0 }
+/// }
+///
+/// let error = double(&morok::Tensor::zeros([2, 3])).unwrap_err();
+/// assert!(matches!(error, morok::Error::Rank { parameter: "x", expected: 1, .. }));
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Error {

@@ -5,6 +5,17 @@ use std::fmt;
 /// What a call would run, from the companion `explain`.
 ///
 /// `Display` shows each loop nest and how it is run. That text is for people, and changes between versions.
+///
+/// ```
+/// morok::kernel! {
+///     fn double<N>(x: &Tensor<f32, N>) -> Tensor<f32, N> { x * 2.0 }
+/// }
+///
+/// let plan = double::explain(&[1.0; 100])?;
+/// assert_eq!((plan.kernels(), plan.scratch_bytes()), (1, 0));
+/// println!("{plan}");
+/// # Ok::<(), morok::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Plan {
     pub(crate) text: String,
@@ -43,6 +54,15 @@ impl fmt::Display for Plan {
 }
 
 /// What runs a call.
+///
+/// ```
+/// morok::kernel! {
+///     fn double<N>(x: &Tensor<f32, N>) -> Tensor<f32, N> { x * 2.0 }
+/// }
+///
+/// assert_ne!(double::explain(&[1.0; 100])?.backend(), morok::Backend::Cuda);
+/// # Ok::<(), morok::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Backend {
     /// Rust that was generated at build time.
@@ -56,6 +76,15 @@ pub enum Backend {
 }
 
 /// A language for the companion `source`.
+///
+/// ```
+/// morok::kernel! {
+///     fn double<N>(x: &Tensor<f32, N>) -> Tensor<f32, N> { x * 2.0 }
+/// }
+///
+/// assert!(double::source(morok::Target::Rust)?.contains("fn "));
+/// # Ok::<(), morok::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Target {

@@ -39,6 +39,11 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 ///
 /// Beyond that, the code that has gone unused longest is freed, and compiled again if it is needed. That
 /// changes no result. The latest compilation is kept whatever its size.
+///
+/// ```
+/// # use morok_runtime as morok;
+/// morok::jit::set_capacity(4 << 20);
+/// ```
 pub fn set_capacity(bytes: usize) {
     let mut residents = lock(&RESIDENTS);
     residents.capacity = bytes;

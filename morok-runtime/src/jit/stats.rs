@@ -34,6 +34,13 @@ static EVICTIONS: AtomicU64 = AtomicU64::new(0);
 static FAILURES: AtomicU64 = AtomicU64::new(0);
 
 /// What the JIT has done so far, on all threads.
+///
+/// ```
+/// # use morok_runtime as morok;
+/// let stats = morok::jit::stats();
+/// println!("{} compilations took {:?}", stats.compilations, stats.time);
+/// # Ok::<(), morok::Error>(())
+/// ```
 pub fn stats() -> Stats {
     Stats {
         hits: HITS.iter().map(|stripe| stripe.0.load(Relaxed)).sum(),

@@ -11,6 +11,17 @@ use crate::{Cpu, Element, Input, Output, Tensor, View, ViewMut};
 /// One argument of [`Program::call`](super::Program::call).
 ///
 /// It is made `from` a scalar, a `usize`, or a reference to a tensor, view, slice, vector or array.
+///
+/// ```
+/// # use morok_runtime as morok;
+/// use morok::jit::{Argument, Program};
+///
+/// let program = Program::parse("fn scale<N>(x: &mut Tensor<f32, N>, by: f32) { *x *= by; }")?;
+/// let mut x = [1.0f32, 2.0];
+/// program.call::<()>("scale", vec![Argument::output(&mut x), Argument::from(3.0f32)])?;
+/// assert_eq!(x, [3.0, 6.0]);
+/// # Ok::<(), morok::Error>(())
+/// ```
 pub struct Argument<'a> {
     pub(super) kind: Kind,
     /// A tensor's elements.

@@ -11,6 +11,13 @@ use crate::Error;
 use crate::jit::function::on_own_stack;
 
 /// One mistake in the text of a [`Program`](super::Program).
+///
+/// ```
+/// # use morok_runtime as morok;
+/// let outcome = morok::jit::Program::parse("fn f(x: f32) -> f32 {\n    y\n}");
+/// let Err(morok::Error::Syntax { mistakes, .. }) = outcome else { panic!("`y` is unknown") };
+/// assert_eq!((mistakes[0].line, mistakes[0].column), (2, 5));
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub struct Mistake {

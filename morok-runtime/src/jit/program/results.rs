@@ -10,6 +10,17 @@ use crate::tensor::Storage;
 use crate::{Element, Tensor};
 
 /// A result whose element type the caller does not know. A scalar has rank 0.
+///
+/// ```
+/// # use morok_runtime as morok;
+/// use morok::jit::{AnyTensor, Program};
+///
+/// let program = Program::parse("fn positive<N>(x: &Tensor<f32, N>) -> Tensor<bool, N> { x > 0.0 }")?;
+/// let result = program.call::<Vec<AnyTensor>>("positive", (&[1.0f32, -1.0],))?.remove(0);
+/// assert_eq!((result.element_type(), result.shape()), ("bool", &[2][..]));
+/// assert!(result.downcast::<bool>().is_ok_and(|tensor| tensor[0]));
+/// # Ok::<(), morok::Error>(())
+/// ```
 pub struct AnyTensor {
     storage: Storage,
     elem: Elem,

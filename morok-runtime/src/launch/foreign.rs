@@ -1,11 +1,10 @@
 //! Launches kernels that were compiled while the program ran, and so have the C calling convention.
 
 use morok_core::Program;
-use morok_core::ir::evaluate::size;
-use morok_core::ir::{Id, IdMap, Ir, Op, OpSet};
-use morok_core::scalar::{Alu, Elem, Scalar};
+use morok_core::ir::IdMap;
 use smallvec::{SmallVec, smallvec};
 
+use super::formulas::Formulas;
 use super::{Call, Frame, Launch, Run, Stop, count};
 
 /// One task of a launch. It returns 0, or 1 more than an index into its function's faults.
@@ -19,9 +18,9 @@ impl Run for ForeignTask {
     }
 }
 
-/// What it takes to run a program, without its IR. Each size is the number of a step.
+/// What it takes to run a program, without its IR. Each size is the number of a value of the formulas.
 pub(crate) struct Launches {
-    steps: Vec<Step>,
+    formulas: Formulas,
     /// The bytes in an element of each, and its shape.
     temporaries: Vec<(usize, Vec<usize>)>,
     launches: Vec<Planned>,
@@ -35,24 +34,14 @@ struct Planned {
     parallel: Option<usize>,
 }
 
-/// An operation of the formulas for the sizes, on earlier steps. They mean what [`size`] says, but need no memory.
-enum Step {
-    Constant(i64),
-    Var(usize),
-    Sum(usize, usize),
-    Product(usize, usize),
-    Alu(Alu, [(usize, Elem); 3]),
-    Cast(usize, Elem, Elem),
-}
-
 impl Launches {
     /// `tasks` has the kernel of each of the program's launches, and its undo if it has one.
     pub(crate) fn new(
         program: &Program,
         tasks: impl IntoIterator<Item = (ForeignTask, Option<ForeignTask>)>,
     ) -> Self {
-        let (mut steps, mut numbers) = (Vec::new(), IdMap::default());
-        let mut add = |root: Id| add_steps(&program.ir, root, &mut steps, &mut numbers);
+        let (mut formulas, mut numbers) = (Formulas::default(), IdMap::default());
+        let mut add = |root| formulas.add(&program.ir, root, &mut numbers);
         let temporaries = (program.temporaries.iter())
             .map(|temporary| {
                 (temporary.elem.bytes(), temporary.shape.iter().copied().map(&mut add).collect())
@@ -67,7 +56,7 @@ impl Launches {
                 parallel: launch.kernel.plan.parallel.map(&mut add),
             })
             .collect();
-        Self { steps, temporaries, launches }
+        Self { formulas, temporaries, launches }
     }
 
     /// Runs the program.
@@ -75,10 +64,8 @@ impl Launches {
     /// # Safety
     /// The kernels must be the program's, and the buffers and variables must suit it.
     pub(crate) unsafe fn run(&self, buffers: &[*mut u8], vars: &[u64]) -> Option<Stop> {
-        let mut values = SmallVec::<[i64; 256]>::new();
-        for step in &self.steps {
-            values.push(step.value(&values, vars));
-        }
+        let mut values = SmallVec::new();
+        self.formulas.evaluate(vars, &mut values);
         let mut temporaries = SmallVec::<[usize; 16]>::new();
         for (width, shape) in &self.temporaries {
             temporaries
@@ -94,42 +81,5 @@ impl Launches {
         // SAFETY: passed on to the caller.
         unsafe { call.run_with(&temporaries, &mut table, &launches) };
         call.stop
-    }
-}
-
-/// Adds the steps that a node still lacks, and gives the number of its own.
-fn add_steps(ir: &Ir, root: Id, steps: &mut Vec<Step>, numbers: &mut IdMap<usize>) -> usize {
-    for id in ir.walk(root, |id| !numbers.contains(id)) {
-        let node = &ir[id];
-        let operand = |at: usize| {
-            let source = node.src[at.min(node.src.len() - 1)];
-            (numbers.get(source).expect("sources come first"), ir[source].dtype.elem())
-        };
-        steps.push(match node.op {
-            Op::Var(var, _) => Step::Var(var as usize),
-            _ if !ir.reaches(id, OpSet::of(&[Op::Var(0, 0)])) => Step::Constant(size(ir, id, &[])),
-            Op::Alu(Alu::Add) if node.dtype.is_index() => Step::Sum(operand(0).0, operand(1).0),
-            Op::Alu(Alu::Mul) if node.dtype.is_index() => Step::Product(operand(0).0, operand(1).0),
-            Op::Alu(alu) => Step::Alu(alu, [0, 1, 2].map(operand)),
-            Op::Cast => Step::Cast(operand(0).0, operand(0).1, node.dtype.elem()),
-            op => unreachable!("the size of a launch depends on {op:?}"),
-        });
-        numbers.insert(id, steps.len() - 1);
-    }
-    numbers.get(root).expect("the root has a step")
-}
-
-impl Step {
-    #[inline]
-    fn value(&self, earlier: &[i64], vars: &[u64]) -> i64 {
-        let scalar = |(step, elem): (usize, Elem)| Scalar::from_bits(elem, earlier[step] as u64);
-        match *self {
-            Self::Constant(value) => value,
-            Self::Var(var) => vars[var] as i64,
-            Self::Sum(a, b) => earlier[a].saturating_add(earlier[b]),
-            Self::Product(a, b) => earlier[a].saturating_mul(earlier[b]),
-            Self::Alu(alu, operands) => alu.apply(&operands.map(scalar)).bits as i64,
-            Self::Cast(x, from, to) => scalar((x, from)).cast(to).bits as i64,
-        }
     }
 }

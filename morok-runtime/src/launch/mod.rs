@@ -2,6 +2,8 @@
 
 #[cfg(feature = "jit")]
 mod foreign;
+#[cfg(feature = "jit")]
+mod formulas;
 mod inline;
 mod threads;
 

@@ -36,7 +36,7 @@ struct Term {
 }
 
 /// What one scope has computed for addresses.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Sums {
     indices: BTreeMap<Vec<Term>, Value>,
     /// By the outer pointer and the index that was added to it.

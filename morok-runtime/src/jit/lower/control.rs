@@ -22,7 +22,7 @@ const REPEATS: usize = 4;
 const REPEATED_WEIGHT: usize = 40;
 
 /// The vector registers that a loop needs for the values on their way through it.
-const WORKING_REGISTERS: usize = 8;
+const WORKING_REGISTERS: usize = 5;
 
 /// The function's body, or a loop that is open.
 #[derive(Default)]
@@ -113,7 +113,25 @@ impl Lowering<'_> {
             }
             return;
         }
+        let streaming = body.iter().find_map(|&id| ir[id].src.get(2).filter(|_| ir[id].op == Op::Store));
+        if let Some(&streaming) = streaming.filter(|&&streaming| self.is_switch(streaming, body)) {
+            let (wanted, copy) = (self.scalar(streaming), |streams: bool| {
+                move |this: &mut Self| {
+                    // What one copy hoists out of itself is not there for the other, or afterwards.
+                    let depth = this.scopes.len() - 1;
+                    let sums = this.scopes[depth].sums.clone();
+                    this.streaming = Some((streaming, streams));
+                    this.range(range, body);
+                    (this.streaming, this.scopes[depth].sums) = (None, sums);
+                    Parts::default()
+                }
+            });
+            self.branch(wanted, false, copy(true), copy(false));
+            return;
+        }
         let repeats = match weight(ir, body) {
+            // A loop that streams waits for memory.
+            _ if streaming.is_some_and(|&streaming| self.streams_if(streaming) == Some(true)) => 1,
             Some(weight) if trips(ir, range) >= 4.0 * REPEATS as f64 => {
                 1 << (REPEATED_WEIGHT / weight.max(1)).clamp(1, REPEATS).ilog2()
             }
@@ -131,6 +149,23 @@ impl Lowering<'_> {
         self.count(range, body, [zero, whole], repeats, known.is_some_and(|extent| extent >= repeats));
         if repeats > 1 && known.is_none_or(|extent| extent % repeats != 0) {
             self.count(range, body, [whole, extent], 1, false);
+        }
+    }
+
+    /// Whether an innermost loop should have a copy for each value of the condition that its stores stream on.
+    fn is_switch(&self, streaming: Id, body: &[Id]) -> bool {
+        self.streaming.is_none()
+            && self.streams_if(streaming).is_none()
+            && !body.contains(&streaming)
+            && weight(self.ir, body).is_some()
+    }
+
+    /// Whether stores with this condition bypass the caches, if that is known here.
+    pub(super) fn streams_if(&self, condition: Id) -> Option<bool> {
+        match self.streaming {
+            _ if !self.host.patches => Some(false),
+            Some((switch, value)) if switch == condition => Some(value),
+            _ => self.known_scalar(condition).map(|value| value.bits != 0),
         }
     }
 
@@ -196,17 +231,29 @@ impl Lowering<'_> {
         usual: impl FnOnce(&mut Self) -> Parts,
         rare: impl FnOnce(&mut Self) -> Parts,
     ) -> Parts {
+        self.branch(condition, true, usual, rare)
+    }
+
+    fn branch(
+        &mut self,
+        condition: Value,
+        is_lopsided: bool,
+        then: impl FnOnce(&mut Self) -> Parts,
+        otherwise: impl FnOnce(&mut Self) -> Parts,
+    ) -> Parts {
         let (aside, after) = (self.builder.create_block(), self.builder.create_block());
         let rejoin = |this: &mut Self, parts: Parts| {
             this.builder.ins().jump(after, &parts.iter().map(|&part| part.into()).collect::<Vec<BlockArg>>());
         };
-        self.builder.set_cold_block(aside);
+        if is_lopsided {
+            self.builder.set_cold_block(aside);
+        }
         self.proceed_if(condition, aside, &[]);
-        let first = usual(self);
+        let first = then(self);
         let result = first.map(|part| self.builder.append_block_param(after, self.type_of(part)));
         rejoin(self, first);
         self.enter(aside);
-        let second = rare(self);
+        let second = otherwise(self);
         rejoin(self, second);
         self.enter(after);
         result

@@ -184,14 +184,16 @@ impl Lowering<'_> {
     /// Writes every lane: past the caches if `streaming` holds and the place is aligned for that.
     fn write_whole(&mut self, address: Address, value: Parts, dtype: DType, streaming: Option<Id>) -> Parts {
         let fills_registers = dtype.lanes as usize == LANES && dtype.elem().bytes() >= 4;
-        let Some(streaming) = streaming.filter(|_| self.host.patches && fills_registers) else {
+        let Some(streaming) =
+            streaming.filter(|&when| self.streams_if(when) != Some(false) && fills_registers)
+        else {
             return self.write(address, value, dtype);
         };
         self.streams = true;
         let pointer = self.pointer(address);
         let misalignment = self.and_with(pointer, REGISTER_BYTES as u64 - 1);
         let mut streams = self.compare_with(IntCC::Equal, misalignment, 0);
-        if !self.ir.is_true(streaming) {
+        if self.streams_if(streaming).is_none() {
             let wanted = self.scalar(streaming);
             streams = self.builder.ins().band(streams, wanted);
         }

@@ -69,6 +69,7 @@ pub(super) fn lower(
         scratch,
         leave,
         streams: false,
+        streaming: None,
         sink: None,
         scopes: vec![Scope::default()],
         skips: Vec::new(),
@@ -110,6 +111,8 @@ struct Lowering<'a> {
     leave: Block,
     /// Whether some store bypasses the caches, and so needs a fence.
     streams: bool,
+    /// The condition for such stores that this copy of a loop has been entered on, and its value.
+    streaming: Option<(Id, bool)>,
     /// Where idle lanes store.
     sink: Option<StackSlot>,
     /// The function's body, and then each loop that is open.

@@ -3,13 +3,14 @@
 
 mod functions;
 mod measure;
+#[path = "../support/rerun.rs"]
+mod rerun;
 mod sweep;
 mod wide;
 
-use std::process::Command;
-
 use functions::{Function, Promise};
 use measure::{Float, Worst, sampled};
+use rerun::rerun;
 
 /// Prints the worst error, and fails if it breaks the promise.
 fn report<T: Float>(function: &Function, worst: Worst) {
@@ -39,14 +40,15 @@ fn thorough(function: &Function) {
     report::<f64>(function, sampled::<f64>(function, 2_000_000));
 }
 
-/// A process keeps to one instruction set, so the code without FMA needs a process of its own.
 #[test]
-fn without_fma() {
-    if !cfg!(target_arch = "x86_64") {
-        return println!("skipped: SSE2 needs an x86-64 processor");
-    }
-    let tests = std::env::current_exe().expect("the test has a path");
-    let output = Command::new(tests).arg("::quick").env("MOROK_ISA", "sse2").output().expect("the test runs");
-    let log = String::from_utf8_lossy(&output.stdout);
-    assert!(output.status.success() && log.contains("::exp::quick ... ok"), "{log}");
+fn rerun_without_fma() {
+    rerun("::quick", &[("MOROK_ISA", "sse2")]);
+}
+
+/// With the JIT, the other tests measure its code.
+#[cfg(feature = "jit")]
+#[test]
+fn rerun_compiled_with_and_without_fma() {
+    rerun("::quick", &[("MOROK_BACKEND", "rust")]);
+    rerun("::quick", &[("MOROK_BACKEND", "rust"), ("MOROK_ISA", "sse2")]);
 }

@@ -41,6 +41,10 @@ fn a_large_output_is_written_past_the_caches_at_any_alignment() -> Outcome {
     const COUNT: usize = (4 << 20) + 3;
     let Some(_turn) = turn() else { return Ok(()) };
     let expected: Vec<i32> = (0..COUNT as i32).collect();
+    // With these sizes before it, the code is symbolic and decides on each call whether to stream.
+    for count in 2..40 {
+        assert_eq!(ramp(count)?.as_slice(), &expected[..count]);
+    }
     for start in 1..=4 {
         let mut memory = vec![-1; COUNT + 5];
         ramp::into(&mut memory[start..][..COUNT], COUNT)?;

@@ -4,23 +4,24 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// The name, edition, choice of features and source of each package.
-const PACKAGES: [(&str, &str, &str, &str); 5] = [
-    ("oldest", "2015", "default-features = false", include_str!("any_edition.rs")),
-    ("older", "2018", "features = ['jit']", include_str!("any_edition.rs")),
-    ("traced", "2021", "features = []", include_str!("any_edition.rs")),
-    ("lints", "2024", "features = []", include_str!("lints.rs")),
-    ("mistakes", "2024", "features = []", include_str!("mistakes.rs")),
+/// The name, edition and source of each package. They leave out the JIT, which is slow to build and changes
+/// nothing that the macro writes.
+const PACKAGES: [(&str, &str, &str); 5] = [
+    ("oldest", "2015", include_str!("any_edition.rs")),
+    ("older", "2018", include_str!("any_edition.rs")),
+    ("traced", "2021", include_str!("any_edition.rs")),
+    ("lints", "2024", include_str!("lints.rs")),
+    ("mistakes", "2024", include_str!("mistakes.rs")),
 ];
 
 /// Writes a workspace of the packages.
 fn workspace() -> PathBuf {
     let morok = Path::new(env!("CARGO_MANIFEST_DIR"));
     let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join("downstream");
-    for (name, edition, features, source) in PACKAGES {
+    for (name, edition, source) in PACKAGES {
         let manifest = format!(
             "[package]\nname = '{name}'\nedition = '{edition}'\n\
-             [dependencies]\nrenamed = {{ package = 'morok', path = {morok:?}, {features} }}\n"
+             [dependencies]\nrenamed = {{ package = 'morok', path = {morok:?}, default-features = false }}\n"
         );
         fs::create_dir_all(root.join(name).join("src")).unwrap();
         fs::write(root.join(name).join("Cargo.toml"), manifest).unwrap();

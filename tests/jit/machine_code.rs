@@ -1,9 +1,9 @@
-//! The parts of the code generator that only large calls reach: tile routines and stores past the caches.
+//! The parts of the code generator that only large calls reach: tile routines, stores past the caches and launches.
 
 use morok::{Tensor, kernel};
 
 use crate::rerun::rerun;
-use crate::{Outcome, turn, whole};
+use crate::{Outcome, compilations, turn, whole};
 
 #[test]
 fn products_have_every_number_of_rows_in_their_last_tile() -> Outcome {
@@ -55,6 +55,24 @@ fn a_large_output_is_written_past_the_caches_at_any_alignment() -> Outcome {
     let plan = ramp::explain(COUNT)?.to_string();
     assert_eq!(plan.contains("past the caches"), cfg!(target_arch = "x86_64"), "{plan}");
     Ok(())
+}
+
+#[test]
+fn the_work_of_a_launch_may_come_from_arithmetic_on_floats() {
+    kernel!(
+        fn repeat<N>(x: &Tensor<f32, N>, side: f32) -> Tensor<f32, N> {
+            let area = side * side;
+            let terms = (area + 1.0) as i64 + (side.to_bits() >> 30) as i64;
+            tensor([N], |i| sum([terms], |k| x[i] * area + k as f32))
+        }
+    );
+    let Some(_turn) = turn() else { return };
+    let x = whole(3000);
+    let count = compilations(|| {
+        assert_eq!(repeat(&x, 2.0)?.to_vec(), x.iter().map(|x| 24.0 * x + 15.0).collect::<Vec<_>>());
+        Ok(())
+    });
+    assert_eq!(count, 1);
 }
 
 #[test]

@@ -28,6 +28,8 @@ enum Operation {
     Index(Alu),
     /// On scalars of this type.
     Alu(Alu, Elem),
+    /// The same bits as this type.
+    Bits(Elem),
     Cast {
         from: Elem,
         to: Elem,
@@ -50,6 +52,7 @@ impl Formulas {
                 Op::Alu(alu) if last.is_index() => Operation::Index(alu),
                 Op::Alu(alu) => Operation::Alu(alu, last.elem()),
                 Op::Cast => Operation::Cast { from: last.elem(), to: node.dtype.elem() },
+                Op::Bitcast | Op::Rounded => Operation::Bits(node.dtype.elem()),
                 op => unreachable!("the size of a launch depends on {op:?}"),
             };
             let operand =
@@ -77,6 +80,7 @@ impl Formulas {
                 Operation::Index(Alu::Lt) => (a < b).into(),
                 Operation::Index(alu) => apply(alu, Elem::I64, [a, b, c]),
                 Operation::Alu(alu, elem) => apply(alu, elem, [a, b, c]),
+                Operation::Bits(elem) => Scalar::from_bits(elem, a as u64).bits as i64,
                 Operation::Cast { from, to } => Scalar::from_bits(from, a as u64).cast(to).bits as i64,
             };
         }

@@ -137,6 +137,17 @@ fn attention_keeps_its_weights_in_registers() {
 }
 
 #[test]
+fn the_tallest_and_the_widest_tiles_of_a_chain_are_right() {
+    for (head, sizes) in [("24>", [1, 136, 72]), ("128>", [1, 12, 130])] {
+        let source = attention("f16", "select(tensor([T, S], |i, j| j <= i + 60), s, lowest).softmax(-1)");
+        let case = case(&source.replace("S, D>(", "S>(").replace("D>", head), &sizes);
+        let plan = case.compile(Gpu::SM80, Sizes::Large).plan(&sizes).text;
+        assert!(plan.contains(if head == "24>" { "tiles of 128×64" } else { "2 stages" }), "{plan}");
+        case.runs_on(&[(Gpu::SM80, Sizes::Large)]);
+    }
+}
+
+#[test]
 fn every_product_of_a_transformer_block_is_on_tensor_cores() {
     let source = "fn f<B, T>(x: &Tensor<bf16, B, T, 256>, w: &Tensor<bf16, 4, 256, 256>, u: &Tensor<bf16, 256, 1024>) -> Tensor<bf16, B, T, 256> {
         let normal = x * ((x * x).mean_keepdim(-1) + 0.001).rsqrt();

@@ -11,6 +11,21 @@ use crate::{Element, Error, Plan, Tensor, View, ViewMut};
 /// Where a call runs. All of its tensors are on one device, which its arguments determine.
 ///
 /// The trait is sealed.
+///
+/// ```
+/// use morok::{Device, Error, Input};
+///
+/// morok::kernel! {
+///     fn double<N>(x: &Tensor<f32, N>) -> Tensor<f32, N> { x * 2.0 }
+/// }
+///
+/// fn quadruple<D: Device>(x: &impl Input<f32, Device = D>) -> Result<D::Tensor<f32>, Error> {
+///     double(&double(x)?)
+/// }
+///
+/// assert_eq!(quadruple(&[1.0, 2.0])?.as_slice(), [4.0, 8.0]);
+/// # Ok::<(), morok::Error>(())
+/// ```
 pub trait Device: sealed::Device + Sized + 'static {
     /// The tensor that a call on this device returns.
     type Tensor<T: Element>: Output<T, Device = Self>;
@@ -55,6 +70,15 @@ pub trait Device: sealed::Device + Sized + 'static {
 }
 
 /// The device of [`Tensor`], views and slices.
+///
+/// ```
+/// morok::kernel! {
+///     fn count<const N: usize>() -> Tensor<i64, N> { tensor(|i| i) }
+/// }
+///
+/// assert_eq!(count::<3, morok::Cpu>()?.as_slice(), [0, 1, 2]);
+/// # Ok::<(), morok::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub enum Cpu {}
 
@@ -110,6 +134,17 @@ impl Is<Cpu> for Cpu {}
 ///
 /// That is a [`Tensor`], [`View`] or [`ViewMut`]; for rank 1 a slice, vector or array; a tensor or view on a GPU;
 /// and any of those behind a reference, `Box`, `Rc` or `Arc`. The trait is sealed.
+///
+/// ```
+/// morok::kernel! {
+///     fn double<N>(x: &Tensor<f32, N>) -> Tensor<f32, N> { x * 2.0 }
+/// }
+///
+/// let shared = std::sync::Arc::new(morok::Tensor::from(vec![1.0, 2.0]));
+/// assert_eq!(double(&shared)?, double(&[1.0, 2.0])?);
+/// assert_eq!(double(&shared.flip(0)?)?.as_slice(), [4.0, 2.0]);
+/// # Ok::<(), morok::Error>(())
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be passed for a tensor of `{T}`",
     label = "expected a `Tensor`, `View`, `ViewMut` or slice of `{T}`"
@@ -125,6 +160,17 @@ pub trait Input<T>: sealed::Input<T> {
 /// What a reference may point to when it is passed for `&mut Tensor<T, …>`, or to the companion `into`.
 ///
 /// That is an [`Input`] whose elements can be written. The trait is sealed.
+///
+/// ```
+/// morok::kernel! {
+///     fn double<N>(x: &Tensor<f32, N>) -> Tensor<f32, N> { x * 2.0 }
+/// }
+///
+/// let mut out = [0.0; 3];
+/// double::into(&mut out[1..], &[1.0, 2.0])?;
+/// assert_eq!(out, [0.0, 2.0, 4.0]);
+/// # Ok::<(), morok::Error>(())
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be written as a tensor of `{T}`",
     label = "expected a `Tensor`, `ViewMut` or mutable slice of `{T}`"

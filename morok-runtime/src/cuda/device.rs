@@ -21,6 +21,17 @@ use crate::{Cpu, Element, Error, Input, Plan};
 ///
 /// A call on its tensors returns once its kernels are queued, unless it has a scalar or array to return, or a
 /// check on data to report. Clones are the same device, and any thread may use it.
+///
+/// ```
+/// # use morok_runtime as morok;
+/// let Ok(gpu) = morok::cuda::Device::new(0) else {
+///     println!("skipped: there is no GPU");
+///     return Ok(());
+/// };
+/// let x = gpu.upload(&[1.0f32, 2.0])?;
+/// assert_eq!(x.download()?.as_slice(), [1.0, 2.0]);
+/// # Ok::<(), morok::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Device {
     pub(super) shared: Arc<Shared>,

@@ -31,6 +31,14 @@ impl Storage {
 ///
 /// It comes from [`Device::upload`], [`Device::zeros`] or a call on such tensors. Its elements may still be
 /// in the making: whatever uses them runs after the work that writes them.
+///
+/// ```
+/// # use morok_runtime as morok;
+/// # let gpu = morok::cuda::Device::simulated();
+/// let x = gpu.zeros::<f32>([2, 3])?.into_shape([6])?;
+/// assert_eq!(x.download()?.as_slice(), [0.0; 6]);
+/// # Ok::<(), morok::Error>(())
+/// ```
 pub struct CudaTensor<T> {
     /// Once the device's queued work has run, it holds a `T` for each index.
     pub(super) storage: Storage,
@@ -38,6 +46,14 @@ pub struct CudaTensor<T> {
 }
 
 /// Borrowed elements on a GPU, with a shape and any strides: transposed, stepped, negative or zero.
+///
+/// ```
+/// # use morok_runtime as morok;
+/// # let gpu = morok::cuda::Device::simulated();
+/// let x = gpu.upload(&[1, 2, 3, 4])?;
+/// assert_eq!(x.narrow(0, 1, 2)?.download()?.as_slice(), [2, 3]);
+/// # Ok::<(), morok::Error>(())
+/// ```
 pub struct CudaView<'a, T> {
     pub(super) device: &'a Device,
     /// Each position of the layout, counted from here, holds a `T`.
@@ -51,6 +67,15 @@ pub struct CudaView<'a, T> {
 /// Exclusively borrowed elements on a GPU, with a shape and any strides that keep them apart.
 ///
 /// The methods that derive another view consume this one. To keep it, call them on [`Self::view_mut`].
+///
+/// ```
+/// # use morok_runtime as morok;
+/// # let gpu = morok::cuda::Device::simulated();
+/// let mut x = gpu.zeros::<f32>([2, 3])?;
+/// let column = x.view_mut().index_axis(1, 0)?;
+/// assert_eq!(column.strides(), [3]);
+/// # Ok::<(), morok::Error>(())
+/// ```
 pub struct CudaViewMut<'a, T> {
     /// No two indices have one position. A copy of it must not outlive a borrow of `self`.
     pub(super) elements: CudaView<'a, T>,

@@ -167,7 +167,6 @@ registerwise! {
     pub f64_from_i64(a: I64) -> F64 = _mm512_cvtepi64_pd(a);
     pub f64_from_u64(a: I64) -> F64 = _mm512_cvtepu64_pd(a);
     pub u32_from_f32(a: F32) -> I32 = _mm512_cvttps_epu32(_mm512_max_ps(a, _mm512_setzero_ps()));
-    pub u64_from_f64(a: F64) -> I64 = _mm512_cvttpd_epu64(_mm512_max_pd(a, _mm512_setzero_pd()));
     truncate_numbers_f32(a: F32) -> I32 = _mm512_maskz_cvttps_epi32(_mm512_cmp_ps_mask::<_CMP_ORD_Q>(a, a), a);
     truncate_numbers_f64(a: F64) -> I64 = _mm512_maskz_cvttpd_epi64(_mm512_cmp_pd_mask::<_CMP_ORD_Q>(a, a), a);
     pub f32_from_f16(a: I32) -> F32 = _mm512_cvtph_ps(_mm512_cvtepi32_epi16(a));
@@ -202,6 +201,13 @@ define! {
 
     pub fn i64_from_f64(a: F64) -> I64 {
         blend_i64(wide_le_f64(splat_f64(two_to(63)), a), splat_i64(i64::MAX), truncate_numbers_f64(a))
+    }
+
+    // There is an instruction for this, but Bochs, which tests this set, takes it to overflow at 2^63.
+    pub fn u64_from_f64(a: F64) -> I64 {
+        let (a, top) = (max_fast_f64(a, splat_f64(0.0)), splat_f64(two_to(63)));
+        let upper_half = xor_i64(i64_from_f64(sub_f64(a, top)), splat_i64(i64::MIN));
+        blend_i64(wide_le_f64(top, a), upper_half, truncate_numbers_f64(a))
     }
 
     pub fn i32_from_f64(a: F64) -> I32 {

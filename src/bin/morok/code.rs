@@ -50,8 +50,8 @@ pub struct Compiler {
 
 /// A function that can be run.
 pub enum Code {
-    Jit(Callable),
-    Rust { function: Foreign, _library: Library },
+    Jit(Box<Callable>),
+    Rust { function: Box<Foreign>, _library: Library },
 }
 
 impl Compiler {
@@ -107,13 +107,16 @@ impl Compiler {
     /// The code for a schedule, given what [`Self::lower`] made of it.
     pub fn build(&self, tuning: &Tuning, program: &Program) -> Result<Code> {
         let Some(Target { name, .. }) = self.target else {
-            return Ok(Code::Jit(Callable::new(self.scheduled(tuning))));
+            return Ok(Code::Jit(Box::new(Callable::new(self.scheduled(tuning)))));
         };
         if !simd::is_supported(name) {
             return Err(format!("MOROK_ISA is `{name}`, but this processor lacks it"));
         }
         let (library, tasks) = self.rustc.get_or_init(Rustc::new).as_ref()?.build(program)?;
-        Ok(Code::Rust { function: Foreign::new(self.scheduled(tuning), program, tasks), _library: library })
+        Ok(Code::Rust {
+            function: Box::new(Foreign::new(self.scheduled(tuning), program, tasks)),
+            _library: library,
+        })
     }
 }
 

@@ -12,7 +12,6 @@ pub(super) fn factors(ir: &Ir, reduce: Id, lanes: Id) -> Option<(Id, Id)> {
 }
 
 /// Replaces each innermost sum of products that varies along these lanes and rows, if a routine can do it.
-
 pub(super) fn call(ir: &mut Ir, sink: Id, along: Axis, rows: Option<Axis>) -> Id {
     let sink = ir.simplify(sink);
     ir.transform(sink, OpSet::PICK, |ir, old, src| {

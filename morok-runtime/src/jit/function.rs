@@ -94,17 +94,11 @@ impl Jit {
             extended.extend(vars.iter().copied().chain(strides));
         }
         let vars = if extended.is_empty() { vars } else { &extended };
-        variant
-            .code
-            .with(
-                || self.compile(&signature.function, &variant.assumptions),
-                // SAFETY: the code lives until this returns, and assumes only what its variant accepts.
-                |code| {
-                    unsafe { code.launches.run(buffers, vars) }
-                        .map_or(Ok(()), |stop| Err(signature.stopped(stop)))
-                },
-            )
-            .map_err(Failure::clone)
+        // SAFETY: the code lives until this returns, and assumes only what its variant accepts.
+        let run = |code: &Code| unsafe { code.launches.run(buffers, vars) };
+        let compile = || self.compile(&signature.function, &variant.assumptions);
+        let stop = variant.code.with(compile, run).map_err(Failure::clone)?;
+        Ok(stop.map_or(Ok(()), |stop| Err(signature.stopped(stop))))
     }
 
     /// Shows `look` the variant and the program that a call would run, if it has passed its checks. This makes no

@@ -105,7 +105,7 @@ fn each_mistake_has_its_line_and_column() {
         ("fn f(x: f32) -> f32 { x * EPS }", &[(1, 27, "the Rust constant `EPS`")]),
         ("fn f(x: f32) -> f32 { x * std::f64::consts::PI }", &[(1, 27, "`f64`")]),
         ("\nfn f<const N: usize>(x: &Tensor<f32, N>) -> f32 { x.sum() }", &[(2, 12, "a declared size")]),
-        (&deep, &[(1, 278, "256")]),
+        (&deep, &[(1, 279, "256")]),
     ];
     for (text, expected) in cases {
         let error = Program::parse(text).unwrap_err();

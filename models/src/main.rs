@@ -146,7 +146,7 @@ impl Generate {
 
 fn compilations() -> u64 {
     #[cfg(feature = "jit")]
-    return morok::jit::stats().compilations as u64;
+    return morok::jit::stats().compilations;
     #[cfg(not(feature = "jit"))]
     0
 }

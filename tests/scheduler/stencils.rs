@@ -53,3 +53,14 @@ fn a_large_transpose_goes_through_tiles_of_scratch() {
     )
     .check("long runs", &[&[2, 13, 10], &[1, 270, 9], &[1, 9, 270], &[1, 0, 3], &[1, 1, 1]]);
 }
+
+#[test]
+fn passes_over_the_rows_of_a_transposed_input_read_a_band_of_scratch() {
+    let signature = "fn f<B, M, N>(x: &Tensor<f32, B, M, N>) -> Tensor<f32, B, N, M>";
+    let case = Case::new(&format!("{signature} {{ x.t().softmax(2) }}"));
+    case.check(
+        "rows of a transposed input",
+        &[&[2, 13, 19], &[1, 9, 70], &[1, 0, 3], &[1, 3, 0], &[1, 1, 1]],
+    );
+    assert!(case.plan(&[1, 1024, 1024]).scratch_bytes < 1 << 19);
+}

@@ -33,6 +33,7 @@ pub(super) fn split(
     while let Some(nest) = nests.pop() {
         match fission
             .by_transpose(nest)
+            .or_else(|| fission.by_transposed_rows(nest))
             .or_else(|| fission.by_streams(nest))
             .or_else(|| fission.by_serial_part(nest))
         {

@@ -1,8 +1,9 @@
 //! Splits a large transpose in two, so that it both reads and writes memory in long runs.
 
 use super::Fission;
-use crate::ir::{AxisKind, Id, OpSet};
+use crate::ir::{AxisKind, Id, Op, OpSet};
 use crate::optimise::memory::{LINE, transposed_reads};
+use crate::optimise::stride;
 
 impl Fission<'_> {
     pub(super) fn by_transpose(&mut self, nest: Id) -> Option<Id> {
@@ -54,6 +55,78 @@ impl Fission<'_> {
             sides[0]
         ));
         Some(self.ir.end(body, &[&others[..], &[tiles[1], tiles[0]]].concat()))
+    }
+
+    /// Gives a nest that makes passes over the rows of a transposed input a band of those rows in scratch. Each pass
+    /// would otherwise read one element of every cache line.
+    pub(super) fn by_transposed_rows(&mut self, nest: Id) -> Option<Id> {
+        let ranges = self.ir.closed(nest).to_vec();
+        (self.ir[nest].op == Op::End && !self.survey.children(self.ir, nest).is_empty()).then_some(())?;
+        let (at, reads) =
+            (0..ranges.len()).filter(|&at| self.lanes(nest) != Some(ranges[at])).find_map(|at| {
+                let reads = self.reads_across(nest, at);
+                (reads.len() > usize::from(self.survey.obstacle(ranges[at]).is_none())).then_some((at, reads))
+            })?;
+        let (rows, block, always) = (ranges[at], i64::from(self.target.lanes), self.ir.bool(true));
+        let height = (2 * i64::from(self.target.machine.short_loop) / block).max(1) * block;
+        let (count, size) = (self.ir.div_ceil(self.ir.extent(rows), height), self.ir.int(height));
+        let tile = self.ir.range(count, self.plan.new_axis(), AxisKind::Loop);
+        let row = self.ir.part_of(rows, tile, size);
+        let counter = self.ir.affine(tile, height, row);
+        let (within, column) = (self.ir.affine(tile, -height, rows), self.ir.range(size, 0, AxisKind::Loop));
+        // Passes that read the same row share its band.
+        let (mut bands, mut pairs) = (Vec::<((Id, Id), Id)>::new(), Vec::new());
+        for (read, along) in reads {
+            let (length, pattern) = (self.ir.extent(along), self.ir.copy(&[read], &[(along, column)])[0]);
+            let (key, rounded) = ((self.ir.simplify(pattern), length), self.ir.round_up(length, block));
+            let pitch = self.ir.add(rounded, (LINE / self.ir[read].dtype.elem().bytes()) as i64);
+            let filled = bands.iter().find(|band| band.0 == key).map(|band| band.1).unwrap_or_else(|| {
+                let (size, outer) =
+                    (self.ir.mul(pitch, height), [self.ir.live(nest), &ranges[..at], &[tile]].concat());
+                let (buffer, value) = (
+                    self.ir.buffer(self.ir[read].dtype, size, &outer),
+                    self.ir.copy(&[read], &[(rows, counter)])[0],
+                );
+                let offset = self.ir.affine(row, pitch, along);
+                let fill = self.fill(buffer, offset, value, [row, along]);
+                bands.push((key, self.ir.bufferize(buffer, fill)));
+                bands[bands.len() - 1].1
+            });
+            let offset = self.ir.affine(within, pitch, along);
+            pairs.push((read, self.ir.read(filled, offset, always)));
+        }
+        self.plan.note(format!(
+            "{height} rows of a transposed input are copied to scratch at a time, for the passes over them"
+        ));
+        let nest = self.ir.replace(nest, &pairs);
+        Some(self.ir.recount(nest, rows, counter, &[tile, row]))
+    }
+
+    /// The reads of inputs that are contiguous along one loop of a nest, and stride along just one loop inside that,
+    /// each with that loop.
+    fn reads_across(&self, nest: Id, at: usize) -> Vec<(Id, Id)> {
+        let (ir, rows) = (&*self.ir, self.ir.closed(nest)[at]);
+        let is_long = |range: Id| {
+            ir.is_fixed(ir.extent(range))
+                && self.survey.extent(range) >= f64::from(self.target.machine.short_loop)
+        };
+        let depth = |range: Id| self.survey.scopes.depth(Some(range));
+        let across = |read: Id| {
+            let [buffer, offset, gate] = ir[read].src[..] else { return None };
+            let inner: Vec<Id> =
+                ir.live(read).iter().copied().filter(|&range| depth(range) > depth(rows)).collect();
+            let [along] = inner[..] else { return None };
+            let is_plain = ir.is_read(read)
+                && matches!(ir[buffer].op, Op::Global(_))
+                && ir.is_true(gate)
+                && !ir.reaches(offset, OpSet::MEMORY);
+            let is_far = stride(ir, offset, along)
+                .is_none_or(|step| step.unsigned_abs() >= (LINE / ir[read].dtype.elem().bytes()) as u64);
+            (is_plain && is_far && is_long(along) && stride(ir, offset, rows) == Some(1))
+                .then_some((read, along))
+        };
+        let is_free = is_long(rows) && ir.axis_kind(rows) == Some(AxisKind::Loop);
+        self.survey.accesses(ir, nest).into_iter().filter(|_| is_free).filter_map(across).collect()
     }
 
     /// Stores a value for a tile, with no masks: in whole blocks, and then the rows that are left. Columns beyond

@@ -364,7 +364,6 @@ impl<'a> Elaborator<'a> {
     /// Runs a closure on as many arguments as it has parameters.
     pub(super) fn apply(&mut self, captured: &Rc<Captured<'a>>, args: &[Arg<'a>]) -> Checked<Arg<'a>> {
         let closure = captured.closure;
-        captured.is_called.set(true);
         // A closure that is passed a closure may be running already, so its variables are put back too.
         let slots = || closure.captures.iter().copied().chain(closure.slots.clone());
         let outer: Vec<Binding<'a>> = slots().map(|slot| self.binding(slot).clone()).collect();
@@ -384,32 +383,14 @@ impl<'a> Elaborator<'a> {
         result
     }
 
-    /// Looks for mistakes in a closure that is never called. What follows from a parameter with no type is unknown.
-    pub(super) fn rehearse_closure(&mut self, captured: &Rc<Captured<'a>>) {
-        let closure = captured.closure;
-        self.rehearse(closure.body.site, |this| {
-            let mut argument =
-                |ty: Option<&'a Type>| match ty.filter(|ty| !ty.is_mutable()).map(|ty| this.declared(ty)) {
-                    Some(Ok(Declared::Array(elem, shape))) => {
-                        let one = this.builder.number(elem, 1.0);
-                        Array::of(this.builder.broadcast(one, &shape), elem).into()
-                    }
-                    _ => Value::Poison,
-                };
-            let args: Vec<Arg<'a>> =
-                closure.params.iter().map(|(pattern, ty)| argument(ty.as_ref()).at(pattern.site)).collect();
-            _ = this.apply(captured, &args);
-        });
-    }
-
     /// Binds a closure's parameters, and gives the declared type of its result.
     fn bind_params(&mut self, captured: &Captured<'a>, args: &[Arg<'a>]) -> Checked<Option<Declared>> {
         for ((pattern, ty), arg) in captured.closure.params.iter().zip(args) {
             let value = match ty {
-                Some(ty) if !matches!(arg.value, Value::Poison) => {
+                Some(ty) => {
                     self.declared(ty).and_then(|declared| self.ascribe(arg, &declared, "this argument"))?
                 }
-                _ => arg.value.clone(),
+                None => arg.value.clone(),
             };
             self.bind(pattern, value);
         }

@@ -2,15 +2,15 @@
 
 use std::collections::HashMap;
 
-use proc_macro2::{Punct, Spacing, TokenStream};
-use quote::{ToTokens, quote};
+use proc_macro2::TokenStream;
+use quote::ToTokens;
 
 use super::Elaborator;
 use super::infer::{Kind, Ty};
 use super::value::{Arg, Array, Hint, Value};
 use crate::graph::{NodeId, Op, VarKind};
 use crate::scalar::{Elem, Scalar};
-use crate::syntax::ast::{BinaryOp, Expr, ExprKind, Number, Path, Type, TypeKind, UnaryOp};
+use crate::syntax::ast::{Expr, ExprKind, Number, Path, Type, TypeKind};
 use crate::syntax::diagnostic::{Checked, Reported, Site, with_help};
 use crate::syntax::{Constant, Conversion};
 
@@ -66,13 +66,13 @@ impl<'a> Elaborator<'a> {
                     },
                 );
             }
-            _ if elem == Elem::Bool || self.constants.is_trial => {}
-            _ => {
-                if let Some(tokens) = left_to_rustc(operand) {
-                    let node = self.rust_constant(tokens, elem, Conversion::Cast, operand.site);
-                    return Ok(Value::from(Array::of(node, elem)).at(operand.site));
-                }
+            ExprKind::Outside(path)
+                if known_constant(path).is_none() && elem != Elem::Bool && !self.constants.is_trial =>
+            {
+                let node = self.rust_constant(path.tokens.clone(), elem, Conversion::Cast, operand.site);
+                return Ok(Value::from(Array::of(node, elem)).at(operand.site));
             }
+            _ => {}
         }
         self.arg(operand, hint)
     }
@@ -184,33 +184,6 @@ impl<'a> Elaborator<'a> {
             _ => !self.shape(*leaf).is_empty(),
         });
         Ok(is_known.then_some(arg.value))
-    }
-}
-
-/// The Rust for a constant from outside the block, or for arithmetic on nothing else: only rustc knows its type.
-fn left_to_rustc(expr: &Expr) -> Option<TokenStream> {
-    let operand = |expr: &Expr| match &expr.kind {
-        // With one such as `f32::consts::PI`, the type is known here.
-        ExprKind::Outside(path) if path.segments.iter().any(|name| Elem::from_name(name).is_some()) => None,
-        ExprKind::Outside(_) => left_to_rustc(expr),
-        _ => left_to_rustc(expr).map(|tokens| quote!((#tokens))),
-    };
-    match &expr.kind {
-        ExprKind::Outside(path) if known_constant(path).is_none() => Some(path.tokens.clone()),
-        ExprKind::Unary(UnaryOp::Neg, value) => operand(value).map(|value| quote!(-#value)),
-        // The operators of a chain never rise in precedence, so it needs no brackets.
-        ExprKind::Binary(first, rest) => rest.iter().try_fold(operand(first)?, |left, next| {
-            let symbol = next
-                .op
-                .symbol()
-                .chars()
-                .next()
-                .filter(|_| next.op.precedence() >= BinaryOp::Add.precedence());
-            let (mut symbol, right) = (Punct::new(symbol?, Spacing::Alone), operand(&next.value)?);
-            symbol.set_span(next.site.first);
-            Some(quote!(#left #symbol #right))
-        }),
-        _ => None,
     }
 }
 

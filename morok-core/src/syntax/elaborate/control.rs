@@ -52,36 +52,17 @@ impl<'a> Elaborator<'a> {
         tail: Option<&'a Expr>,
         hint: Hint<'_>,
     ) -> Checked<Value<'a>> {
-        let mut closures = Vec::new();
         for statement in statements {
             // A mistake has been reported, and the next statement may have others.
             match statement {
-                Stmt::Let(pattern, ty, value) => {
-                    self.declaration(pattern, ty.as_ref(), value);
-                    if let PatternKind::Bind(slot) = pattern.kind
-                        && let Value::Closure(captured) = &self.binding(slot).value
-                    {
-                        closures.push(Rc::clone(captured));
-                    }
-                }
+                Stmt::Let(pattern, ty, value) => self.declaration(pattern, ty.as_ref(), value),
                 Stmt::Expr(expr) => _ = self.arg(expr, None),
             }
         }
-        let value = tail.map_or(Ok(Value::unit()), |tail| Ok(self.arg(tail, hint)?.value));
-        // A later closure may call an earlier one.
-        for closure in closures.iter().rev().filter(|closure| !closure.is_called.get()) {
-            self.rehearse_closure(closure);
+        match tail {
+            Some(tail) => Ok(self.arg(tail, hint)?.value),
+            None => Ok(Value::unit()),
         }
-        value
-    }
-
-    /// Looks for mistakes in code that never runs, as in a branch that a constant rules out.
-    pub(super) fn rehearse(&mut self, site: Site, run: impl FnOnce(&mut Self)) {
-        let guards = [false, true].map(|truth| self.builder.truth(truth));
-        let never = Condition { array: Array::of(guards[0], Elem::Bool), site, guards, settled: Some(1) };
-        let outside = self.open_branch(&never, 0);
-        run(self);
-        self.close_branch(outside, Err(Reported));
     }
 
     fn declaration(&mut self, pattern: &'a Pattern, ty: Option<&'a Type>, value: &'a Expr) {
@@ -353,19 +334,13 @@ impl<'a> Elaborator<'a> {
             self.spend(usize::MAX)?;
         }
         let mistakes = self.mistakes.len();
-        let iterate = |this: &mut Self, n: i128| {
-            let elem = this.types.elem(ty);
-            let node = this.builder.constant(Scalar::int(elem, first + n * step));
-            this.bind(pattern, Array { node, ty }.into());
-            let result = this.arg(body, None)?.value.at(result_site(body));
-            this.ascribe(&result, &unit, "the body")
-        };
-        if count == 0 {
-            self.rehearse(body.site, |this| _ = iterate(this, 0));
-        }
         for n in 0..count {
+            let elem = self.types.elem(ty);
+            let node = self.builder.constant(Scalar::int(elem, first + n * step));
+            self.bind(pattern, Array { node, ty }.into());
             let before = self.operations;
-            iterate(self, n)?;
+            let result = self.arg(body, None)?.value.at(result_site(body));
+            self.ascribe(&result, &unit, "the body")?;
             self.spend(usize::from(self.operations == before))?;
             if self.mistakes.len() > mistakes {
                 return Err(Reported);

@@ -1,6 +1,5 @@
 //! What expressions evaluate to, and how a value is taken as one kind of thing or another.
 
-use std::cell::Cell;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
@@ -79,7 +78,6 @@ pub(super) struct Parts<'a> {
 pub(super) struct Captured<'a> {
     pub closure: &'a Closure,
     pub values: Vec<Value<'a>>,
-    pub is_called: Cell<bool>,
     weight: usize,
 }
 
@@ -137,7 +135,7 @@ impl<'a> Elaborator<'a> {
     pub(super) fn capture(&mut self, closure: &'a Closure, site: Site) -> Checked<Value<'a>> {
         let values: Vec<Value<'a>> = closure.captures.iter().map(|&slot| self.current(slot)).collect();
         let weight = self.weigh(values.iter().map(Value::weight).max().unwrap_or(0), site)?;
-        Ok(Value::Closure(Rc::new(Captured { closure, values, is_called: Cell::new(false), weight })))
+        Ok(Value::Closure(Rc::new(Captured { closure, values, weight })))
     }
 
     /// What messages call a value.

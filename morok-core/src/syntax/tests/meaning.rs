@@ -221,19 +221,6 @@ fn outside_constants_are_typed_from_their_uses() {
 }
 
 #[test]
-fn arithmetic_on_outside_constants_under_a_cast_is_left_to_rustc() {
-    let block = check(quote!(
-        fn f() -> f32 {
-            (A * -B + C / (A - B)) as f32 + (W - 1) as f32
-        }
-    ));
-    let found =
-        block.kernels[0].constants.iter().map(|constant| (constant.path.to_string(), constant.conversion));
-    let expected = [(quote!(A * (-B) + (C / (A - B))), Conversion::Cast), (quote!(W), Conversion::Integer)];
-    assert_eq!(found.collect::<Vec<_>>(), expected.map(|(path, conversion)| (path.to_string(), conversion)));
-}
-
-#[test]
 fn a_function_can_stand_for_a_closure() {
     let source = "fn square(v: f32) -> f32 { v * v }
         #[morok(helper)]

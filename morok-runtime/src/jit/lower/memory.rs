@@ -54,6 +54,22 @@ impl Lowering<'_> {
         })
     }
 
+    /// Takes one of three ways, as all, some or none of the lanes of a mask hold.
+    fn by_mask(
+        &mut self,
+        mask: Value,
+        all: impl FnOnce(&mut Self) -> Parts,
+        some: impl FnOnce(&mut Self) -> Parts,
+        none: impl FnOnce(&mut Self) -> Parts,
+    ) -> Parts {
+        let is_whole = self.all(mask);
+        self.either(is_whole, all, |this| {
+            let any = this.any(mask);
+            let is_empty = this.compare_with(IntCC::Equal, any, 0);
+            this.either(is_empty, none, some)
+        })
+    }
+
     pub(super) fn load(&mut self, id: Id) -> Parts {
         let (ir, node) = (self.ir, &self.ir[id]);
         let (address, gate, dtype) = (self.place(node.src[0]), ir.gate(node.src[0]), node.dtype);
@@ -78,14 +94,14 @@ impl Lowering<'_> {
             self.read_lanes(address, dtype, mask)
         } else {
             let mask = self.scalar(gate);
-            let is_whole = self.all(mask);
             let by_lanes = |this: &mut Self| {
                 let zeros = this.zeros();
                 let scalars =
                     this.lane_places(mask, address, zeros, elem).map(|place| this.read(place, scalar)[0]);
                 this.vectorize(scalars, dtype)
             };
-            self.either(is_whole, |this| this.read(address, dtype), by_lanes)
+            let none = |this: &mut Self| Parts::of(parts(dtype), |_| this.constant(register_type(dtype), 0));
+            self.by_mask(mask, |this| this.read(address, dtype), by_lanes, none)
         };
         match node.src.get(1) {
             Some(&fallback) if !ir.is_zero(fallback) => {
@@ -167,7 +183,6 @@ impl Lowering<'_> {
             }
         } else {
             let mask = self.scalar(gate);
-            let is_whole = self.all(mask);
             let by_lanes = |this: &mut Self| {
                 let room = StackSlotData::new(StackSlotKind::ExplicitSlot, size_of_val(&ZEROS) as u32, 3);
                 let sink = *this.sink.get_or_insert_with(|| this.builder.create_sized_stack_slot(room));
@@ -177,7 +192,8 @@ impl Lowering<'_> {
                 }
                 Parts::default()
             };
-            self.either(is_whole, |this| this.write_whole(address, value, dtype, streaming), by_lanes);
+            let whole = |this: &mut Self| this.write_whole(address, value, dtype, streaming);
+            self.by_mask(mask, whole, by_lanes, |_| Parts::default());
         }
     }
 

@@ -96,7 +96,8 @@ fn a_wrong_call_says_why_and_changes_nothing() -> Outcome {
 #[test]
 fn each_mistake_has_its_line_and_column() {
     let deep = format!("fn f(x: f32) -> f32 {{ {}x{} }}", "(".repeat(100_000), ")".repeat(100_000));
-    let cases: [(&str, &[(usize, usize, &str)]); 6] = [
+    type Expected<'a> = &'a [(usize, usize, &'a str)];
+    let cases: [(&str, Expected); 9] = [
         (
             "fn f(x: f32) -> f32 {\n    /* é */ y\n}\nfn g(x: f32) -> f32 { x.sine() }",
             &[(2, 13, "`y`"), (4, 25, "`sine`")],
@@ -105,6 +106,12 @@ fn each_mistake_has_its_line_and_column() {
         ("fn f(x: f32) -> f32 { x * EPS }", &[(1, 27, "the Rust constant `EPS`")]),
         ("fn f(x: f32) -> f32 { x * std::f64::consts::PI }", &[(1, 27, "`f64`")]),
         ("\nfn f<const N: usize>(x: &Tensor<f32, N>) -> f32 { x.sum() }", &[(2, 12, "a declared size")]),
+        ("fn f(x: f32) -> f32 { x }\nfn f(x: f32) -> f32 { x + 1.0 }", &[(2, 4, "`f` is defined twice")]),
+        ("\n #[cfg(unix)] fn f(x: f32) -> f32 { x }", &[(2, 2, "`cfg`")]),
+        (
+            "const A: f32 = std::f32::consts::PI;\nfn f(x: f32) -> f32 { x * A }",
+            &[(2, 27, "where it is used")],
+        ),
         (&deep, &[(1, 279, "256")]),
     ];
     for (text, expected) in cases {

@@ -1,11 +1,12 @@
 //! Checks kernel text, and finds the line and column of each mistake.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use morok_core::graph::Function;
 use morok_core::scalar::{Elem, Scalar};
-use morok_core::syntax::{self, Constant, Conversion};
-use proc_macro2::{LexError, Span};
+use morok_core::syntax::{self, Block, Constant, Conversion};
+use proc_macro2::{LexError, Span, TokenStream, TokenTree};
 
 use crate::Error;
 use crate::jit::function::on_own_stack;
@@ -56,15 +57,17 @@ fn check(source: &str) -> Result<Vec<Parsed>, Vec<Mistake>> {
             "this is not a token, or is a bracket, string or comment that has no match".into(),
         )]
     };
-    let block = syntax::check(source.parse().map_err(unreadable)?);
+    let tokens: TokenStream = source.parse().map_err(unreadable)?;
+    let block = syntax::check(tokens.clone());
     let errors = block.errors.iter().chain(block.kernels.iter().flat_map(|kernel| &kernel.errors)).flatten();
     let mut mistakes: Vec<Mistake> = errors.map(|error| mistake(error.span(), error.to_string())).collect();
+    mistakes.extend(left_to_rustc(tokens, &block).into_iter().map(|(span, message)| mistake(span, message)));
     let mut functions = Vec::new();
     for kernel in block.kernels {
         let Some(function) = kernel.function else { continue };
         let mut vars = vec![0; function.vars.len()];
         for constant in &kernel.constants {
-            match value(constant, function.vars[constant.var].elem) {
+            match value(constant, function.vars[constant.var].elem, &block.consts) {
                 Ok(bits) => vars[constant.var] = bits,
                 Err(message) => mistakes.push(mistake(constant.span, message)),
             }
@@ -76,9 +79,50 @@ fn check(source: &str) -> Result<Vec<Parsed>, Vec<Mistake>> {
     if mistakes.is_empty() { Ok(functions) } else { Err(mistakes) }
 }
 
+fn is_word(token: &TokenTree, words: &[&str]) -> bool {
+    matches!(token, TokenTree::Ident(word) if words.iter().any(|other| word == other))
+}
+
+fn const_name(item: &TokenStream) -> Option<TokenTree> {
+    item.clone().into_iter().skip_while(|token| !is_word(token, &["const"])).nth(1)
+}
+
+/// The mistakes that the macro leaves for rustc: a name that is defined twice, and here also any `#[cfg]`.
+fn left_to_rustc(tokens: TokenStream, block: &Block) -> Vec<(Span, String)> {
+    let mut found = Vec::new();
+    for pair in tokens.into_iter().collect::<Vec<_>>().windows(2) {
+        if let [TokenTree::Punct(hash), TokenTree::Group(attribute)] = pair
+            && hash.as_char() == '#'
+            && attribute.stream().into_iter().next().is_some_and(|name| is_word(&name, &["cfg", "cfg_attr"]))
+        {
+            found.push((
+                hash.span(),
+                "text that is parsed at run time has no configuration for `cfg` to test".into(),
+            ));
+        }
+    }
+    let functions = block.kernels.iter().map(|kernel| TokenTree::from(kernel.name.clone()));
+    let mut names: Vec<TokenTree> = block.consts.iter().filter_map(const_name).chain(functions).collect();
+    names.sort_by_key(|name| name.span().start());
+    let mut seen = BTreeSet::new();
+    for name in names {
+        let text = name.to_string().trim_start_matches("r#").to_owned();
+        if text != "_" && !seen.insert(text) {
+            found.push((name.span(), format!("`{name}` is defined twice")));
+        }
+    }
+    found
+}
+
 /// The variable for a constant that the macro would leave to rustc. Only those of `std` are known here.
-fn value(constant: &Constant, elem: Elem) -> Result<u64, String> {
+fn value(constant: &Constant, elem: Elem, consts: &[TokenStream]) -> Result<u64, String> {
     let path = constant.path.to_string().replace(' ', "");
+    if consts.iter().filter_map(const_name).any(|name| name.to_string() == path) {
+        return Err(format!(
+            "the value of `{path}` is left to rustc, which text that is parsed at run time does not have\n\
+             help: define it by literals that fit its type, or write its formula where it is used"
+        ));
+    }
     let value = std_constant(&path).ok_or_else(|| {
         format!(
             "text that is parsed at run time cannot read the Rust constant `{path}`\n\

@@ -58,7 +58,13 @@
 //!
 //! # Features
 //!
-//! `jit`, on by default, is reserved for compiling at run time and changes nothing yet.
+//! | Feature | Adds |
+//! |---|---|
+//! | `jit`, on by default | Compilation at the call, for run-time sizes and strided arguments; the module `jit` |
+//! | `syntax` | `Program`, for kernel text that arrives at run time |
+//! | `cuda` | Tensors on an NVIDIA GPU; the module `cuda` |
+//! | `candle`, `faer`, `nalgebra`, `ndarray`, `safetensors` | The arrays of those libraries, without copies |
+//! | `cli` | The `morok` program |
 
 #![forbid(unsafe_code)]
 

@@ -52,3 +52,19 @@ fn heads_that_are_merged_afterwards_are_looped_over_apart() {
         assert!(plan.kernels == kernels && !plan.text.contains("a lane at a time"), "{}", plan.text);
     }
 }
+
+#[test]
+fn a_sum_in_blocks_packs_its_broadcast_operand_a_block_at_a_time() {
+    let signature = "fn f<K, M, N>(a: &Tensor<f32, K, M>, b: &Tensor<f32, K, N>)";
+    let product = "sum(|k| a.get([k - 1, i]).unwrap_or(0.0) * b[[k, j]])";
+    let sources = [
+        format!(
+            "#[morok(schedule = \"v1 depth=512\")] {signature} -> Tensor<f32, M, N> {{ tensor(|i, j| {product}) }}"
+        ),
+        // The nest round this product is a reduction, so the product has no cache tiles.
+        format!("{signature} -> Tensor<f32, N> {{ tensor(|j| max([M], |i| {product})) }}"),
+    ];
+    for source in sources {
+        Case::new(&source).check("the broadcast operand packed", &[&[19, 7, 49], &[513, 6, 9]]);
+    }
+}

@@ -12,8 +12,6 @@ use crate::schedule::SHORT_AXIS;
 use crate::target::Target;
 use crate::tuning::Knob;
 
-/// The most terms that one lane adds in a row before its sum joins those of other blocks.
-pub(super) const SUM_BLOCK: i64 = 256;
 /// The rows of a reduction that are walked at once, to keep several memory streams going.
 const STREAMED_ROWS: u32 = 4;
 
@@ -299,20 +297,20 @@ impl Chooser<'_> {
         for &range in ranges.iter().rev() {
             let factor = i64::from(self.factor(range));
             let steps = (self.ir[self.ir.extent(range)].max / i128::from(factor)).clamp(1, 1 << 48);
-            if terms * steps <= 2 * i128::from(SUM_BLOCK) {
+            if terms * steps <= 2 * i128::from(self.target.machine.sum_block) {
                 terms *= steps;
                 continue;
             }
-            let block = (i128::from(SUM_BLOCK) / terms).max(1) as i64;
+            let block = (i128::from(self.target.machine.sum_block) / terms).max(1) as i64;
             let size = self.ir.int(block * factor);
             let outer = self.plan.tile(self.axis(range), size);
             terms = steps / i128::from(block) + 1;
             if factor == 1
-                && terms > 16 * i128::from(SUM_BLOCK)
+                && terms > 16 * i128::from(self.target.machine.sum_block)
                 && range == ranges[ranges.len() - 1]
                 && !self.in_registers.contains(reduce)
             {
-                let size = self.ir.int(SUM_BLOCK);
+                let size = self.ir.int(self.target.machine.sum_block);
                 self.plan.tile(outer, size);
             }
         }

@@ -1,6 +1,6 @@
 //! Register tiles, cache tiles and packing for reductions that sit inside a vectorised loop.
 
-use super::choose::{Chooser, SUM_BLOCK};
+use super::choose::Chooser;
 use super::lanes::{Contraction, MIN_REUSE};
 use super::{Action, call, rows, stride};
 use crate::ir::{Id, Op, OpSet, Routine};
@@ -117,7 +117,7 @@ impl Chooser<'_> {
             } else {
                 2 * STREAMED_TERMS
             };
-            let depth = self.tuned(Knob::Depth, depth.min(2 * SUM_BLOCK) as u32);
+            let depth = self.tuned(Knob::Depth, depth.min(2 * self.target.machine.sum_block) as u32);
             self.cache_tiles(nest, reduce, [(rows, height), (lanes, width)], depth.into(), &mut note);
         }
         self.in_registers.insert(reduce, ());
@@ -191,7 +191,11 @@ impl Chooser<'_> {
             .map(|&range| self.ir[self.ir.extent(range)].max as f64)
             .product::<f64>();
         let lifts = most_terms > 1.5 * depth as f64;
-        let held = if lifts { depth.max(SUM_BLOCK) } else { (most_terms as i64).max(SUM_BLOCK / 2) };
+        let held = if lifts {
+            depth.max(self.target.machine.sum_block)
+        } else {
+            (most_terms as i64).max(self.target.machine.sum_block / 2)
+        };
         let widest = self.target.l2_bytes / 2 / held / self.accumulator_bytes(reduce);
         let widest = self.tuned(Knob::BlockColumns, widest as u32).into();
         let tallest = i64::from(self.tuned(Knob::BlockRows, TILE_ROWS));
@@ -270,8 +274,9 @@ impl Chooser<'_> {
         let one = self.ir.int(1);
         let size = self.even_tiles(lanes, self.target.l1_bytes / 4 / bytes, width, one);
         self.tile_nest(nest, &[(lanes, size)]);
-        if self.ir[self.ir.extent(first)].max > i128::from(4 * STREAMED_TERMS * SUM_BLOCK) {
-            let block = self.ir.int(2 * STREAMED_TERMS * SUM_BLOCK);
+        if self.ir[self.ir.extent(first)].max > i128::from(4 * STREAMED_TERMS * self.target.machine.sum_block)
+        {
+            let block = self.ir.int(2 * STREAMED_TERMS * self.target.machine.sum_block);
             self.lift(reduce, first, block, &[lanes]);
         }
         let terms = self.ir.int(STREAMED_TERMS);

@@ -11,8 +11,14 @@ pub(super) fn operands(ir: &Ir, reduce: Id, lanes: Id) -> Vec<Id> {
         for &source in ir[id].src.iter().filter(|_| !ir.is_read(id)) {
             let is_value = ir[source].dtype.is_data() && !ir[source].dtype.is_index();
             let is_term = ir.closed(reduce).iter().any(|&range| ir.varies(source, range));
+            // What a reduction inside this one reads is that one's own.
+            let is_own = ir
+                .live(source)
+                .iter()
+                .all(|range| ir.varies(reduce, *range) || ir.closed(reduce).contains(range));
             if is_value
                 && is_term
+                && is_own
                 && !ir.varies(source, lanes)
                 && ir.reaches(source, OpSet::MEMORY)
                 && !found.contains(&source)

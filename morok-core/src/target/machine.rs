@@ -19,6 +19,8 @@ pub struct Machine {
     /// [`crate::gpu::split`] fuses or stores whole. They are a multiple of every register tile's height, and enough to pay
     /// for packing the other operand.
     pub chain_rows: Option<u32>,
+    /// The most terms that one lane adds in a row before its sum joins those of other blocks.
+    pub sum_block: i64,
     /// The work in a task. Four times as much is worth waking other threads for.
     pub task_work: i64,
     /// A reduction with more outputs than this is not cut in two, since threads can share those.
@@ -44,6 +46,7 @@ impl Machine {
         most_stores: 64,
 
         chain_rows: Some(96),
+        sum_block: 256,
         task_work: 1 << 18,
         few_outputs: 16.0,
         few_columns: 16384.0,
@@ -60,6 +63,7 @@ impl Machine {
         streams: 3,
         short_loop: 1,
         chain_rows: Some(2),
+        sum_block: 4,
         task_work: 8,
         chunk_rows: 2,
         chunk_terms: 4,

@@ -54,7 +54,7 @@ fn heads_that_are_merged_afterwards_are_looped_over_apart() {
 }
 
 #[test]
-fn a_sum_in_blocks_packs_its_broadcast_operand_a_block_at_a_time() {
+fn a_product_that_is_summed_in_blocks_packs_both_its_operands() {
     let signature = "fn f<K, M, N>(a: &Tensor<f32, K, M>, b: &Tensor<f32, K, N>)";
     let product = "sum(|k| a.get([k - 1, i]).unwrap_or(0.0) * b[[k, j]])";
     let sources = [

@@ -183,19 +183,25 @@ fn prefetch(ir: &mut Ir, sink: Id, along: Axis, rows: Axis) -> Id {
         let is_rows =
             |&range: &Id| ir.axis(range) == Some(rows) && ir.axis_kind(range) == Some(AxisKind::Loop);
         let Some(row) = ir.live(nest).iter().copied().find(is_rows) else { return nest };
-        // The other ranges stay as they are, even one whose extent depends on the row.
-        let mut pairs: Vec<(Id, Id)> = ir.live(ir[nest].src[0]).iter().map(|&range| (range, range)).collect();
-        pairs.extend([(row, ir.add(row, 1)), (lanes, ir.int(0))]);
         let mut effects = vec![ir[nest].src[0]];
         for read in ir.walk(effects[0], |id| ir.varies(id, lanes)) {
             if ir.is_read(read) && is_streamed(ir, read, row, lanes) {
-                let (buffer, ahead) = (ir[read].src[0], ir.copy(&[ir[read].src[1]], &pairs)[0]);
-                effects.push(ir.node(Op::Prefetch, DType::VOID, &[buffer, ahead]));
+                effects.push(hint(ir, read, row, 1, lanes));
             }
         }
         let body = ir.group(&effects);
         ir.with_source(nest, 0, body)
     })
+}
+
+/// A hint that asks for what a read will want in its first lane, some rows from now.
+pub(super) fn hint(ir: &mut Ir, read: Id, rows: Id, distance: i64, lanes: Id) -> Id {
+    let (buffer, offset) = (ir[read].src[0], ir[read].src[1]);
+    // A range whose extent depends on the row must stay as it is: a copy of it would belong to no loop.
+    let mut pairs: Vec<(Id, Id)> = ir.live(offset).iter().map(|&range| (range, range)).collect();
+    pairs.extend([(rows, ir.add(rows, distance)), (lanes, ir.int(0))]);
+    let ahead = ir.copy(&[offset], &pairs)[0];
+    ir.node(Op::Prefetch, DType::VOID, &[buffer, ahead])
 }
 
 /// Whether a read walks along a row of a tensor in memory, and along another for the next row.

@@ -1,8 +1,8 @@
 //! The actions that add scratch: a tile of accumulators, and packed operands.
 
-use super::apply::{pad, widen};
+use super::apply::{hint, pad, widen};
 use super::stride;
-use crate::ir::{Axis, AxisKind, DType, Id, IdMap, Ir, Op, OpSet, Scopes};
+use crate::ir::{Axis, AxisKind, Id, IdMap, Ir, Op, OpSet, Scopes};
 use crate::rewrite::merge_ranges;
 
 /// The largest bound that counts as a tile's size.
@@ -164,8 +164,8 @@ fn pack(ir: &mut Ir, operand: Id, inside: &[Id], block: u32) -> Option<Id> {
             stride(ir, ir[source].src[1], range).map_or(i64::MIN, |stride| -stride.saturating_abs())
         });
     }
-    let hint = prefetch(ir, source, &loops);
-    let effect = ir.group(&hint.into_iter().chain([store]).collect::<Vec<_>>());
+    let ahead = prefetch(ir, source, &loops);
+    let effect = ir.group(&ahead.into_iter().chain([store]).collect::<Vec<_>>());
     let mut fill = ir.end(effect, &loops);
     let (steps, axis) = (|range: Id| stride(ir, ir[source].src[1], range), ir.axis(loops[lanes - 1])?);
     if steps(loops[lanes]) != Some(1)
@@ -187,9 +187,6 @@ fn prefetch(ir: &mut Ir, source: Id, loops: &[Id]) -> Option<Id> {
     };
     let is_by_rows =
         stride(ir, offset, *lanes) == Some(1) && stride(ir, offset, *rows).is_none_or(|stride| stride > 64);
-    (is_by_rows && matches!(ir[buffer].op, Op::Global(_)) && !ir.reaches(offset, OpSet::MEMORY)).then(|| {
-        let pairs = [(*rows, ir.add(*rows, ROWS_AHEAD)), (*lanes, ir.int(0))];
-        let ahead = ir.copy(&[offset], &pairs)[0];
-        ir.node(Op::Prefetch, DType::VOID, &[buffer, ahead])
-    })
+    (is_by_rows && matches!(ir[buffer].op, Op::Global(_)) && !ir.reaches(offset, OpSet::MEMORY))
+        .then(|| hint(ir, source, *rows, ROWS_AHEAD, *lanes))
 }

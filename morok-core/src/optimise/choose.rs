@@ -240,17 +240,20 @@ impl Chooser<'_> {
     }
 
     /// The vectors in one step of a loop. Several accumulators hide the latency of a chain of additions. Without any,
-    /// a step of a cache line spreads the loop's cost, and lets the line bypass the caches whole.
+    /// a step is a cache line if nothing else would unroll the loop, or if it may be long enough to bypass the caches.
     fn step(&self, nest: Id, lanes: Id, rows: u32, accumulators: &[Id]) -> u32 {
         let (ir, width) = (&*self.ir, self.target.lanes);
         let terms = accumulators.iter().flat_map(|&nest| ir.body(nest)).filter(|&&id| ir[id].dtype.is_data());
         let registers: usize = terms.map(|&id| ir[id].dtype.elem().bytes().div_ceil(4)).sum();
         let weight = self.survey.weight(ir, nest);
+        let by_lines = !self.target.unrolls
+            || 4.0 * self.survey.runs(Some(lanes)) > self.target.l2_bytes as f64
+            || ir[ir.extent(lanes)].min != ir[ir.extent(lanes)].max;
         let fits = |&vectors: &u32| {
             (vectors * rows) as usize * registers <= self.target.registers as usize / 2
                 && f64::from(vectors * rows) * weight <= 64.0
                 && self.survey.extent(lanes) >= f64::from(2 * vectors * width)
-                && (!accumulators.is_empty() || (vectors * width * 4) as usize <= LINE)
+                && (!accumulators.is_empty() || by_lines && (vectors * width * 4) as usize <= LINE)
         };
         [4, 2].into_iter().find(fits).unwrap_or(1)
     }

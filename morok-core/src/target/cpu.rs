@@ -13,6 +13,7 @@ impl Target {
         registers: 16,
         fma: false,
         routines: false,
+        unrolls: true,
         l1_bytes: 32 << 10,
         l2_bytes: 512 << 10,
         streaming_bytes: None,

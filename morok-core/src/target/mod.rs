@@ -27,6 +27,8 @@ pub struct Target {
     pub fma: bool,
     /// Whether products may call [routines](crate::ir::Routine), which have wider vectors than its own.
     pub routines: bool,
+    /// Whether the compiler that takes its code unrolls loops.
+    pub unrolls: bool,
     /// The bytes of the first-level data cache.
     pub l1_bytes: i64,
     /// The bytes of the largest cache that a core has to itself.

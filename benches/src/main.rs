@@ -14,7 +14,7 @@ mod study;
 mod workloads;
 
 use measure::Case;
-use remote::Peers;
+use remote::{Peers, Timing};
 use report::{Report, Row};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -34,6 +34,7 @@ usage: morok-bench [OPTION ...] [WORKLOAD ...]     time the workloads (by defaul
   --debug        also time a debug build
   --chart FILE   draw the workloads, or the fusion study, as SVG
   --explain      print each kernel's plan to stderr
+  --turns N      time each workload N times, Morok and the peers by turns, and keep each best
   --seconds S    time each figure for S seconds (default 1)";
 
 struct Options {
@@ -42,6 +43,7 @@ struct Options {
     explain: bool,
     chart: Option<PathBuf>,
     budget: Duration,
+    turns: u32,
     names: Vec<String>,
 }
 
@@ -54,6 +56,7 @@ impl Options {
             explain: false,
             chart: None,
             budget: Duration::from_secs(1),
+            turns: 1,
             names: vec![],
         };
 
@@ -66,6 +69,10 @@ impl Options {
                     options.chart = Some(args.next().ok_or("`--chart` needs the name of a file")?.into())
                 }
                 "--explain" => options.explain = true,
+                "--turns" => {
+                    let turns = args.next().and_then(|turns| turns.parse().ok()).filter(|&turns| turns > 0);
+                    options.turns = turns.ok_or("`--turns` needs a whole number above 0")?;
+                }
                 "--seconds" => {
                     let seconds = args.next().and_then(|seconds| seconds.parse::<f32>().ok());
                     let budget = seconds.and_then(|seconds| Duration::try_from_secs_f32(seconds).ok());
@@ -163,17 +170,32 @@ fn time_row(
     if options.explain {
         eprintln!("{}", ours.plan);
     }
-    let time = |form, candidate| case.time(candidate, options.budget).map_err(|why| format!("{form} {why}"));
-    Ok(Row {
-        workload,
-        call: time("the call", &mut *ours.call)?,
-        into: time("`into`", &mut *ours.into)?,
-        aot: time("`aot`", &mut *ours.aot)?,
-        jit: time("the JIT", &mut *ours.jit)?,
-        first: ours.first,
-        debug: debug.map(|debug| debug.time(&case, options.budget)).unwrap_or_default(),
-        scratch_bytes: ours.plan.scratch_bytes(),
-        work: workload.work(&case),
-        peers: peers.iter_mut().flat_map(|peers| peers.time(&case, options.budget)).collect(),
-    })
+    let mut row = Row::new(workload, ours.first, ours.plan.scratch_bytes(), workload.work(&case));
+    // Everyone takes turns, so that a slow spell of the machine does not fall on one candidate alone.
+    for _ in 0..options.turns {
+        let forms = [
+            ("the call", &mut ours.call, &mut row.call),
+            ("`into`", &mut ours.into, &mut row.into),
+            ("`aot`", &mut ours.aot, &mut row.aot),
+            ("the JIT", &mut ours.jit, &mut row.jit),
+        ];
+        for (form, candidate, best) in forms {
+            *best =
+                best.min(case.time(&mut **candidate, options.budget).map_err(|why| format!("{form} {why}"))?);
+        }
+        keep_best(&mut row.peers, peers.iter_mut().flat_map(|peers| peers.time(&case, options.budget)));
+    }
+    row.debug = debug.map(|debug| debug.time(&case, options.budget)).unwrap_or_default();
+    Ok(row)
+}
+
+fn keep_best(best: &mut Vec<Timing>, timings: impl Iterator<Item = Timing>) {
+    for timing in timings {
+        match best.iter_mut().find(|known| known.peer == timing.peer) {
+            Some(known) => {
+                known.seconds = known.seconds.clone().and_then(|least| Ok(least.min(timing.seconds?)))
+            }
+            None => best.push(timing),
+        }
+    }
 }

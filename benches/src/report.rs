@@ -29,6 +29,16 @@ pub struct Row {
 }
 
 impl Row {
+    /// A row with nothing timed yet.
+    pub fn new(
+        workload: &'static Workload,
+        first: (f64, f64),
+        scratch_bytes: usize,
+        work: Option<Work>,
+    ) -> Self {
+        let [call, into, aot, jit] = [f64::INFINITY; 4];
+        Self { workload, call, into, aot, jit, first, debug: vec![], scratch_bytes, work, peers: vec![] }
+    }
     fn timed_peers(&self) -> impl Iterator<Item = (&str, f64)> {
         self.peers.iter().filter_map(|timing| Some((&*timing.peer, *timing.seconds.as_ref().ok()?)))
     }

@@ -1,7 +1,7 @@
 //! Times kernels forced fused, forced split, and as the scheduler chooses.
 
 use super::best_in_turns;
-use crate::chart::{self, Panel};
+use super::plot::{self, Panel};
 use crate::report::{table, time};
 use crate::{Options, Result};
 use morok::Tensor;
@@ -46,7 +46,7 @@ pub fn run(options: &Options) -> Result<()> {
     options
         .chart
         .as_ref()
-        .map_or(Ok(()), |path| chart::lines(path, FORMS, "ns for each element written", &panels))
+        .map_or(Ok(()), |path| plot::lines(path, FORMS, "ns for each element written", &panels))
 }
 
 fn moments(length: usize, options: &Options) -> Result<[f64; 3]> {

@@ -2,6 +2,7 @@
 
 pub mod fusion;
 pub mod others;
+mod plot;
 pub mod sweep;
 
 use std::time::Duration;

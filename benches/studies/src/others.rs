@@ -2,6 +2,9 @@
 
 use morok::{Error, Tensor, kernel};
 
+/// Runs a kernel on its inputs.
+pub type Call = fn(&[Tensor<f32>]) -> Result<Tensor<f32>, Error>;
+
 /// One kernel.
 pub struct Other {
     /// Its name.
@@ -9,7 +12,7 @@ pub struct Other {
     /// The shapes of its inputs as they are stored, before any is transposed.
     pub shapes: &'static [&'static [usize]],
     /// Runs it on such inputs.
-    pub call: fn(&[Tensor<f32>]) -> Result<Tensor<f32>, Error>,
+    pub call: Call,
 }
 
 kernel!(

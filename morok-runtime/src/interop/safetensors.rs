@@ -1,4 +1,4 @@
-//! The tensors of a [safetensors](::safetensors) file, as arguments. The feature `safetensors` enables it.
+//! The tensors of a safetensors file, as arguments. The feature `safetensors` enables it.
 //!
 //! [`Loaded`] reads one. Tensors and views can be saved as they are.
 

@@ -231,7 +231,7 @@ fn a_function_can_stand_for_a_closure() {
             (squares.map(f32::sqrt), (-squares).scan_axis(0, -9.0, f32::min))
         }";
     let expected = [[1.0, 2.0, 3.0, 4.0], [-9.0, -9.0, -9.0, -16.0], [11.0, 12.0, 13.0, 14.0]];
-    assert_eq!(call(&function(&source), &[X]), Ok(expected.map(Vec::from).to_vec()));
+    assert_eq!(call(&function(source), &[X]), Ok(expected.map(Vec::from).to_vec()));
 }
 
 #[test]

@@ -326,6 +326,29 @@ impl<'a> Elaborator<'a> {
         site: Site,
     ) -> Checked<Value<'a>> {
         let Value::Closure(captured) = &callee.value else { return Err(self.expected("a closure", callee)) };
+        let (params, args) = (&captured.closure.params, self.closure_arguments(captured, args, site)?);
+        if !params.iter().all(|(_, ty)| ty.as_ref().is_some_and(Type::is_scalar)) {
+            let (mistakes, conditions) = (self.mistakes.len(), self.tensor_conditions);
+            let result = self.apply(captured, &args).map(|arg| arg.value);
+            // With no types written, only an `if` on a parameter shows that it was meant to be a scalar.
+            let may_be_scalars = params.iter().all(|(_, ty)| ty.as_ref().is_none_or(Type::is_scalar))
+                && args.iter().all(|arg| !matches!(arg.value, Value::Closure(_)));
+            if self.tensor_conditions == conditions || !may_be_scalars {
+                return result;
+            }
+            self.mistakes.truncate(mistakes);
+            self.tensor_conditions = conditions;
+        }
+        self.lift(&args, site, &mut |this, args| Ok(this.apply(captured, args)?.value))
+    }
+
+    /// Closures call closures up to a great depth, so what need not be on the stack then has a function of its own.
+    fn closure_arguments(
+        &mut self,
+        captured: &Captured<'a>,
+        args: &'a [Expr],
+        site: Site,
+    ) -> Checked<Vec<Arg<'a>>> {
         let params = &captured.closure.params;
         if params.len() != args.len() {
             let message = format!(
@@ -346,41 +369,48 @@ impl<'a> Elaborator<'a> {
             if is_reference { self.reference(arg) } else { self.arg(arg, None) }
         }))?;
         self.refuse_aliases(&args, &captured.closure.captures)?;
-        if !params.iter().all(|(_, ty)| ty.as_ref().is_some_and(Type::is_scalar)) {
-            let (mistakes, conditions) = (self.mistakes.len(), self.tensor_conditions);
-            let result = self.apply(captured, &args).map(|arg| arg.value);
-            // With no types written, only an `if` on a parameter shows that it was meant to be a scalar.
-            let may_be_scalars = params.iter().all(|(_, ty)| ty.as_ref().is_none_or(Type::is_scalar))
-                && args.iter().all(|arg| !matches!(arg.value, Value::Closure(_)));
-            if self.tensor_conditions == conditions || !may_be_scalars {
-                return result;
-            }
-            self.mistakes.truncate(mistakes);
-            self.tensor_conditions = conditions;
-        }
-        self.lift(&args, site, &mut |this, args| Ok(this.apply(captured, args)?.value))
+        Ok(args)
     }
 
     /// Runs a closure on as many arguments as it has parameters.
     pub(super) fn apply(&mut self, captured: &Rc<Captured<'a>>, args: &[Arg<'a>]) -> Checked<Arg<'a>> {
+        let (outer, body) = (self.enter_closure(captured), &captured.closure.body);
+        let result = self.bind_params(captured, args).and_then(|declared| {
+            let result = self.arg(body, declared.as_ref())?;
+            self.closure_result(result, result_site(body), declared)
+        });
+        self.put_back(outer);
+        result
+    }
+
+    /// Binds what a closure has captured, and gives the bindings to put back afterwards. A closure that is passed a
+    /// closure may be running already, so those include its own variables.
+    fn enter_closure(&mut self, captured: &Captured<'a>) -> Vec<(Slot, Binding<'a>)> {
         let closure = captured.closure;
-        // A closure that is passed a closure may be running already, so its variables are put back too.
-        let slots = || closure.captures.iter().copied().chain(closure.slots.clone());
-        let outer: Vec<Binding<'a>> = slots().map(|slot| self.binding(slot).clone()).collect();
+        let slots = closure.captures.iter().copied().chain(closure.slots.clone());
+        let outer = slots.map(|slot| (slot, self.binding(slot).clone())).collect();
         for (&slot, value) in closure.captures.iter().zip(&captured.values) {
             *self.binding(slot) =
                 Binding { value: value.clone(), role: Role::Captured, ..Binding::default() };
         }
-        let result = self.bind_params(captured, args).and_then(|declared| {
-            let arg = self.arg(&closure.body, declared.as_ref())?.value.at(result_site(&closure.body));
-            declared.map_or(Ok(arg.clone()), |declared| {
-                Ok(self.ascribe(&arg, &declared, "the result")?.at(arg.site))
-            })
-        });
-        for (slot, binding) in slots().zip(outer) {
+        outer
+    }
+
+    fn put_back(&mut self, bindings: Vec<(Slot, Binding<'a>)>) {
+        for (slot, binding) in bindings {
             *self.binding(slot) = binding;
         }
-        result
+    }
+
+    fn closure_result(
+        &mut self,
+        result: Arg<'a>,
+        site: Site,
+        declared: Option<Declared>,
+    ) -> Checked<Arg<'a>> {
+        let result = result.value.at(site);
+        let Some(declared) = declared else { return Ok(result) };
+        Ok(self.ascribe(&result, &declared, "the result")?.at(site))
     }
 
     /// Binds a closure's parameters, and gives the declared type of its result.

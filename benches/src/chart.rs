@@ -15,7 +15,9 @@ pub fn ratios(path: &Path, title: &str, bars: &[(String, f64)]) -> Result<()> {
     area.fill(&WHITE)?;
     let (least, most) =
         bars.iter().fold((0.5f64, 2.0f64), |(least, most), bar| (least.min(bar.1), most.max(bar.1)));
-    let axis = (least * 0.9..most * 1.25).log_scale().with_key_points(vec![0.25, 0.5, 1.0, 2.0, 4.0, 8.0]);
+    let span = least * 0.9..most * 1.25;
+    let marks = [0.25, 0.5, 1.0, 2.0, 4.0, 8.0].into_iter().filter(|mark| span.contains(mark)).collect();
+    let axis = span.log_scale().with_key_points(marks);
     let mut chart = ChartBuilder::on(&area)
         .caption(title, (FONT.0, 18))
         .margin(12)

@@ -50,7 +50,7 @@ fn plot(area: &DrawingArea<SVGBackend, Shift>, names: [&str; 3], unit: &str, pan
     }
     Ok(chart
         .configure_series_labels()
-        .position(SeriesLabelPosition::LowerLeft)
+        .position(SeriesLabelPosition::UpperLeft)
         .background_style(WHITE)
         .draw()?)
 }

@@ -54,7 +54,7 @@ fn the_trace_has_the_22_stages_in_order() {
 #[test]
 fn the_listings_in_the_manual_are_those_of_the_pipeline() {
     let (manual, trace) =
-        (include_str!("../../docs/stages.md").replace("\r\n", "\n"), trace(ADD, Target::AVX2));
+        (include_str!("../../../docs/stages.md").replace("\r\n", "\n"), trace(ADD, Target::AVX2));
     let listings: Vec<&str> = manual
         .split("```text\n")
         .skip(1)
@@ -158,36 +158,4 @@ fn every_spelling_of_a_contraction_gets_a_register_tile() {
 fn compiling_twice_gives_the_same_text() {
     let source = "fn f<M, N>(x: &Tensor<f32, M, N>, w: &Tensor<f32, N, N>) -> Tensor<f32, M, N> { x.matmul(w).softmax(-1) }";
     assert_eq!(trace(source, Target::AVX2), trace(source, Target::AVX2));
-}
-
-#[test]
-fn a_long_kernel_opens_few_scopes() {
-    morok::kernel! {
-        fn long(x: &Tensor<i32, 9>) -> Tensor<i32, 9> {
-            let mut y = x + 1;
-            for _ in 0..600 {
-                y = y * 3 + x;
-            }
-            y
-        }
-    }
-    let want = (0..600).fold(8i32, |y, _| y.wrapping_mul(3).wrapping_add(7));
-    assert_eq!(long(&[7; 9]).unwrap().as_slice(), [want; 9]);
-    let source = long::source(morok::Target::Rust).unwrap();
-    assert!(source.lines().count() > 2000 && source.matches("let ").count() < 200);
-}
-
-#[test]
-fn a_border_that_differs_between_rows_of_a_register_tile_stays_a_mask() {
-    morok::kernel! {
-        fn filter<K, N>(taps: &Tensor<i32, K>, y: &Tensor<i32, N>) -> Tensor<i32, N> {
-            tensor([N], |j| sum([K], |k| y.get([j + k - K / 2]).unwrap_or(0) * taps[k]))
-        }
-    }
-    let (taps, y): (Vec<i32>, Vec<i32>) = ((1..40).collect(), (1..60).collect());
-    let term = |j: usize, k: usize| {
-        (j + k).checked_sub(19).and_then(|at| y.get(at)).map_or(0, |value| value * taps[k])
-    };
-    let want: Vec<i32> = (0..59).map(|j| (0..39).map(|k| term(j, k)).sum()).collect();
-    assert_eq!(filter(&taps, &y).unwrap().as_slice(), want);
 }

@@ -36,6 +36,17 @@ pub struct Node {
     key: (u64, u64),
 }
 
+/// One use of a rewrite rule.
+#[derive(Clone, Copy, Debug)]
+pub struct Firing {
+    /// The rule's name.
+    pub rule: &'static str,
+    /// The node that it matched.
+    pub before: Id,
+    /// What it gave.
+    pub after: Id,
+}
+
 /// Every node of one compilation.
 #[derive(Clone, Debug, Default)]
 pub struct Ir {
@@ -53,6 +64,8 @@ pub struct Ir {
     pub(crate) product_type: Option<Elem>,
     /// What each node simplifies to, for as many as have been simplified.
     pub(crate) simplified: Option<IdMap<Id>>,
+    /// Every use of a rule so far, in order.
+    pub firings: Vec<Firing>,
     /// The first rewrite that did not settle.
     pub(crate) failure: Option<String>,
 }

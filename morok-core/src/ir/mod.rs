@@ -18,7 +18,7 @@ mod sets;
 pub mod verify;
 mod walk;
 
-pub use arena::{Id, Ir, List, Node};
+pub use arena::{Firing, Id, Ir, List, Node};
 pub use map::{IdMap, IntMap};
 pub use op::{Axis, AxisKind, DType, Kind, Move, Op, OpSet};
 pub use routine::Routine;

@@ -1,11 +1,11 @@
 //! Applies rules to a graph until none fires.
 
-use crate::ir::{Id, IdMap, Ir, Op, OpSet};
+use crate::ir::{Firing, Id, IdMap, Ir, Op, OpSet};
 
 /// A named rewrite.
 #[derive(Clone, Copy, Debug)]
 pub struct Rule {
-    /// The name, for errors.
+    /// The name, for errors and [firings](Firing).
     pub name: &'static str,
     /// The operations that the rule is tried on.
     pub roots: OpSet,
@@ -71,6 +71,7 @@ pub(super) fn rewrite_remembering(
                 && let Some(new) = (rule.apply)(ir, id)
                 && new.0 != id.0
             {
+                ir.firings.push(Firing { rule: rule.name, before: id, after: new });
                 fired = Some((rule.name, new));
                 return true;
             }

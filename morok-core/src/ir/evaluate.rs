@@ -60,7 +60,6 @@ pub fn estimate(ir: &Ir, root: Id) -> f64 {
             Op::Alu(Alu::Min) => of(0).min(of(1)),
             Op::Alu(Alu::Max) => of(0).max(of(1)),
             Op::Alu(Alu::Select) => of(1).max(of(2)),
-
             Op::Var(var, _) => ir.options.typical_size(var as usize),
             _ => TYPICAL_DATA,
         };

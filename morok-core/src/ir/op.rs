@@ -395,7 +395,6 @@ impl OpSet {
     pub const BUFFER: Self = Self::of(&[Op::Buffer(0)]);
     pub const CHECK: Self = Self::of(&[Op::Check(0)]);
     pub const GEP: Self = Self::of(&[Op::Gep(List(0))]);
-    pub const MOVE: Self = Self::of(&[Op::Move(Move::Reshape)]);
     pub const PENDING: Self = Self::of(&[Op::Pending(0)]);
     pub const PICK: Self = Self::of(&[Op::Pick(0)]);
     pub const RANGE: Self = Self::of(&[Op::Range { id: 0, axis: 0, kind: AxisKind::Loop }]);

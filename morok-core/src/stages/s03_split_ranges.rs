@@ -27,7 +27,6 @@ fn run(ir: &mut Ir, kernel: &mut Kernel, _: &Target) {
         else {
             break;
         };
-
         let (outer, inner) = (ir.range_like(range, count), ir.range_like(range, divisor));
         let counter = ir.affine(outer, divisor, inner);
         let split = ir.recount(closer, range, counter, &[outer, inner]);

@@ -1,8 +1,14 @@
 //! Finds the kernels whose vectors of bytes can stay whole, a byte to a lane, instead of being split and widened.
 
 use super::Splitter;
-use crate::ir::{Id, Op};
+use crate::ir::{Id, Op, OpSet};
 use crate::scalar::Alu;
+
+/// What every target with vectors of bytes can do to any of them.
+const ON_BYTES: OpSet = OpSet::of(&[Op::Cast])
+    .union(OpSet::alus(&[Alu::Add, Alu::Sub, Alu::Mul, Alu::Neg, Alu::SaturatingAdd, Alu::SaturatingSub]))
+    .union(OpSet::alus(&[Alu::Not, Alu::And, Alu::Or, Alu::Xor, Alu::Select]))
+    .union(OpSet::alus(&[Alu::Lt, Alu::Le, Alu::Eq, Alu::Ne]));
 
 impl Splitter<'_> {
     /// Whether a node is a vector of bytes that stays whole.
@@ -22,33 +28,9 @@ impl Splitter<'_> {
                 Op::Splat | Op::Reg(_) | Op::After | Op::Load => true,
                 Op::Index => ir[node.src[2]].dtype.lanes == 1 && self.is_consecutive(node.src[1]),
                 _ if packed_sources < node.src.len() => false,
-                Op::Cast => true,
                 Op::Alu(Alu::Shl | Alu::Shr) => ir.as_scalar(node.src[1]).is_some(),
                 Op::Alu(Alu::Min | Alu::Max) => !node.dtype.is_bool(),
-                Op::Alu(alu) => {
-                    use Alu::{
-                        Add, And, Eq, Le, Lt, Mul, Ne, Neg, Not, Or, SaturatingAdd, SaturatingSub, Select,
-                        Sub, Xor,
-                    };
-                    matches!(
-                        alu,
-                        Add | Sub
-                            | Mul
-                            | Neg
-                            | Not
-                            | And
-                            | Or
-                            | Xor
-                            | SaturatingAdd
-                            | SaturatingSub
-                            | Select
-                            | Lt
-                            | Le
-                            | Eq
-                            | Ne
-                    )
-                }
-                _ => false,
+                _ => node.own.meets(ON_BYTES),
             }
         };
         nodes.iter().all(is_fine)

@@ -361,3 +361,35 @@ fn calls_may_overlap() -> Outcome {
     assert_eq!(sums?, [ones.len() as f32; 4]);
     Ok(())
 }
+
+#[test]
+fn a_long_kernel_opens_few_scopes() {
+    kernel! {
+        fn long(x: &Tensor<i32, 9>) -> Tensor<i32, 9> {
+            let mut y = x + 1;
+            for _ in 0..600 {
+                y = y * 3 + x;
+            }
+            y
+        }
+    }
+    let want = (0..600).fold(8i32, |y, _| y.wrapping_mul(3).wrapping_add(7));
+    assert_eq!(long(&[7; 9]).unwrap().as_slice(), [want; 9]);
+    let source = long::source(morok::Target::Rust).unwrap();
+    assert!(source.lines().count() > 2000 && source.matches("let ").count() < 200);
+}
+
+#[test]
+fn a_border_that_differs_between_rows_of_a_register_tile_stays_a_mask() {
+    kernel! {
+        fn filter<K, N>(taps: &Tensor<i32, K>, y: &Tensor<i32, N>) -> Tensor<i32, N> {
+            tensor([N], |j| sum([K], |k| y.get([j + k - K / 2]).unwrap_or(0) * taps[k]))
+        }
+    }
+    let (taps, y): (Vec<i32>, Vec<i32>) = ((1..40).collect(), (1..60).collect());
+    let term = |j: usize, k: usize| {
+        (j + k).checked_sub(19).and_then(|at| y.get(at)).map_or(0, |value| value * taps[k])
+    };
+    let want: Vec<i32> = (0..59).map(|j| (0..39).map(|k| term(j, k)).sum()).collect();
+    assert_eq!(filter(&taps, &y).unwrap().as_slice(), want);
+}

@@ -1,4 +1,4 @@
-//! Compiles a function for a GPU, runs it on the simulator, and compares it with the naive evaluator.
+//! Compiles a function, runs it on the simulator or the interpreter, and compares it with the naive evaluator.
 
 use morok_core::graph::{Array, Assumptions, Evaluation, Function, Known, ParamKind, VarKind};
 use morok_core::interp::{Buffer, Stop};
@@ -34,6 +34,10 @@ pub fn case(source: &str, sizes: &[u64]) -> Case {
 
 impl Case {
     pub fn compile(&self, gpu: Gpu, sizes: Sizes) -> Program {
+        self.compile_for(Target::cuda(gpu), sizes)
+    }
+
+    fn compile_for(&self, target: Target, sizes: Sizes) -> Program {
         let known = |(&value, var): (&u64, &morok_core::graph::Var)| match (sizes, value as i64) {
             _ if !matches!(var.kind, VarKind::Declared { .. }) => Known::Nothing,
             (Sizes::Exact, value) => Known::Exactly(value),
@@ -46,9 +50,7 @@ impl Case {
         };
         let values = self.vars.iter().zip(&self.function.vars).map(known).collect();
         let function = self.function.specialised(&Assumptions { values, ..Assumptions::default() });
-        compile_verified(&function, &[Target::cuda(gpu)], None)
-            .unwrap_or_else(|error| panic!("{error}"))
-            .remove(0)
+        compile_verified(&function, &[target], None).unwrap_or_else(|error| panic!("{error}")).remove(0)
     }
 
     /// The plan and the source for exact sizes on a recent GPU.
@@ -113,15 +115,24 @@ impl Case {
 
     #[track_caller]
     pub fn runs_on(&self, ways: &[(Gpu, Sizes)]) -> &Self {
-        let arguments = self.arguments();
-        let expected = self.function.evaluate(&arguments, &[]).unwrap();
-        for &(gpu, sizes) in ways {
-            let program = self.compile(gpu, sizes);
-            if let Err(why) = self.compare(&program, &arguments, &expected) {
-                panic!("{why}, with {sizes:?} on {gpu:?}:\n{}", program.plan(&self.vars).text);
-            }
-        }
+        self.runs_for(ways.iter().map(|&(gpu, sizes)| (Target::cuda(gpu), sizes)));
         self
+    }
+
+    /// Runs it for targets of any kind, and gives the programs.
+    #[track_caller]
+    pub fn runs_for(&self, ways: impl IntoIterator<Item = (Target, Sizes)>) -> Vec<Program> {
+        let (arguments, mut programs) = (self.arguments(), Vec::new());
+        let expected = self.function.evaluate(&arguments, &[]).unwrap();
+        for (target, sizes) in ways {
+            let program = self.compile_for(target, sizes);
+            if let Err(why) = self.compare(&program, &arguments, &expected) {
+                let plan = program.plan(&self.vars).text;
+                panic!("{why}, with {sizes:?} on {} {:?}:\n{plan}", target.name, target.gpu);
+            }
+            programs.push(program);
+        }
+        programs
     }
 
     fn compare(&self, program: &Program, arguments: &[Array], expected: &Evaluation) -> Result<(), String> {

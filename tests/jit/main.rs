@@ -10,6 +10,8 @@ mod program;
 #[path = "../support/rerun.rs"]
 mod rerun;
 mod routing;
+#[cfg(feature = "syntax")]
+mod wide_loops;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -178,7 +178,7 @@ pub(crate) fn source(host: &Host, function: &Function) -> Result<String, Failure
             let undo = launch.undo.iter().map(|undo| ("undoing kernel", undo));
             for (role, kernel) in [("kernel", &launch.kernel)].into_iter().chain(undo) {
                 let mut lowered = cranelift_codegen::ir::Function::new();
-                let marks = lower(host, &program, kernel, &mut lowered, &mut Tables::new());
+                let (marks, _) = lower(host, &program, kernel, &mut lowered, &mut Tables::new());
                 let _ =
                     writeln!(text, "; {role} {number} of `{}`\n{lowered}{}", function.name, marks.legend());
             }

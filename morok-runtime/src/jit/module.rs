@@ -6,12 +6,14 @@ use std::mem::ManuallyDrop;
 use cranelift_codegen::Context;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_jit::{JITBuilder, JITModule};
-use cranelift_module::{FuncId, Module as _, ModuleError, ModuleReloc, default_libcall_names};
+use cranelift_module::{
+    FuncId, Module as _, ModuleError, ModuleReloc, ModuleRelocTarget, default_libcall_names,
+};
 use morok_core::Program;
 use morok_core::stages::Kernel;
 
 use super::host::Host;
-use super::lower::{Tables, lower};
+use super::lower::{ROUTINES, Tables, lower};
 use super::{Failure, routines};
 use crate::launch::ForeignTask;
 
@@ -54,7 +56,7 @@ impl Module {
         listing: Option<&mut String>,
     ) -> Result<FuncId, Failure> {
         let (id, mut context) = (self.declare()?, Context::new());
-        let marks = lower(host, program, kernel, &mut context.func, &mut self.tables);
+        let (marks, routines) = lower(host, program, kernel, &mut context.func, &mut self.tables);
         context.set_disasm(listing.is_some());
         if let Err(error) = context.compile(&*host.isa, &mut ControlPlane::default()) {
             return Err(Failure::Internal(format!("{:?}", error.inner)));
@@ -65,7 +67,19 @@ impl Module {
         }
         let mut code = compiled.code_buffer().to_vec();
         marks.apply(&mut code, compiled.buffer.get_srclocs_sorted()).map_err(Failure::Internal)?;
-        let relocation = |relocation| ModuleReloc::from_mach_reloc(relocation, &context.func, id);
+        let mut starts = Vec::new();
+        for routine in routines {
+            code.resize(code.len().next_multiple_of(ALIGNMENT as usize), 0);
+            starts.push(code.len() as u32);
+            code.extend(routine);
+        }
+        let relocation = |relocation| {
+            let mut relocation = ModuleReloc::from_mach_reloc(relocation, &context.func, id);
+            if let ModuleRelocTarget::User { namespace: ROUTINES, index } = relocation.name {
+                relocation.name = ModuleRelocTarget::FunctionOffset(id, starts[index as usize]);
+            }
+            relocation
+        };
         self.define(id, &code, &compiled.buffer.relocs().iter().map(relocation).collect::<Vec<_>>())?;
         Ok(id)
     }

@@ -130,7 +130,7 @@ impl Lowering<'_> {
 }
 
 /// An integer as a sum of multiples of its operands, if that is its value once it is widened to 64 bits.
-fn summands(ir: &Ir, id: Id) -> Option<Vec<(Id, i64)>> {
+pub(super) fn summands(ir: &Ir, id: Id) -> Option<Vec<(Id, i64)>> {
     let (node, elem) = (&ir[id], ir[id].dtype.elem());
     let summands = match (node.op, &node.src[..]) {
         (Op::Alu(Alu::Add), &[a, b]) => vec![(a, 1), (b, 1)],

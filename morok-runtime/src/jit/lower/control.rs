@@ -14,7 +14,7 @@ use super::emit::{Parts, parts};
 use super::{LANES, Lowering};
 
 /// A loop is written out if it has no more iterations than this, nor all of them a greater [`weight`].
-const WRITTEN_TRIPS: i64 = 16;
+pub(super) const WRITTEN_TRIPS: i64 = 16;
 const WRITTEN_WEIGHT: usize = 96;
 
 /// Any other innermost loop does up to this many iterations at a time, of up to this weight together.
@@ -44,7 +44,7 @@ pub(super) struct Counter {
 }
 
 /// The body of the loop whose range precedes these nodes, and what follows its end.
-fn split_loop<'a>(ir: &Ir, nodes: &'a [Id]) -> (&'a [Id], &'a [Id]) {
+pub(super) fn split_loop<'a>(ir: &Ir, nodes: &'a [Id]) -> (&'a [Id], &'a [Id]) {
     let mut depth = 1;
     let closes = |&id: &Id| {
         depth += i32::from(matches!(ir[id].op, Op::Range { .. })) - i32::from(matches!(ir[id].op, Op::End));
@@ -111,6 +111,9 @@ impl Lowering<'_> {
                 self.known.insert(range, [trip as u64; LANES]);
                 self.statements(body);
             }
+            return;
+        }
+        if self.wide_loop(range, body).is_some() {
             return;
         }
         let streaming = body.iter().find_map(|&id| ir[id].src.get(2).filter(|_| ir[id].op == Op::Store));

@@ -10,7 +10,7 @@ use super::{LANES, Lowering};
 
 impl Lowering<'_> {
     /// A scalar as a lane of a vector of this type. A lane of a mask is all ones or all zeros.
-    fn as_lane(&mut self, scalar: Value, dtype: DType) -> Value {
+    pub(super) fn as_lane(&mut self, scalar: Value, dtype: DType) -> Value {
         let (held, lane) = (self.type_of(scalar), register_type(dtype).lane_type());
         let scalar = match (held, lane) {
             (I8, I32) => self.builder.ins().uextend(I32, scalar),

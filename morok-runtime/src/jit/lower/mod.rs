@@ -13,6 +13,7 @@ mod control;
 mod emit;
 mod lanes;
 mod memory;
+mod wide;
 
 use std::mem::offset_of;
 
@@ -29,6 +30,7 @@ use crate::launch::Frame;
 use address::Address;
 use control::{Counter, Scope};
 use emit::{Parts, TRUSTED, register_type};
+pub(super) use wide::NAMESPACE as ROUTINES;
 
 /// The lanes of a vector, unless it has a byte in each.
 const LANES: usize = 4;
@@ -37,14 +39,14 @@ const LANES: usize = 4;
 pub(super) type Tables = Vec<Box<[u64]>>;
 
 /// Fills `function` with a [`ForeignTask`](crate::launch::ForeignTask) that runs one task of the kernel, once
-/// the marks have been applied to its code.
+/// the marks have been applied to its code. It calls the machine code that comes with them, as [`ROUTINES`] says.
 pub(super) fn lower(
     host: &Host,
     program: &Program,
     kernel: &Kernel,
     function: &mut Function,
     tables: &mut Tables,
-) -> Marks {
+) -> (Marks, Vec<Vec<u8>>) {
     function.signature.call_conv = host.isa.default_call_conv();
     function.signature.params = vec![AbiParam::new(I64); 3];
     function.signature.returns = vec![AbiParam::new(I32)];
@@ -81,6 +83,7 @@ pub(super) fn lower(
         addresses: IdMap::default(),
         broadcasts: IdMap::default(),
         marks,
+        routines: Vec::new(),
     };
     for &id in kernel.order.iter().filter(|&&id| program.ir[id].op == Op::Splat) {
         lowering.broadcasts.insert(program.ir[id].src[0], None);
@@ -94,7 +97,7 @@ pub(super) fn lower(
     }
     lowering.stand_in(Mark::Return, |ins| ins.return_(&[code]));
     lowering.builder.finalize(host.isa.frontend_config());
-    lowering.marks
+    (lowering.marks, lowering.routines)
 }
 
 struct Lowering<'a> {
@@ -131,6 +134,8 @@ struct Lowering<'a> {
     /// The scalars that are splatted, each with that vector if its load has already made it.
     broadcasts: IdMap<Option<Value>>,
     marks: Marks,
+    /// The code of each loop that has full-width vectors.
+    routines: Vec<Vec<u8>>,
 }
 
 impl Lowering<'_> {

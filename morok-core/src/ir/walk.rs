@@ -1,6 +1,17 @@
 //! Walks over a graph. All are iterative and visit a shared node once.
 
-use super::{AxisKind, Id, IdMap, Ir, Op, OpSet};
+use super::{Axis, AxisKind, Id, IdMap, Ir, Op, OpSet};
+
+/// The two loops that take the place of one.
+#[derive(Clone, Copy, Debug)]
+pub struct Tiles {
+    /// The loop over tiles.
+    pub tile: Id,
+    /// The loop within one. It is shorter in the last.
+    pub part: Id,
+    /// The old counter, in terms of those two.
+    pub counter: Id,
+}
 
 impl Ir {
     /// The nodes under `root` that `enter` accepts, sources first. The walk does not pass a refused node.
@@ -96,8 +107,9 @@ impl Ir {
     }
 
     /// Copies `roots` with values in place of some ranges. Each loop and buffer that depends on one of those
-    /// is new in the copy, so the copy can stand beside the original. `edit` gets each old node that changes
-    /// and its copy, and gives the node to use.
+    /// is new in the copy, so the copy can stand beside the original. A range that the roots leave open stays as it
+    /// is, whatever its extent depends on, since no loop would close a copy of it. `edit` gets each old node that
+    /// changes and its copy, and gives the node to use.
     pub fn copy_with(
         &mut self,
         roots: &[Id],
@@ -113,8 +125,10 @@ impl Ir {
         for &root in roots {
             // A closer is met before the nodes that use its ranges.
             let order = self.walk(root, |id| {
-                let changes =
-                    !map.contains(id) && self.live(id).iter().any(|&range| changing.contains(range));
+                let is_open = self.axis(id).is_some() && !renewed.contains(id);
+                let changes = !is_open
+                    && !map.contains(id)
+                    && self.live(id).iter().any(|&range| changing.contains(range));
                 if changes && self[id].op.is_closer() {
                     for &range in self.closed(id) {
                         changing.insert(range, ());
@@ -126,9 +140,7 @@ impl Ir {
             for id in order {
                 let src = self.mapped_sources(id, &map);
                 let op = match self[id].op {
-                    Op::Range { axis, kind, .. } if renewed.contains(id) => {
-                        Op::Range { id: self.fresh(), axis, kind }
-                    }
+                    Op::Range { axis, kind, .. } => Op::Range { id: self.fresh(), axis, kind },
                     Op::Buffer(_) => Op::Buffer(self.fresh()),
                     op => op,
                 };
@@ -224,6 +236,15 @@ impl Ir {
         let left = self.sub(extent, start);
         let extent = self.clamp(left, 0, length);
         self.range_like(range, extent)
+    }
+
+    /// Cuts a loop into tiles of `size`, which a new loop of this axis counts.
+    pub fn tiles(&mut self, range: Id, size: i64, axis: Axis) -> Tiles {
+        let (count, size) = (self.div_ceil(self.extent(range), size), self.int(size));
+        let count = self.simplify(count);
+        let tile = self.range(count, axis, AxisKind::Loop);
+        let part = self.part_of(range, tile, size);
+        Tiles { tile, part, counter: self.affine(tile, size, part) }
     }
 
     /// A new range of the same axis and kind.

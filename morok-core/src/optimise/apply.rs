@@ -197,9 +197,7 @@ fn prefetch(ir: &mut Ir, sink: Id, along: Axis, rows: Axis) -> Id {
 /// A hint that asks for what a read will want in its first lane, some rows from now.
 pub(super) fn hint(ir: &mut Ir, read: Id, rows: Id, distance: i64, lanes: Id) -> Id {
     let (buffer, offset) = (ir[read].src[0], ir[read].src[1]);
-    // A range whose extent depends on the row must stay as it is: a copy of it would belong to no loop.
-    let mut pairs: Vec<(Id, Id)> = ir.live(offset).iter().map(|&range| (range, range)).collect();
-    pairs.extend([(rows, ir.add(rows, distance)), (lanes, ir.int(0))]);
+    let pairs = [(rows, ir.add(rows, distance)), (lanes, ir.int(0))];
     let ahead = ir.copy(&[offset], &pairs)[0];
     ir.node(Op::Prefetch, DType::VOID, &[buffer, ahead])
 }

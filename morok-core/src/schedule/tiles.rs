@@ -45,13 +45,9 @@ impl Scheduler<'_> {
 
 /// A nest in which these buffers, each of which has a row for every value of `rows`, have a tile of rows instead.
 fn tile_rows(ir: &mut Ir, nest: Id, rows: Id, height: i64, buffers: &[Op], trim: Option<&Trim>) -> Id {
-    let (size, axis) = (ir.int(height), ir.axis(rows).unwrap_or_default());
-    let count = ir.div_ceil(ir.extent(rows), size);
-    let count = ir.simplify(count);
-    let tile = ir.range(count, axis, AxisKind::Loop);
-    let row = ir.part_of(rows, tile, size);
-    let counter = ir.affine(tile, size, row);
-    let ends = [0, height - 1].map(|row| ir.affine(tile, size, row));
+    let cut = ir.tiles(rows, height, ir.axis(rows).unwrap_or_default());
+    let (tile, row, counter) = (cut.tile, cut.part, cut.counter);
+    let ends = [0, height - 1].map(|row| ir.affine(tile, height, row));
     let body = trim.map_or(ir[nest].src[0], |trim| trim.apply(ir, ir[nest].src[0], &ends));
     let mut body = ir.replace(body, &[(rows, counter)]);
     // A buffer that another is filled from comes first, so that it is not copied along with that one.

@@ -25,15 +25,10 @@ impl Fission<'_> {
             return None;
         }
         let sides = [(self.target.l2_bytes / 2 / bytes / run / block).clamp(1, run / block) * block, run];
-        let (mut tiles, mut parts, mut counters) = (Vec::new(), Vec::new(), Vec::new());
-        for (range, side) in [rows, lanes].into_iter().zip(sides) {
-            let (count, size) = (self.ir.div_ceil(self.ir.extent(range), side), self.ir.int(side));
-            let tile = self.ir.range(count, self.plan.new_axis(), AxisKind::Loop);
-            let part = self.ir.part_of(range, tile, size);
-            counters.push((range, self.ir.affine(tile, side, part)));
-            tiles.push(tile);
-            parts.push(part);
-        }
+        let cuts = [(rows, sides[0]), (lanes, sides[1])]
+            .map(|(range, side)| self.ir.tiles(range, side, self.plan.new_axis()));
+        let (tiles, parts) = (cuts.map(|cut| cut.tile), cuts.map(|cut| cut.part));
+        let counters = [(rows, cuts[0].counter), (lanes, cuts[1].counter)];
         let others: Vec<Id> =
             ranges.iter().copied().filter(|&range| range != rows && range != lanes).collect();
         let (outer, always, mut pairs) = ([&others[..], &tiles].concat(), self.ir.bool(true), Vec::new());
@@ -43,7 +38,7 @@ impl Fission<'_> {
             let (size, offset) = (self.ir.int(sides[0] * pitch), self.ir.affine(parts[0], pitch, parts[1]));
             let (buffer, value) =
                 (self.ir.buffer(self.ir[read].dtype, size, &outer), self.ir.copy(&[read], &counters)[0]);
-            let fill = self.fill(buffer, offset, value, [parts[0], parts[1]]);
+            let fill = self.fill(buffer, offset, value, parts);
             let filled = self.ir.bufferize(buffer, fill);
             pairs.push((read, self.ir.read(filled, offset, always)));
         }
@@ -69,10 +64,8 @@ impl Fission<'_> {
             })?;
         let (rows, block, always) = (ranges[at], i64::from(self.target.lanes), self.ir.bool(true));
         let height = (2 * i64::from(self.target.machine.short_loop) / block).max(1) * block;
-        let (count, size) = (self.ir.div_ceil(self.ir.extent(rows), height), self.ir.int(height));
-        let tile = self.ir.range(count, self.plan.new_axis(), AxisKind::Loop);
-        let row = self.ir.part_of(rows, tile, size);
-        let counter = self.ir.affine(tile, height, row);
+        let (cut, size) = (self.ir.tiles(rows, height, self.plan.new_axis()), self.ir.int(height));
+        let (tile, row, counter) = (cut.tile, cut.part, cut.counter);
         let (within, column) = (self.ir.affine(tile, -height, rows), self.ir.range(size, 0, AxisKind::Loop));
         // Passes that read the same row share its band.
         let (mut bands, mut pairs) = (Vec::<((Id, Id), Id)>::new(), Vec::new());

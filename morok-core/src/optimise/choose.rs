@@ -15,6 +15,9 @@ use crate::tuning::Knob;
 /// The rows of a reduction that are walked at once, to keep several memory streams going.
 const STREAMED_ROWS: u32 = 4;
 
+/// The most code, in additions, that is repeated only so that its vectors can be paired.
+const PAIRED_WEIGHT: f64 = 400.0;
+
 pub(super) struct Chooser<'a> {
     pub ir: &'a mut Ir,
     pub target: &'a Target,
@@ -249,9 +252,11 @@ impl Chooser<'_> {
         let by_lines = !self.target.unrolls
             || 4.0 * self.survey.runs(Some(lanes)) > self.target.l2_bytes as f64
             || ir[ir.extent(lanes)].min != ir[ir.extent(lanes)].max;
+        // A target with routines has registers of twice its width, for which the JIT pairs vectors.
+        let pairs = self.target.routines && weight <= PAIRED_WEIGHT;
         let fits = |&vectors: &u32| {
             (vectors * rows) as usize * registers <= self.target.registers as usize / 2
-                && f64::from(vectors * rows) * weight <= 64.0
+                && (f64::from(vectors * rows) * weight <= 64.0 || pairs && vectors == 2)
                 && self.survey.extent(lanes) >= f64::from(2 * vectors * width)
                 && (!accumulators.is_empty() || by_lines && (vectors * width * 4) as usize <= LINE)
         };

@@ -78,8 +78,11 @@ fn candidate(ir: &mut Ir, machine: &Machine, sink: Id, totals: &[Op]) -> Option<
             (results <= machine.few_columns).then_some(())?;
             fewest = match shape_of(ir, reduce, range, &own) {
                 Shape::Columns => machine.chunk_rows,
-                // Its outputs make too few cache tiles, and each chunk adds a set of them.
-                Shape::Contraction if trips(ir, range) >= (4 * DEEP * machine.chunk_rows) as f64 => {
+                // Its outputs make too few cache tiles, and each chunk adds a set of them. One with loops inside it has
+                // no such tiles.
+                Shape::Contraction
+                    if nested.len() == 1 && trips(ir, range) >= (4 * DEEP * machine.chunk_rows) as f64 =>
+                {
                     DEEP * machine.chunk_rows
                 }
                 _ => return None,

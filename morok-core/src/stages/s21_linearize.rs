@@ -35,11 +35,24 @@ fn run(ir: &mut Ir, kernel: &mut Kernel, target: &Target) {
         .map(|definition| definition.2)
         .chain(Scopes::new(ir, &rest).arrange(ir, &rest))
         .collect();
-    if target.gpu.is_some() {
-        let is_boundary = |&id: &Id| matches!(ir[id].op, Op::Range { .. } | Op::End | Op::Exit | Op::Barrier);
-        kernel.order =
-            kernel.order.split_inclusive(is_boundary).flat_map(|stretch| batch_loads(ir, stretch)).collect();
+    let is_boundary = |&id: &Id| matches!(ir[id].op, Op::Range { .. } | Op::End | Op::Exit | Op::Barrier);
+    let arrange = if target.gpu.is_some() { batch_loads } else { bypass_last };
+    kernel.order =
+        kernel.order.split_inclusive(is_boundary).flat_map(|stretch| arrange(ir, stretch)).collect();
+}
+
+/// Some nodes with no loop among them, with the stores that may bypass the caches after the last load. A load would
+/// wait for such a store at the same offset in another page. Nothing in the kernel reads what they write.
+fn bypass_last(ir: &Ir, stretch: &[Id]) -> Vec<Id> {
+    let bypasses = |id: &Id| ir[*id].op == Op::Store && ir[*id].src.len() > 2;
+    let Some(first) = stretch.iter().position(bypasses) else { return stretch.to_vec() };
+    let end = stretch.iter().rposition(|&id| ir[id].op == Op::Load).map_or(first, |last| first.max(last + 1));
+    let is_effect = |id: &Id| matches!(ir[*id].op, Op::Store | Op::Group | Op::After);
+    let (effects, values): (Vec<Id>, Vec<Id>) = stretch[first..end].iter().partition(|id| is_effect(id));
+    if !effects.iter().all(|id| bypasses(id) || ir[*id].op == Op::Group) {
+        return stretch.to_vec();
     }
+    [&stretch[..first], &values, &effects, &stretch[end..]].concat()
 }
 
 /// The bytes that a thread may have on their way at once. Each load has at least a register.

@@ -76,6 +76,12 @@ fn prefix(ir: &mut Ir, id: Id) -> Option<Id> {
         return None;
     }
     let count = ir.clamp(other, 0, ir.extent(range));
-    let count = ir.cast(count, ir[id].dtype);
-    Some(ir.mul(count, term))
+    let factor = ir.cast(count, ir[id].dtype);
+    let total = ir.mul(factor, term);
+    if !ir[id].dtype.is_float() {
+        return Some(total);
+    }
+    // A sum of no terms is zero even if `v` is not finite.
+    let (any, zero) = (ir.lt(0, count), ir.zero(ir[id].dtype));
+    Some(ir.select(any, total, zero))
 }

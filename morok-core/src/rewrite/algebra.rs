@@ -153,16 +153,13 @@ fn multiples_leave(ir: &mut Ir, id: Id) -> Option<Id> {
     }
     (k.constant, y.constant) = (y.constant.div_euclid(c), y.constant.rem_euclid(c));
     let (k, y) = (k.node(ir), y.node(ir));
-    if y == x || !(ir.is_zero(y) || ir[y].min >= 0 && ir[x].min >= 0 && y_fits(ir, x, y)) {
+    // If `k` can be negative, `y` can exceed the dividend, and wrap where that does not.
+    let cannot_wrap = ir[k].min >= 0 || ir.fits(y, Elem::I64);
+    if y == x || !(ir.is_zero(y) || ir[y].min >= 0 && ir[x].min >= 0 && cannot_wrap) {
         return None;
     }
     let rest = ir.with_source(id, 0, y);
     Some(if is_div { ir.add(k, rest) } else { rest })
-}
-
-/// Whether a part `y` of a non-negative `x` can be computed without wrapping wherever `x` can.
-fn y_fits(ir: &Ir, x: Id, y: Id) -> bool {
-    ir.fits(y, Elem::I64) || ir[y].max <= ir[x].max
 }
 
 /// `(g*x + y)/(g*c) → x/c` and `(g*x + y)%(g*c) → g*(x%c) + y`, for `x >= 0` and `0 <= y < g`.
@@ -191,22 +188,13 @@ fn gcd(a: i64, b: i64) -> i64 {
     if b == 0 { a } else { gcd(b, a % b) }
 }
 
-/// `(q*n + r)/n → q` and `(q*n + r)%n → r`, for `q >= 0` and a range `r` whose extent is the variable `n`.
+/// `(q*n + r)/n → q` and `(q*n + r)%n → r`, for `q >= 0` and a range `r` whose extent is `n`.
 fn row_and_column(ir: &mut Ir, id: Id) -> Option<Id> {
     let (x, n) = operands(ir, id)?;
-    let poly = Poly::of(ir, x).filter(|poly| poly.constant == 0)?;
-    let &(r, _) =
-        poly.terms.iter().find(|&&(r, scale)| scale == 1 && ir.axis(r).is_some() && ir.extent(r) == n)?;
-    let mut q = Poly::default();
-    for &(product, coefficient) in poly.terms.iter().filter(|term| term.0 != r) {
-        let mut atoms = Poly::atoms(ir, product);
-        atoms.remove(atoms.iter().position(|&atom| atom == n)?);
-        match Poly::monomial(ir, atoms) {
-            Some(rest) => q.add_term(rest, coefficient)?,
-            None => q.constant = coefficient,
-        }
-    }
-    let q = q.node(ir);
+    let mut poly = Poly::of(ir, x).filter(|poly| poly.constant == 0)?;
+    let is_column = |&(r, scale): &(Id, i64)| scale == 1 && ir.axis(r).is_some() && ir.extent(r) == n;
+    let (r, _) = poly.terms.remove(poly.terms.iter().position(is_column)?);
+    let q = if poly.terms.is_empty() { ir.int(0) } else { poly.exact_quotient(ir, n)? };
     (ir[q].min >= 0).then(|| if ir[id].op == Op::Alu(Alu::Div) { q } else { r })
 }
 

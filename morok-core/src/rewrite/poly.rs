@@ -130,7 +130,7 @@ impl Poly {
     }
 
     /// The factors of a product of atoms.
-    pub fn atoms(ir: &Ir, mut product: Id) -> Vec<Id> {
+    pub(super) fn atoms(ir: &Ir, mut product: Id) -> Vec<Id> {
         let mut atoms = Vec::new();
         while let Some((rest, last)) = ir.as_binary(product, Alu::Mul) {
             atoms.push(last);
@@ -141,13 +141,13 @@ impl Poly {
     }
 
     /// The product of atoms, if there are any.
-    pub fn monomial(ir: &mut Ir, mut atoms: Vec<Id>) -> Option<Id> {
+    fn monomial(ir: &mut Ir, mut atoms: Vec<Id>) -> Option<Id> {
         atoms.sort_unstable();
         atoms.into_iter().reduce(|product, atom| ir.mul(product, atom))
     }
 
     /// The terms that `take` accepts, each divided by `divisor`, and the others with the constant.
-    pub fn split(&self, divisor: i64, take: impl Fn(i64) -> bool) -> (Self, Self) {
+    pub(super) fn split(&self, divisor: i64, take: impl Fn(i64) -> bool) -> (Self, Self) {
         let (taken, rest): (Vec<_>, Vec<_>) = self.terms.iter().partition(|term| take(term.1));
         let terms = taken
             .into_iter()

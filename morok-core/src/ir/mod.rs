@@ -19,7 +19,8 @@ pub mod verify;
 mod walk;
 
 pub use arena::{Firing, Id, Ir, List, Node};
-pub use map::{IdMap, IntMap};
+pub use map::IdMap;
+pub(crate) use map::IntMap;
 pub use op::{Axis, AxisKind, DType, Kind, Move, Op, OpSet};
 pub use routine::Routine;
-pub use scopes::{Bodies, Scopes};
+pub(crate) use scopes::{Bodies, Scopes};

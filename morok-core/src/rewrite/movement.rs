@@ -11,6 +11,8 @@ pub fn flattened(ir: &mut Ir, root: Id) -> Id {
     rewrite(ir, root, &[RULES], Direction::BottomUp)
 }
 
+/// A read of a broadcast loses a subscript, and so may leave a loop that is empty. It needs no gate for that, since each
+/// other subscript is within its axis wherever its own ranges run.
 fn index_through_movement(ir: &mut Ir, id: Id) -> Option<Id> {
     let [view, ref indices @ .., gate] = ir[id].src[..] else { return None };
     let Op::Move(movement) = ir[view].op else { return None };

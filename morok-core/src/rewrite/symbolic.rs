@@ -36,10 +36,10 @@ const RULES: &[Rule] = &[
 ];
 
 /// The rules of the symbolic stages.
-pub const SYMBOLIC: &[&[Rule]] = &[RULES, algebra::RULES, loops::RULES];
+const SYMBOLIC: &[&[Rule]] = &[RULES, algebra::RULES, loops::RULES];
 
 impl Ir {
-    /// The normal form of a node under [`SYMBOLIC`]. The arena remembers the answers, so a call costs time
+    /// The normal form of a node under the symbolic rules. The arena remembers the answers, so a call costs time
     /// only for the nodes that are new.
     pub fn simplify(&mut self, id: Id) -> Id {
         let mut memo = self.simplified.take().unwrap_or_default();

@@ -56,10 +56,10 @@ pub const STAGES: [Stage; 22] = [
 ];
 
 /// The number of stages that run once for all targets.
-pub const SHARED_STAGES: usize = 5;
+pub(crate) const SHARED_STAGES: usize = 5;
 
 /// The number of stages after which the loops have their final shape.
-pub const LOOP_STAGES: usize = 8;
+pub(crate) const LOOP_STAGES: usize = 8;
 
 /// One step of the pipeline.
 #[derive(Clone, Copy, Debug)]

@@ -42,7 +42,7 @@ fn constant_lanes(ir: &mut Ir, id: Id) -> Option<Id> {
         .values(list)
         .to_vec()
         .into_iter()
-        .map(|value| ir.constant(Scalar::int(dtype.elem(), value.into())))
+        .map(|value| ir.filled(dtype.with_lanes(1), Scalar::int(dtype.elem(), value.into())))
         .collect();
     Some(ir.node(Op::Vectorize, dtype, &lanes))
 }

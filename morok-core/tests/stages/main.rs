@@ -1,8 +1,12 @@
-//! Tests of the compiler's insides: each stage on IR files, the rules on numbers, and the verifier on faults.
+//! Tests of the stages: on IR files, on whole programs, and the verifier on faults.
 
 #![cfg(feature = "syntax")]
 
 mod files;
 mod pipeline;
-mod rules;
+mod programs;
+mod rule_names;
+#[path = "../gpu/support.rs"]
+#[expect(dead_code, reason = "the tests of the GPU's mappings use the rest")]
+mod support;
 mod verifier;

@@ -9,7 +9,7 @@ pub mod gpu;
 pub mod graph;
 pub mod interp;
 pub mod ir;
-pub mod math;
+mod math;
 pub mod optimise;
 mod program;
 pub mod render;

@@ -20,6 +20,8 @@ pub enum Known {
     Exactly(i64),
     /// It may have any value. The cost models take it to be this one.
     About(i64),
+    /// It is a size no greater than this. The cost models take it to be about half as much.
+    AtMost(i64),
     /// It is a size that is a multiple of `of`. The cost models take it to be `about`.
     Multiple {
         /// A positive factor.

@@ -102,6 +102,7 @@ impl Options {
     /// What the cost models take a variable to be.
     pub fn typical_size(&self, var: usize) -> f64 {
         match self.known.get(var) {
+            Some(&Known::AtMost(most)) => (most as f64 / 2.0).ceil(),
             Some(&(Known::Exactly(value) | Known::About(value) | Known::Multiple { about: value, .. })) => {
                 value as f64
             }

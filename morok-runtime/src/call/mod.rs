@@ -150,9 +150,12 @@ impl Kernel {
     #[inline]
     pub(crate) fn signature(&self) -> &Signature {
         self.signature.get_or_init(|| {
-            Signature::new(
-                Function::from_text(self.graph).expect("the macro embeds a graph that can be read"),
-            )
+            let function =
+                Function::from_text(self.graph).expect("the macro embeds a graph that can be read");
+            let signature = Signature::new(function);
+            // Kept now, so that reporting a lack of memory takes none.
+            signature.lasting_name();
+            signature
         })
     }
 

@@ -1,5 +1,7 @@
 //! The checks on entry, from tables that are built once for each function.
 
+use std::sync::OnceLock;
+
 use morok_core::graph::{Function, MAX_RANK, MAX_SIZE, ParamKind, Requirement, Size, Test, VarKind};
 use morok_core::scalar::Elem;
 
@@ -16,6 +18,7 @@ pub(crate) struct Signature {
     pub(crate) slots: Vec<Slot>,
     /// The variables that the host holds as a `usize`, other than declared sizes.
     naturals: Vec<usize>,
+    lasting_name: OnceLock<&'static str>,
 }
 
 /// What the function expects of one buffer.
@@ -120,7 +123,7 @@ impl Signature {
         let is_natural =
             |&var: &usize| matches!(function.vars[var].kind, VarKind::Usize | VarKind::ConstSize);
         let naturals = (0..function.vars.len()).filter(is_natural).collect();
-        Self { function, slots, naturals }
+        Self { function, slots, naturals, lasting_name: OnceLock::new() }
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -129,7 +132,7 @@ impl Signature {
 
     /// The name, for an error.
     pub(crate) fn lasting_name(&self) -> &'static str {
-        lasting(self.name())
+        self.lasting_name.get_or_init(|| lasting(self.name()))
     }
 
     /// The error of a call that stopped.

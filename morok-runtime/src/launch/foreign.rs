@@ -2,10 +2,10 @@
 
 use morok_core::Program;
 use morok_core::ir::IdMap;
-use smallvec::{SmallVec, smallvec};
 
 use super::formulas::Formulas;
 use super::{Call, Frame, Launch, Run, Stop, count};
+use crate::memory::{OutOfMemory, Room};
 
 /// One task of a launch. It returns 0, or 1 more than an index into its function's faults.
 pub type ForeignTask = unsafe extern "C" fn(frame: *const Frame, task: i64, scratch: *mut u8) -> u32;
@@ -64,22 +64,31 @@ impl Launches {
     /// # Safety
     /// The kernels must be the program's, and the buffers and variables must suit it.
     pub(crate) unsafe fn run(&self, buffers: &[*mut u8], vars: &[u64]) -> Option<Stop> {
-        let mut values = SmallVec::new();
-        self.formulas.evaluate(vars, &mut values);
-        let mut temporaries = SmallVec::<[usize; 16]>::new();
-        for (width, shape) in &self.temporaries {
-            temporaries
-                .push(shape.iter().fold(*width, |bytes, &axis| bytes.saturating_mul(count(values[axis]))));
-        }
-        let mut launches = SmallVec::<[Launch<ForeignTask>; 16]>::new();
-        for &Planned { kernel, undo, tasks, scratch, parallel } in &self.launches {
-            let parallel = parallel.is_some_and(|parallel| values[parallel] != 0);
-            launches.push(Launch { kernel, undo, tasks: values[tasks], scratch: values[scratch], parallel });
-        }
-        let mut table: SmallVec<[*mut u8; 16]> = smallvec![std::ptr::null_mut(); temporaries.len()];
+        // SAFETY: passed on to the caller.
+        unsafe { self.try_run(buffers, vars) }.unwrap_or_else(|shortage| Some(Stop::OutOfMemory(shortage)))
+    }
+
+    /// # Safety
+    /// As for [`Self::run`].
+    #[inline]
+    unsafe fn try_run(&self, buffers: &[*mut u8], vars: &[u64]) -> Result<Option<Stop>, OutOfMemory> {
+        let mut values = Room::new();
+        let values = self.formulas.evaluate(vars, &mut values)?;
+        let mut temporaries = Room::<_, 16>::new();
+        let temporaries = temporaries.map(&self.temporaries, |(width, shape)| {
+            shape.iter().fold(*width, |bytes, &axis| bytes.saturating_mul(count(values[axis])))
+        })?;
+        let mut launches = Room::<_, 16>::new();
+        let launches =
+            launches.map(&self.launches, |&Planned { kernel, undo, tasks, scratch, parallel }| {
+                let parallel = parallel.is_some_and(|parallel| values[parallel] != 0);
+                Launch { kernel, undo, tasks: values[tasks], scratch: values[scratch], parallel }
+            })?;
+        let mut table = Room::<_, 16>::new();
+        let table = table.map(temporaries, |_| std::ptr::null_mut())?;
         let mut call = Call { frame: Frame::new(buffers, vars), stop: None };
         // SAFETY: passed on to the caller.
-        unsafe { call.run_with(&temporaries, &mut table, &launches) };
-        call.stop
+        unsafe { call.run_with(temporaries, table, launches) };
+        Ok(call.stop)
     }
 }

@@ -5,7 +5,8 @@
 use morok_core::ir::evaluate::size;
 use morok_core::ir::{Id, IdMap, Ir, Op, OpSet};
 use morok_core::scalar::{Alu, Elem, Scalar};
-use smallvec::SmallVec;
+
+use crate::memory::{OutOfMemory, Room};
 
 #[derive(Default)]
 pub(super) struct Formulas {
@@ -63,11 +64,14 @@ impl Formulas {
         numbers.get(root).expect("the root has a value")
     }
 
-    /// Fills an empty list with every value, for these variables.
+    /// Every value, for these variables.
     #[inline]
-    pub(super) fn evaluate(&self, vars: &[u64], values: &mut SmallVec<[i64; 256]>) {
-        values.extend_from_slice(&self.initial);
-        let values = &mut **values;
+    pub(super) fn evaluate<'a>(
+        &self,
+        vars: &[u64],
+        room: &'a mut Room<i64, 256>,
+    ) -> Result<&'a [i64], OutOfMemory> {
+        let values = room.copy(&self.initial)?;
         for &Step { operation, result, operands: [a, b, c] } in &self.steps {
             let (a, b, c) = (values[a], values[b], values[c]);
             values[result] = match operation {
@@ -84,6 +88,7 @@ impl Formulas {
                 Operation::Cast { from, to } => Scalar::from_bits(from, a as u64).cast(to).bits as i64,
             };
         }
+        Ok(values)
     }
 }
 

@@ -39,6 +39,7 @@ impl Run for Task {
 }
 
 /// One loop nest, cut into independent tasks.
+#[derive(Clone, Copy)]
 pub struct Launch<K = Task> {
     /// Runs one task.
     pub kernel: K,
@@ -286,7 +287,7 @@ unsafe fn in_order(frame: &Frame, launches: &[Launch<impl Run>], scratch: *mut u
 #[inline(always)]
 unsafe fn undo(frame: &Frame, launches: &[Launch<impl Run>]) {
     for launch in launches.iter().rev() {
-        if let Some(undo) = launch.undo {
+        if let (Some(undo), 1..) = (launch.undo, launch.tasks) {
             // SAFETY: the caller vouches for the kernel and the frame. An undo uses no scratch.
             unsafe { undo.run(frame, 0, std::ptr::null_mut()) };
         }

@@ -31,13 +31,13 @@ impl Block {
         layout: Layout::new::<()>(),
     };
 
-    /// A block with room for `bytes`, or `None` if the allocator has none.
+    /// A block with room for `bytes` wherever the allocator puts it, or `None` if that has no memory.
     #[inline]
     pub(super) fn new(bytes: usize, align: usize, fill: Fill) -> Option<Self> {
         if bytes == 0 {
             return Some(Self::EMPTY);
         }
-        let layout = Layout::from_size_align(bytes.checked_add(ALIGN)?, align).ok()?;
+        let layout = Layout::from_size_align(bytes.checked_add(ALIGN - align)?, align).ok()?;
         // SAFETY: the layout's size is not zero.
         let base = NonNull::new(unsafe {
             match fill {

@@ -1,10 +1,14 @@
 //! Memory for tensors and scratch: aligned for vectors, recycled when large, and never a reason to abort.
 
 mod block;
+#[cfg(feature = "jit")]
+mod list;
 mod pool;
 mod scratch;
 
 pub(crate) use block::Block;
+#[cfg(feature = "jit")]
+pub(crate) use list::Room;
 pub(crate) use scratch::{Scratch, Stack, with_scratch};
 
 use crate::Error;

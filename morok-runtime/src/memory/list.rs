@@ -1,0 +1,47 @@
+//! Room for the lists that describe a call, which neither allocates when warm nor aborts.
+
+use std::mem::MaybeUninit;
+use std::slice;
+
+use super::{ALIGN, OutOfMemory, Scratch};
+
+/// Room for one list of plain values: on the stack for up to `N`, and else in scratch.
+pub(crate) struct Room<T, const N: usize> {
+    stack: [MaybeUninit<T>; N],
+    scratch: Option<Scratch>,
+}
+
+impl<T: Copy, const N: usize> Room<T, N> {
+    #[inline(always)]
+    pub(crate) fn new() -> Self {
+        Self { stack: [const { MaybeUninit::uninit() }; N], scratch: None }
+    }
+
+    /// A copy of these values.
+    #[inline]
+    pub(crate) fn copy(&mut self, values: &[T]) -> Result<&mut [T], OutOfMemory> {
+        Ok(self.reserve(values.len())?.write_copy_of_slice(values))
+    }
+
+    /// A value for each of these sources.
+    #[inline]
+    pub(crate) fn map<S>(&mut self, sources: &[S], value: impl Fn(&S) -> T) -> Result<&mut [T], OutOfMemory> {
+        let places = self.reserve(sources.len())?;
+        for (place, source) in places.iter_mut().zip(sources) {
+            place.write(value(source));
+        }
+        // SAFETY: there is a source for each place.
+        Ok(unsafe { places.assume_init_mut() })
+    }
+
+    #[inline]
+    fn reserve(&mut self, len: usize) -> Result<&mut [MaybeUninit<T>], OutOfMemory> {
+        const { assert!(align_of::<T>() <= ALIGN) };
+        if len <= N {
+            return Ok(&mut self.stack[..len]);
+        }
+        let scratch = self.scratch.insert(Scratch::new(len.saturating_mul(size_of::<T>()))?);
+        // SAFETY: the scratch is aligned, has room for this many values, and is borrowed with `self`.
+        Ok(unsafe { slice::from_raw_parts_mut(scratch.start().cast(), len) })
+    }
+}

@@ -4,6 +4,8 @@
 //! the pool therefore waits while the pool works, and enters it once for all of its launches.
 
 use std::ops::Range;
+use std::panic::catch_unwind;
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicI64, Ordering};
 
 use super::{Frame, Launch, Run, least, undo};
@@ -11,11 +13,14 @@ use super::{Frame, Launch, Run, least, undo};
 /// The threads that these launches can use. Small work does not start rayon's global pool.
 #[inline]
 pub(super) fn available(launches: &[Launch<impl Run>]) -> usize {
-    if launches.iter().any(|launch| launch.workers(usize::MAX) > 1) {
-        rayon::current_num_threads()
-    } else {
-        1
-    }
+    if launches.iter().any(|launch| launch.workers(usize::MAX) > 1) { pool_size() } else { 1 }
+}
+
+/// The size of the current pool, or 1 if the system will not start its threads.
+fn pool_size() -> usize {
+    // rayon panics then, and has no way to ask that leaves the pool's defaults alone.
+    static GLOBAL: LazyLock<usize> = LazyLock::new(|| catch_unwind(rayon::current_num_threads).unwrap_or(1));
+    if rayon::current_thread_index().is_some() { rayon::current_num_threads() } else { *GLOBAL }
 }
 
 /// The start of the workers' scratch.

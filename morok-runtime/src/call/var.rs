@@ -4,6 +4,7 @@ use half::{bf16, f16};
 use morok_core::scalar::{Elem, Scalar};
 
 use crate::Element;
+use sealed::Sealed;
 
 /// A value that has the variable's type.
 #[inline(always)]
@@ -31,20 +32,27 @@ pub fn cast<T: Element>(value: impl Number) -> u64 {
 
 /// The type of a constant that is used as an integer.
 #[diagnostic::on_unimplemented(message = "this constant is used as an integer, but is a `{Self}`")]
-pub trait Integer {
+pub trait Integer: Sealed {
     /// The nearest `i64`.
     fn saturate(self) -> i64;
 }
 
 /// The type of a constant under `as`.
 #[diagnostic::on_unimplemented(message = "`as` needs a number or a `bool`, but this constant is a `{Self}`")]
-pub trait Number {
+pub trait Number: Sealed {
     /// The variable for `self as elem`.
     fn cast(self, elem: Elem) -> u64;
 }
 
+/// Generated code trusts a variable to hold a value of its type.
+mod sealed {
+    pub trait Sealed {}
+}
+
 macro_rules! integers {
     ($($type:ty),*) => {$(
+        impl Sealed for $type {}
+
         impl Integer for $type {
             #[inline(always)]
             fn saturate(self) -> i64 {
@@ -67,6 +75,8 @@ macro_rules! integers {
 
 integers!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
 
+impl Sealed for f64 {}
+
 impl Number for f64 {
     #[inline(always)]
     fn cast(self, elem: Elem) -> u64 {
@@ -81,6 +91,8 @@ impl Number for f64 {
 /// Implements [`Number`] through a type that holds every value.
 macro_rules! widened {
     ($($type:ty => $wide:ty),*) => {$(
+        impl Sealed for $type {}
+
         impl Number for $type {
             #[inline(always)]
             fn cast(self, elem: Elem) -> u64 {

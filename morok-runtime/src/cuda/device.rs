@@ -95,7 +95,8 @@ impl Device {
     }
 
     /// The device that queues its work in a stream of the caller's. The same stream gives the same device,
-    /// with the kernels that it has compiled. For the per-thread stream it uses the default one, which CUDA orders with that of every thread.
+    /// with the kernels that it has compiled. For the per-thread stream it uses the default one, which CUDA
+    /// orders with that of every thread.
     ///
     /// # Errors
     /// If the driver fails, or the GPU is too old.

@@ -24,7 +24,7 @@ impl<T: Element> Strided<T> {
     /// If the rank is above 8, or there are more than `isize::MAX` elements.
     #[inline]
     pub(super) fn operand<'a>(self) -> Operand<'a> {
-        Operand::foreign(self.first, or_panic(self.layout))
+        Operand::foreign(self.aligned().as_ptr(), or_panic(self.layout))
     }
 
     /// # Safety

@@ -40,6 +40,8 @@ pub(crate) unsafe fn unpack(width: usize, layout: &Layout, from: *const u8, to: 
     unsafe { copy(width, (from, &Layout::row_major(layout.shape)), (to, layout)) }
 }
 
+/// # Safety
+/// As for [`pack`]; the layouts must have one shape.
 unsafe fn copy(width: usize, (from, source): (*const u8, &Layout), (to, target): (*mut u8, &Layout)) {
     if source.shape.count() == 0 {
         return;
@@ -84,6 +86,9 @@ fn order_loops(source: &Layout, target: &Layout) -> ([Loop; MAX_RANK], usize) {
 }
 
 /// Runs two or more loops.
+///
+/// # Safety
+/// Here and below, the places that the loops visit must be valid, and those read apart from those written.
 unsafe fn nest<T: Copy>(loops: &[Loop], from: *const T, to: *mut T) {
     // SAFETY: every pointer is that of an element which the loops visit.
     unsafe {

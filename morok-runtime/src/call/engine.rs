@@ -33,8 +33,9 @@ pub(super) struct Engine {
     target: Target,
     /// What runs the calls that the JIT does not.
     runner: Runner,
+    /// A JIT that cannot run fails its calls, but not the companion `source`.
     #[cfg(feature = "jit")]
-    jit: Option<(Route, Jit)>,
+    jit: Option<(Route, Result<Jit, Failure>)>,
     program: OnceLock<Result<Program, Error>>,
 }
 
@@ -82,35 +83,33 @@ impl Engine {
             target,
             runner,
             #[cfg(feature = "jit")]
-            jit: Self::jit(signature, code, runner, settings)?,
+            jit: Self::jit(signature, code, runner, settings),
             program: OnceLock::new(),
         })
     }
 
-    /// The JIT and the calls that it gets, unless there are none or it cannot run.
+    /// The JIT and the calls that it gets, unless there are none, or it cannot run and other code can.
     #[cfg(feature = "jit")]
     fn jit(
         signature: &Signature,
         code: Code,
         runner: Runner,
         settings: &'static Settings,
-    ) -> Result<Option<(Route, Jit)>, Error> {
+    ) -> Option<(Route, Result<Jit, Failure>)> {
         let route = match (runner, code, settings.backend) {
             (Runner::Absent, ..) => Some(Route::Every),
             (_, Code::Entries { is_optimised, .. }, None) => Route::new(&signature.function, is_optimised),
             _ => None,
-        };
-        let Some(route) = route else { return Ok(None) };
-        match (Host::get(settings), runner) {
-            (Ok(host), _) => Ok(Some((route, Jit::new(host, &signature.function)))),
-            (Err(failure), Runner::Absent) => Err(failure.error(signature.name())),
-            (Err(_), _) => Ok(None),
-        }
+        }?;
+        let jit = Host::get(settings).map(|host| Jit::new(host, &signature.function));
+        (jit.is_ok() || matches!(runner, Runner::Absent)).then_some((route, jit))
     }
 
     #[cfg(feature = "jit")]
     pub(super) fn assume_nothing(&mut self) {
-        self.jit.iter_mut().for_each(|(_, jit)| jit.variants.most = 0);
+        if let Some((_, Ok(jit))) = &mut self.jit {
+            jit.variants.most = 0;
+        }
     }
 
     /// Whether the JIT gets every call, and so prints the traces itself.
@@ -132,7 +131,7 @@ impl Engine {
         work: impl FnOnce(&Jit) -> Result<Result<T, Error>, Failure>,
     ) -> Option<Result<T, Error>> {
         let (_, jit) = self.jit.as_ref().filter(|(route, _)| route.takes(operands, vars))?;
-        match (work(jit), self.runner) {
+        match (jit.as_ref().map_err(Failure::clone).and_then(work), self.runner) {
             (Ok(result), _) => Some(result),
             (Err(failure), Runner::Absent) => Some(Err(failure.error(signature.name()))),
             (Err(_), _) => None,

@@ -45,6 +45,17 @@ impl Value {
         Self::var(length as u64)
     }
 
+    /// The sum of the terms of a size. As in `Size::evaluate`, those of each sign are added apart.
+    #[inline(always)]
+    pub fn sum<const N: usize>(terms: [Self; N]) -> Self {
+        let (mut below, mut above) = (Self::of(0), Self::of(0));
+        for term in terms {
+            let total = if term.is_natural() { &mut above } else { &mut below };
+            *total = total.plus(term);
+        }
+        below.plus(above)
+    }
+
     operations!(plus: checked_add, times: checked_mul, over: checked_div, modulo: checked_rem);
     comparisons!(equals: ==, is_below: <, is_at_most: <=);
 

@@ -9,6 +9,7 @@ mod environment;
 mod errors;
 mod hygiene;
 mod kernels;
+mod names;
 mod plain;
 mod strides;
 mod tensors;

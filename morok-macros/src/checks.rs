@@ -69,7 +69,7 @@ impl Checks<'_> {
             let atoms = atoms.iter().map(|atom| self.atom(atom));
             quote!(#value::of(#coefficient) #(.times(#atoms))*)
         });
-        quote!(#value::of(0) #(.plus(#terms))*)
+        quote!(#value::sum([#(#terms),*]))
     }
 
     fn atom(&self, atom: &Atom) -> TokenStream {

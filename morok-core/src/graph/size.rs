@@ -114,8 +114,11 @@ impl Size {
     }
 
     /// The value for these variables, or `None` on overflow or division by zero.
+    ///
+    /// The terms of each sign are added apart, so that a value means that they overflow in no order. Compiled code
+    /// has an order of its own, and the sums that size its memory saturate.
     pub fn evaluate(&self, vars: &[u64]) -> Option<i64> {
-        let mut total = 0i64;
+        let (mut below, mut above) = (0i64, 0i64);
         for (atoms, coefficient) in &self.terms {
             let mut product = *coefficient;
             for atom in atoms {
@@ -125,9 +128,10 @@ impl Size {
                     Atom::Rem(a, b) => a.evaluate(vars)?.checked_rem(b.evaluate(vars)?)?,
                 })?;
             }
-            total = total.checked_add(product)?;
+            let total = if product < 0 { &mut below } else { &mut above };
+            *total = total.checked_add(product)?;
         }
-        Some(total)
+        Some(below + above)
     }
 
     fn is_multiple_of(&self, divisor: i64) -> bool {

@@ -1,6 +1,6 @@
 //! Computes the nodes. Its recursion follows the nesting of loops, not the depth of the graph.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::check::Checker;
@@ -51,7 +51,7 @@ struct Machine<'a> {
     /// The indices whose loops are running.
     running: Vec<NodeId>,
     /// What [`Machine::refresh`] computes, by its arguments.
-    scopes: HashMap<(NodeId, NodeId, usize), Rc<[NodeId]>>,
+    scopes: BTreeMap<(NodeId, NodeId, usize), Rc<[NodeId]>>,
     faults: BTreeSet<usize>,
 }
 
@@ -97,7 +97,7 @@ pub(super) fn run(function: &Function, arguments: &[Array], vars: Vec<u64>) -> C
         values: vec![Vec::new(); count],
         wrapped: vec![false; count],
         running: Vec::new(),
-        scopes: HashMap::new(),
+        scopes: BTreeMap::new(),
         faults: BTreeSet::new(),
     };
     live.iter().filter(|&&id| graph.free(id).is_empty()).try_for_each(|&id| machine.update(id))?;
@@ -165,7 +165,10 @@ impl Machine<'_> {
     }
 
     fn set(&mut self, id: NodeId, cell: Cell) {
-        self.values[id.0 as usize] = vec![cell];
+        match &mut self.values[id.0 as usize][..] {
+            [old] => *old = cell,
+            _ => self.values[id.0 as usize] = vec![cell],
+        }
     }
 
     /// Computes a node from the present values of its sources.
@@ -188,11 +191,12 @@ impl Machine<'_> {
             Op::Param(param) => self.arguments[*param].data.iter().copied().map(Cell::new).collect(),
             // The node that binds these sets them.
             Op::Index(_) | Op::Carry(_) => return Ok(()),
-            Op::Alu(alu) => {
-                self.wrapped[id.0 as usize] =
-                    elem == Elem::I64 && self.shape(id).is_empty() && self.wraps(*alu, sources);
-                (0..len).map(|position| self.apply(*alu, sources, position)).collect()
+            Op::Alu(alu) if self.shape(id).is_empty() => {
+                self.wrapped[id.0 as usize] = elem == Elem::I64 && self.wraps(*alu, sources);
+                self.set(id, self.apply(*alu, sources, 0));
+                return Ok(());
             }
+            Op::Alu(alu) => (0..len).map(|position| self.apply(*alu, sources, position)).collect(),
             Op::Cast => each(&|value| value.cast(elem)),
             Op::Bitcast => each(&|value| value.bitcast(elem)),
             Op::Contiguous => each(&|value| value),
@@ -213,11 +217,9 @@ impl Machine<'_> {
                 if *exact && position.is_some() && subscripts.iter().any(|id| self.wrapped[id.0 as usize]) {
                     return Err(format!("a subscript of %{}, which is marked exact, wraps", id.0));
                 }
-                vec![
-                    position
-                        .map_or(Cell::zero(elem), |position| self.cells(tensor)[position])
-                        .needing(faulty),
-                ]
+                let cell = position.map_or(Cell::zero(elem), |position| self.cells(tensor)[position]);
+                self.set(id, cell.needing(faulty));
+                return Ok(());
             }
             Op::Tensor => self.terms(id)?.0,
             Op::Reduce(reducer) => {
@@ -266,7 +268,9 @@ impl Machine<'_> {
     }
 
     fn apply(&self, alu: Alu, operands: &[NodeId], position: usize) -> Cell {
-        let cells: Vec<Cell> = operands.iter().map(|&operand| self.cell(operand, position)).collect();
+        // The last operand stands in for any that the operation lacks.
+        let cell = |number: usize| self.cell(operands[number.min(operands.len() - 1)], position);
+        let cells = [cell(0), cell(1), cell(2)];
         // An operand that settles the result makes the others unneeded.
         let settles = |cell: &Cell| cell.value == Scalar::bool(alu == Alu::Or) && !cell.faulty;
         let faulty = match alu {
@@ -274,7 +278,7 @@ impl Machine<'_> {
             Alu::And | Alu::Or if cells.iter().any(settles) => false,
             _ => cells.iter().any(|cell| cell.faulty),
         };
-        Cell { value: alu.apply(&cells.iter().map(|cell| cell.value).collect::<Vec<_>>()), faulty }
+        Cell { value: alu.apply(&[cells[0].value, cells[1].value, cells[2].value]), faulty }
     }
 
     fn wraps(&self, alu: Alu, operands: &[NodeId]) -> bool {

@@ -34,6 +34,8 @@ pub(super) struct Facts {
     pub is_product: bool,
     /// The first write after it that overwrites something it depends on.
     pub expires: Option<NodeId>,
+    /// For an [`Op::Param`] or an [`Op::Write`], the parameter that it is a value of.
+    pub param: usize,
 }
 
 pub(super) fn gather(function: &Function) -> Vec<Facts> {
@@ -62,7 +64,11 @@ fn of(function: &Function, facts: &[Facts], id: NodeId, node: &Node) -> Facts {
     let graph = &function.graph;
     let mut own = facts[id.0 as usize].clone();
     if let Op::Param(_) | Op::Write = node.op {
-        let inputs = 1 << (parameter_of(graph, id) % 64);
+        own.param = match node.op {
+            Op::Param(param) => param,
+            _ => facts[version_under(graph, node.sources[0]).0 as usize].param,
+        };
+        let inputs = 1 << (own.param % 64);
         return Facts { cost: 1.0, inputs, largest_input: elements(function, id), is_costly: true, ..own };
     }
     let mut formula = Some(1);
@@ -175,16 +181,6 @@ pub(super) fn version_under(graph: &Graph, mut place: NodeId) -> NodeId {
         place = graph[place].sources[0];
     }
     place
-}
-
-/// The parameter that an [`Op::Param`] or an [`Op::Write`] is a value of.
-pub(super) fn parameter_of(graph: &Graph, mut version: NodeId) -> usize {
-    loop {
-        match graph[version].op {
-            Op::Param(param) => return param,
-            _ => version = graph[version].sources[0],
-        }
-    }
 }
 
 /// The likely number of values that a node takes, over its free indices and its shape.

@@ -19,6 +19,8 @@ pub(super) struct Draft {
     pub notes: Vec<String>,
     /// Whether it is more than a few scalars.
     pub has_loops: bool,
+    /// The loop nests inside it.
+    pub nests: usize,
     /// The writes that it performs, the last first, each with the indices in the parameter that it writes.
     pub writes: Vec<(NodeId, Vec<Id>)>,
     /// The writes that replace something which it has been asked to read.
@@ -190,10 +192,8 @@ impl Scheduler<'_> {
         let (extents, facts) = (self.extents(shape), self.facts(id));
         let is_forced = self.graph[id].op == GraphOp::Contiguous || self.pinned[id.0 as usize].is_some();
         let earlier_than = self
-            .drafts
-            .iter()
-            .rev()
-            .find_map(|draft| draft.writes.last())
+            .next_writer
+            .and_then(|kernel| self.drafts[kernel].writes.last())
             .map_or(u64::MAX, |write| Self::time(write.0));
         let sibling = (0..self.drafts.len()).rev().take(16).find(|&kernel| {
             let draft = &self.drafts[kernel];

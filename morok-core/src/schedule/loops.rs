@@ -61,6 +61,7 @@ impl Scheduler<'_> {
         site: &Site,
         kind: impl Fn(NodeId) -> AxisKind,
     ) -> (Site, Vec<Id>) {
+        self.drafts[site.kernel].nests += 1;
         let marker = self.marker(site);
         let (mut parent, mut site, mut ranges) = (self.scopes.of(self.ir, marker), site.clone(), Vec::new());
         for &index in indices {

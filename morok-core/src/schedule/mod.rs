@@ -126,6 +126,8 @@ struct Scheduler<'a> {
     scopes: Scopes,
     axes: Axis,
     drafts: Vec<Draft>,
+    /// The kernel of the first write after the node that the walk has reached.
+    next_writer: Option<usize>,
     groups: Vec<ReduceGroup>,
     temporaries: Vec<Temporary>,
 }
@@ -149,6 +151,7 @@ impl<'a> Scheduler<'a> {
             scopes: Scopes::default(),
             axes: 0,
             drafts: Vec::new(),
+            next_writer: None,
             groups: Vec::new(),
             temporaries: Vec::new(),
         }

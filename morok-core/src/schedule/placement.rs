@@ -13,6 +13,9 @@ use crate::tuning::Knob;
 const MOST_WASTE: f64 = 256.0;
 /// The most copies of a node's code, whatever they cost to run.
 const MAX_COPIES: usize = 32;
+/// A kernel with this many loop nests takes no more that can run elsewhere. Each of the optimiser's actions rebuilds
+/// the whole kernel, so its time grows with the square of their number.
+const MAX_NESTS: usize = 64;
 /// The longest axis that the optimiser unrolls whole, so that work is shared along it.
 pub const SHORT_AXIS: f64 = 4.0;
 
@@ -38,6 +41,9 @@ impl Scheduler<'_> {
             return;
         }
         let shape = self.axes_of(id);
+        if matches!(node.op, GraphOp::Reduce(_) | GraphOp::Pick(_)) && self.is_crowded(id, &reads) {
+            self.pinned[at].get_or_insert("the kernel that reads it has many loops already");
+        }
         if shape.is_some()
             && let Some(why) = self.must_store(id, &reads)
         {
@@ -96,6 +102,11 @@ impl Scheduler<'_> {
         free.chain(self.graph[id].shape.iter().cloned().map(Some)).collect()
     }
 
+    /// Whether a kernel that reads a node is full of loops, and the node is small enough to be stored instead.
+    pub(super) fn is_crowded(&self, id: NodeId, reads: &[Read]) -> bool {
+        reads.iter().any(|read| self.drafts[read.kernel].nests >= MAX_NESTS) && !self.is_oversize(id)
+    }
+
     /// Whether a node only passes reads on to another, which is the one to store.
     fn forwards(&self, id: NodeId) -> bool {
         match &self.graph[id].op {
@@ -107,7 +118,7 @@ impl Scheduler<'_> {
     fn must_store(&self, id: NodeId, reads: &[Read]) -> Option<&'static str> {
         let (node, facts) = (&self.graph[id], self.facts(id));
         if !self.graph.free(id).is_empty() {
-            return None;
+            return self.pinned[id.0 as usize];
         }
         let is_stale = |read: &Read| {
             let draft = &self.drafts[read.kernel];

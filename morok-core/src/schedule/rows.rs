@@ -11,7 +11,7 @@ const MASKED_TILES: f64 = 4.0;
 impl Scheduler<'_> {
     /// Keeps a node in scratch inside the loops that its reads share, if there are any.
     pub(super) fn store_rows(&mut self, id: NodeId, reads: &[Read]) -> bool {
-        let Some(sizes) = self.axes_of(id) else { return false };
+        let Some(sizes) = self.axes_of(id).filter(|_| !self.is_crowded(id, reads)) else { return false };
         let shape = self.extents(&sizes);
         let (mut shared, kernel) = (self.shared_loops(reads, &shape), reads[0].kernel);
         if self.is_reduced_contraction(id, reads) {
@@ -51,6 +51,7 @@ impl Scheduler<'_> {
             reads.iter().for_each(|read| _ = self.resolved.insert(read.pending, value));
             return true;
         }
+        self.drafts[kernel].nests += 1;
         let outer: Vec<Id> = shared.iter().map(|pair| pair.1).collect();
         let (size, offset) = (self.ir.product(&row), self.ir.flatten(&ranges, &row));
         let buffer = self.ir.buffer(self.ir[value].dtype, size, &outer);

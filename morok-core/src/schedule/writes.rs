@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
-use super::facts::{parameter_of, version_under};
+use super::facts::version_under;
 use super::kernels::Draft;
 use super::{Nest, Read, Scheduler, Site};
 use crate::graph::{Movement, NodeId, Op as GraphOp};
@@ -29,7 +29,7 @@ impl Scheduler<'_> {
             self.resolved.insert(read.pending, value);
         }
         self.serve_version(id, self.drafts[kernel].time);
-        let name = &self.function.params[parameter_of(graph, id)].name;
+        let name = &self.function.params[self.facts(id).param].name;
         let how = if shared.is_some() { ", in the same loop, which saves a pass" } else { "" };
         self.note(kernel, format!("writes `{name}` in place{how}"));
         // This write may read what the later ones replace.
@@ -38,12 +38,13 @@ impl Scheduler<'_> {
         let draft = &mut self.drafts[kernel];
         draft.effects = [vec![store], later].concat();
         draft.writes.push((id, indices));
+        self.next_writer = Some(kernel);
     }
 
     /// The kernel of the next write, if this one can wait for it and be done in the same loop.
     fn next_write(&mut self, id: NodeId, part: NodeId) -> Option<usize> {
         let (graph, extents) = (self.graph, self.extents(&self.graph[part].shape));
-        let kernel = self.drafts.iter().rposition(|draft| !draft.writes.is_empty())?;
+        let kernel = self.next_writer?;
         let (draft, own) = (&self.drafts[kernel], self.facts(id));
         let is_whole =
             |write: NodeId| graph[write].sources[0] == version_under(graph, graph[write].sources[0]);
@@ -80,7 +81,7 @@ impl Scheduler<'_> {
 
     /// The parameter that a value of it is stored in.
     fn parameter(&mut self, version: NodeId) -> Id {
-        let (node, param) = (&self.graph[version], parameter_of(self.graph, version));
+        let (node, param) = (&self.graph[version], self.facts(version).param);
         self.operand(self.function.param_buffer(param) as u32, node.elem, &node.shape)
     }
 
@@ -153,7 +154,7 @@ impl Scheduler<'_> {
             );
             self.add_store(site.kernel, copy, value);
             self.serve(copy, &spoilt);
-            let name = &self.function.params[parameter_of(self.graph, id)].name;
+            let name = &self.function.params[self.facts(id).param].name;
             self.note(site.kernel, format!("copies `{name}`, whose old value is read after a write"));
         }
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::graph::Function;
 use crate::ir::{Id, Ir};
 use crate::optimise;
-use crate::schedule::{Temporary, schedule};
+use crate::schedule::{Needs, Temporary, schedule};
 use crate::stages::{Kernel, LOOP_STAGES, SHARED_STAGES, STAGES};
 use crate::target::Target;
 use crate::tuning::Knob;
@@ -110,6 +110,10 @@ impl Compiler<'_> {
                 let undo = undos.as_ref().map(|undos| undos[at].0.clone());
                 launches[at].push(Launch { kernel, undo, loops, notes: nest.notes.clone() });
             }
+        }
+        let needs = Needs::find(&mut self.ir, &mut schedule);
+        for (number, launch) in launches.iter_mut().flat_map(|launches| launches.iter_mut().enumerate()) {
+            launch.kernel.tasks = needs.tasks(&mut self.ir, number, launch.kernel.tasks);
         }
         let (function, ir) = (self.function, Arc::new(self.ir));
         let program = |(&target, launches)| Program {

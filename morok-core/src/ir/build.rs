@@ -155,6 +155,15 @@ impl Ir {
         self.alu(Alu::Select, &[condition, a, b])
     }
 
+    /// A count, or 0 where an extent is.
+    pub fn unless_empty(&mut self, count: Id, extent: Id) -> Id {
+        if self[extent].min > 0 {
+            return count;
+        }
+        let flag = self.min(extent, 1);
+        if self.as_int(count) == Some(1) { flag } else { self.mul(count, flag) }
+    }
+
     /// `a / b`, rounded up, for `a >= 0` and `b > 0`.
     pub fn div_ceil(&mut self, a: Id, b: impl Operand) -> Id {
         let sum = self.add(a, b);

@@ -183,7 +183,11 @@ fn cut(
     temporaries: &mut Temporaries,
     totals: &mut Vec<Op>,
 ) -> (Nest, Id) {
-    let chunks = ir.div_ceil(ir.extent(range), length);
+    let mut chunks = ir.div_ceil(ir.extent(range), length);
+    // There are none if another range is empty, however long this one is.
+    for other in ir.closed(reduce).to_vec().into_iter().filter(|&other| other != range) {
+        chunks = ir.unless_empty(chunks, ir.extent(other));
+    }
     let chunks = ir.simplify(chunks);
     let (task, (copy, ranges)) = (ir.range(chunks, 0, AxisKind::Loop), detached(ir, reduce));
     let at =

@@ -8,6 +8,7 @@
 mod cut;
 mod facts;
 mod folds;
+mod idle;
 mod kernels;
 mod loops;
 mod lower;
@@ -21,13 +22,14 @@ mod writes;
 
 use std::collections::BTreeMap;
 
-use crate::graph::{Function, Graph, NodeId, Op as GraphOp};
+use crate::graph::{Function, Graph, NodeId, Op as GraphOp, ParamKind};
 use crate::ir::{Axis, DType, Id, IdMap, Ir, Op, OpSet, Scopes, evaluate};
 use crate::rewrite::{Direction, rewrite_with};
 use crate::scalar::Elem;
 use crate::target::Machine;
 
 use facts::Facts;
+pub use idle::Needs;
 use kernels::Draft;
 use loops::ReduceGroup;
 pub use placement::SHORT_AXIS;
@@ -38,6 +40,8 @@ pub use temporaries::share as share_temporaries;
 pub struct Schedule {
     /// The kernels.
     pub kernels: Vec<Nest>,
+    /// The shape of each tensor parameter and output.
+    pub operands: Vec<Vec<Id>>,
     /// The buffers that follow the outputs.
     pub temporaries: Vec<Temporary>,
 }
@@ -169,6 +173,16 @@ impl<'a> Scheduler<'a> {
         })
     }
 
+    fn operand_shapes(&mut self) -> Vec<Vec<Id>> {
+        let Function { params, outputs, graph, .. } = self.function;
+        let params = params.iter().filter_map(|param| match &param.kind {
+            ParamKind::Tensor { shape, .. } => Some(shape),
+            ParamKind::Scalar(_) => None,
+        });
+        let outputs = outputs.iter().map(|output| &graph[output.node].shape);
+        params.chain(outputs).map(|shape| self.extents(shape)).collect()
+    }
+
     fn finish(mut self) -> Schedule {
         self.close_groups();
         let mut drafts = std::mem::take(&mut self.drafts);
@@ -185,7 +199,8 @@ impl<'a> Scheduler<'a> {
         }
         let kernels = self.protect_writes(kernels, &drafts);
         let first = self.function.output_buffer(self.function.outputs.len()) as u32;
-        let mut schedule = Schedule { kernels, temporaries: self.temporaries };
+        let mut schedule =
+            Schedule { kernels, operands: self.operand_shapes(), temporaries: self.temporaries };
         cut::long_reductions(self.ir, self.machine, &mut schedule, first);
         temporaries::share(self.ir, &mut schedule, first);
         schedule

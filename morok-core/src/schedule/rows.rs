@@ -53,7 +53,13 @@ impl Scheduler<'_> {
         }
         self.drafts[kernel].nests += 1;
         let outer: Vec<Id> = shared.iter().map(|pair| pair.1).collect();
-        let (size, offset) = (self.ir.product(&row), self.ir.flatten(&ranges, &row));
+        let (mut size, offset) = (self.ir.product(&row), self.ir.flatten(&ranges, &row));
+        // No rows need no room, however long each would be.
+        if row.iter().any(|&extent| self.ir.as_int(extent).is_none()) {
+            for &(axis, _) in &shared {
+                size = self.ir.unless_empty(size, shape[axis]);
+            }
+        }
         let buffer = self.ir.buffer(self.ir[value].dtype, size, &outer);
         if is_tiled {
             self.drafts[kernel].tiled.get_or_insert((innermost, Vec::new())).1.push(self.ir[buffer].op);

@@ -7,6 +7,9 @@ use crate::support::*;
 /// A byte to a lane gives four times the lanes of `f32`. The portable target has no such vectors.
 #[track_caller]
 fn assert_packed(plan: &Plan) {
+    if offloaded("the width of a vector") {
+        return;
+    }
     let text = plan.to_string();
     let widths = [
         "64 lanes (avx512)",

@@ -19,6 +19,9 @@ fn assert_vectorised(plan: Plan) -> Outcome {
             a + 1.0
         }
     );
+    if offloaded("the width of a vector") {
+        return Ok(());
+    }
     let full = widths(&add::explain(&[0.0; 256])?)[0];
     assert!(full >= 4);
     assert_eq!(widths(&plan).into_iter().filter(|&width| width >= full).count(), plan.kernels(), "{plan}");
@@ -77,6 +80,9 @@ fn what_stays_scalar_is_explained() -> Outcome {
             tensor(|n| x[at[n]].exp() * x[n])
         }
     );
+    if offloaded("the reasons for scalar code") {
+        return Ok(());
+    }
     let plan = chain::explain(&[0.0; 1000])?;
     assert!(plan.to_string().contains("is scalar: "), "{plan}");
     assert_eq!(widths(&plan).iter().filter(|&&width| width > 1).count(), 1, "{plan}");

@@ -226,6 +226,16 @@ pub fn interpreted() -> bool {
     std::env::var("MOROK_BACKEND").is_ok_and(|backend| backend == "interp")
 }
 
+/// Whether calls and their plans are a GPU's. Says so if a case about a CPU's plan is therefore skipped.
+pub fn offloaded(case: &str) -> bool {
+    let is_offloaded =
+        cfg!(feature = "cuda") && std::env::var("MOROK_OFFLOAD").is_ok_and(|name| !name.is_empty());
+    if is_offloaded {
+        eprintln!("skipped on a GPU: {case}");
+    }
+    is_offloaded
+}
+
 /// A size, or a smaller one in the interpreter.
 pub fn shrunk(size: usize, interpreted_size: usize) -> usize {
     if interpreted() { interpreted_size } else { size }

@@ -20,13 +20,22 @@ pub(crate) struct Host {
     /// Whether it has all of them.
     pub(super) has_avx2: bool,
     pub(super) settings: &'static Settings,
+    /// Whether the system lets this process make memory executable, or why not.
+    can_execute: OnceLock<Result<(), String>>,
 }
 
 impl Host {
-    /// The host, or why the JIT cannot run on it.
-    pub(crate) fn get(settings: &'static Settings) -> Result<&'static Self, Failure> {
+    /// The host, or why the JIT cannot compile for it.
+    pub(crate) fn detect(settings: &'static Settings) -> Result<&'static Self, Failure> {
         static HOST: OnceLock<Result<Host, String>> = OnceLock::new();
         HOST.get_or_init(|| Self::new(settings)).as_ref().map_err(|why| Failure::Refused(why.clone()))
+    }
+
+    /// The host, or why the JIT cannot run code on it.
+    pub(crate) fn get(settings: &'static Settings) -> Result<&'static Self, Failure> {
+        let host = Self::detect(settings)?;
+        host.can_execute.get_or_init(|| Module::probe(host)).clone().map_err(Failure::Refused)?;
+        Ok(host)
     }
 
     fn new(settings: &'static Settings) -> Result<Self, String> {
@@ -59,8 +68,7 @@ impl Host {
         let isa = cranelift_native::builder_with_options(forced != Some("sse2"))?;
         let isa = isa.finish(Flags::new(flags)).map_err(|error| error.to_string())?;
         let has = |name| isa.isa_flags().iter().any(|flag| flag.name == name && flag.as_bool() == Some(true));
-        let host = Self { target, blends: has("has_sse41"), patches: is_x86, has_avx2, isa, settings };
-        Module::probe(&host)?;
-        Ok(host)
+        let (blends, can_execute) = (has("has_sse41"), OnceLock::new());
+        Ok(Self { target, blends, patches: is_x86, has_avx2, isa, settings, can_execute })
     }
 }

@@ -143,6 +143,21 @@ const FUNCTIONS: [Alu; 22] = [
     Cosh, Tanh, Erf, Erfc,
 ];
 const ACTIVATIONS: [Alu; 5] = [Sigmoid, Gelu, GeluTanh, Silu, Softplus];
+const EXACT: [Alu; 4] = [DivEuclid, RemEuclid, Signum, Round];
+const ON_INTEGERS: [&[Alu]; 4] = [
+    &[Add, Sub, Mul, Div, Rem, DivEuclid, RemEuclid, Neg, Abs, Signum],
+    &[Min, Max, SaturatingAdd, SaturatingSub],
+    &[Not, And, Or, Xor, Shl, Shr, RotateLeft, CountOnes, LeadingZeros],
+    &[Lt, Le, Eq, Ne],
+];
+
+#[test]
+fn every_operation_is_a_primitive_or_is_checked_here() {
+    let checked = [&FUNCTIONS[..], &ACTIVATIONS, &EXACT, &ON_INTEGERS.concat()].concat();
+    for &op in Alu::ALL {
+        assert!(is_primitive(op, Elem::F32) || checked.contains(&op), "no list has {op:?}");
+    }
+}
 
 #[test]
 fn functions_are_within_four_ulp() {
@@ -221,7 +236,7 @@ fn check_exact(op: Alu, operands: &[[Scalar; 2]]) {
 
 #[test]
 fn exact_float_operations() {
-    for op in [DivEuclid, RemEuclid, Signum, Round] {
+    for op in EXACT {
         for elem in [Elem::F32, Elem::F64] {
             check_exact(op, &float_operands(op, elem));
         }
@@ -236,40 +251,11 @@ fn integers(elem: Elem, step: usize) -> Vec<Scalar> {
 
 #[test]
 fn integer_operations() {
-    let ops = [
-        Add,
-        Sub,
-        Mul,
-        Div,
-        Rem,
-        DivEuclid,
-        RemEuclid,
-        Neg,
-        Abs,
-        Signum,
-        Min,
-        Max,
-        Not,
-        And,
-        Or,
-        Xor,
-        Shl,
-        Shr,
-        RotateLeft,
-        CountOnes,
-        LeadingZeros,
-        SaturatingAdd,
-        SaturatingSub,
-        Lt,
-        Le,
-        Eq,
-        Ne,
-    ];
     for elem in Elem::ALL.into_iter().filter(|elem| elem.is_int()) {
         let bytes = || (0..256).map(|n| Scalar::int(elem, n)).collect();
         let values: Vec<_> = if elem.bits() == 8 { bytes() } else { integers(elem, 5) };
         let (singles, pairs): (Vec<_>, _) = (values.iter().map(|&x| [x, x]).collect(), all_pairs(&values));
-        for op in ops.into_iter().filter(|&op| !is_primitive(op, elem)) {
+        for op in ON_INTEGERS.concat().into_iter().filter(|&op| !is_primitive(op, elem)) {
             check_exact(op, if op.arity() == 1 { &singles } else { &pairs });
         }
     }

@@ -17,7 +17,10 @@ impl Emulator {
             return None;
         }
         let folder = format!("{}/emulator-{name}-{}", env!("CARGO_TARGET_TMPDIR"), std::process::id());
-        let (emulator, sources) = (Self(folder), concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cuda/emulator"));
+        // The package of a suite may be the root or a folder under it.
+        let roots = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).ancestors();
+        let sources = roots.map(|root| root.join("tests/cuda/emulator")).find(|path| path.exists()).unwrap();
+        let (emulator, sources) = (Self(folder), sources.display());
         let path = |name: &str| format!("{}/{name}", emulator.0);
         std::fs::create_dir_all(&emulator.0).unwrap();
         let mut compiler = Command::new("c++");

@@ -1,5 +1,6 @@
 //! The action that hands the register tile of a product to a routine.
 
+use super::survey::growth;
 use crate::ir::reduction::Slot;
 use crate::ir::{Axis, AxisKind, DType, Id, Ir, Op, OpSet, Routine};
 use crate::scalar::{Alu, Reducer};
@@ -45,14 +46,6 @@ impl Walk {
         let offset = ir.simplify(offset);
         ir.node(Op::Index, ir[self.buffer].dtype, &[self.buffer, offset, always])
     }
-}
-
-/// How much an offset grows from one value of a range to the next.
-fn growth(ir: &mut Ir, offset: Id, range: Id) -> Id {
-    let next = ir.add(range, 1);
-    let later = ir.copy(&[offset], &[(range, next)])[0];
-    let difference = ir.sub(later, offset);
-    ir.simplify(difference)
 }
 
 /// The result of a reduction, read from the tile that a routine fills.

@@ -237,7 +237,8 @@ impl Chooser<'_> {
             ));
         }
         if self.ir.closed(nest).last() == Some(&lanes) {
-            self.stream(nest, inner);
+            let always = self.ir.bool(true);
+            self.stream(nest, inner, always);
             self.prefetch(nest, lanes, inner);
         }
     }

@@ -2,7 +2,7 @@
 
 use super::apply::is_streamed;
 use super::choose::Chooser;
-use super::survey::Survey;
+use super::survey::{Survey, growth};
 use super::{Action, stride};
 use crate::ir::{Axis, AxisKind, Id, Ir, Kind, Op, OpSet};
 use crate::scalar::Elem;
@@ -97,14 +97,28 @@ impl Chooser<'_> {
             return false;
         }
         self.widen(rows, height, false, false);
-        let vectors = self.tuned(Knob::Vectors, 1);
+        // Lines that several rows leave unfinished from step to step would leave the processor in pieces.
+        let line = (LINE / self.ir[reads[0]].dtype.elem().bytes().max(4)) as u32 / self.target.lanes;
+        let is_long = self.survey.extent(lanes) >= f64::from(8 * line * self.target.lanes);
+        let vectors = self.tuned(Knob::Vectors, if is_long { line.max(1) } else { 1 });
         let along = self.widen(lanes, vectors * self.target.lanes, true, false);
-        // Several rows that bypass the caches at once are no faster for it.
-        if self.ir.options.tuning.decide(Knob::Bypass, false) {
-            self.stream(nest, along);
-        }
+        let suits = self.has_aligned_rows(nest, rows);
+        let suits = if vectors >= line { suits } else { self.ir.bool(false) };
+        self.stream(nest, along, suits);
         self.plan.note(format!("{height} rows are computed together, since they read much of the same data"));
         true
+    }
+
+    /// Whether each row that a nest writes is aligned for vectors if the first is, as a `bool` of the call's variables.
+    fn has_aligned_rows(&mut self, nest: Id, rows: Id) -> Id {
+        let (mut writes, mut clauses) = (self.survey.accesses(self.ir, nest), Vec::new());
+        writes.retain(|&id| !self.ir.is_read(id));
+        for write in writes {
+            let pitch = growth(self.ir, self.ir[write].src[1], rows);
+            let excess = self.ir.rem(pitch, i64::from(self.target.lanes));
+            clauses.push(if self.ir.is_fixed(pitch) { self.ir.eq(excess, 0) } else { self.ir.bool(false) });
+        }
+        self.ir.all(&clauses)
     }
 
     /// Plans a nest that computes nothing wider than a byte, with a whole register of them. Says whether it is one.
@@ -148,8 +162,8 @@ impl Chooser<'_> {
         }
     }
 
-    /// Writes the outputs of a kernel past the caches if they are too large for them.
-    pub fn stream(&mut self, nest: Id, along: Axis) {
+    /// Writes the outputs of a kernel past the caches if they are too large for them, where `suits` holds.
+    pub fn stream(&mut self, nest: Id, along: Axis, suits: Id) {
         let Some(threshold) =
             self.target.streaming_bytes.filter(|_| self.ir[nest].op == Op::End && !self.ir.options.inline)
         else {
@@ -185,7 +199,10 @@ impl Chooser<'_> {
         let elements = ir.product(&extents);
         let is_large = match ir.options.tuning.ask(Knob::Bypass) {
             Some(choice) => ir.bool(choice != 0),
-            None => ir.lt(threshold / bytes.max(1) as i64, elements),
+            None => {
+                let is_large = ir.lt(threshold / bytes.max(1) as i64, elements);
+                ir.and(is_large, suits)
+            }
         };
         let when = ir.simplify(is_large);
         if !ir.is_zero(when) {

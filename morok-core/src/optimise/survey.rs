@@ -28,6 +28,14 @@ pub fn stride(ir: &Ir, offset: Id, range: Id) -> Option<i64> {
     of(ir, offset, range, &mut 128)
 }
 
+/// How much an offset grows from one value of a range to the next, whether or not that is a constant.
+pub(super) fn growth(ir: &mut Ir, offset: Id, range: Id) -> Id {
+    let next = ir.add(range, 1);
+    let later = ir.copy(&[offset], &[(range, next)])[0];
+    let difference = ir.sub(later, offset);
+    ir.simplify(difference)
+}
+
 pub(super) struct Survey {
     pub scopes: Scopes,
     bodies: Bodies,

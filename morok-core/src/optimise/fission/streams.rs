@@ -35,11 +35,14 @@ impl Fission<'_> {
             return None;
         }
         let (mut passed, streams) = self.cut_wide_values(&nodes, budget);
+        // Reading a tile again is free beside a store, and one write stream is the fastest past the caches.
+        let shares_reads =
+            |streams: Streams| (streams & writes).count_ones() <= (streams & reads).count_ones().max(1);
         let mut groups: Vec<(Streams, Vec<Id>)> = Vec::new();
         for store in stores {
             let own = streams.get(store).unwrap_or(0);
             match groups.last_mut() {
-                Some(group) if fits(group.0 | own) => {
+                Some(group) if fits(group.0 | own) && shares_reads(group.0 | own) => {
                     group.0 |= own;
                     group.1.push(store);
                 }

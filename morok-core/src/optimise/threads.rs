@@ -92,18 +92,34 @@ impl Chooser<'_> {
         }
     }
 
-    /// The greater of an extent's values at the first and the last iteration of the loops round it.
-    pub fn most(&mut self, extent: Id) -> Id {
+    /// An extent's values at the first and the last iteration of the loops round it.
+    fn ends(&mut self, extent: Id) -> [Id; 2] {
         let ranges = self.ir.live(extent).to_vec();
-        let [first, last] = [false, true].map(|at_end| {
+        [false, true].map(|at_end| {
             let mut pairs = Vec::new();
             for &range in &ranges {
                 let count = self.ir.copy(&[self.ir.extent(range)], &pairs)[0];
                 pairs.push((range, if at_end { self.ir.sub(count, 1) } else { self.ir.int(0) }));
             }
             self.ir.copy(&[extent], &pairs)[0]
-        });
+        })
+    }
+
+    /// The greater of those.
+    pub fn most(&mut self, extent: Id) -> Id {
+        let [first, last] = self.ends(extent);
         self.ir.max(first, last)
+    }
+
+    /// The mean of an extent, if it is that of a tile of which only the last is short. It is no less for any other.
+    fn mean(&mut self, extent: Id) -> Id {
+        let [tiles] = *self.ir.live(extent) else { return self.most(extent) };
+        let ([first, last], ir) = (self.ends(extent), &mut *self.ir);
+        let [first, last] = [first, last].map(|end| ir.clamp(end, 0, MOST_WORK));
+        let (most, count) = (ir.max(first, last), ir.max(ir.extent(tiles), 1));
+        let shortfall = ir.sub(most, last);
+        let shortfall = ir.div(shortfall, count);
+        ir.sub(most, shortfall)
     }
 
     /// Some work, done once for each iteration of a range.
@@ -112,7 +128,7 @@ impl Chooser<'_> {
         let count = if self.ir.reaches(extent, OpSet::MEMORY) || self.ir[extent].min >= ENDLESS.into() {
             self.ir.int(self.survey.extent(range) as i64)
         } else {
-            self.most(extent)
+            self.mean(extent)
         };
         let count = self.ir.clamp(count, 0, MOST_WORK);
         let product = self.ir.mul(work, count);

@@ -145,7 +145,8 @@ pub(super) fn pad(ir: &mut Ir, closer: Id, range: Id, multiple: u32, repeat: boo
         } else {
             ir.copy_masked(&body, pairs, range, active)
         };
-        for (term, &slot) in body.iter_mut().zip(&slots) {
+        // A term that is repeated changes only a sum or a product.
+        for (term, &slot) in body.iter_mut().zip(&slots).filter(|(_, slot)| !repeat || slot.rounds()) {
             let identity = ir.identity(slot, ir[*term].dtype);
             *term = ir.select(active, *term, identity);
         }

@@ -9,7 +9,7 @@ use crate::tuning::Knob;
 /// The rows of an operand that one pass of an unpacked reduction walks together. Each is a memory stream.
 const STREAMED_TERMS: i64 = 8;
 /// The most rows of outputs in a cache tile. Packing costs about six rows' work.
-const TILE_ROWS: u32 = 384;
+const TILE_ROWS: u32 = 528;
 /// The fewest tiles to cut a large contraction into, for threads to share.
 const MIN_TILES: i64 = 8;
 /// The shortest side that a tile is cut down to for their sake.

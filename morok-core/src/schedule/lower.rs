@@ -134,6 +134,9 @@ impl Scheduler<'_> {
             Some(&Known::Exactly(bits)) => {
                 self.ir.node(Op::Const(Scalar::from_bits(dtype.elem(), bits as u64).bits), dtype, &[])
             }
+            Some(&Known::AtMost(most)) if dtype.is_index() => {
+                self.ir.node(Op::Var(var as u32, most), dtype, &[])
+            }
             Some(&Known::Multiple { of, .. }) if dtype.is_index() => {
                 let size = self.ir.node(Op::Var(var as u32, max), dtype, &[]);
                 let count = self.ir.div(size, of);

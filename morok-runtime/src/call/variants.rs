@@ -21,9 +21,8 @@ const FINE_VARIANTS: usize = 12;
 /// What [`Variants::most`] starts as.
 const MOST_VARIANTS: usize = 32;
 
-/// Symbolic sizes that are too short for tiles and threads to pay, and what the cost models take them to be.
+/// Symbolic sizes that are too short for tiles and threads to pay.
 const SHORT: RangeInclusive<i64> = 2..=31;
-const TYPICAL_SHORT: i64 = 16;
 
 /// The variants of one function. Finding one takes no lock and writes no memory.
 pub(crate) struct Variants<T> {
@@ -163,7 +162,7 @@ impl<T: Default> Variants<T> {
         for &var in &self.sizes {
             values[var] = match bound(Quantity::Size { var }) {
                 range if range.start() == range.end() => Known::Exactly(*range.start()),
-                range if range == SHORT => Known::About(TYPICAL_SHORT),
+                range if range == SHORT => Known::AtMost(*SHORT.end()),
                 _ => Known::Nothing,
             };
         }

@@ -68,3 +68,16 @@ fn a_product_that_is_summed_in_blocks_packs_both_its_operands() {
         Case::new(&source).check("the broadcast operand packed", &[&[19, 7, 49], &[513, 6, 9]]);
     }
 }
+
+#[test]
+fn rows_that_a_register_tile_repeats_count_once() {
+    for (reduction, elem) in [("argmin", "i64"), ("argmax", "i64"), ("min", "f32"), ("sum", "f32")] {
+        Case::new(&format!(
+            "fn f<N, C, D>(x: &Tensor<f32, N, D>, c: &Tensor<f32, C, D>) -> Tensor<{elem}, N> {{
+                tensor(|n| {reduction}(|k| sum(|d| (x[[n, d]] - c[[k, d]]).abs())))
+            }}"
+        ))
+        .with_values(&[f64::INFINITY, f64::NAN])
+        .check("a contraction", &[&[19, 13, 5], &[9, 1, 2], &[9, 7, 0]]);
+    }
+}

@@ -64,3 +64,27 @@ fn passes_over_the_rows_of_a_transposed_input_read_a_band_of_scratch() {
     );
     assert!(case.plan(&[1, 1024, 1024]).scratch_bytes < 1 << 19);
 }
+
+#[test]
+fn a_stencil_bypasses_the_caches_only_if_its_rows_are_aligned() {
+    let case = Case::new(
+        "fn f<H, W>(x: &Tensor<f32, { H + 2 }, W>, y: &Tensor<f32, H>) -> Tensor<f32, H, W> {
+            tensor([H, W], |i, j| x[[i, j]] + x[[i + 1, j]] * x[[i + 2, j]])
+        }",
+    );
+    case.check("rows are computed together", &[&[25, 136], &[26, 131], &[1, 1], &[7, 0]]);
+    for (width, bypasses) in [(4096, true), (4008, true), (4001, false), (64, false)] {
+        for plan in [case.plan(&[4096, width]), case.generic_plan(&[4096, width])] {
+            assert_eq!(plan.text.contains("past the caches"), bypasses, "{}", plan.text);
+        }
+    }
+}
+
+#[test]
+fn a_last_tile_of_one_row_does_not_count_as_work_for_threads() {
+    let case = Case::new("fn f<N>(x: &Tensor<f32, N, N>) -> Tensor<f32, N, N> { x.t() }");
+    for (side, is_shared) in [(256, false), (257, false), (1025, true)] {
+        let plan = case.generic_plan(&[side]).text;
+        assert_eq!(plan.contains("shared by the pool"), is_shared, "{plan}");
+    }
+}

@@ -121,7 +121,7 @@ impl<'a> Choice<'a> {
                 (&self.kernel.signature().function, self.variant.assumptions.clone());
             for var in open_sizes(function, &self.variant.assumptions).filter(|_| self.fit == Fit::Round) {
                 let about = match assumptions.values[var] {
-                    Known::About(about) => about,
+                    Known::AtMost(most) => (most + 1) / 2,
                     _ => function.options.typical_size(var) as i64,
                 };
                 assumptions.values[var] = Known::Multiple { of: ROUND, about };

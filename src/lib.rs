@@ -178,6 +178,8 @@ pub mod __private {
 mod manual {
     #[doc = include_str!("../README.md")]
     mod readme {}
+    #[doc = include_str!("../docs/contributing.md")]
+    mod contributing {}
     #[cfg(feature = "cuda")]
     #[doc = include_str!("../docs/cuda.md")]
     mod cuda {}

@@ -187,7 +187,7 @@ pub struct Requirement {
 }
 
 /// The forms of a [`Requirement`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Test {
     /// The size is in `0..=MAX_SIZE`. Every size in a node's shape is required, or known, to be.
     Extent(Size),

@@ -165,10 +165,10 @@ impl Graph {
         if matches!(node.op, Op::Index(_) | Op::Carry(_)) {
             free.push(id);
         }
-        let bound = node.binds();
-        free.retain(|variable| !bound.contains(variable));
         free.sort_unstable();
         free.dedup();
+        let bound = node.binds();
+        free.retain(|variable| !bound.contains(variable));
         self.free.push(free);
         self.nodes.push(node.clone());
         self.known.insert(node, id);

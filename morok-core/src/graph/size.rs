@@ -138,7 +138,8 @@ impl Size {
         self.terms.iter().all(|term| term.1.wrapping_rem(divisor) == 0)
     }
 
-    fn atoms(&self) -> usize {
+    /// The atoms that it mentions, nested ones included.
+    pub(super) fn atoms(&self) -> usize {
         let count = |atom: &Atom| match atom {
             Atom::Var(_) => 1,
             Atom::Div(a, b) | Atom::Rem(a, b) => 1 + a.atoms() + b.atoms(),

@@ -39,7 +39,7 @@ fn node<'a>(ir: &mut Ir, names: &HashMap<&str, Id>, line: &'a str) -> Result<(&'
     for text in rest.split(',').map(str::trim).filter(|text| !text.is_empty()) {
         src.push(names.get(text).copied().or_else(|| constant(ir, text)).ok_or("unknown source")?);
     }
-    if op == Op::Index && src.last().is_some_and(|&last| !ir[last].dtype.is_bool()) {
+    if op == Op::Index && !ir[*src.last().ok_or("expected a place")?].dtype.is_bool() {
         src.push(ir.bool(true));
     }
     Ok((name.trim(), ir.node(op, dtype, &src)))
@@ -78,7 +78,7 @@ fn operation(ir: &mut Ir, word: &str, argument: &[&str]) -> Option<Op> {
         "SHRINK" => Op::Move(Move::Shrink(number()?)),
         "FLIP" => Op::Move(Move::Flip(number()?)),
         "DEFINE_GLOBAL" => Op::Global(number()?),
-        "DEFINE_VAR" => Op::Var(number()?, numbers()?.get(1).copied().unwrap_or(0)),
+        "DEFINE_VAR" => Op::Var(number()?, Some(*numbers()?.get(1).unwrap_or(&0)).filter(|&most| most >= 0)?),
         "BUFFER" => Op::Buffer(ir.fresh()),
         "DEFINE_REG" => Op::Reg(ir.fresh()),
         "DEFINE_PRIVATE" => Op::Private(ir.fresh()),

@@ -3,6 +3,8 @@
 //! Chains of operators, methods and `else if` are lists rather than nests, so the tree is only as deep as
 //! the source's brackets, and may be walked and dropped by recursion.
 
+use std::collections::HashMap;
+
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 
@@ -15,6 +17,10 @@ use crate::scalar::Elem;
 pub(super) struct Module {
     pub consts: Vec<ConstItem>,
     pub functions: Vec<FnItem>,
+    /// The functions that have each name.
+    pub namesakes: HashMap<String, Vec<usize>>,
+    /// The length of the source.
+    pub tokens: usize,
 }
 
 pub(super) struct ConstItem {

@@ -3,6 +3,9 @@
 use proc_macro2::{Ident, Span};
 use quote::quote;
 
+/// Comparing two names takes time and memory in proportion to the square of their length.
+const LONGEST_MISSPELLING: usize = 64;
+
 /// A run of tokens.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Site {
@@ -60,7 +63,7 @@ pub(super) fn with_nearest<'a>(
 
 /// The candidate that is fewest edits from `name`, if that is at most a third of its length.
 pub(super) fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let limit = (name.len() + 1) / 3;
+    let limit = Some((name.len() + 1) / 3).filter(|_| name.len() <= LONGEST_MISSPELLING)?;
     candidates
         .into_iter()
         .filter(|candidate| *candidate != name && candidate.len().abs_diff(name.len()) <= limit)

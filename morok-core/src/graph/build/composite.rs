@@ -4,6 +4,9 @@ use super::Builder;
 use crate::graph::{NodeId, Op, Size};
 use crate::scalar::{Alu, Elem, Reducer};
 
+/// Constant rows always become one table if it has no more entries than this.
+const SMALL_TABLE: usize = 1 << 16;
+
 /// A sum of products. Each axis of each operand has a label; those that the result lacks are summed over.
 #[derive(Debug)]
 pub struct Contraction {
@@ -197,7 +200,9 @@ impl Builder {
             Op::Table(table) => Some(&table[..]),
             _ => None,
         });
-        if let Some(rows) = rows.collect::<Option<Vec<_>>>() {
+        // Rows that repeat one table would make a far larger one than the source has written out.
+        let is_modest = |rows: &Vec<&[_]>| rows.len() * rows[0].len() <= self.work.max(SMALL_TABLE);
+        if let Some(rows) = rows.collect::<Option<Vec<_>>>().filter(is_modest) {
             return self.node(Op::Table(rows.concat()), self[parts[0]].elem, shape, Vec::new());
         }
         self.expand("stack".to_owned(), &parts, |builder| {

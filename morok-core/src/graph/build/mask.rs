@@ -73,7 +73,7 @@ impl Builder {
             if !new.contains_key(&id) {
                 let mut node = self[id].clone();
                 node.sources.iter_mut().for_each(|source| *source = *new.get(source).unwrap_or(source));
-                new.insert(id, self.function.graph.add(node));
+                new.insert(id, self.node(node.op, node.elem, node.shape, node.sources));
             }
         }
         Some(self.tensor(*new.get(&body).unwrap_or(&body), &indices))

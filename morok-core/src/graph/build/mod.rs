@@ -31,6 +31,8 @@ pub struct Builder {
     /// While set, only types and shapes matter: nothing is proved, required or checked, and the nodes must
     /// be thrown away.
     pub sketching: bool,
+    /// A measure of the time and memory spent so far. A node on scalars costs a few units.
+    pub work: usize,
     bounds: Bounds,
     sizes: sizes::Sizes,
     /// Each enclosing condition, with the conjunction of it and those outside it.
@@ -56,7 +58,19 @@ impl std::ops::Index<NodeId> for Builder {
 impl Builder {
     /// Adds a node as it is.
     pub fn node(&mut self, op: Op, elem: Elem, shape: Vec<Size>, sources: Vec<NodeId>) -> NodeId {
-        self.function.graph.add(Node { op, elem, shape, sources })
+        let graph = &mut self.function.graph;
+        self.work += match &op {
+            Op::Table(table) => table.len(),
+            Op::Size(size) => size.atoms(),
+            _ => 1,
+        };
+        for size in &shape {
+            self.work += size.atoms().max(1);
+        }
+        for &source in &sources {
+            self.work += 1 + graph.free(source).len() / 8;
+        }
+        graph.add(Node { op, elem, shape, sources })
     }
 
     /// Adds a variable, and gives its number and its value.

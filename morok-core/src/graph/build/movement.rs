@@ -67,7 +67,7 @@ impl Builder {
                 let step =
                     Step::slice(&self[x].shape, axis, Size::constant(0), Size::constant(1), size.clone());
                 x = self.view(x, &step);
-                if size.as_constant() != Some(1) {
+                if size.as_constant() != Some(1) && !self.sketching {
                     self.renamings.insert(x);
                 }
             }

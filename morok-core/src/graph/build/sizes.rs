@@ -1,6 +1,6 @@
 //! Sizes as values and values as sizes, and the requirements on them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::Builder;
 use super::bounds::NO_WRAP;
@@ -14,6 +14,8 @@ pub(super) struct Sizes {
     /// The inequalities required so far, by their margin without its constant, and by when they are waived.
     /// Each has its constant and its place among the requirements.
     inequalities: HashMap<(Size, Vec<Size>), (i64, usize)>,
+    /// The other requirements so far, each with when it is waived.
+    others: HashSet<(Test, Vec<Size>)>,
 }
 
 /// What a node is when it is used as a size.
@@ -73,7 +75,7 @@ impl Builder {
         node
     }
 
-    fn combine_formulas(&self, alu: Alu, operands: &[NodeId]) -> Option<Formula> {
+    fn combine_formulas(&mut self, alu: Alu, operands: &[NodeId]) -> Option<Formula> {
         let combine = match alu {
             Alu::Add => Size::checked_add,
             Alu::Sub | Alu::Neg => Size::checked_sub,
@@ -88,6 +90,7 @@ impl Builder {
             _ => self.formula(operands[0])?,
         };
         left.unsigned.extend(right.unsigned);
+        self.work += left.size.atoms().max(1) * right.size.atoms().max(1) + left.unsigned.len();
         left.unsigned.sort();
         left.unsigned.dedup();
         Some(Formula { size: combine(&left.size, &right.size)?, ..left })
@@ -178,7 +181,9 @@ impl Builder {
                 }
                 return;
             }
-        } else if requirements.iter().any(|earlier| earlier.test == test && earlier.unless_empty.is_empty()) {
+        } else if self.sizes.others.contains(&(test.clone(), Vec::new()))
+            || !self.sizes.others.insert((test.clone(), unless_empty.clone()))
+        {
             return;
         }
         requirements.push(Requirement { test, unless_empty, message });

@@ -122,6 +122,7 @@ impl<'a> Elaborator<'a> {
     }
 
     fn unknown_method(&mut self, method: &Method) -> Reported {
+        self.charge(8 * method_names().count());
         let message = format!("there is no method `{}`", method.name);
         let forms: Vec<String> = Reduction::NAMES
             .iter()
@@ -332,6 +333,7 @@ impl<'a> Elaborator<'a> {
             Value::List(list) if !list.items.is_empty() => &list.items,
             _ => return Err(self.expected("a list of one or more tensors", &list)),
         };
+        self.charge(8 * items.len());
         let parts = all(items.iter().map(|item| self.array(item)))?;
         let mut shape = self.shape(parts[0]).to_vec();
         let axis = self.axis(&axis, shape.len())?;

@@ -91,11 +91,13 @@ impl<'a> Elaborator<'a> {
             ExprKind::Postfix(base, suffixes) => {
                 let mut place = self.place(base)?;
                 let name = undecorated(base).as_local().map(|slot| self.item().locals[slot].name.as_str());
-                let mut rest = &suffixes[..];
+                let (mut part, mut rest) = (self.read(&place)?, &suffixes[..]);
                 while let Some(suffix) = rest.split_off_first() {
-                    let part = self.read(&place)?;
                     self.names.extend(name.map(|name| (part.node, name)));
-                    place.steps.extend(self.steps(part, suffix, &mut rest)?);
+                    for step in self.steps(part, suffix, &mut rest)? {
+                        part.node = self.builder.view(part.node, &step);
+                        place.steps.push(step);
+                    }
                 }
                 Ok(place)
             }

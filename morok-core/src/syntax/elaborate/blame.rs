@@ -26,7 +26,8 @@ impl Mistake {
 /// What came of checking one function by itself.
 pub(super) struct Outcome {
     pub checked: Option<(Function, Vec<Constant>)>,
-    pub is_too_large: bool,
+    /// If it passed a limit, the functions that were being run then, outermost first.
+    pub interrupted: Vec<usize>,
     pub mistakes: Vec<Mistake>,
     /// Whether it calls each function, directly or not.
     pub inlined: Vec<bool>,
@@ -38,7 +39,10 @@ pub(super) fn next_to_check(module: &Module, outcomes: &[Option<Outcome>]) -> Op
     let mut unchecked = (0..outcomes.len()).filter(|&n| outcomes[n].is_none());
     let mistakes = outcomes.iter().flatten().flat_map(|outcome| &outcome.mistakes);
     let mut suspects = mistakes.flat_map(|mistake| &mistake.frames).map(|frame| frame.function);
-    let kernel = unchecked.clone().find(|&n| !module.functions[n].helper);
+    // Once a callee is known to be too large, its callers need not each run up to the limit.
+    let interrupted = outcomes.iter().flatten().flat_map(|outcome| outcome.interrupted.iter().rev().copied());
+    let kernel =
+        interrupted.chain(unchecked.clone()).find(|&n| outcomes[n].is_none() && !module.functions[n].helper);
     kernel
         .or_else(|| suspects.find(|&n| outcomes[n].is_none()))
         .or_else(|| unchecked.rfind(|&n| !is_called(outcomes, n)))

@@ -55,6 +55,7 @@ impl<'a> Elaborator<'a> {
         let name = method.name.as_str();
         let message = format!("cannot find the function `{name}` in this block");
         let functions: Vec<String> = self.module.functions.iter().map(|item| item.name.to_string()).collect();
+        self.charge(functions.len() + self.item().locals.len());
         let locals = self.item().locals.iter().map(|local| local.name.as_str());
         let known =
             functions.iter().map(String::as_str).chain(FORMS).chain(index::Reduction::NAMES).chain(locals);
@@ -86,8 +87,7 @@ impl<'a> Elaborator<'a> {
     /// The function of the block that a call means. One named `sum` can still use the language's `sum`.
     fn callee(&mut self, method: &Method) -> Checked<Option<usize>> {
         let functions = &self.module.functions;
-        let is_named = |&n: &usize| functions[n].name.to_string().trim_start_matches("r#") == method.name;
-        let mut namesakes: Vec<usize> = (0..functions.len()).filter(is_named).collect();
+        let mut namesakes = self.module.namesakes.get(&method.name).cloned().unwrap_or_default();
         if is_builtin(&method.name) {
             let has_form =
                 method.args.iter().any(|arg| matches!(arg.kind, ExprKind::Closure(_) | ExprKind::Str(_)));
@@ -220,6 +220,7 @@ impl<'a> Elaborator<'a> {
     ) -> Checked<Value<'a>> {
         let item = &self.module.functions[function];
         let frame = Frame { function, base: self.bindings.len(), call: site };
+        self.charge(item.locals.len() / 4);
         self.bindings.resize(frame.base + item.locals.len(), Binding::default());
         let result = self.pass(item, frame, generics, args).and_then(|()| self.within(frame, Self::body));
         self.bindings.truncate(frame.base);
@@ -387,6 +388,7 @@ impl<'a> Elaborator<'a> {
     /// closure may be running already, so those include its own variables.
     fn enter_closure(&mut self, captured: &Captured<'a>) -> Vec<(Slot, Binding<'a>)> {
         let closure = captured.closure;
+        self.charge((closure.captures.len() + closure.slots.len()) / 4);
         let slots = closure.captures.iter().copied().chain(closure.slots.clone());
         let outer = slots.map(|slot| (slot, self.binding(slot).clone())).collect();
         for (&slot, value) in closure.captures.iter().zip(&captured.values) {

@@ -153,6 +153,10 @@ impl<'a> Elaborator<'a> {
         let changed: BTreeSet<usize> =
             branches.iter().flat_map(|branch| branch.changes.keys()).copied().collect();
         for binding in changed {
+            self.charge(1);
+            if self.spend(0).is_err() {
+                return;
+            }
             let old = &self.bindings[binding].value;
             let sides = branches
                 .each_ref()
@@ -366,9 +370,8 @@ impl<'a> Elaborator<'a> {
         };
         let help = "`for` is unrolled; for a length that is known later, use `fold(n, init, |acc, k| …)` or `sum([n], |k| …)`";
         let (start, end) = (self.arg(start, None)?, self.arg(end, None)?);
-        let first = i128::from(self.known_integer(&start, "the range of a `for`", help)?);
-        let last =
-            i128::from(self.known_integer(&end, "the range of a `for`", help)?) - i128::from(!inclusive);
+        let first = self.known_integer(&start, "the range of a `for`", help)?;
+        let last = self.known_integer(&end, "the range of a `for`", help)? - i128::from(!inclusive);
         let (from, to) = (self.array(&start)?, self.array(&end)?);
         self.expect_type(to, from.ty, end.site)?;
         let mut sequence = Sequence { first, step: 1, count: (last - first + 1).max(0), ty: from.ty };
@@ -380,7 +383,7 @@ impl<'a> Elaborator<'a> {
                 }
                 SuffixKind::Method(method) if method.name == "step_by" && method.args.len() == 1 => {
                     let arg = self.arg(&method.args[0], None)?;
-                    let stride = i128::from(self.known_integer(&arg, "the step of a `for`", help)?);
+                    let stride = self.known_integer(&arg, "the step of a `for`", help)?;
                     if stride < 1 {
                         return Err(self.misfit(arg.site, "a step must be at least 1"));
                     }

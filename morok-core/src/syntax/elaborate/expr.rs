@@ -12,6 +12,8 @@ impl<'a> Elaborator<'a> {
         if self.fatal.is_some() || self.depth == MAX_DEPTH {
             return Err(self.too_deep());
         }
+        self.charge(1);
+        self.spend(0)?;
         self.depth += 1;
         let value = self.value(expr, hint);
         self.depth -= 1;

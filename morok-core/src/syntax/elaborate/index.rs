@@ -146,7 +146,8 @@ impl<'a> Elaborator<'a> {
         binder: &Binder<'_, 'a>,
         body: Body<'_, 'a, T>,
     ) -> Checked<(Vec<NodeId>, T)> {
-        let (outer, mistakes, operations) = (self.inferred.len(), self.mistakes.len(), self.operations);
+        let (outer, mistakes) = (self.inferred.len(), self.mistakes.len());
+        let spent = (self.operations, self.builder.work);
         let unknowns = self.open_inference(binder);
         let sketched = self.sketch(|this| body(this, &index_args(binder, &unknowns)));
         let is_sound = sketched.is_ok() && self.mistakes.len() == mistakes;
@@ -155,7 +156,7 @@ impl<'a> Elaborator<'a> {
                 return Ok((indices, sketched?));
             }
             self.mistakes.truncate(mistakes);
-            self.operations = operations;
+            (self.operations, self.builder.work) = spent;
             self.in_loops(binder, &indices, body).map(|result| (indices, result))
         });
         self.inferred.truncate(outer);

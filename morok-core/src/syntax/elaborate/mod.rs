@@ -37,6 +37,11 @@ use value::{Declared, Value};
 /// The most operations that a function may have once it is unrolled and inlined.
 const MAX_OPERATIONS: usize = 100_000;
 
+/// The most [work](Builder::work) for a function, besides some for each token of its block. It is the same limit for
+/// what costs far more than an ordinary operation or is none at all: long arrays and tuples, `let`s and large sizes.
+const MAX_WORK: usize = 30 * MAX_OPERATIONS;
+const WORK_PER_TOKEN: usize = 4;
+
 /// How deep expressions may nest once calls are inlined.
 const MAX_DEPTH: usize = 1100;
 
@@ -49,7 +54,7 @@ pub(super) fn module(module: &Module, kernels: &mut [Kernel]) {
     while let Some(root) = blame::next_to_check(module, &outcomes) {
         let too_large: Vec<bool> = outcomes
             .iter()
-            .map(|outcome| outcome.as_ref().is_some_and(|outcome| outcome.is_too_large))
+            .map(|outcome| outcome.as_ref().is_some_and(|outcome| !outcome.interrupted.is_empty()))
             .collect();
         outcomes[root] = Some(function(module, root, &too_large));
     }
@@ -150,6 +155,8 @@ struct Elaborator<'a> {
     mistakes: Vec<Mistake>,
     /// The limit that was passed, after which nothing more is done.
     fatal: Option<Mistake>,
+    /// The functions that were being run then, outermost first.
+    interrupted: Vec<usize>,
 }
 
 impl<'a> Elaborator<'a> {
@@ -174,18 +181,18 @@ impl<'a> Elaborator<'a> {
             inlined: vec![false; module.functions.len()],
             mistakes: Vec::new(),
             fatal: None,
+            interrupted: Vec::new(),
         }
     }
 
     fn finish(self, is_built: bool) -> Outcome {
-        let is_too_large = self.fatal.is_some();
         let mistakes = self.fatal.map_or(self.mistakes, |fatal| vec![fatal]);
         let mut used = self.inlined.iter().enumerate().filter(|(_, inlined)| **inlined);
         let is_parsed = self.module.functions[self.frames[0].function].errors.is_empty()
             && used.all(|(n, _)| self.module.functions[n].errors.is_empty() && !self.too_large[n]);
         let checked: Option<(Function, Vec<Constant>)> = (is_built && is_parsed && mistakes.is_empty())
             .then(|| (self.builder.finish(), self.constants.outside));
-        Outcome { checked, is_too_large, mistakes, inlined: self.inlined }
+        Outcome { checked, interrupted: self.interrupted, mistakes, inlined: self.inlined }
     }
 
     fn frame(&self) -> Frame {
@@ -203,6 +210,7 @@ impl<'a> Elaborator<'a> {
     }
 
     fn report(&mut self, site: Site, message: impl Into<String>) -> Reported {
+        self.charge(32 + self.frames.len());
         self.mistakes.push(Mistake::new(&self.frames, Diagnostic { site, message: message.into() }));
         Reported
     }
@@ -214,14 +222,23 @@ impl<'a> Elaborator<'a> {
 
     /// Reports that a limit has been passed, at a site in the outermost function.
     fn abort(&mut self, site: Site, message: String) -> Reported {
-        self.fatal.get_or_insert_with(|| Mistake::new(&self.frames[..1], Diagnostic { site, message }));
+        if self.fatal.is_none() {
+            self.fatal = Some(Mistake::new(&self.frames[..1], Diagnostic { site, message }));
+            self.interrupted = self.frames.iter().map(|frame| frame.function).collect();
+        }
         Reported
+    }
+
+    /// Counts work that the builder does not see. The next expression or operation checks the limit.
+    fn charge(&mut self, work: usize) {
+        self.builder.work += work;
     }
 
     /// Counts operations against the limit.
     fn spend(&mut self, operations: usize) -> Checked<()> {
         self.operations = self.operations.saturating_add(operations);
-        if self.operations <= MAX_OPERATIONS {
+        let allowance = MAX_WORK + WORK_PER_TOKEN * self.module.tokens;
+        if self.operations <= MAX_OPERATIONS && self.builder.work <= allowance {
             return Ok(());
         }
         let message = "this function has more than 100,000 operations after unrolling, which is the limit";

@@ -1,6 +1,6 @@
 //! What expressions evaluate to, and how a value is taken as one kind of thing or another.
 
-use std::cell::OnceCell;
+use std::cell::Cell;
 use std::rc::Rc;
 
 use super::Elaborator;
@@ -70,8 +70,8 @@ pub(super) struct Arg<'a> {
 pub(super) struct Parts<'a> {
     pub items: Vec<Arg<'a>>,
     weight: usize,
-    /// A list as a tensor.
-    stacked: OnceCell<Array>,
+    /// A list as a tensor, and whether that is only a sketch, which has not required its rows' sizes to agree.
+    stacked: Cell<Option<(Array, bool)>>,
 }
 
 /// A closure, with the values that its captures had where it was written.
@@ -123,16 +123,18 @@ impl<'a> Elaborator<'a> {
     }
 
     pub(super) fn tuple(&mut self, items: Vec<Arg<'a>>, site: Site) -> Checked<Value<'a>> {
+        self.charge(items.len());
         let weight = self.weigh(items.iter().map(|item| item.value.weight()).sum(), site)?;
-        Ok(Value::Tuple(Rc::new(Parts { items, weight, stacked: OnceCell::new() })))
+        Ok(Value::Tuple(Rc::new(Parts { items, weight, stacked: Cell::new(None) })))
     }
 
     pub(super) fn new_list(&mut self, items: Vec<Arg<'a>>, site: Site) -> Checked<Value<'a>> {
         let weight = self.weigh(items.iter().map(|item| item.value.weight()).max().unwrap_or(0), site)?;
-        Ok(Value::List(Rc::new(Parts { items, weight, stacked: OnceCell::new() })))
+        Ok(Value::List(Rc::new(Parts { items, weight, stacked: Cell::new(None) })))
     }
 
     pub(super) fn capture(&mut self, closure: &'a Closure, site: Site) -> Checked<Value<'a>> {
+        self.charge(closure.captures.len());
         let values: Vec<Value<'a>> = closure.captures.iter().map(|&slot| self.current(slot)).collect();
         let weight = self.weigh(values.iter().map(Value::weight).max().unwrap_or(0), site)?;
         Ok(Value::Closure(Rc::new(Captured { closure, values, weight })))
@@ -178,8 +180,12 @@ impl<'a> Elaborator<'a> {
             Value::Array(array) => Ok(*array),
             Value::Place(place) => self.read(place),
             Value::List(list) => match list.stacked.get() {
-                Some(array) => Ok(*array),
-                None => self.stack(&list.items, arg.site).inspect(|array| _ = list.stacked.set(*array)),
+                Some((array, is_sketch)) if !is_sketch || self.builder.sketching => Ok(array),
+                _ => {
+                    let array = self.stack(&list.items, arg.site)?;
+                    list.stacked.set(Some((array, self.builder.sketching)));
+                    Ok(array)
+                }
             },
             _ => Err(self.expected("a scalar or a tensor", arg)),
         }
@@ -189,6 +195,7 @@ impl<'a> Elaborator<'a> {
         let Some(first) = items.first() else {
             return Err(self.report(site, with_help("an empty array has no type", "write `[0.0; 0]`")));
         };
+        self.charge(items.len());
         let first = self.array(first)?;
         let shape = self.shape(first).to_vec();
         self.limit_rank(shape.len() + 1, site)?;
@@ -253,9 +260,10 @@ impl<'a> Elaborator<'a> {
     }
 
     /// An integer that the macro knows.
-    pub(super) fn known_integer(&mut self, arg: &Arg<'a>, what: &str, help: &str) -> Checked<i64> {
-        let node = self.integer(arg, what)?;
-        let value = self.builder.as_constant(node).map(|value| value.bits as i64);
+    pub(super) fn known_integer(&mut self, arg: &Arg<'a>, what: &str, help: &str) -> Checked<i128> {
+        let (node, ty) = (self.integer(arg, what)?, self.array(arg)?.ty);
+        let elem = if self.types.elem(ty) == Elem::U64 { Elem::U64 } else { Elem::I64 };
+        let value = self.builder.as_constant(node).map(|value| value.cast(elem).as_int());
         value.ok_or_else(|| {
             self.report(arg.site, with_help(format!("{what} must be known to the macro"), help))
         })
@@ -288,7 +296,10 @@ impl<'a> Elaborator<'a> {
     /// The items of a list. A lone value is a list of one.
     pub(super) fn items(&mut self, arg: &Arg<'a>) -> Vec<Arg<'a>> {
         match arg.value {
-            Value::List(ref list) => list.items.clone(),
+            Value::List(ref list) => {
+                self.charge(list.items.len());
+                list.items.clone()
+            }
             _ => vec![arg.clone()],
         }
     }
@@ -303,7 +314,7 @@ impl<'a> Elaborator<'a> {
     /// One of `rank` axes, counting from the end if it is negative.
     pub(super) fn axis(&mut self, arg: &Arg<'a>, rank: usize) -> Checked<usize> {
         let axis = self.known_integer(arg, "an axis", "write a literal; `-1` is the last axis")?;
-        let position = usize::try_from(if axis < 0 { axis + rank as i64 } else { axis }).ok();
+        let position = usize::try_from(if axis < 0 { axis + rank as i128 } else { axis }).ok();
         let message = || format!("there is no axis {axis} among {}", counted(rank, "axis"));
         position.filter(|&position| position < rank).ok_or_else(|| self.report(arg.site, message()))
     }

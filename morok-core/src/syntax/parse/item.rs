@@ -20,6 +20,8 @@ struct Outline<'t> {
     qualifier: Option<(&'t str, Site)>,
     name: proc_macro2::Ident,
     site: Site,
+    /// The position of its first token.
+    start: u32,
     /// What follows the name.
     rest: Cursor<'t>,
     /// All of a `const` item.
@@ -34,23 +36,32 @@ pub(in crate::syntax) fn module(stream: TokenStream) -> (Module, Vec<Diagnostic>
     let mut outlines = Vec::new();
     let mut parser = Parser::new(&names);
     parser.outlines(Cursor::new(&tokens), &mut outlines);
-    let errors = parser.errors;
+    let mut errors = parser.errors;
+    let mut module = Module { tokens: lexer.position as usize, ..Module::default() };
     for outline in &outlines {
         let name = outline.name.to_string().trim_start_matches("r#").to_owned();
         match outline.constant {
             Some(_) => names.consts.push(name),
-            None => names.functions.push((name, count_params(outline.rest))),
+            None => {
+                module.namesakes.entry(name.clone()).or_default().push(names.functions.len());
+                names.functions.push((name, count_params(outline.rest)));
+            }
         }
     }
-    let ends: Vec<u32> = outlines.iter().skip(1).map(|next| next.site.position).chain([u32::MAX]).collect();
-    let mut module = Module::default();
+    let ends: Vec<u32> = outlines.iter().skip(1).map(|next| next.start).chain([u32::MAX]).collect();
     for (mut outline, end) in outlines.into_iter().zip(ends) {
-        let too_deep =
-            lexer.too_deep.iter().find(|site| (outline.site.position..end).contains(&site.position));
+        let too_deep = lexer.too_deep.iter().find(|site| (outline.start..end).contains(&site.position));
+        let too_deep = too_deep.map(|&site| Diagnostic {
+            site,
+            message: format!("brackets are nested more than {MAX_BRACKETS} deep, which is the limit"),
+        });
         let parser = Parser::new(&names);
         match outline.constant.take() {
-            Some(tokens) => module.consts.push(parser.constant(outline, tokens)),
-            None => module.functions.push(parser.function(outline, too_deep.copied())),
+            Some(tokens) => {
+                errors.extend(too_deep);
+                module.consts.push(parser.constant(outline, tokens));
+            }
+            None => module.functions.push(parser.function(outline, too_deep)),
         }
     }
     (module, errors)
@@ -77,7 +88,7 @@ impl Parser<'_> {
     fn outline<'t>(&mut self, input: &mut Cursor<'t>) -> Checked<Outline<'t>> {
         let start = *input;
         input.skip_until(|input| input.at(";") || input.word().is_some_and(|word| word != "pub"));
-        let header = |input: ParseStream<'_>| Ok((input.call(syn::Attribute::parse_outer)?, input.parse()?));
+        let header = |input: ParseStream<'_>| Ok((attributes(input)?, input.parse()?));
         let (attrs, vis) = header
             .parse2(input.verbatim_since(start))
             .map_err(|_| self.expected(&start, "a function or a `const`"))?;
@@ -108,6 +119,7 @@ impl Parser<'_> {
             qualifier: first.filter(|(word, _)| *word != "fn"),
             name,
             site,
+            start: start.site().position,
             rest,
             constant,
         })
@@ -130,7 +142,7 @@ impl Parser<'_> {
         ConstItem { name: outline.name, tokens, definition: definition.ok().filter(|_| plain) }
     }
 
-    fn function(mut self, outline: Outline<'_>, too_deep: Option<Site>) -> FnItem {
+    fn function(mut self, outline: Outline<'_>, too_deep: Option<Diagnostic>) -> FnItem {
         let Outline { attrs, vis, qualifier, name, site, rest: mut input, .. } = outline;
         let (options, attrs) = attrs.into_iter().partition(|attr| attr.path().is_ident("morok"));
         let mut item = FnItem {
@@ -162,11 +174,8 @@ impl Parser<'_> {
             self.report(site, format!("a kernel cannot be `{word}`"));
         }
         let signature = self.signature(&mut input, &mut item);
-        if let Some(site) = too_deep {
-            self.report(
-                site,
-                format!("brackets are nested more than {MAX_BRACKETS} deep, which is the limit"),
-            );
+        if let Some(error) = too_deep {
+            self.errors.push(error);
         } else if let Ok(body) = signature.and_then(|()| self.block(&mut input)) {
             item.body = body;
         }
@@ -255,6 +264,24 @@ impl Parser<'_> {
         }
         Ok(Some(Generic { slot, constant }))
     }
+}
+
+/// Outer attributes. The value of `#[name = value]` is left as tokens, since syn would recurse on its operators.
+fn attributes(input: ParseStream<'_>) -> syn::Result<Vec<syn::Attribute>> {
+    let mut attributes = Vec::new();
+    while input.peek(syn::Token![#]) {
+        let inside;
+        let (pound_token, bracket_token) = (input.parse()?, syn::bracketed!(inside in input));
+        let ahead = inside.fork();
+        let meta = if syn::Path::parse_mod_style(&ahead).is_ok() && ahead.peek(syn::Token![=]) {
+            let (path, eq_token) = (syn::Path::parse_mod_style(&inside)?, inside.parse()?);
+            syn::MetaNameValue { path, eq_token, value: syn::Expr::Verbatim(inside.parse()?) }.into()
+        } else {
+            inside.parse()?
+        };
+        attributes.push(syn::Attribute { pound_token, style: syn::AttrStyle::Outer, bracket_token, meta });
+    }
+    Ok(attributes)
 }
 
 /// The number of parameters in what follows a function's name.

@@ -8,6 +8,9 @@ use crate::syntax::ast::{Call, Closure, Expr, ExprKind, Local, Method, Number, P
 use crate::syntax::diagnostic::{Checked, Site, with_help, with_nearest};
 use crate::syntax::elaborate::associated_arity;
 
+/// Only this many of a function's mistakes get a suggestion, since each compares every name in scope.
+const MAX_SUGGESTIONS: usize = 32;
+
 impl Parser<'_> {
     pub(super) fn primary(&mut self, input: &mut Cursor<'_>) -> Checked<Expr> {
         let start = input.site();
@@ -219,6 +222,7 @@ impl Parser<'_> {
 
     fn unknown_name(&self, name: &str) -> String {
         let names = self.scope.names().chain(self.items.consts.iter().map(String::as_str));
-        with_nearest(format!("cannot find `{name}` in this kernel"), name, names)
+        let candidates = if self.errors.len() < MAX_SUGGESTIONS { usize::MAX } else { 0 };
+        with_nearest(format!("cannot find `{name}` in this kernel"), name, names.take(candidates))
     }
 }

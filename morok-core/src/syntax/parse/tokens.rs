@@ -17,6 +17,14 @@ pub(super) struct Token {
 }
 
 impl Token {
+    /// The token without the groups in it that were too deep to read.
+    fn cut(&self) -> TokenTree {
+        let Kind::Group(delimiter, inner) = &self.kind else { return self.tree.clone() };
+        let mut group = Group::new(*delimiter, inner.iter().map(|token| token.tree.clone()).collect());
+        group.set_span(self.site.first);
+        group.into()
+    }
+
     /// The token, with brackets for each invisible group round operators. rustc ignores such a group in a
     /// macro's output, and would give a constant another value than the macro did.
     fn grouped(&self) -> TokenTree {
@@ -51,7 +59,7 @@ pub(super) enum Kind {
 /// Reads token streams, numbering the tokens.
 #[derive(Default)]
 pub(super) struct Lexer {
-    position: u32,
+    pub position: u32,
     /// The groups that were nested too deeply to read.
     pub too_deep: Vec<Site>,
 }
@@ -61,7 +69,7 @@ impl Lexer {
         let mut tokens = Vec::new();
         for tree in stream {
             self.position += 1;
-            let span = tree.span();
+            let (span, refused) = (tree.span(), self.too_deep.len());
             let site = Site { first: span, last: span, position: self.position };
             let kind = match &tree {
                 TokenTree::Ident(ident) => Kind::Word(ident.to_string()),
@@ -81,7 +89,12 @@ impl Lexer {
                     Kind::Group(group.delimiter(), inner)
                 }
             };
-            tokens.push(Token { kind, site, tree });
+            let mut token = Token { kind, site, tree };
+            if self.too_deep.len() > refused {
+                // Printing or parsing the original would recurse on its depth.
+                token.tree = token.cut();
+            }
+            tokens.push(token);
         }
         tokens
     }

@@ -55,10 +55,10 @@ fn long_chains_are_not_recursed_on() {
 }
 
 #[test]
-fn unrolling_stops_at_the_limit() {
-    for body in ["for _ in 0..1000000000000 {} s", "for _ in 0..10000 { for _ in 0..10000 {} } s"] {
-        assert!(check_body(body).unwrap_err().contains("100,000 operations"));
-    }
+fn ordinary_operations_reach_the_limit() {
+    let steps = |count| format!("let mut v = x; for k in 0..{count} {{ v = v * 0.5 + x.flip(0); }} v.sum()");
+    assert!(check_body(&steps(33_333)).is_ok());
+    assert!(check_body(&steps(33_334)).unwrap_err().contains("100,000 operations"));
 }
 
 const SAMPLE: &str = r#"

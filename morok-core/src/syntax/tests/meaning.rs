@@ -258,3 +258,25 @@ fn invisible_groups_keep_their_grouping() {
         .to_string()
     );
 }
+
+#[test]
+fn the_rows_of_a_list_must_agree_wherever_it_is_first_used() {
+    let rows = "let rows = [x, x.narrow(0, 0, n)];";
+    for body in ["sum(|i, j| rows[[i, j]])", "if false { rows.max() } else { rows.sum() }"] {
+        let error = run("f32", &format!("{rows} {body}")).unwrap_err();
+        assert!(error.contains("has size 2 on axis 0, but must have size 4"), "{error}");
+    }
+}
+
+#[test]
+fn a_for_runs_over_the_upper_half_of_u64() {
+    let body =
+        "let mut count = 0; for k in (1u64 << 63) - 2..(1 << 63) + 3 { count += 1 + (k >> 63); } count";
+    gives("u64", body, &[8.0]);
+}
+
+#[test]
+fn rows_that_repeat_a_table_keep_their_values() {
+    let (row, rows) = ("1, 2, 3, 4, ".repeat(100), "row, ".repeat(200));
+    gives("i32", &format!("let row = [{row}]; [{rows}][[199, n]]"), &[3.0]);
+}

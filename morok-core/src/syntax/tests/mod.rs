@@ -2,6 +2,7 @@
 //! graph that breaks a rule.
 
 mod bounds;
+mod explosions;
 mod limits;
 mod meaning;
 

@@ -182,12 +182,11 @@ impl Bounds {
         Some(match &node.op {
             Op::Index(_) => below(range(0)?.high),
             Op::Reduce(reducer) if reducer.is_position() => below(range(1)?.high + 1),
-            Op::At { .. } => {
-                let Op::Table(table) = &graph[node.sources[0]].op else { return None };
-                table
-                    .iter()
-                    .fold(below(0), |all, entry| all.hull(Interval::new(entry.as_int(), entry.as_int())))
-            }
+            Op::Table(table) => table
+                .iter()
+                .map(|entry| Interval::new(entry.as_int(), entry.as_int()))
+                .reduce(Interval::hull)?,
+            Op::At { .. } if is_table(graph, node.sources[0]) => range(0)?.hull(below(0)),
             Op::Alu(Alu::Select) => range(1)?.hull(range(2)?),
             Op::Alu(Alu::Abs) => Interval::new(0, range(0)?.magnitude()),
             Op::Alu(Alu::CountOnes | Alu::LeadingZeros) => Interval::new(0, node.elem.bits()),
@@ -284,12 +283,17 @@ fn may_wrap(op: &Op) -> bool {
     matches!(op, Op::Alu(Alu::Add | Alu::Sub | Alu::Mul | Alu::Neg | Alu::Shl))
 }
 
+fn is_table(graph: &Graph, id: NodeId) -> bool {
+    matches!(graph[id].op, Op::Table(_))
+}
+
 /// The integer and `bool` sources from which something about a node follows.
 fn operands(graph: &Graph, id: NodeId) -> Vec<NodeId> {
     let node = &graph[id];
     let sources = match node.op {
         Op::Alu(_) | Op::Cast | Op::Index(_) => &node.sources[..],
         Op::Check(_) => &node.sources[..1],
+        Op::At { .. } if is_table(graph, node.sources[0]) => &node.sources[..1],
         Op::Reduce(reducer) if reducer.is_position() => &node.sources[1..],
         _ => &[],
     };

@@ -103,3 +103,17 @@ fn operation(ir: &mut Ir, word: &str, argument: &[&str]) -> Option<Op> {
         },
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{Ir, listing};
+
+    #[test]
+    fn a_node_that_could_not_be_printed_or_bounded_is_refused() {
+        for (text, why) in
+            [("a = INDEX : f32", "expected a place"), ("n = DEFINE_VAR[0 -1] : int", "argument")]
+        {
+            assert!(listing(&mut Ir::default(), text).unwrap_err().contains(why), "{text}");
+        }
+    }
+}

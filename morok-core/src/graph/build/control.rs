@@ -1,5 +1,7 @@
 //! Conditions and loops, and the checks that take them into account.
 
+use std::mem::replace;
+
 use super::Builder;
 use crate::graph::{MAX_SIZE, NodeId, Op, Size, Test};
 use crate::scalar::{Alu, Elem, Reducer};
@@ -7,7 +9,24 @@ use crate::scalar::{Alu, Elem, Reducer};
 /// Facts come from only this many enclosing conditions and loops, the innermost.
 const MAX_CONTEXT: usize = 12;
 
+/// What encloses some code. The default is nothing, as at the start of a function.
+#[derive(Default)]
+pub struct Surroundings {
+    conditions: Vec<(NodeId, NodeId)>,
+    loops: Vec<NodeId>,
+    sketching: bool,
+}
+
 impl Builder {
+    /// Goes on in other surroundings, and gives those that it has left.
+    pub fn move_to(&mut self, other: Surroundings) -> Surroundings {
+        Surroundings {
+            conditions: replace(&mut self.conditions, other.conditions),
+            loops: replace(&mut self.loops, other.loops),
+            sketching: replace(&mut self.sketching, other.sketching),
+        }
+    }
+
     /// Starts code that runs only if a `bool` scalar holds.
     pub fn enter_condition(&mut self, condition: NodeId) {
         let outer = self.guard();

@@ -15,6 +15,7 @@ mod sizes;
 
 pub use access::Overrun;
 pub use composite::Contraction;
+pub use control::Surroundings;
 pub use movement::Step;
 
 use std::collections::{HashMap, HashSet};

@@ -8,6 +8,7 @@ use quote::ToTokens;
 use super::Elaborator;
 use super::infer::{Kind, Ty};
 use super::value::{Arg, Array, Hint, Value};
+use crate::graph::build::Surroundings;
 use crate::graph::{NodeId, Op, VarKind};
 use crate::scalar::{Elem, Scalar};
 use crate::syntax::ast::{Expr, ExprKind, Number, Path, Type, TypeKind};
@@ -144,8 +145,11 @@ impl<'a> Elaborator<'a> {
         if !self.constants.block.contains_key(&position) {
             self.constants.block.insert(position, None);
             let (mistakes, was_dead) = (self.mistakes.len(), std::mem::take(&mut self.is_dead));
+            // The value serves every use, so its checks must not depend on what encloses the first.
+            let surroundings = self.builder.move_to(Surroundings::default());
             let value =
                 item.definition.as_ref().and_then(|(ty, value)| self.constant_value(ty, value).ok()?);
+            self.builder.move_to(surroundings);
             let value = value.filter(|_| self.mistakes.len() == mistakes);
             self.mistakes.truncate(mistakes);
             self.is_dead = was_dead;

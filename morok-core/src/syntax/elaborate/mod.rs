@@ -8,6 +8,7 @@ mod array;
 mod assign;
 mod blame;
 mod call;
+mod closure;
 mod constant;
 mod contraction;
 mod control;

@@ -4,8 +4,8 @@ use proc_macro2::{Delimiter, Group};
 use quote::quote;
 
 use super::{call, function};
-use crate::graph::{Op, VarKind};
-use crate::scalar::Elem;
+use crate::graph::{EvalError, Op, VarKind};
+use crate::scalar::{Elem, Scalar};
 use crate::syntax::{Conversion, check};
 
 const X: (&[usize], &[f64]) = (&[4], &[1.0, 2.0, 3.0, 4.0]);
@@ -279,4 +279,19 @@ fn a_for_runs_over_the_upper_half_of_u64() {
 fn rows_that_repeat_a_table_keep_their_values() {
     let (row, rows) = ("1, 2, 3, 4, ".repeat(100), "row, ".repeat(200));
     gives("i32", &format!("let row = [{row}]; [{rows}][[199, n]]"), &[3.0]);
+}
+
+#[test]
+fn a_constant_does_not_depend_on_where_it_is_first_used() {
+    let call = |items: &str, constants: &[i32]| {
+        let constants: Vec<Scalar> =
+            constants.iter().map(|&value| Scalar::int(Elem::I32, value.into())).collect();
+        function(items).evaluate(&[], &constants).map(|done| done.outputs[0].data[0].as_int())
+    };
+    let halves = "const T: [i32; 2] = [A / B, A % B];
+        fn f() -> i32 { sum([3], |i| if i > 0 { T[0] } else { 0 }) + T[0] + T[1] }";
+    assert_eq!(call(halves, &[7, 2]), Ok(3 + 3 + 3 + 1));
+    let sized = "const T: [i32; A as i32] = [1, 2]; fn f() -> i32 { sum(|i| T[i]) }";
+    assert_eq!(call(sized, &[2]), Ok(3));
+    assert!(matches!(call(sized, &[5]), Err(EvalError::Refused(_))));
 }

@@ -4,7 +4,7 @@
 
 use super::contraction::{Chain, Contraction};
 use super::flat::{self, Point, instantiate, pad_terms};
-use super::nest::{Direction, Root, direction, most, size};
+use super::nest::{Direction, Root, direction, planned_size, size};
 use super::rows::Row;
 use super::scan::{Scan, fold};
 use super::{BLOCK, BUSY_THREADS, PROCESSORS, power_above};
@@ -30,7 +30,7 @@ const CHAINED_ROWS: usize = 4;
 const BUFFERIZE: OpSet = OpSet::of(&[Op::Bufferize]);
 
 /// Gives a GPU the kernels that it needs in place of the scheduler's. `first` is the number of the first temporary.
-pub fn split(ir: &mut Ir, schedule: &mut Schedule, first: u32, target: &Target) {
+pub(crate) fn split(ir: &mut Ir, schedule: &mut Schedule, first: u32, target: &Target) {
     let Some(gpu) = target.gpu else { return };
     ir.product_type = super::halves::product_type(ir, &schedule.kernels);
     let nests = std::mem::take(&mut schedule.kernels);
@@ -246,9 +246,7 @@ impl Cutter<'_> {
             let chunks = Chunks { wanted, shortest: TERMS_A_THREAD * members, multiple: 16 * members };
             (chunks, outputs * (members as f64) < BUSY_THREADS)
         };
-        // A length that is not known may be far beyond its estimate. With few outputs that would be ruinous.
-        let terms = if most(ir, &outer) <= PROCESSORS { most(ir, ranges) } else { size(ir, ranges) };
-        (is_idle && terms >= 3.0 * chunks.shortest as f64).then_some(chunks)
+        (is_idle && planned_size(ir, ranges, &outer) >= 3.0 * chunks.shortest as f64).then_some(chunks)
     }
 
     /// A loop over the chunks of `range`, a loop over one of them, and the point that they stand for.
@@ -311,12 +309,7 @@ impl Cutter<'_> {
     /// Cuts a long scan with few rows in three: the total of each chunk, a scan of those, and the scan of each chunk.
     fn cut_scan(&mut self, root: &mut Root) {
         let Some(scan) = Scan::of(self.ir, root) else { return };
-        let (rows, length) = (size(self.ir, &root.ranges), [scan.range]);
-        let terms = if most(self.ir, &root.ranges) <= PROCESSORS {
-            most(self.ir, &length)
-        } else {
-            size(self.ir, &length)
-        };
+        let (rows, terms) = (size(self.ir, &root.ranges), planned_size(self.ir, &[scan.range], &root.ranges));
         if 4.0 * rows > MOST_CHUNKS || terms < 4.0 * SCANNED_TERMS as f64 {
             return;
         }

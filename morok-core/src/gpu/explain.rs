@@ -6,7 +6,7 @@ use crate::scalar::Elem;
 use crate::stages::Kernel;
 
 /// The grid, the block, the shared memory, the widest access and the use of tensor cores, a line for each.
-pub fn describe(ir: &Ir, kernel: &Kernel, vars: &[u64]) -> String {
+pub(crate) fn describe(ir: &Ir, kernel: &Kernel, vars: &[u64]) -> String {
     let is_global = |&&id: &&Id| ir[id].op == Op::Index && matches!(ir[ir.storage(id)].op, Op::Global(_));
     let widest = kernel.order.iter().filter(is_global).map(|&id| ir[id].dtype.bytes()).max().unwrap_or(0);
     let product = kernel.order.iter().find(|&&id| ir[id].op == Op::Wmma);

@@ -26,8 +26,8 @@ mod serial;
 mod teams;
 mod tiles;
 
-pub use cuts::split;
-pub use explain::describe;
+pub(crate) use cuts::split;
+pub(crate) use explain::describe;
 pub use launch::{NO_FAULT, Parameter};
 pub use sequence::{Addresses, Launch, Queue, Sequence, Shape};
 
@@ -45,7 +45,7 @@ const BUSY_THREADS: f64 = 131_072.0;
 const PROCESSORS: f64 = 128.0;
 
 /// Maps a kernel's loops to blocks, threads and lanes. It leaves in the plan the actions for the loops that are left.
-pub fn map(ir: &mut Ir, kernel: &mut Kernel, gpu: Gpu) {
+pub(crate) fn map(ir: &mut Ir, kernel: &mut Kernel, gpu: Gpu) {
     let root = Root::of(ir, kernel.sink);
     let mut mapper = Mapper { ir, plan: &mut kernel.plan, gpu };
     let nest = mapper.contraction(&root).unwrap_or_else(|| {

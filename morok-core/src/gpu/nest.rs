@@ -1,5 +1,6 @@
 //! What the mappings ask about a kernel: its parallel loops, the nests in them, their work and their accesses.
 
+use super::PROCESSORS;
 use crate::ir::evaluate::trips;
 use crate::ir::{AxisKind, Id, Ir, Op, OpSet};
 use crate::optimise::stride;
@@ -90,6 +91,20 @@ pub(super) fn size(ir: &Ir, ranges: &[Id]) -> f64 {
 /// The greatest number of them.
 pub(super) fn most(ir: &Ir, ranges: &[Id]) -> f64 {
     ranges.iter().map(|&range| ir[ir.extent(range)].max as f64).product()
+}
+
+/// The iterations to plan for in some loops inside others. A length that is not known may be far beyond its estimate,
+/// which with few rows would be ruinous.
+pub(super) fn planned_size(ir: &Ir, ranges: &[Id], rows: &[Id]) -> f64 {
+    if most(ir, rows) <= PROCESSORS { most(ir, ranges) } else { size(ir, ranges) }
+}
+
+/// Whether a reduction's error grows with its length.
+pub(super) fn rounds(ir: &Ir, reduce: Id) -> bool {
+    ir.slots(reduce)
+        .iter()
+        .zip(ir.body(reduce))
+        .any(|(slot, &term)| slot.rounds() && ir[term].dtype.is_float())
 }
 
 pub(super) fn varies_with_any(ir: &Ir, id: Id, ranges: &[Id]) -> bool {

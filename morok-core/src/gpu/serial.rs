@@ -2,7 +2,7 @@
 
 use super::Mapper;
 use super::flat::{self, Point, instantiate};
-use super::nest::{Root, inside, is_leaf, most, weight};
+use super::nest::{Root, inside, is_leaf, most, rounds, weight};
 use super::rows::Row;
 use crate::ir::{AxisKind, Id, Ir, Op, OpSet};
 
@@ -81,15 +81,12 @@ impl Mapper<'_> {
     /// Adds the actions that cut each long sum of floats into blocks, so that its error stays small.
     pub(super) fn block_long_sums(&mut self, sink: Id) {
         let (ir, mut tiled) = (&mut *self.ir, Vec::new());
-        for reduce in ir.find(sink, OpSet::REDUCE) {
+        let mut sums = ir.find(sink, OpSet::REDUCE);
+        sums.retain(|&reduce| rounds(ir, reduce));
+        for reduce in sums {
             let mut loops = ir.closed(reduce).to_vec();
             loops.retain(|&range| ir.axis_kind(range) == Some(AxisKind::Reduce));
-            let rounds = ir
-                .slots(reduce)
-                .iter()
-                .zip(ir.body(reduce))
-                .any(|(slot, &term)| slot.rounds() && ir[term].dtype.is_float());
-            for at in (0..loops.len()).filter(|_| rounds) {
+            for at in 0..loops.len() {
                 let Some(axis) = ir.axis(loops[at]).filter(|axis| !tiled.contains(axis)) else { continue };
                 if most(ir, &loops[at..]) > 2.0 * SUM_BLOCK as f64 {
                     let size = (SUM_BLOCK as f64 / most(ir, &loops[at + 1..])).max(1.0);

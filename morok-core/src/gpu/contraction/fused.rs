@@ -106,11 +106,16 @@ impl Mapper<'_> {
 }
 
 impl Fused<'_> {
+    /// The score that gives no weight.
+    fn weightless(&self, ir: &mut Ir) -> Id {
+        number(ir, if self.chain.exponential.is_some() { f64::NEG_INFINITY } else { 0.0 })
+    }
+
     /// The slices in which some row of the block has a weight, and whether a mask has a say in that.
     fn pass(&self, ir: &mut Ir, height: i64) -> (Pass, bool) {
         let (along, score) = (self.chain.second.depth[0], unrounded(ir, self.chain.score));
         let (mut start, mut end, mut is_trimmed) = (ir.int(0), ir.extent(along), false);
-        let nothing = number(ir, if self.chain.exponential.is_some() { f64::NEG_INFINITY } else { 0.0 });
+        let nothing = self.weightless(ir);
         let mask = match (ir[score].op, &ir[score].src[..]) {
             (Op::Alu(Alu::Select), &[mask, _, other]) if other == nothing => mask,
             (Op::Alu(Alu::Select), &[mask, other, _]) if other == nothing => ir.not(mask),
@@ -232,7 +237,7 @@ impl Fused<'_> {
     fn score(&self, ir: &mut Ir, [row, column]: [&Point; 2], product: Id) -> Id {
         let value = (ir.results(self.chain.first.reduce)[0], product);
         let score = instantiate(ir, &[self.chain.score], &[&self.block.batch, row, column], &[value])[0];
-        let nothing = number(ir, if self.chain.exponential.is_some() { f64::NEG_INFINITY } else { 0.0 });
+        let nothing = self.weightless(ir);
         ir.select(column.active, score, nothing)
     }
 

@@ -44,7 +44,8 @@ inline void ldmatrix(const Operand* o, unsigned lane, unsigned char* shared, Sha
 
 inline void copy_async(const Operand* o, unsigned char* shared, unsigned bytes) {
     const word64 to = o[0].get(), from = o[1].get(), present = o[2].get();
-    if (to % bytes || present > bytes || (present && from % bytes)) abort();
+    // Even a source of which nothing is read must be aligned, since a GPU may check it.
+    if (to % bytes || from % bytes || present > bytes) abort();
     memset(shared + to, 0, bytes);
     if (present) memcpy(shared + to, (void*)from, present);
 }

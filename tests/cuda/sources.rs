@@ -45,6 +45,23 @@ fn nvrtc_checks_inline_ptx_and_serves_gpus_that_it_does_not_know() -> Outcome {
     Ok(())
 }
 
+/// CUDA's `expf` ends in a product, which NVRTC may fuse with any sum that does not name its rounding.
+#[test]
+fn an_exponential_overflows_before_it_is_added() -> Outcome {
+    kernel!(
+        fn less(x: &Tensor<f32, 2, 1>) -> Tensor<f32, 1> {
+            tensor([1], |i| x[[0, i]].exp() - x[[1, i]])
+        }
+    );
+    let x = gpu().upload(&Tensor::from_vec([2, 1], vec![89.0, f32::MAX])?)?;
+    assert_eq!(less(&x)?.download()?.as_slice(), [f32::INFINITY]);
+    if has_nvrtc() {
+        let ptx = String::from_utf8_lossy(&machine_code(&less::source(Target::Cuda)?, 990)?).into_owned();
+        assert!(ptx.contains("sub.rn.f32") && !ptx.contains("sub.f32"), "{ptx}");
+    }
+    Ok(())
+}
+
 #[test]
 fn a_softmax_runs() -> Outcome {
     assert_eq!(fixed(&gpu().zeros([64, 100])?)?.download()?, Tensor::full([64, 100], 0.01));

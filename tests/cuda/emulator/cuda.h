@@ -53,9 +53,13 @@ float fmodf(float, float), copysignf(float, float), fabsf(float), floorf(float),
 #define __fma_rn __builtin_fma
 #define __popc __builtin_popcount
 #define __popcll __builtin_popcountll
+inline float __fadd_rn(float a, float b) { return a + b; }
+inline float __fsub_rn(float a, float b) { return a - b; }
 inline float __fmul_rn(float a, float b) { return a * b; }
 inline float __fdiv_rn(float a, float b) { return a / b; }
 inline float __fdividef(float a, float b) { return fabsf(b) > 0x1p126f ? a * copysignf(0, b) : a / b; }
+inline double __dadd_rn(double a, double b) { return a + b; }
+inline double __dsub_rn(double a, double b) { return a - b; }
 inline double __dmul_rn(double a, double b) { return a * b; }
 inline double __ddiv_rn(double a, double b) { return a / b; }
 inline int __clz(int x) { return x ? __builtin_clz(x) : 32; }

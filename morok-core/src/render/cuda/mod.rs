@@ -1,7 +1,8 @@
 //! Prints a program as CUDA C++ that includes no header.
 //!
-//! Every product is an intrinsic that rounds, so the compiler fuses nothing, and the source needs no option but the
-//! architecture. Values are named in order of definition, so the user's names never meet them.
+//! Every sum and product of floats is an intrinsic that rounds, so the compiler fuses nothing, not even with the
+//! product that `expf` ends in, and the source needs no option but the architecture.
+//! Values are named in order of definition, so the user's names never meet them.
 
 mod helpers;
 mod values;

@@ -151,7 +151,7 @@ impl<'a> Names<'a> {
         let (a, b) = (self.of(src[0]), self.of(src[src.len() - 1]));
         let (prefix, suffix) = if elem_of(self.ir, src[0]) == Elem::F32 { ("f", "f") } else { ("d", "") };
         match alu {
-            Alu::Mul | Alu::Div => format!("__{prefix}{}_rn({a}, {b})", alu.name()),
+            Alu::Add | Alu::Sub | Alu::Mul | Alu::Div => format!("__{prefix}{}_rn({a}, {b})", alu.name()),
             Alu::Sqrt => format!("__{prefix}sqrt_rn({a})"),
             Alu::MulAdd => format!("__fma{suffix}_rn({a}, {}, {b})", self.of(src[1])),
             Alu::Rem => format!("fmod{suffix}({a}, {b})"),

@@ -72,20 +72,21 @@ impl Launches {
     /// As for [`Self::run`].
     #[inline]
     unsafe fn try_run(&self, buffers: &[*mut u8], vars: &[u64]) -> Result<Option<Stop>, OutOfMemory> {
-        let mut values = Room::new();
-        let values = self.formulas.evaluate(vars, &mut values)?;
-        let mut temporaries = Room::<_, 16>::new();
-        let temporaries = temporaries.map(&self.temporaries, |(width, shape)| {
+        let mut room = Room::new();
+        let values = self.formulas.evaluate(vars, &mut room)?;
+        let bytes = |(width, shape): &(usize, Vec<usize>)| {
             shape.iter().fold(*width, |bytes, &axis| bytes.saturating_mul(count(values[axis])))
-        })?;
-        let mut launches = Room::<_, 16>::new();
-        let launches =
-            launches.map(&self.launches, |&Planned { kernel, undo, tasks, scratch, parallel }| {
-                let parallel = parallel.is_some_and(|parallel| values[parallel] != 0);
-                Launch { kernel, undo, tasks: values[tasks], scratch: values[scratch], parallel }
-            })?;
-        let mut table = Room::<_, 16>::new();
-        let table = table.map(temporaries, |_| std::ptr::null_mut())?;
+        };
+        let launch = |&Planned { kernel, undo, tasks, scratch, parallel }: &Planned| {
+            let parallel = parallel.is_some_and(|parallel| values[parallel] != 0);
+            Launch { kernel, undo, tasks: values[tasks], scratch: values[scratch], parallel }
+        };
+        let mut room = Room::<_, 16>::new();
+        let temporaries = room.collect(self.temporaries.iter().map(bytes))?;
+        let mut room = Room::<_, 16>::new();
+        let launches = room.collect(self.launches.iter().map(launch))?;
+        let mut room = Room::<_, 16>::new();
+        let table = room.collect(temporaries.iter().map(|_| std::ptr::null_mut()))?;
         let mut call = Call { frame: Frame::new(buffers, vars), stop: None };
         // SAFETY: passed on to the caller.
         unsafe { call.run_with(temporaries, table, launches) };

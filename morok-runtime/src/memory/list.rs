@@ -23,15 +23,16 @@ impl<T: Copy, const N: usize> Room<T, N> {
         Ok(self.reserve(values.len())?.write_copy_of_slice(values))
     }
 
-    /// A value for each of these sources.
+    /// The values of an iterator that knows its length.
     #[inline]
-    pub(crate) fn map<S>(&mut self, sources: &[S], value: impl Fn(&S) -> T) -> Result<&mut [T], OutOfMemory> {
-        let places = self.reserve(sources.len())?;
-        for (place, source) in places.iter_mut().zip(sources) {
-            place.write(value(source));
+    pub(crate) fn collect(&mut self, values: impl Iterator<Item = T>) -> Result<&mut [T], OutOfMemory> {
+        let (places, mut filled) = (self.reserve(values.size_hint().0)?, 0);
+        for value in values {
+            places[filled].write(value);
+            filled += 1;
         }
-        // SAFETY: there is a source for each place.
-        Ok(unsafe { places.assume_init_mut() })
+        // SAFETY: this many have been written.
+        Ok(unsafe { places[..filled].assume_init_mut() })
     }
 
     #[inline]

@@ -211,7 +211,7 @@ impl Engine {
             crate::Target::Rust => Ok(morok_core::render::rust(self.program(signature)?)),
             #[cfg(feature = "jit")]
             crate::Target::Cranelift => {
-                let host = Host::get(super::settings::get()?);
+                let host = Host::detect(super::settings::get()?);
                 (host.and_then(|host| crate::jit::source(host, &signature.function)))
                     .map_err(|failure| failure.error(signature.name()))
             }

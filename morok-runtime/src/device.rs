@@ -121,6 +121,12 @@ impl Device for Cpu {
     }
 
     fn explain(kernel: &'static Kernel, operands: &[Operand<'_>], vars: &mut [u64]) -> Result<Plan, Error> {
+        #[cfg(feature = "cuda")]
+        if !kernel.is_inline()
+            && let Some(device) = crate::cuda::offload::device()?
+        {
+            return device.explain_offload(kernel, operands, vars);
+        }
         kernel.explain(operands, vars)
     }
 }

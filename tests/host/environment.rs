@@ -112,3 +112,9 @@ fn a_program_built_without_the_trace_prints_it_once_for_each_function() {
         crate::assert_traces(&stderr, &["matmul", "summary", "axpy"]);
     }
 }
+
+#[cfg(feature = "cuda")]
+#[test]
+fn the_plan_of_an_offloaded_call_is_the_gpus() {
+    expect(&[("MOROK_OFFLOAD", "simulator")], "ran on Cuda");
+}

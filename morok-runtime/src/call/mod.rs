@@ -85,6 +85,12 @@ impl Kernel {
         self
     }
 
+    /// Whether it is a function on plain arrays, which no variable sends elsewhere.
+    #[cfg(feature = "cuda")]
+    pub(crate) fn is_inline(&self) -> bool {
+        matches!(self.code, Code::Inline(_))
+    }
+
     /// Checks the arguments and runs the function.
     ///
     /// # Safety

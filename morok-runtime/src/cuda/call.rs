@@ -8,7 +8,7 @@ use super::memory::Allocation;
 use super::operand::Placed;
 use super::variant::Choice;
 use super::{Device, Operand};
-use crate::call::{Kernel, Signature};
+use crate::call::{self as host, Kernel, Signature};
 use crate::launch::Stop;
 use crate::{Backend, Error, Plan};
 
@@ -116,14 +116,23 @@ pub(super) fn explain(
     operands: &[Operand<'_>],
     vars: &mut [u64],
 ) -> Result<Plan, Error> {
-    let signature = kernel.signature();
-    let device = device_of(signature, operands)?;
     let described: Vec<_> = operands.iter().map_while(Operand::described).collect();
-    signature.check(&described, vars)?;
-    let plan = device.shared.functions.of(kernel).preview(signature, &described, vars, |variant| {
+    explain_on(&device_of(kernel.signature(), operands)?, kernel, &described, vars)
+}
+
+/// The same, for operands that have been [described](Operand::described).
+pub(super) fn explain_on(
+    device: &Device,
+    kernel: &'static Kernel,
+    described: &[host::Operand<'_>],
+    vars: &mut [u64],
+) -> Result<Plan, Error> {
+    let signature = kernel.signature();
+    signature.check(described, vars)?;
+    let plan = device.shared.functions.of(kernel).preview(signature, described, vars, |variant| {
         let vars: Vec<_> =
-            vars.iter().copied().chain(variant.given_strides(signature, &described, vars)).collect();
-        let program = Choice::new(&device, kernel, variant, (&described, &vars)).program()?;
+            vars.iter().copied().chain(variant.given_strides(signature, described, vars)).collect();
+        let program = Choice::new(device, kernel, variant, (described, &vars)).program()?;
         let (morok_core::Plan { text, kernels, .. }, sequence) =
             (program.plan(&vars), program.sequence(&vars));
         let scratch_bytes =

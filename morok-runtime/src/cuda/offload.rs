@@ -3,9 +3,10 @@
 
 use std::sync::OnceLock;
 
+use super::operand::described_copy;
 use super::{Device, Operand, call};
-use crate::Error;
 use crate::call::{self as host, Kernel, settings};
+use crate::{Error, Plan};
 
 /// The device that the variable names, if it is set.
 #[inline]
@@ -34,5 +35,15 @@ impl Device {
     ) -> Result<(), Error> {
         // SAFETY: passed on to the caller.
         unsafe { call::run(Some(self), kernel, &mut operands.map(Operand::Host).collect::<Vec<_>>(), vars) }
+    }
+
+    /// The plan of such a call.
+    pub(crate) fn explain_offload(
+        &self,
+        kernel: &'static Kernel,
+        operands: &[host::Operand<'_>],
+        vars: &mut [u64],
+    ) -> Result<Plan, Error> {
+        call::explain_on(self, kernel, &operands.iter().map_while(described_copy).collect::<Vec<_>>(), vars)
     }
 }

@@ -52,10 +52,15 @@ impl<'a> Operand<'a> {
     pub(super) fn described(&self) -> Option<host::Operand<'_>> {
         match self {
             Self::Resident(resident) => Some(described(resident.first, resident.layout)),
-            Self::Host(operand) => Some(host::Operand::dense(without_provenance::<u8>(0), operand.shape()?)),
+            Self::Host(operand) => described_copy(operand),
             Self::New(_) => None,
         }
     }
+}
+
+/// What the copy of an operand in the CPU's memory will be like: row-major and aligned.
+pub(super) fn described_copy<'a>(operand: &'a host::Operand<'_>) -> Option<host::Operand<'a>> {
+    Some(host::Operand::dense(without_provenance::<u8>(0), operand.shape()?))
 }
 
 /// An operand whose pointer is an address on the GPU, and is never followed.

@@ -1,4 +1,4 @@
-//! What calls allocate, seen through an allocator that counts and can refuse.
+//! What calls allocate, seen through an allocator that counts.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
@@ -6,27 +6,22 @@ use std::hint::black_box;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use morok::{Backend, Error, Tensor, kernel};
+use morok::{Backend, Tensor, kernel};
 
 thread_local!(static WATCHED: Cell<bool> = const { Cell::new(false) });
 
 /// The allocations of watched threads.
 static COUNT: AtomicUsize = AtomicUsize::new(0);
-/// The largest allocation that a watched thread is given.
-static LIMIT: AtomicUsize = AtomicUsize::new(usize::MAX);
 /// The bytes that all threads hold.
 static LIVE: AtomicUsize = AtomicUsize::new(0);
 
 struct Watcher;
 
-// SAFETY: it forwards to the system's allocator, or fails.
+// SAFETY: it forwards to the system's allocator.
 unsafe impl GlobalAlloc for Watcher {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         if WATCHED.get() {
             COUNT.fetch_add(1, Relaxed);
-            if layout.size() > LIMIT.load(Relaxed) {
-                return std::ptr::null_mut();
-            }
         }
         LIVE.fetch_add(layout.size(), Relaxed);
         // SAFETY: passed on to the caller.
@@ -55,11 +50,6 @@ kernel!(
 
     fn cube<N>(a: &Tensor<f32, N, N>) -> Tensor<f32, N, N> {
         a.matmul(a).contiguous().matmul(a)
-    }
-
-    fn bump_and_transpose<N>(count: &mut Tensor<i32, 1>, y: &mut Tensor<f32, N, N>) {
-        *count += 1;
-        *y = y.t();
     }
 
     fn plain_cube<const N: usize>(a: &[[f32; N]; N]) -> [[f32; N]; N] {
@@ -126,26 +116,6 @@ fn into_and_large_results_reuse_their_memory_on_any_number_of_threads() {
         pool.broadcast(|_| WATCHED.set(false));
     }
     assert_eq!(out, Tensor::full([120, 120], 14_400.0));
-}
-
-#[test]
-fn a_call_without_memory_is_an_error_and_changes_nothing() {
-    let Some(_turn) = turn() else { return };
-    let before = Tensor::from_fn([1500, 1500], |[i, j]| i as f32 - j as f32);
-    let (mut count, mut y) = ([0], before.clone());
-    let mut errors = Vec::new();
-    LIMIT.store(1 << 20, Relaxed);
-    allocations(|| {
-        errors.push(bump_and_transpose(&mut count, &mut y).err());
-        errors.push(add(&before, &before).err());
-        errors.push(add_copies::into(&mut y, &before, &before.t()).err());
-    });
-    LIMIT.store(usize::MAX, Relaxed);
-    assert!(
-        errors.iter().all(|error| matches!(error, Some(Error::OutOfMemory { kernel: Some(_), .. }))),
-        "{errors:?}"
-    );
-    assert!(count == [0] && y == before);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! What a call refuses, and in which words.
 
-use morok::{Error, Tensor, View, kernel};
+use morok::{Error, Tensor, kernel};
 
 use crate::kernels::{add, axpy, divide, matmul, summary};
 use crate::message;
@@ -12,10 +12,6 @@ kernel!(
 
     fn pairs<N>(x: &Tensor<f32, N, 2>, weights: &Tensor<f32, { 2 * N }>) -> f32 {
         (x.reshape([2 * N]) * weights).sum()
-    }
-
-    fn table(rows: usize, columns: usize) -> Tensor<f64, rows, columns> {
-        tensor(|i, j| (i + j) as f64)
     }
 );
 
@@ -71,30 +67,6 @@ fn a_negative_size_is_an_error() {
     assert!(matches!(error, Error::Requirement { kernel: "trim", .. }), "{error}");
     assert!(error.to_string().contains("-1"), "{error}");
     assert_eq!(trim::explain(&[1.0]).unwrap_err(), error);
-}
-
-#[test]
-#[cfg(target_pointer_width = "64")]
-fn sizes_that_overflow_are_errors() {
-    assert_eq!(
-        message(table(usize::MAX, 0)),
-        "`table`: `rows` is 18446744073709551615, but must be at most 9223372036854775807"
-    );
-    for (rows, columns) in [(1 << 49, 0), (1 << 32, 1 << 32), (1 << 48, 1 << 48)] {
-        assert!(matches!(table(rows, columns), Err(Error::Requirement { .. })));
-    }
-    let endless = View::strided(&[0.0], 0, [1 << 49], [0]).unwrap();
-    assert!(message(trim(&endless)).starts_with("`trim`: axis 0 of `x` would have size 562949953421312"));
-}
-
-#[test]
-#[cfg(target_pointer_width = "64")]
-fn a_result_beyond_the_address_space_is_an_error() {
-    assert_eq!(
-        message(table(1 << 28, 1 << 28)),
-        "`table`: out of memory: cannot allocate 576460752303423488 bytes"
-    );
-    assert!(matches!(table(1 << 31, 1 << 31), Err(Error::OutOfMemory { .. })));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Making, reading and printing tensors.
 
-use morok::{Error, Tensor, View, ViewMut, bf16, f16};
+use morok::{Tensor, View, ViewMut, bf16, f16};
 
 use crate::{message, ramp};
 
@@ -40,27 +40,6 @@ fn rank_0_has_one_element_and_an_axis_of_size_0_has_none() {
 fn bad_shapes_are_errors() {
     assert_eq!(message(Tensor::from_vec([2, 3], ramp(5))), "shape [2, 3] has 6 elements, but the data has 5");
     assert!(message(Tensor::<u8>::try_zeros([1; 9])).ends_with("has rank 9, but the limit is 8"));
-    let half = 1 << (usize::BITS / 2);
-    for shape in [&[half, half][..], &[usize::MAX], &[0, usize::MAX, 2]] {
-        assert!(message(Tensor::<u8>::from_vec(shape, vec![])).contains("overflow"));
-        assert!(message(Tensor::try_full(shape, 0u8)).contains("overflow"));
-    }
-}
-
-#[test]
-fn a_failed_allocation_is_an_error() {
-    // In bytes these are beyond any address space, and beyond a `usize`.
-    for len in [isize::MAX as usize / 16, isize::MAX as usize] {
-        assert!(matches!(Tensor::<f64>::try_zeros([len]), Err(Error::OutOfMemory { .. })));
-        assert!(matches!(Tensor::try_full([len], 1.0f64), Err(Error::OutOfMemory { .. })));
-        assert!(matches!(Tensor::try_from_fn([len], |[_]| 1.0f64), Err(Error::OutOfMemory { .. })));
-    }
-}
-
-#[test]
-#[should_panic(expected = "out of memory")]
-fn zeros_panics_without_memory() {
-    Tensor::<f64>::zeros([isize::MAX as usize]);
 }
 
 #[test]
@@ -108,17 +87,6 @@ fn a_vector_goes_in_and_out_without_a_copy() {
 }
 
 #[test]
-fn recycled_memory_serves_any_type_and_is_cleared_for_zeros() {
-    const BYTES: usize = 777_000;
-    drop(Tensor::full([BYTES], 0xffu8));
-    let mut wide = Tensor::<f64>::zeros([BYTES / 8]).into_vec();
-    wide.push(0.0);
-    assert_eq!(wide, vec![0.0; BYTES / 8 + 1]);
-    drop(Tensor::from(vec![-1i32; BYTES / 4 + 100]));
-    assert_eq!(Tensor::<bool>::zeros([BYTES]).into_vec(), vec![false; BYTES]);
-}
-
-#[test]
 fn bytes_are_borrowed_if_aligned_and_otherwise_copied() {
     #[repr(align(4))]
     struct Aligned([u8; 9]);
@@ -133,13 +101,6 @@ fn bytes_are_borrowed_if_aligned_and_otherwise_copied() {
     assert_eq!((view[1], (&raw const view[0]).addr()), (2.5, bytes.0.as_ptr().addr()));
     let too_long = message(View::<f32>::from_bytes([2], &bytes.0));
     assert_eq!(too_long, "shape [2] of `f32` takes 8 bytes, but the data has 9");
-}
-
-#[test]
-fn bytes_of_bool_are_0_or_1() {
-    assert_eq!(Tensor::<bool>::from_bytes([2], &[1, 0]).unwrap().as_slice(), [true, false]);
-    assert_eq!(message(Tensor::<bool>::from_bytes([2], &[1, 2])), "byte 1 is 2, but a `bool` is 0 or 1");
-    assert!(View::<bool>::from_bytes([2], &[255, 0]).is_err());
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! What code that is compiled for one call may take for granted, beyond the function's own signature.
 
-use super::{Function, Size, Var, VarKind};
+use super::{Function, ParamKind, Size, Var, VarKind};
 use crate::scalar::Elem;
 
 /// Facts about the calls that some code will serve.
@@ -48,15 +48,22 @@ impl Function {
     pub fn specialised(&self, assumptions: &Assumptions) -> Self {
         let mut function = self.clone();
         function.options.known.clone_from(&assumptions.values);
-        let mut size = |stride: &Stride| match *stride {
+        let is_input =
+            |&param: &usize| matches!(self.params[param].kind, ParamKind::Tensor { mutable: false, .. });
+        let inputs: Vec<usize> =
+            (0..self.params.len()).filter(is_input).map(|param| self.param_buffer(param)).collect();
+        let mut size = |buffer: usize, stride: &Stride| match *stride {
+            // Such an axis has one element at most, so any stride will do. A store's offset must use each of its loops,
+            // or the lanes and threads beyond their ends would not be kept from it.
+            Stride::Exactly(0) if !inputs.contains(&buffer) => Size::constant(1),
             Stride::Exactly(value) => Size::constant(value),
             Stride::Given => {
                 function.vars.push(Var { name: "stride".into(), elem: Elem::I64, kind: VarKind::Scalar });
                 Size::var(function.vars.len() - 1)
             }
         };
-        let strides =
-            assumptions.strides.iter().map(|axes| Some(axes.as_ref()?.iter().map(&mut size).collect()));
+        let strides = (assumptions.strides.iter().enumerate())
+            .map(|(buffer, axes)| Some(axes.as_ref()?.iter().map(|stride| size(buffer, stride)).collect()));
         function.strides = strides.collect();
         function
     }

@@ -31,6 +31,8 @@ fn identities() {
         (and x -1) => x
         (and true p) => p
         (shr x 0) => x
+        (add x:u64 (div (u64 -2) (u64 -2))) => (add x:u64 1)
+        (add x:u64 (xor (u64 -1) 1)) => (add x:u64 -2)
         (add x:f32 -0) => x:f32
         (div x:f32 1) => x:f32
         (min a..3 3) => a..3
@@ -75,6 +77,8 @@ fn the_index_algebra() {
         (add (mul (div i<99 4) 4) (rem i<99 4)) => i<99
         (add (mul (div i<99 6) 3) (rem (div i<99 2) 3)) => (div i<99 2)
         (add (mul (div i<99 n) n) (rem i<99 n)) => i<99
+        (mul 4611686018427387904 4)
+        (mul (add (add (add (add a<2 b<2) c<2) d<2) e<2) (add (add (add (add a<2 b<2) c<2) d<2) e<2))
         (rem (add i<3 8) 4) => i<3
         (div (div (int x:i8) 2) 3) => (div (int x:i8) 6)
         (div (add (div i<99 2) 1) 3) => (div (add i<99 2) 6)
@@ -147,6 +151,7 @@ fn cheaper_arithmetic() {
         (div a..99 3) => (i32 (shr (mul (u32 a..99) 43) 7))
         (div x:f32 4) => (mul x:f32 0.25)
         (div x:f32 3)
+        (not (lt x y)) => (le y x)
         (not (le x y)) => (lt y x)
         (not (eq x y)) => (ne y x)
         (not (ne x y)) => (eq y x)

@@ -38,8 +38,8 @@ fn add_action(ir: &mut Ir, plan: &mut Plan, words: &[&str]) {
     plan.actions.push(action);
 }
 
-/// The listing after the stage.
-fn run(number: usize, input: &str) -> Result<String, String> {
+/// The listing after the stage, and whether its verifier refuses the input.
+fn run(number: usize, input: &str) -> Result<(String, bool), String> {
     let (mut ir, mut target) = (Ir::default(), Target::SSE2);
     let mut plan = Plan { axes: if number > 5 { 20 } else { 0 }, ..Plan::default() };
     for line in input.lines() {
@@ -59,12 +59,13 @@ fn run(number: usize, input: &str) -> Result<String, String> {
     let mut kernel =
         Kernel { plan, order: if number == 22 { order } else { Vec::new() }, ..Kernel::new(&mut ir, sink) };
     let (stage, before) = (&STAGES[number - 1], kernel.listing(&ir));
+    let is_refused = stage.verify(&mut ir, &kernel, &target).is_err();
     (stage.run)(&mut ir, &mut kernel, &target);
     stage.verify(&mut ir, &kernel, &target)?;
     let after = kernel.listing(&ir);
     let is_unchanged = input.lines().any(|line| line == "; unchanged");
     if (after == before) == is_unchanged {
-        Ok(after)
+        Ok((after, is_refused))
     } else {
         Err(format!("whether the stage changes anything is not as the file says:\n{after}"))
     }
@@ -73,7 +74,7 @@ fn run(number: usize, input: &str) -> Result<String, String> {
 #[test]
 fn every_stage_does_what_its_files_say() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stages/files");
-    let (mut failures, mut changed) = (Vec::new(), [false; STAGES.len()]);
+    let (mut failures, mut untested): (_, Vec<usize>) = (Vec::new(), (1..=STAGES.len()).collect());
     for entry in fs::read_dir(folder).unwrap() {
         let path = entry.unwrap().path();
         let (name, text) = (
@@ -84,8 +85,9 @@ fn every_stage_does_what_its_files_say() {
             .parse()
             .expect("a file's name starts with the number of its stage");
         let (input, expected) = text.split_once(EXPECT).unwrap_or((&text, ""));
-        changed[number - 1] |= !input.contains("; unchanged");
-        match run(number, input) {
+        let outcome = run(number, input);
+        untested.retain(|&other| other != number || !matches!(outcome, Ok((_, true))));
+        match outcome.map(|(output, _)| output) {
             Ok(output) if output == expected => {}
             Ok(output) if std::env::var_os("MOROK_BLESS").is_some() => {
                 fs::write(&path, [input, EXPECT, &output].concat()).unwrap()
@@ -95,5 +97,6 @@ fn every_stage_does_what_its_files_say() {
         }
     }
     assert!(failures.is_empty(), "{}", failures.join("\n\n"));
-    assert_eq!(changed, [true; STAGES.len()], "each stage needs a file in which it changes something");
+    // What stage 7 promises is true before it too, since only it makes lanes.
+    assert_eq!(untested, [7], "each stage needs a file whose input breaks what the stage promises");
 }

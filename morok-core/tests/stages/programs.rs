@@ -98,6 +98,8 @@ const PROGRAMS: &[(&str, &[u64])] = &[
         }",
         &[256, 18],
     ),
+    ("fn f<N>(x: &Tensor<f32, N>) -> Tensor<i8, N> { (x * 50.0 - x.sin().floor()) as i8 }", &[9]),
+    ("fn f<N>(x: &Tensor<i32, N>) -> i32 { x.sum() + x.flip(0).narrow(0, 1, 3).prod() }", &[520]),
     // Logic, and checks.
     (
         "fn f<N>(x: &Tensor<f32, N>) -> Tensor<f32, N> {

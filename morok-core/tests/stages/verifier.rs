@@ -1,8 +1,8 @@
 //! The verifier and the parser on IR that is wrong.
 
-use morok_core::Target;
 use morok_core::ir::{Ir, parse, print, verify};
 use morok_core::stages::{Kernel, STAGES};
+use morok_core::{Gpu, Target};
 
 const COPY: &str = "out = DEFINE_GLOBAL[0] : *f32
     i = RANGE[0 loop] 8 : int
@@ -35,19 +35,50 @@ fn each_invariant_can_fail() {
     assert!(complaint(&COPY.replace("end =", "if = IF true\nend =")).contains("do not nest"));
 }
 
+/// Whether a stage's verifier accepts a graph, once `launch` has set what is not in the graph.
+fn holds(number: usize, target: Target, text: &str, launch: impl FnOnce(&mut Ir, &mut Kernel)) -> bool {
+    let mut ir = Ir::default();
+    let sink = parse::listing(&mut ir, text).unwrap().pop().unwrap();
+    verify::graph(&ir, sink).unwrap();
+    let mut kernel = Kernel::new(&mut ir, sink);
+    launch(&mut ir, &mut kernel);
+    STAGES[number - 1].verify(&mut ir, &kernel, &target).is_ok()
+}
+
+const GPU: Target = Target::cuda(Gpu::SM60);
+
 #[test]
 fn a_stage_notices_what_it_should_have_removed() {
-    for (number, from, to) in [
-        (1, "INDEX out, i", "INDEX out, i, i"),
-        (4, "1.5:f32", "2.5:f32\nx = ADD 1.0:f32, 2.0:f32 : f32\nstore = STORE place, x"),
-        (9, "loop", "upcast"),
-        (12, "loop", "thread"),
-        (15, "int", "int"),
+    let cpu = Target::SSE2;
+    for (number, target, lines) in [
+        (1, cpu, "v = INDEX x, 0, 0 : f32"),
+        (7, cpu, "n = DEFINE_VAR[0 9] : int; u = RANGE[0 upcast] n : int; g = GROUP; v = END g, u"),
+        (7, cpu, "u = RANGE[0 upcast] 4 : int; i = RANGE[1 loop] u : int; g = GROUP; v = END g, u, i"),
+        (14, cpu, "v = SPLAT 1.0:f32 : f32x16"),
+        (14, cpu, "v = SPLAT 1:u8 : u8x8"),
+        (14, cpu, "o = VCONST[0 2 4 6] : intx4; v = INDEX x, o : *f32x4"),
+        (14, GPU, "v = SPLAT 1.0:f32 : f32x4"),
+        (14, GPU, "v = INDEX x, 0 : *f32x8"),
+        (18, cpu, "v = EXP 1.0:f32 : f32"),
+        (18, GPU, "v = EXP 1.0:f64 : f64"),
+        (18, cpu, "v = CAST 1.0:f32 : u8"),
+        (18, cpu, "v = ROUNDED 1.0:f32 : f32"),
+        (19, cpu, "s = SPLAT 1.0:f32 : f32x4; v = GEP[1 0] s : f32x2"),
     ] {
-        let mut ir = Ir::default();
-        let sink = parse::listing(&mut ir, &COPY.replace(from, to)).unwrap().pop().unwrap();
-        let kernel = Kernel::new(&mut ir, sink);
-        assert!(STAGES[number - 1].verify(&mut ir, &kernel, &Target::SSE2).is_err(), "stage {number}");
+        let text = format!("x = DEFINE_GLOBAL[0] : *f32\n{}\nsink = SINK v", lines.replace("; ", "\n"));
+        assert!(!holds(number, target, &text, |_, _| {}), "stage {number} accepts {lines}");
+    }
+}
+
+#[test]
+fn a_launch_may_reach_the_limits_of_a_gpu_and_no_further() {
+    for (excess, is_allowed) in [(0, true), (1, false)] {
+        let allows =
+            |number, launch: &dyn Fn(&mut Ir, &mut Kernel)| holds(number, GPU, "sink = SINK", launch);
+        assert_eq!(allows(10, &|_, kernel| kernel.shared = (48 << 10) + excess), is_allowed);
+        assert_eq!(allows(12, &|_, kernel| kernel.threads = 1024 + excess), is_allowed);
+        let blocks = i64::from(i32::MAX) + i64::from(excess);
+        assert_eq!(allows(12, &|ir, kernel| kernel.tasks = ir.int(blocks)), is_allowed);
     }
 }
 

@@ -78,7 +78,7 @@ fn a_call_with_many_kernels() {
     let _turn = turn();
     let mut y = [1, 0];
     assert!(stir::explain(&mut y).unwrap().kernels() > 16);
-    failures(&y, |y| stir(y));
+    failures(&y, stir);
     stir(&mut y).unwrap();
     assert_eq!(y, (0..9).fold([1, 0], |[a, b], _| [b + a, a + a]));
 }

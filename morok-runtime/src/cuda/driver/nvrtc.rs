@@ -162,6 +162,7 @@ impl Nvrtc {
 }
 
 /// What NVRTC makes of some source, for a compute capability such as `90`.
+#[doc(hidden)]
 pub fn machine_code(source: &str, capability: u32) -> Result<Vec<u8>, Error> {
     Nvrtc::get(c_int::MAX)?.compile(source, capability)
 }

@@ -13,6 +13,7 @@ use crate::Error;
 use crate::cuda::{Device, lock};
 
 /// What a simulated GPU is like. By default it is an H100 with little memory.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug)]
 pub struct Simulation {
     /// The compute capability, as `90` for 9.0.

@@ -7,6 +7,7 @@
 mod check;
 mod machine;
 mod movement;
+mod reduce;
 #[cfg(test)]
 mod tests;
 

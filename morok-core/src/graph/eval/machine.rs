@@ -5,9 +5,10 @@ use std::rc::Rc;
 
 use super::check::Checker;
 use super::movement::{moved, padded, position};
+use super::reduce::reduce;
 use super::{Array, Evaluation, extents, volume};
 use crate::graph::{Function, Graph, Movement, NodeId, Op, ParamKind};
-use crate::scalar::{Alu, Elem, Reducer, Scalar};
+use crate::scalar::{Alu, Elem, Scalar};
 
 /// A value, or the rule that the graph breaks.
 type Checked<T = ()> = Result<T, String>;
@@ -217,7 +218,7 @@ impl Machine<'_> {
                 if *exact && position.is_some() && subscripts.iter().any(|id| self.wrapped[id.0 as usize]) {
                     return Err(format!("a subscript of %{}, which is marked exact, wraps", id.0));
                 }
-                let cell = position.map_or(Cell::zero(elem), |position| self.cells(tensor)[position]);
+                let cell = position.map_or(Cell::zero(elem), |at| self.element(tensor, subscripts, at));
                 self.set(id, cell.needing(faulty));
                 return Ok(());
             }
@@ -298,7 +299,19 @@ impl Machine<'_> {
         moved(elements, movement, (self.shape(self.graph[id].sources[0]), self.shape(id)), self.vars)
     }
 
-    /// The position that an access reaches if its gate holds, and whether finding that out met a fault.
+    /// The element at a position. It needs a subscript only if another value of that would give another element.
+    fn element(&self, tensor: NodeId, subscripts: &[NodeId], position: usize) -> Cell {
+        let (cells, shape) = (self.cells(tensor), self.shape(tensor));
+        let varies = |axis: usize| {
+            let stride: usize = shape[axis + 1..].iter().product();
+            let first = position - position / stride % shape[axis] * stride;
+            (0..shape[axis]).any(|step| cells[first + step * stride].value != cells[position].value)
+        };
+        cells[position]
+            .needing((0..shape.len()).any(|axis| self.scalar(subscripts[axis]).faulty && varies(axis)))
+    }
+
+    /// The position that an access reaches if its gate holds, and whether the gate is faulty.
     fn locate(
         &self,
         id: NodeId,
@@ -311,9 +324,8 @@ impl Machine<'_> {
             return Ok((None, gate.faulty));
         }
         let place = || subscripts.iter().map(|&subscript| self.scalar(subscript).value.as_int());
-        let faulty = gate.faulty || subscripts.iter().any(|&subscript| self.scalar(subscript).faulty);
         match position(shape, place()) {
-            Some(position) => Ok((Some(position), faulty)),
+            Some(position) => Ok((Some(position), gate.faulty)),
             None => {
                 Err(format!("%{} reaches {:?} in {shape:?} under a true gate", id.0, Vec::from_iter(place())))
             }
@@ -338,6 +350,7 @@ impl Machine<'_> {
             let (position, faulty) = machine.locate(id, machine.shape(id), sources[1], subscripts)?;
             misplaced |= faulty;
             if let Some(position) = position {
+                misplaced |= subscripts.iter().any(|&subscript| machine.scalar(subscript).faulty);
                 let (sum, term) = (sums[position], machine.scalar(sources[0]));
                 sums[position] =
                     Cell { value: Alu::Add.apply(&[sum.value, term.value]), ..sum }.needing(term.faulty);
@@ -430,29 +443,4 @@ impl Machine<'_> {
         });
         Rc::clone(scope).iter().try_for_each(|&id| self.update(id))
     }
-}
-
-/// Combines the terms in order.
-fn reduce(reducer: Reducer, elem: Elem, terms: impl Iterator<Item = Scalar>) -> Scalar {
-    let (identity, alu) = match reducer {
-        Reducer::Sum => (Scalar::zero(elem), Alu::Add),
-        Reducer::Prod => (Scalar::one(elem), Alu::Mul),
-        Reducer::Max if elem == Elem::Bool => (Scalar::bool(false), Alu::Or),
-        Reducer::Min if elem == Elem::Bool => (Scalar::bool(true), Alu::And),
-        Reducer::Max => (Scalar::lowest(elem), if elem.is_float() { Alu::Maximum } else { Alu::Max }),
-        Reducer::Min => (Scalar::highest(elem), if elem.is_float() { Alu::Minimum } else { Alu::Min }),
-        Reducer::ArgMax | Reducer::ArgMin => {
-            let less = |a: Scalar, b: Scalar| {
-                if a.elem.is_float() { a.as_float() < b.as_float() } else { a.as_int() < b.as_int() }
-            };
-            let is_nan = |a: Scalar| a.as_float().is_nan();
-            let best = terms.enumerate().reduce(|best, next| {
-                let beats =
-                    if reducer == Reducer::ArgMax { less(best.1, next.1) } else { less(next.1, best.1) };
-                if beats || (is_nan(next.1) && !is_nan(best.1)) { next } else { best }
-            });
-            return Scalar::int(elem, best.map_or(0, |best| best.0 as i128));
-        }
-    };
-    terms.fold(identity, |total, term| alu.apply(&[total, term]))
 }

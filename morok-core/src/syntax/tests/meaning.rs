@@ -295,3 +295,12 @@ fn a_constant_does_not_depend_on_where_it_is_first_used() {
     assert_eq!(call(sized, &[2]), Ok(3));
     assert!(matches!(call(sized, &[5]), Err(EvalError::Refused(_))));
 }
+
+#[test]
+fn a_result_needs_a_subscript_only_if_the_tensor_varies_along_it() {
+    for (place, must_fail) in [("k.rem_euclid(0), 1", false), ("1, k.rem_euclid(0)", true)] {
+        let rows = function(&format!("fn f(k: i64) -> i32 {{ [[5, 6]; 3][[{place}]] }}"));
+        let done = rows.evaluate(&[Scalar::int(Elem::I64, 7).into()], &[]).unwrap();
+        assert_eq!((done.faults.len(), done.must_fail), (1, must_fail), "{place}");
+    }
+}

@@ -47,7 +47,7 @@ pub struct Launch<K = Task> {
     pub tasks: i64,
     /// Whether there is enough work for threads.
     pub parallel: bool,
-    /// The bytes of private memory that a task needs.
+    /// The bytes of private memory that a task, or the undo, needs.
     pub scratch: i64,
     /// Restores what the launch writes in `&mut` parameters, if it or a later one faults.
     pub undo: Option<K>,
@@ -275,7 +275,7 @@ unsafe fn in_order(frame: &Frame, launches: &[Launch<impl Run>], scratch: *mut u
         unsafe {
             let code = launch.run_here(frame, scratch);
             if code != 0 {
-                undo(frame, &launches[..=number]);
+                undo(frame, &launches[..=number], scratch);
                 return code;
             }
         }
@@ -285,11 +285,11 @@ unsafe fn in_order(frame: &Frame, launches: &[Launch<impl Run>], scratch: *mut u
 
 /// Undoes launches that have run, latest first.
 #[inline(always)]
-unsafe fn undo(frame: &Frame, launches: &[Launch<impl Run>]) {
+unsafe fn undo(frame: &Frame, launches: &[Launch<impl Run>], scratch: *mut u8) {
     for launch in launches.iter().rev() {
         if let (Some(undo), 1..) = (launch.undo, launch.tasks) {
-            // SAFETY: the caller vouches for the kernel and the frame. An undo uses no scratch.
-            unsafe { undo.run(frame, 0, std::ptr::null_mut()) };
+            // SAFETY: the caller vouches for the kernel and the frame, and for scratch for a task of each launch.
+            unsafe { undo.run(frame, 0, scratch) };
         }
     }
 }

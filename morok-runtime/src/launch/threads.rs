@@ -46,7 +46,7 @@ pub(super) unsafe fn in_order(
         });
         let Some((number, code)) = fault else { return 0 };
         // SAFETY: as above, and every task has finished.
-        unsafe { undo(frame, &launches[..=number]) };
+        unsafe { undo(frame, &launches[..=number], scratch.0) };
         code
     })
 }

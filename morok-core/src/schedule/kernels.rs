@@ -94,9 +94,10 @@ impl Scheduler<'_> {
         for (at, output) in self.function.outputs.iter().enumerate() {
             let (id, node) = (output.node, &self.graph[output.node]);
             let place = self.operand(self.function.output_buffer(at) as u32, node.elem, &node.shape);
-            if self.homes[id.0 as usize].is_none() && !matches!(node.op, GraphOp::Param(_) | GraphOp::Write) {
-                let (id, place) = self.before_movements(id, place);
-                self.homes[id.0 as usize] = Some((at, place));
+            let (stored, view) = self.before_movements(id, place);
+            let has_home = self.homes[id.0 as usize].or(self.homes[stored.0 as usize]).is_some();
+            if !has_home && !matches!(node.op, GraphOp::Param(_) | GraphOp::Write) {
+                self.homes[stored.0 as usize] = Some((at, view));
                 continue;
             }
             let (site, ranges) = self.draft(u64::MAX, &node.shape);

@@ -40,7 +40,8 @@ impl Program {
 pub struct Launch {
     /// The kernel, after every stage.
     pub kernel: Kernel,
-    /// The kernel that puts back what it overwrites, if the call can fail afterwards.
+    /// The kernel that puts back what it overwrites, if the call can fail afterwards. On a CPU it is one task, and
+    /// borrows the scratch of one of the kernel's.
     pub undo: Option<Kernel>,
     /// Its graph once the loops had their final shape.
     pub loops: Id,
@@ -106,8 +107,12 @@ impl Compiler<'_> {
                 .undo
                 .map(|undo| self.kernel(undo, targets, &format!("undoing kernel {number}"), false))
                 .transpose()?;
-            for (at, (kernel, loops)) in kernels.into_iter().enumerate() {
+            for (at, (mut kernel, loops)) in kernels.into_iter().enumerate() {
                 let undo = undos.as_ref().map(|undos| undos[at].0.clone());
+                if let Some(undo) = undo.as_ref().filter(|_| targets[at].gpu.is_none()) {
+                    let enough = self.ir.max(kernel.scratch, undo.scratch);
+                    kernel.scratch = self.ir.simplify(enough);
+                }
                 launches[at].push(Launch { kernel, undo, loops, notes: nest.notes.clone() });
             }
         }

@@ -5,7 +5,7 @@
 use std::ffi::{c_int, c_ulong};
 
 use morok::jit::stats;
-use morok::{Backend, Error, kernel};
+use morok::{Backend, Error, Target, kernel};
 
 use crate::rerun::rerun;
 use crate::{Outcome, turn};
@@ -55,10 +55,12 @@ fn without_executable_memory() -> Outcome {
         double(&mut x)?;
         assert_eq!((x, double::explain(&mut x)?.backend()), ([4, 8, 12], Backend::Rust));
     }
+    assert!(double::source(Target::Cranelift)?.contains("store"));
     #[cfg(feature = "syntax")]
     {
         let program = morok::jit::Program::parse("fn one(x: &Tensor<f32, 1>) -> f32 { x[0] }")?;
         assert!(program.call::<f32>("one", (&[1.0f32],)).unwrap_err().to_string().contains("aot"));
+        assert!(program.source("one", Target::Rust)?.contains("unsafe fn"));
     }
     assert_eq!((stats().compilations, stats().bytes), (before.compilations, before.bytes));
     Ok(())

@@ -8,7 +8,6 @@ use std::time::Instant;
 
 use morok_core::Program;
 use morok_core::graph::{Assumptions, Function, Known, Stride, VarKind};
-use smallvec::SmallVec;
 
 use super::cache::Slot;
 use super::host::Host;
@@ -18,7 +17,8 @@ use super::stats;
 use crate::call::settings;
 use crate::call::variants::{Variant, Variants};
 use crate::call::{Operand, Signature};
-use crate::launch::Launches;
+use crate::launch::{Launches, Stop};
+use crate::memory::Room;
 use crate::{Backend, Error, Plan};
 
 /// Why a function could not be compiled.
@@ -88,12 +88,14 @@ impl Jit {
         vars: &[u64],
     ) -> Result<Result<(), Error>, Failure> {
         let variant = self.variants.select(signature, operands, vars);
-        let (strides, mut extended) =
-            (variant.given_strides(signature, operands, vars), SmallVec::<[u64; 32]>::new());
-        if strides.len() > 0 {
-            extended.extend(vars.iter().copied().chain(strides));
-        }
-        let vars = if extended.is_empty() { vars } else { &extended };
+        let (strides, mut room) = (variant.given_strides(signature, operands, vars), Room::<u64, 32>::new());
+        let vars = match strides.len() {
+            0 => vars,
+            _ => match room.collect(vars.iter().copied().chain(strides)) {
+                Ok(extended) => extended,
+                Err(shortage) => return Ok(Err(signature.stopped(Stop::OutOfMemory(shortage)))),
+            },
+        };
         // SAFETY: the code lives until this returns, and assumes only what its variant accepts.
         let run = |code: &Code| unsafe { code.launches.run(buffers, vars) };
         let compile = || self.compile(&signature.function, &variant.assumptions);

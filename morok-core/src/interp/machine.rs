@@ -1,7 +1,7 @@
 //! Steps through one kernel's linear form.
 
 use super::Stop;
-use super::memory::Memory;
+use super::memory::{Array, Memory};
 use crate::ir::{Id, IdMap, Ir, Op, Routine, print};
 use crate::scalar::{Alu, Elem, Scalar};
 
@@ -180,41 +180,61 @@ impl<'a> Machine<'a> {
         })
     }
 
-    fn call(&self, routine: Routine, src: &[Id], memory: &mut Memory) -> Option<()> {
-        let (ir, elem) = (self.ir, routine.elem);
-        let int = |id: Id| ir.as_int(id).or_else(|| Some(self.lane(self.slots.get(id)?, 0).bits as i64));
-        // The storage of a place, the number of an element some way from it, and the offset of that in bytes.
-        let locate = |place: Id, from: i64| {
-            let storage = &ir[ir.storage(place)];
-            let (limit, base) = if let Op::Local = storage.op {
-                (int(storage.src[0])?, int(storage.src[1])?)
-            } else {
-                (i64::MAX, 0)
-            };
-            let element =
-                usize::try_from(int(ir[place].src[1])?.checked_add(from).filter(|&at| at < limit)?).ok()?;
-            Some((storage.op, element, element.checked_mul(elem.bytes())?.checked_add(base as usize)?))
-        };
-        let read = |memory: &Memory, place: Id, from: i64| match locate(place, from)? {
-            (Op::Table(list), element, _) => {
-                Some(Scalar { elem, bits: *ir.values(list).get(element)? as u64 })
+    /// The value of an integer that has been computed.
+    fn int(&self, id: Id) -> Option<i64> {
+        self.ir.as_int(id).or_else(|| Some(self.lane(self.slots.get(id)?, 0).bits as i64))
+    }
+
+    /// Where the elements of a `GLOBAL` or a `LOCAL` are.
+    fn array(&self, storage: Id, memory: &Memory) -> Option<Array> {
+        let (node, elem) = (&self.ir[storage], self.ir[storage].dtype.elem());
+        match node.op {
+            Op::Global(buffer) => {
+                let origin = memory.origins.get(buffer as usize).map_or(0, |&origin| origin as i64);
+                Some(Array { buffer: Some(buffer as usize), elem, origin, len: 0 })
             }
-            (Op::Global(buffer), _, byte) => memory.buffers.get(buffer as usize)?.read(byte, elem),
-            (_, _, byte) => memory.scratch.read(byte, elem),
-        };
-        let (terms, left_step, right_step, columns) =
-            (int(src[1])?, int(src[2])?, int(src[4])?, i64::from(routine.columns));
+            Op::Local => Some(Array {
+                buffer: None,
+                elem,
+                origin: self.int(node.src[1])?,
+                len: self.int(node.src[0])?,
+            }),
+            _ => None,
+        }
+    }
+
+    fn read(&self, storage: Id, element: i64, memory: &mut Memory) -> Option<Scalar> {
+        let elem = self.ir[storage].dtype.elem();
+        if let Op::Table(list) = self.ir[storage].op {
+            return Some(Scalar {
+                elem,
+                bits: *self.ir.values(list).get(usize::try_from(element).ok()?)? as u64,
+            });
+        }
+        let array = self.array(storage, memory)?;
+        memory.storage(array)?.read(array.byte(element)?, elem)
+    }
+
+    fn write(&self, storage: Id, element: i64, value: Scalar, memory: &mut Memory) -> Option<()> {
+        let array = self.array(storage, memory)?;
+        memory.storage(array)?.write(array.byte(element)?, value)
+    }
+
+    fn call(&self, routine: Routine, src: &[Id], memory: &mut Memory) -> Option<()> {
+        // The storage of a place, and the number of its element there.
+        let locate = |place: Id| Some((self.ir.storage(place), self.int(self.ir[place].src[1])?));
+        let (sums, right, columns) = (locate(src[0])?, locate(src[3])?, i64::from(routine.columns));
+        let (terms, left_step, right_step) = (self.int(src[1])?, self.int(src[2])?, self.int(src[4])?);
         for (&left, row) in src[5..].iter().zip(0..) {
+            let left = locate(left)?;
             for column in 0..columns {
-                let mut sum = Scalar::zero(elem);
+                let mut sum = Scalar::zero(routine.elem);
                 for term in 0..terms {
-                    let (a, b) = (
-                        read(memory, left, term * left_step)?,
-                        read(memory, src[3], term * right_step + column)?,
-                    );
+                    let a = self.read(left.0, left.1.checked_add(term * left_step)?, memory)?;
+                    let b = self.read(right.0, right.1.checked_add(term * right_step + column)?, memory)?;
                     sum = Alu::MulAdd.apply(&[a, b, sum]);
                 }
-                memory.scratch.write(locate(src[0], row * columns + column)?.2, sum)?;
+                self.write(sums.0, sums.1.checked_add(row * columns + column)?, sum, memory)?;
             }
         }
         Some(())
@@ -230,38 +250,19 @@ impl<'a> Machine<'a> {
                 self.values.copy_within(from..from + step.lanes, to);
                 return Some(());
             }
-            Access::Memory { storage, offset, gate } => {
-                (&self.ir[storage], self.lane(offset, 0).bits as i64, gate)
-            }
+            Access::Memory { storage, offset, gate } => (storage, self.lane(offset, 0).bits as i64, gate),
         };
-        let (elem, of) = (storage.dtype.elem(), |at: usize| {
-            self.slots.get(storage.src[at]).map(|slot| self.lane(slot, 0).bits as usize)
-        });
-        let (limit, base) = if let Op::Local = storage.op { (of(0)?, of(1)?) } else { (usize::MAX, 0) };
         for lane in 0..step.lanes {
-            // As in compiled code, only its `IF` holds back a store that has a scalar gate.
-            if self.lane(gate, lane).bits == 0 && (is_load || gate.step == 1) {
-                if is_load {
-                    self.values[value + lane] = self.lane(*step.src.get(1)?, lane);
-                }
-                continue;
-            }
-            let element =
-                usize::try_from(offset.wrapping_add(lane as i64)).ok().filter(|&element| element < limit)?;
-            let byte = element.checked_mul(elem.bytes())?.checked_add(base)?;
-            let buffer = match storage.op {
-                Op::Table(list) => {
-                    self.values[value + lane] =
-                        Scalar { elem, bits: *self.ir.values(list).get(element).filter(|_| is_load)? as u64 };
-                    continue;
-                }
-                Op::Global(buffer) => memory.buffers.get_mut(buffer as usize)?,
-                _ => &mut memory.scratch,
-            };
+            let (element, is_open) = (offset.wrapping_add(lane as i64), self.lane(gate, lane).bits != 0);
             if is_load {
-                self.values[value + lane] = buffer.read(byte, elem)?;
-            } else {
-                buffer.write(byte, self.values[value + lane])?;
+                self.values[value + lane] = if is_open {
+                    self.read(storage, element, memory)?
+                } else {
+                    self.lane(*step.src.get(1)?, lane)
+                };
+            } else if is_open || gate.step == 0 {
+                // As in compiled code, only its `IF` holds back a store that has a scalar gate.
+                self.write(storage, element, self.values[value + lane], memory)?;
             }
         }
         Some(())

@@ -5,7 +5,39 @@ use crate::scalar::{Elem, Scalar};
 
 pub(super) struct Memory<'a> {
     pub buffers: Vec<Storage<'a>>,
+    /// For each buffer that the call supplies, the byte that its offsets count from.
+    pub origins: &'a [usize],
     pub scratch: Storage<'a>,
+}
+
+impl<'a> Memory<'a> {
+    /// The storage that holds an array.
+    pub fn storage(&mut self, array: Array) -> Option<&mut Storage<'a>> {
+        match array.buffer {
+            Some(buffer) => self.buffers.get_mut(buffer),
+            None => Some(&mut self.scratch),
+        }
+    }
+}
+
+/// Where the elements of a buffer, or of a part of scratch, are.
+#[derive(Clone, Copy)]
+pub(super) struct Array {
+    /// `None` for scratch.
+    pub buffer: Option<usize>,
+    pub elem: Elem,
+    /// The byte at which element 0 starts.
+    pub origin: i64,
+    /// The number of elements in a part of scratch. A buffer ends where its storage does.
+    pub len: i64,
+}
+
+impl Array {
+    /// The offset of an element in the storage, unless it is outside the array.
+    pub fn byte(self, element: i64) -> Option<usize> {
+        let byte = element.checked_mul(self.elem.bytes() as i64)?.checked_add(self.origin)?;
+        usize::try_from(byte).ok().filter(|_| self.buffer.is_some() || (0..self.len).contains(&element))
+    }
 }
 
 pub(super) enum Storage<'a> {

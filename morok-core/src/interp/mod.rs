@@ -9,12 +9,12 @@ mod machine;
 mod memory;
 
 use crate::ir::evaluate::size;
-use crate::program::Program;
+use crate::program::{Launch, Program};
 use crate::stages::Kernel;
 use machine::Machine;
 use memory::{Memory, Storage};
 
-/// A tensor parameter or an output, row-major in native byte order.
+/// A tensor parameter or an output, in native byte order.
 #[derive(Debug)]
 pub enum Buffer<'a> {
     /// An input.
@@ -35,23 +35,35 @@ pub enum Stop {
 }
 
 impl Program {
-    /// Runs the program on the tensor parameters followed by the outputs.
+    /// Runs the program on the tensor parameters followed by the outputs, all row-major.
     pub fn interpret(&self, buffers: &mut [Buffer<'_>], vars: &[u64]) -> Result<(), Stop> {
+        self.interpret_strided(buffers, &vec![0; buffers.len()], vars)
+    }
+
+    /// The same for a program that was [specialised](crate::graph::Function::specialised) to strides. The element
+    /// `[0, …]` of each buffer is so many bytes from its start.
+    pub fn interpret_strided(
+        &self,
+        buffers: &mut [Buffer<'_>],
+        origins: &[usize],
+        vars: &[u64],
+    ) -> Result<(), Stop> {
         if let Some(class) = self.target.gpu {
-            return gpu::run(self, class.shared_bytes, buffers, vars);
+            return gpu::run(self, class.shared_bytes, buffers, origins, vars);
         }
         let value = |id| size(&self.ir, id, vars).max(0) as usize;
         let mut storage: Vec<Storage> = buffers.iter_mut().map(Storage::borrowed).collect();
         for temporary in &self.temporaries {
             storage.push(Storage::owned(temporary.bytes(&self.ir, vars))?);
         }
-        let scratch = Storage::owned(
-            self.launches.iter().map(|launch| value(launch.kernel.scratch)).max().unwrap_or(0),
-        )?;
-        let mut memory = Memory { buffers: storage, scratch };
-        for (at, launch) in self.launches.iter().enumerate() {
+        let launches: Vec<&Launch> =
+            self.launches.iter().filter(|launch| value(launch.kernel.tasks) > 0).collect();
+        let scratch =
+            Storage::owned(launches.iter().map(|launch| value(launch.kernel.scratch)).max().unwrap_or(0))?;
+        let mut memory = Memory { buffers: storage, origins, scratch };
+        for (at, launch) in launches.iter().enumerate() {
             if let Some(fault) = self.launch(&launch.kernel, &mut memory, vars)? {
-                for undo in self.launches[..=at].iter().rev().filter_map(|launch| launch.undo.as_ref()) {
+                for undo in launches[..=at].iter().rev().filter_map(|launch| launch.undo.as_ref()) {
                     self.launch(undo, &mut memory, vars)?;
                 }
                 return Err(Stop::Fault(fault));

@@ -25,7 +25,14 @@ impl Width {
     }
 }
 
-/// Computes one scalar for each of some threads.
+/// An operand of some neighbouring threads.
+#[derive(Clone, Copy)]
+enum Operand<'a> {
+    Shared(u64),
+    Own(&'a [u64]),
+}
+
+/// Computes one scalar for each of some threads, which are in ascending order.
 pub(super) fn compute(
     formula: Formula,
     to: Column,
@@ -33,12 +40,33 @@ pub(super) fn compute(
     threads: &[usize],
     values: &mut [u64],
 ) {
+    let Some(&first) = threads.first() else { return };
+    let count = threads.len();
+    let are_neighbours = count > 1 && threads[count - 1] - first < count;
+
     /// Gives each thread the value of an expression of the bits of its operands.
     macro_rules! each {
         (|$($name:ident: $operand:literal),*| $value:expr) => {{
             $(let $name = operands[$operand];)*
             let mut next = 0;
-            while next < threads.len() {
+            // This is the usual case, in a form that an optimised build vectorises.
+            if are_neighbours $(&& $name.first < to.first)* {
+                let (before, after) = values.split_at_mut(to.first);
+                let results = &mut after[first..first + count];
+                $(let $name = match $name.step {
+                    0 => Operand::Shared(before[$name.first]),
+                    _ => Operand::Own(&before[$name.first + first..][..count]),
+                };)*
+                while next < count {
+                    $(let $name = match $name {
+                        Operand::Own(each) => each[next],
+                        Operand::Shared(all) => all,
+                    };)*
+                    results[next] = $value;
+                    next += 1;
+                }
+            }
+            while next < count {
                 let thread = threads[next];
                 $(let $name = values[$name.first + thread * $name.step];)*
                 values[to.first + thread] = $value;
@@ -62,6 +90,10 @@ pub(super) fn compute(
     let is_narrow = is_int && !matches!(from, Elem::U64);
     let counts = u64::from(from.bits() - 1);
     match formula {
+        Formula::Copy if are_neighbours && operands[0].step == 1 && from as u8 == to.elem as u8 => {
+            let start = operands[0].first + first;
+            values.copy_within(start..start + count, to.first + first);
+        }
         Formula::Copy => each!(|a: 0| width.wrap(a)),
         Formula::Cast if is_int && to.elem.is_int() => each!(|a: 0| width.wrap(a)),
         Formula::Cast if matches!((from, to.elem), (Elem::Bf16, Elem::F32)) => each!(|a: 0| a << 16),
@@ -86,6 +118,9 @@ pub(super) fn compute(
         Formula::Alu(Alu::Mul) if is_float => floats!(|a: 0, b: 1| (a * b).to_bits()),
         Formula::Alu(Alu::MulAdd) if is_float => floats!(|a: 0, b: 1, c: 2| a.mul_add(b, c).to_bits()),
         Formula::Alu(Alu::Lt) if is_float => floats!(|a: 0, b: 1| a < b),
+        Formula::Alu(Alu::MulAdd) if matches!(from, Elem::F64) => {
+            each!(|a: 0, b: 1, c: 2| f64::from_bits(a).mul_add(f64::from_bits(b), f64::from_bits(c)).to_bits())
+        }
         Formula::Alu(alu) => match operands.len() {
             1 => each!(|a: 0| alu.apply(&[Scalar { elem: from, bits: a }]).bits),
             2 => {

@@ -138,9 +138,14 @@ impl<'a> Block<'a> {
         if column.step == 0 {
             return if test(self.values[column.first]) { at + 1 } else { self.close() };
         }
-        let before = self.active.as_slice();
-        let mut kept = vec![0; before.len()].into_boxed_slice();
-        let (mut count, mut next) = (0, 0);
+        let (before, mut count) = (self.active.as_slice(), 0);
+        while count < before.len() && test(self.values[column.first + before[count]]) {
+            count += 1;
+        }
+        if count == before.len() {
+            return at + 1;
+        }
+        let (mut kept, mut next) = (Box::<[usize]>::from(before), count);
         while next < before.len() {
             kept[count] = before[next];
             count += test(self.values[column.first + before[next]]) as usize;
@@ -149,11 +154,9 @@ impl<'a> Block<'a> {
         if count == 0 {
             return self.close();
         }
-        if count < before.len() {
-            let before = std::mem::replace(&mut self.active, kept[..count].to_vec());
-            if let Some((_, entered)) = self.open.last_mut() {
-                entered.get_or_insert(before);
-            }
+        let before = std::mem::replace(&mut self.active, kept[..count].to_vec());
+        if let Some((_, entered)) = self.open.last_mut() {
+            entered.get_or_insert(before);
         }
         at + 1
     }

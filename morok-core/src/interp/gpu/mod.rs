@@ -188,6 +188,7 @@ pub(super) fn run(
     program: &Program,
     shared_bytes: u32,
     buffers: &mut [Buffer<'_>],
+    origins: &[usize],
     vars: &[u64],
 ) -> Result<(), Stop> {
     let mut queue = Immediate { simulator: Simulator::new(shared_bytes), program };
@@ -209,7 +210,9 @@ pub(super) fn run(
     }
     let (scratch, fault) = (allocate(sequence.scratch_bytes())?, allocate(4)?);
     simulator.write(fault, &NO_FAULT.to_ne_bytes())?;
-    let fault = sequence.run(Addresses { buffers: &addresses, scratch, fault }, vars, &mut queue)?;
+    let mut firsts = addresses.clone();
+    firsts.iter_mut().zip(origins).for_each(|(address, &origin)| *address += origin as u64);
+    let fault = sequence.run(Addresses { buffers: &firsts, scratch, fault }, vars, &mut queue)?;
     for (buffer, &address) in buffers.iter_mut().zip(&addresses) {
         if let Buffer::Write(bytes) = buffer {
             bytes.copy_from_slice(queue.simulator.read(address, bytes.len())?);

@@ -44,8 +44,8 @@ pub(super) struct Region {
     defined: Option<Box<[bool]>>,
     /// While a kernel that writes it runs, the latest write, read and addition of each part.
     stamps: Box<[[Stamp; 3]]>,
-    /// The bytes in a part, which divide the size of every element in the region.
-    part: usize,
+    /// While it keeps stamps, the logarithm of the bytes in a part, which divide the size of every element in it.
+    part: Option<u32>,
 }
 
 impl Region {
@@ -87,16 +87,17 @@ impl Region {
 
     /// Starts to keep stamps, for elements of this size among others.
     pub(super) fn watch(&mut self, width: usize) {
-        if self.part == 0 || width < self.part {
-            (self.part, self.stamps) = (width, vec![[0; 3]; self.len.div_ceil(width)].into());
+        if self.part.is_none_or(|part| width.ilog2() < part) {
+            (self.part, self.stamps) = (Some(width.ilog2()), vec![[0; 3]; self.len.div_ceil(width)].into());
         }
     }
 
     pub(super) fn stop_watching(&mut self) {
-        (self.part, self.stamps) = (0, Box::default());
+        (self.part, self.stamps) = (None, Box::default());
     }
 
     /// Records that a thread touches some elements of `width` bytes, which are in bounds.
+    #[inline]
     pub(super) fn touch(
         &mut self,
         touch: Touch,
@@ -108,8 +109,9 @@ impl Region {
         if writes && self.is_constant {
             return Err((HazardKind::Stray, None));
         }
-        if let Some(mut part) = at.checked_div(self.part) {
-            while part * self.part < at + len {
+        if let Some(shift) = self.part {
+            let (mut part, end) = (at >> shift, (at + len) >> shift);
+            while part < end {
                 self.stamp(touch, part, clock, thread)?;
                 part += 1;
             }
@@ -135,6 +137,11 @@ impl Region {
         let relevant = if is_global { 1 } else { clock.block };
         if stamps[Touch::Write as usize] == UNFINISHED {
             return Err((HazardKind::UnfinishedCopy, None));
+        }
+        // Most reads are of shared memory that was written before the last barrier, and that others have read since.
+        let is_settled = stamps[Touch::Write as usize] < clock.now && stamps[Touch::Add as usize] < clock.now;
+        if matches!(touch, Touch::Read) && is_settled && stamps[Touch::Read as usize] == clock.now | SEVERAL {
+            return Ok(());
         }
         let (kind, mut other) = (if let Touch::StartCopy = touch { Touch::Write } else { touch } as usize, 0);
         while other < 3 {
@@ -167,7 +174,8 @@ impl Region {
 
     /// Ends an asynchronous copy, which then counts as a write with this stamp.
     pub(super) fn finish_copy(&mut self, at: usize, len: usize, stamp: Stamp) {
-        for stamps in &mut self.stamps[at / self.part..(at + len) / self.part] {
+        let shift = self.part.expect("shared memory is watched");
+        for stamps in &mut self.stamps[at >> shift..(at + len) >> shift] {
             stamps[Touch::Write as usize] = stamp;
         }
     }
@@ -175,26 +183,21 @@ impl Region {
     /// The bits of the element of `width` bytes at `at`, extended with zeros.
     #[inline(always)]
     pub(super) fn get(&self, at: usize, width: usize) -> u64 {
-        let (mut bits, mut byte) = (0, 0);
-        while byte < width {
-            bits |= (self.bytes[at + byte] as u64) << shift(byte, width);
-            byte += 1;
+        match self.bytes[at..at + width] {
+            [a, b, c, d] => u32::from_ne_bytes([a, b, c, d]) as u64,
+            [a, b, c, d, e, f, g, h] => u64::from_ne_bytes([a, b, c, d, e, f, g, h]),
+            [a, b] => u16::from_ne_bytes([a, b]) as u64,
+            _ => self.bytes[at] as u64,
         }
-        bits
     }
 
     #[inline(always)]
     pub(super) fn set(&mut self, at: usize, width: usize, bits: u64) {
-        let mut byte = 0;
-        while byte < width {
-            self.bytes[at + byte] = (bits >> shift(byte, width)) as u8;
-            byte += 1;
+        match &mut self.bytes[at..at + width] {
+            [a, b, c, d] => [*a, *b, *c, *d] = (bits as u32).to_ne_bytes(),
+            [a, b, c, d, e, f, g, h] => [*a, *b, *c, *d, *e, *f, *g, *h] = bits.to_ne_bytes(),
+            [a, b] => [*a, *b] = (bits as u16).to_ne_bytes(),
+            bytes => bytes[0] = bits as u8,
         }
     }
-}
-
-/// Where a byte is in its element, in the host's byte order.
-#[inline(always)]
-const fn shift(byte: usize, width: usize) -> usize {
-    8 * if cfg!(target_endian = "little") { byte } else { width - 1 - byte }
 }

@@ -89,22 +89,33 @@ impl Lowering<'_> {
 
     /// These 32-bit words of two registers laid end to end.
     pub(super) fn shuffle_words(&mut self, a: Value, b: Value, picks: [usize; 4]) -> Value {
-        let mut sorted = picks;
-        sorted.sort_by_key(|pick| pick / 4);
         let sides = picks.map(|pick| pick / 4);
-        // An x86 shuffle fills each half from one register, or interleaves the two.
+        // An SSE2 shuffle fills each half from one register, or interleaves the two. Cranelift has no other without SSSE3.
         let is_direct =
             sides[0] == sides[1] && sides[2] == sides[3] || picks == [0, 4, 1, 5] || picks == [2, 6, 3, 7];
-        if cfg!(target_arch = "x86_64") && !is_direct && sorted[1] < 4 && sorted[2] >= 4 {
-            let grouped = self.shuffle_words(a, b, sorted);
-            let place = |pick| sorted.iter().position(|&other| other == pick).unwrap_or_default();
-            return self.shuffle_words(grouped, grouped, picks.map(place));
+        if cfg!(target_arch = "x86_64") && !is_direct {
+            return self.shuffle_in_two_steps([a, b], picks);
         }
         let (ty, a, b) = (self.type_of(a), self.reinterpret(a, I8X16), self.reinterpret(b, I8X16));
         let bytes: [u8; 16] = std::array::from_fn(|byte| (picks[byte / 4] * 4 + byte % 4) as u8);
         let mask = self.builder.func.dfg.immediates.push(bytes[..].into());
         let shuffled = self.builder.ins().shuffle(a, b, mask);
         self.reinterpret(shuffled, ty)
+    }
+
+    /// The same, where a half takes a word from each register. The words of such halves are first brought together.
+    fn shuffle_in_two_steps(&mut self, [a, b]: [Value; 2], picks: [usize; 4]) -> Value {
+        let is_mixed = |lane: usize| picks[lane] / 4 != picks[lane ^ 1] / 4;
+        let mut mixed: Vec<usize> = (0..4).filter(|&lane| is_mixed(lane)).map(|lane| picks[lane]).collect();
+        mixed.sort_unstable();
+        let words = std::array::from_fn(|lane| mixed[lane * mixed.len() / 4]);
+        let together = self.shuffle_words(a, b, words);
+        let rest = (0..4).find(|&lane| !is_mixed(lane)).map_or(together, |lane| [a, b][picks[lane] / 4]);
+        let place = |lane: usize| match is_mixed(lane) {
+            true => words.iter().position(|&word| word == picks[lane]).unwrap_or_default(),
+            false => 4 + picks[lane] % 4,
+        };
+        self.shuffle_words(together, rest, std::array::from_fn(place))
     }
 
     /// 32-bit lanes, extended to 64.

@@ -5,7 +5,7 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F32X4, I8, I8X16, I16, I32, I32X4, I64, I64X2};
-use cranelift_codegen::ir::{InstBuilder, StackSlotData, StackSlotKind, Value};
+use cranelift_codegen::ir::{InstBuilder, StackSlotData, StackSlotKind, Type, Value};
 use morok_core::ir::{DType, Id, Routine};
 use morok_core::scalar::Elem;
 
@@ -136,13 +136,13 @@ impl Lowering<'_> {
     fn read(&mut self, Address { base, offset }: Address, dtype: DType) -> Parts {
         let (ty, elem) = (register_type(dtype), dtype.elem());
         if elem.bytes() >= 4 || ty == I8X16 && !dtype.is_bool() {
-            let part =
-                |part| self.builder.ins().load(ty, TRUSTED, base, offset + part as i32 * REGISTER_BYTES);
-            return Parts::of(parts(dtype), part);
+            return Parts::of(parts(dtype), |part| {
+                self.read_register(ty, base, offset + part as i32 * REGISTER_BYTES)
+            });
         }
         let ins = self.builder.ins();
         let value = match (ty, elem.bytes(), elem.is_signed()) {
-            (I8 | I8X16, ..) => ins.load(ty, TRUSTED, base, offset),
+            (I8 | I8X16, ..) => self.read_register(ty, base, offset),
             (I32, 1, true) => ins.sload8(I32, TRUSTED, base, offset),
             (I32, 1, false) => ins.uload8(I32, TRUSTED, base, offset),
             (I32, _, true) => ins.sload16(I32, TRUSTED, base, offset),
@@ -163,6 +163,13 @@ impl Lowering<'_> {
             }
         };
         if dtype.is_bool() { self.compare_with(IntCC::NotEqual, value, 0).into() } else { value.into() }
+    }
+
+    /// Before AVX, a vector in memory must be aligned to be an operand. Cranelift forgets that for some instructions, such
+    /// as `cmpps`, so there it is kept from merging a load into any.
+    fn read_register(&mut self, ty: Type, base: Value, offset: i32) -> Value {
+        let value = self.builder.ins().load(ty, TRUSTED, base, offset);
+        if ty.is_vector() && !self.host.has_avx2 { self.disguise(value, ty) } else { value }
     }
 
     /// A store. If its gate is a scalar, it is already inside an `IF`.

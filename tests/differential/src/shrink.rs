@@ -2,15 +2,14 @@
 
 use crate::compare::{Failure, show};
 use crate::program::{MARKS, Param, Program};
+use crate::source::Spelling;
 use crate::value::{Class, Value};
 
-/// Bounds the time that shrinking takes.
-const MAX_ATTEMPTS: usize = 400;
-
-/// The smallest program found that fails in the same way, and its failure.
+/// The smallest program that so many attempts find to fail in the same way, and its failure.
 pub fn shrink(
     mut program: Program,
     mut failure: Failure,
+    most_attempts: usize,
     check: impl Fn(&Program) -> Result<(), Failure>,
 ) -> (Program, Failure) {
     // Candidates before `start` failed to help last time, so they wait for the next pass.
@@ -19,9 +18,10 @@ pub fn shrink(
         let mut candidates: Vec<_> = smaller(&program).into_iter().enumerate().collect();
         let skipped = start.min(candidates.len());
         candidates.rotate_left(skipped);
-        let found = candidates.into_iter().take(MAX_ATTEMPTS - attempts).find_map(|(number, candidate)| {
+        let found = candidates.into_iter().take(most_attempts - attempts).find_map(|(number, candidate)| {
             attempts += 1;
-            let candidate = candidate.pruned();
+            let mut candidate = candidate.pruned();
+            candidate.steps.push(number);
             let found = check(&candidate).err().filter(|found| is_alike(found, &failure))?;
             Some((number, candidate, found))
         });
@@ -30,6 +30,11 @@ pub fn shrink(
             None => return (program, failure),
         }
     }
+}
+
+/// The program that shrinking has reached by these steps.
+pub fn replay(program: Program, steps: &[usize]) -> Program {
+    steps.iter().fold(program, |program, &step| smaller(&program).swap_remove(step).pruned())
 }
 
 /// A candidate can be rejected for a reason of its own, so the words of that failure count.
@@ -61,21 +66,19 @@ fn smaller(program: &Program) -> Vec<Program> {
         {
             add(&|program| {
                 program.statements.remove(position);
-                program.params.extend(
-                    statement.defines.iter().map(|value| Param { value: value.clone(), written: None }),
-                );
+                program.params.extend(statement.defines.iter().cloned().map(Param::new));
             });
         }
     }
-    for position in 0..program.outputs.len() {
+    for position in (0..program.outputs.len()).filter(|_| program.classes().count() > 1) {
         add(&|program| drop(program.outputs.remove(position)));
     }
     for (position, statement) in program.statements.iter().enumerate() {
         for text in simpler_texts(program, &statement.text) {
             add(&|program| program.statements[position].text.clone_from(&text));
         }
-        for text in simpler_texts(program, &statement.helper) {
-            add(&|program| program.statements[position].helper.clone_from(&text));
+        for text in simpler_texts(program, &statement.items) {
+            add(&|program| program.statements[position].items.clone_from(&text));
         }
     }
     found
@@ -112,8 +115,14 @@ fn simpler_texts(program: &Program, text: &str) -> Vec<String> {
 
 /// The failure, a kernel to paste into a test, and the arguments to call it with.
 pub fn report(program: &Program, failure: &Failure) -> String {
-    let mut text =
-        format!("seed {}: {}: {}\n\n{}\n", program.seed, failure.kind, failure.detail, program.source());
+    let source = match &failure.attribute[..] {
+        "" => program.text(),
+        attribute => program.source_with(attribute, Spelling::Declared),
+    };
+    let mut text = format!(
+        "seed {}: {}: {}\n\nmorok::kernel! {{\n{source}}}\n",
+        program.seed, failure.kind, failure.detail
+    );
     if let Some(run) = failure.run {
         let names = program.params.iter().map(|param| param.value.text.clone());
         let names = names.chain(program.passed_sizes().map(|size| size.text.to_lowercase()));

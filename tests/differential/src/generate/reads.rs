@@ -24,12 +24,26 @@ impl Generator {
         value.converted(ty.0, ty.1)
     }
 
-    /// An array literal along the last axis, if that is short and known; else a scalar parameter.
+    /// An array literal or a constant along the last axes, if those are short and known; else a scalar parameter.
     fn table(&mut self, scope: &Scope, ty: Type) -> Value {
         match scope.shape.last() {
             Some(dim) if dim.is_literal() && (1..10).contains(&dim.least()) => {
-                let elements = list((0..dim.least()).map(|_| self.literal(ty)));
-                self.literal(ty).named(format!("[{elements}]")).shaped(vec![dim.clone()])
+                let nests = matches!(&scope.shape[..], [.., rows, _] if rows.is_literal() && (1..4).contains(&rows.least()));
+                let shape = scope.shape[scope.shape.len() - 1 - usize::from(nests)..].to_vec();
+                let row = || format!("[{}]", list((0..dim.least()).map(|_| self.literal(ty))));
+                let text =
+                    if nests { format!("[{}]", list((0..shape[0].least()).map(|_| row()))) } else { row() };
+                let table = self.literal(ty).named(text).shaped(shape);
+                if nests || ty.0.is_half() || self.random.chance(60) {
+                    return table;
+                }
+                let name = self.name("C");
+                self.items += &format!("const {name}: [{}; {dim}] = {table};\n", ty.0);
+                table.named(name)
+            }
+            Some(dim) if self.random.chance(30) => {
+                let element = self.data(&Scope { shape: Vec::new(), ..scope.clone() }, ty);
+                element.then(&format!("[$; {dim}]")).shaped(vec![dim.clone()])
             }
             _ => self.param(&[], ty),
         }
@@ -116,8 +130,10 @@ impl Generator {
             self.alone.push((subscript.clone(), agrees && guards.is_empty()));
         }
         let place = list(&subscripts);
-        let plain =
-            if subscripts.len() == 1 { format!("{tensor}[{place}]") } else { format!("{tensor}[[{place}]]") };
+        let plain = match subscripts.len() == 1 || self.random.chance(10) {
+            true => format!("{tensor}[{}]", subscripts.join("][")),
+            false => format!("{tensor}[[{place}]]"),
+        };
         if guards.is_empty() {
             return Value::scalar(plain, tensor.elem, tensor.class);
         }
@@ -129,8 +145,19 @@ impl Generator {
         Value::scalar(text, tensor.elem, tensor.class.or(other.class))
     }
 
+    /// A subscript that may go unguarded. The axis is never empty, or is the extent of an index.
+    pub(super) fn safe_subscript(&mut self, scope: &Scope, dim: &Dim) -> String {
+        loop {
+            let uses = self.alone.len();
+            if let (subscript, true) = self.subscript(scope, dim, &[]) {
+                return subscript;
+            }
+            self.alone.truncate(uses);
+        }
+    }
+
     /// A subscript for an axis, and whether it may go unguarded. It prefers indices that are not yet taken.
-    pub(super) fn subscript(&mut self, scope: &Scope, dim: &Dim, taken: &[String]) -> (String, bool) {
+    fn subscript(&mut self, scope: &Scope, dim: &Dim, taken: &[String]) -> (String, bool) {
         let matching = scope.indices.iter().filter(|index| index.1 == *dim).map(|index| &index.0);
         let index = self.random.recent(matching.clone().filter(|index| !taken.contains(index)));
         let is_inhabited = dim.least() > 0;
@@ -157,15 +184,21 @@ impl Generator {
                 let elem =
                     self.random.pick(&[Elem::I32, Elem::I64, Elem::U8, Elem::U32, Elem::U64, Elem::I16]);
                 let places = self.param(&shape, (elem, Kind::Exact));
-                (self.element(scope, &places).text, true)
+                let Some(dim) = shape.first() else { return (places.text, true) };
+                let at = self.safe_subscript(scope, dim);
+                self.alone.push((at.clone(), scope.indices.contains(&(at.clone(), dim.clone()))));
+                (format!("{places}[{at}]"), true)
             }
             _ if is_inhabited && self.random.chance(10) => {
                 (self.random.pick(&["0".to_owned(), format!("({dim} - 1)")]), true)
             }
             _ => {
                 let scalar_scope = Scope { shape: Vec::new(), ..scope.clone() };
-                let any =
-                    if self.random.chance(25) { self.leaf(&scalar_scope, INDEX) } else { self.affine(scope) };
+                let any = match self.random.below(100) {
+                    0..20 => self.leaf(&scalar_scope, INDEX),
+                    20..26 => self.operation(&scalar_scope, self.affine(scope), Kind::Exact, 0),
+                    _ => self.affine(scope),
+                };
                 match self.random.below(10) {
                     0..3 if is_inhabited => (format!("{any}.rem_euclid({dim})"), true),
                     3..5 if is_inhabited => (format!("{any}.clamp(0, {dim} - 1)"), true),

@@ -46,13 +46,19 @@ impl Dim {
         self.values.into_iter().fold(0, usize::max)
     }
 
-    /// `self + other`, or the same with `-`, `*` or `/`.
+    /// The text without its outer brackets.
+    pub fn formula(&self) -> &str {
+        self.text.strip_prefix('(').and_then(|text| text.strip_suffix(')')).unwrap_or(&self.text)
+    }
+
+    /// `self + other`, or the same with `-`, `*`, `/` or `%`.
     pub fn with(&self, operator: char, other: &Self) -> Self {
         let values = std::array::from_fn(|run| match (operator, self.values[run], other.values[run]) {
             ('+', a, b) => a + b,
             ('-', a, b) => a - b,
             ('*', a, b) => a * b,
-            (_, a, b) => a / b,
+            ('/', a, b) => a / b,
+            (_, a, b) => a % b,
         });
         match (operator, &other.text[..]) {
             _ if self.is_literal() && other.is_literal() => Self::literal(values[0]),
@@ -100,6 +106,8 @@ pub enum Class {
     Whole(f64),
     /// A finite number up to `bound`, within `error` of the true value. Only continuous functions take it.
     Near { bound: f64, error: f64 },
+    /// An elementary function of exact values, which may be special. Nothing takes it: it is only ever a result.
+    Function { is_activation: bool },
 }
 
 /// The classes that a context accepts.
@@ -129,14 +137,14 @@ impl Class {
         match self {
             Self::Exact | Self::Product => Kind::Exact,
             Self::Whole(_) => Kind::Whole,
-            Self::Near { .. } => Kind::Near,
+            Self::Near { .. } | Self::Function { .. } => Kind::Near,
         }
     }
 
     /// The bound on the true value, and on the error.
     pub fn limits(self) -> (f64, f64) {
         match self {
-            Self::Exact | Self::Product => (f64::INFINITY, 0.0),
+            Self::Exact | Self::Product | Self::Function { .. } => (f64::INFINITY, 0.0),
             Self::Whole(bound) => (bound, 0.0),
             Self::Near { bound, error } => (bound, error),
         }
@@ -150,6 +158,17 @@ impl Class {
             (Self::Whole(_), Self::Whole(_)) => Self::Whole(a.max(b)),
             _ if self.kind() == Kind::Exact => Self::Product,
             _ => Self::Near { bound: a.max(b), error: a_error.max(b_error) },
+        }
+    }
+
+    /// The class of a product of numbers of this type.
+    pub fn times(self, elem: Elem, other: Self) -> Self {
+        let ((a, a_error), (b, b_error)) = (self.limits(), other.limits());
+        match self.or(other).kind() {
+            Kind::Exact if elem.is_float() => Self::Product,
+            Kind::Exact => Self::Exact,
+            Kind::Whole => Self::whole(a * b),
+            Kind::Near => Self::near(elem, a * b, (a + a_error) * b_error + b * a_error, 1.0),
         }
     }
 
@@ -192,6 +211,17 @@ impl Value {
             _ if elem.is_half() => format!("({digits}f32 as {elem})"),
             _ if digits.starts_with('-') => format!("({digits}{elem})"),
             _ => format!("{digits}{elem}"),
+        }
+    }
+
+    /// Its type, as a signature or a `let` has it.
+    pub fn type_name(&self) -> String {
+        let size = |dim: &Dim| {
+            if dim.formula() == dim.text { dim.text.clone() } else { format!("{{ {} }}", dim.formula()) }
+        };
+        match &self.shape[..] {
+            [] => self.elem.to_string(),
+            shape => format!("Tensor<{}, {}>", self.elem, list(shape.iter().map(size))),
         }
     }
 
@@ -247,6 +277,14 @@ impl Value {
     /// Safe to add to.
     pub fn settled(self) -> Self {
         if self.class == Class::Product { self.then("$.abs()").classed(Class::Exact) } else { self }
+    }
+
+    /// Exact floats as whole numbers up to `limit`, infinities and NaNs, whose sums and products are the same in any
+    /// order but for the sign of a zero.
+    pub fn tamed(self, limit: f64) -> Self {
+        let form =
+            format!("({{ let t = $; select(t.is_finite(), t.clamp(-{limit:?}, {limit:?}).trunc(), t) }})");
+        self.then(&form).classed(Class::Exact)
     }
 
     /// No greater than `limit`, if its class has a bound.
@@ -313,16 +351,7 @@ impl Value {
     /// The product of numbers of one kind.
     pub fn times(self, other: Self) -> Self {
         let (a, b) = (self.factor(1), other.factor(1));
-        let ((a_bound, a_error), (b_bound, b_error)) = (a.class.limits(), b.class.limits());
-        let class = match a.class.or(b.class).kind() {
-            Kind::Exact if a.elem.is_float() => Class::Product,
-            Kind::Exact => Class::Exact,
-            Kind::Whole => Class::whole(a_bound * b_bound),
-            Kind::Near => {
-                Class::near(a.elem, a_bound * b_bound, (a_bound + a_error) * b_error + b_bound * a_error, 1.0)
-            }
-        };
-        a.join("($ * #)", &b).classed(class)
+        a.join("($ * #)", &b).classed(a.class.times(a.elem, b.class))
     }
 
     pub fn squared(self) -> Self {

@@ -1,11 +1,11 @@
 //! Operations that only change indices.
 
-use super::{Generator, Scope};
+use super::{Generator, INDEX, Scope};
 use crate::value::{Dim, Value, list, volume};
 
 impl Generator {
     /// One of the movements that can be written through.
-    pub(super) fn view(&self, value: &Value) -> Value {
+    pub(super) fn view(&mut self, value: &Value) -> Value {
         let rank = value.shape.len();
         let axis = self.random.below(rank);
         let (written, dim, mut shape) = (self.axis(axis, rank), &value.shape[axis], value.shape.clone());
@@ -17,16 +17,26 @@ impl Generator {
             }
             0..5 => format!("$.flip({written})"),
             5..7 => {
-                let step = self.random.between(2, 4) as usize;
-                shape[axis] = dim.by('+', step - 1).by('/', step);
+                let step = self.amount(1, 4);
+                shape[axis] = dim.with('+', &step).by('-', 1).with('/', &step);
                 format!("$.step_by({written}, {step})")
             }
             _ => {
                 let spare = self.random.below(dim.least().min(5) + 1);
-                let (start, len) = match self.random.below(4) {
-                    0 => (dim.by('/', 3), dim.by('/', 2)),
-                    1 => (dim.by('-', spare), Dim::literal(spare)),
-                    _ => (Dim::literal(self.random.below(spare + 1)), dim.by('-', spare)),
+                let (start, len) = match self.random.below(12) {
+                    0..2 => (dim.by('/', 3).text, dim.by('/', 2)),
+                    2 => (dim.by('%', 3).text, dim.with('-', &dim.by('%', 3))),
+                    3..5 => (dim.by('-', spare).text, Dim::literal(spare)),
+                    5..7 if self.program.risky => {
+                        let starts = self.param(&[Dim::literal(2)], INDEX).then("$[1]");
+                        let start = if self.random.chance(50) { starts } else { self.param(&[], INDEX) };
+                        (start.text, dim.by('-', spare))
+                    }
+                    5..7 => {
+                        let start = self.data(&Scope::default(), INDEX);
+                        (format!("{start}.rem_euclid({})", spare + 1), dim.by('-', spare))
+                    }
+                    _ => (self.amount(0, spare).text, dim.by('-', spare)),
                 };
                 shape[axis] = len;
                 format!("$.narrow({written}, {start}, {})", shape[axis])
@@ -43,18 +53,24 @@ impl Generator {
         let form = match self.random.below(100) {
             0..22 => {
                 shape = self.reshaped(shape, axis);
-                format!("$.reshape([{}])", list(&shape))
+                match self.random.chance(10) {
+                    true => {
+                        format!("({{ let size = {}; $.reshape([size, {}]) }})", shape[0], list(&shape[1..]))
+                    }
+                    false => format!("$.reshape([{}])", list(&shape)),
+                }
             }
             22..36 if can_grow => {
-                let amount = || if self.random.chance(45) { 0 } else { self.random.pick(&[1, 1, 2, 3, 9]) };
-                let mut amounts = vec![(0, 0); rank];
+                let mut amounts = vec!["(0, 0)".to_owned(); rank];
                 for axis in [axis, rank - 1] {
-                    amounts[axis] = (amount(), amount());
-                    shape[axis] = value.shape[axis].by('+', amounts[axis].0 + amounts[axis].1);
+                    let [before, after] =
+                        [(); 2].map(|()| self.amount(0, self.random.pick(&[1, 2, 2, 3, 9])));
+                    amounts[axis] = format!("({before}, {after})");
+                    shape[axis] = value.shape[axis].with('+', &before.with('+', &after));
                 }
                 let fill = self.expr(&Scope::default(), ty, 0);
                 class = class.or(fill.class);
-                format!("$.pad([{}], {fill})", list(amounts.iter().map(|amount| format!("{amount:?}"))))
+                format!("$.pad([{}], {fill})", list(amounts))
             }
             36..46 if can_grow => {
                 let mut parts = vec!["$".to_owned()];

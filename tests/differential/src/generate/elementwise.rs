@@ -6,40 +6,6 @@ use super::{CONDITION, Generator, Scope, Type};
 use crate::program::MARKS;
 use crate::value::{Class, Kind, Value};
 
-/// Continuous functions on `-4..=4`, each with bounds on its slope and on its value.
-const SMOOTH: [(&str, f64, f64); 30] = [
-    ("$.sin()", 1.0, 1.0),
-    ("$.cos()", 1.0, 1.0),
-    ("($ * 0.25).tan()", 0.9, 1.6),
-    ("($ * 0.125).asin()", 0.2, 1.0),
-    ("($ * 0.125).acos()", 0.2, 2.1),
-    ("$.atan()", 1.0, 1.4),
-    ("$.atan2(2.0)", 0.5, 1.2),
-    ("$.sinh()", 28.0, 28.0),
-    ("$.cosh()", 28.0, 28.0),
-    ("$.tanh()", 1.0, 1.0),
-    ("$.exp()", 55.0, 55.0),
-    ("(-$.abs()).exp()", 1.0, 1.0),
-    ("$.exp2()", 12.0, 16.0),
-    ("$.exp_m1()", 55.0, 55.0),
-    ("($ + 5.0).ln()", 1.0, 2.2),
-    ("($ + 5.0).log2()", 1.5, 3.2),
-    ("($ + 5.0).log10()", 0.5, 1.0),
-    ("$.abs().ln_1p()", 1.0, 1.7),
-    ("($ + 5.0).sqrt()", 0.5, 3.0),
-    ("($ + 5.0).rsqrt()", 0.5, 1.0),
-    ("($ + 5.0).cbrt()", 0.4, 2.1),
-    ("($ + 5.0).powf(1.5)", 4.5, 27.0),
-    ("$.hypot(3.0)", 1.0, 5.0),
-    ("$.erf()", 1.2, 1.0),
-    ("$.erfc()", 1.2, 2.0),
-    ("$.sigmoid()", 0.25, 1.0),
-    ("$.gelu()", 1.2, 4.0),
-    ("$.gelu_tanh()", 1.2, 4.0),
-    ("$.silu()", 1.2, 4.0),
-    ("$.softplus()", 1.0, 4.1),
-];
-
 impl Generator {
     /// An expression of this type, nested at most this deep.
     pub(super) fn expr(&mut self, scope: &Scope, ty: Type, depth: usize) -> Value {
@@ -70,26 +36,19 @@ impl Generator {
             0..30 => first.plus(self.random.pick(&['+', '+', '-']), second(self)),
             30..45 => first.times(second(self)),
             45..53 => {
-                let forms = ["$.min(#)", "$.max(#)", "$.minimum(#)", "$.maximum(#)"];
+                let path = format!("{elem}::max($, #)");
+                let forms = ["$.min(#)", "$.max(#)", "$.min(&#)", &path, "$.minimum(#)", "$.maximum(#)"];
                 let second = second(self);
-                let form = self.random.pick(&forms[..if elem.is_float() { 4 } else { 2 }]);
+                let form = self.random.pick(&forms[..if elem.is_float() { 6 } else { 4 }]);
                 first.join(form, &second).classed(first.class.or(second.class))
             }
             _ if elem.is_int() => self.on_integers(scope, first, depth),
             53..65 => first.then(self.random.pick(&["(-$)", "$.abs()", "$.relu()", "$.clamp(-1.0, 1.0)"])),
             _ if kind == Kind::Exact => self.on_any_floats(scope, first, depth),
-            _ if kind == Kind::Near => self.smooth(first),
+            _ if kind == Kind::Near => self.smooth(scope, first, depth),
             65..80 => first.then(self.random.pick(&["($ % 3.0)", "($ / 2.0).floor()", "($ * 0.25).round()"])),
             _ => first.squared(),
         }
-    }
-
-    pub(super) fn smooth(&self, operand: Value) -> Value {
-        let (form, slope, bound) = self.random.pick(&SMOOTH);
-        let operand = operand.within(4.0);
-        // The form may round its operand, which is then at most 9, before the function does its worst.
-        let rounded = Class::near(operand.elem, 9.0, operand.class.limits().1, 1.0);
-        operand.then(form).classed(Class::near(operand.elem, bound, slope * rounded.limits().1, 9.0))
     }
 
     fn logic(&mut self, scope: &Scope, first: Value, depth: usize) -> Value {
@@ -139,17 +98,38 @@ impl Generator {
                     "($ >> #)",
                     "($ >> (# as u8))",
                     "$.rotate_left(# as u32)",
+                    "$.rotate_right(# as u32)",
+                    "$.pow(# as u32)",
                 ]);
                 first.join(form, &self.expr(scope, ty, depth))
             }
             40..50 if elem.is_signed() => first.then(self.random.pick(&["(-$)", "$.abs()", "$.signum()"])),
             40..62 => {
-                let count = format!("($.{}() as {elem})", self.random.pick(&["count_ones", "leading_zeros"]));
-                first.then(self.random.pick(&["(!$)", "$.pow(2)", "$.pow(5)", "$.clamp(1, 9)", &count]))
+                let count = format!(
+                    "($.{}() as {elem})",
+                    self.random.pick(&["count_ones", "leading_zeros", "trailing_zeros"])
+                );
+                let index = format!("($ as usize as {elem})");
+                let forms = [
+                    "(!$)",
+                    "$.pow(2)",
+                    "$.pow(5)",
+                    "$.clamp(1, 9)",
+                    "$.wrapping_neg()",
+                    &index,
+                    &count,
+                    &count,
+                ];
+                first.then(self.random.pick(&forms))
             }
-            62..66 => {
+            62..65 if self.program.risky && !scope.sealed => {
+                first.join("$.clamp(#, 9)", &self.data(scope, ty))
+            }
+            62..65 => first.join("$.clamp(#.min(3), 9)", &self.expr(scope, ty, depth)),
+            65..69 if !self.program.fast_math => {
                 // `max` leaves no NaN, whose bits are not defined.
-                let float = self.expr(scope, (self.random.pick(&[Elem::F32, Elem::F64]), Kind::Exact), depth);
+                let float = self.random.pick(&[Elem::F32, Elem::F32, Elem::F64, Elem::F16, Elem::Bf16]);
+                let float = self.expr(scope, (float, Kind::Exact), depth);
                 first.join(&format!("($ ^ (#.max(-9.0).to_bits() as {elem}))"), &float)
             }
             _ => self.division(scope, first),
@@ -193,7 +173,14 @@ impl Generator {
     fn on_any_floats(&mut self, scope: &Scope, first: Value, depth: usize) -> Value {
         let ty = (first.elem, Kind::Exact);
         match self.random.below(100) {
-            0..45 => {
+            0..3 => {
+                first.then(self.random.pick(&["$.to_degrees()", "$.to_radians()"])).classed(Class::Product)
+            }
+            3..6 => {
+                first.join("$.clamp(#.min(2.0), 2.5)", &self.expr(scope, ty, depth)).classed(Class::Product)
+            }
+            6..9 if !first.shape.is_empty() => first.then(&format!("$.map({}::sqrt)", ty.0)),
+            6..45 => {
                 let methods = [
                     "sqrt",
                     "recip",
@@ -213,8 +200,13 @@ impl Generator {
                 let form = self.random.pick(&["($ % #)", "$.rem_euclid(#)", "$.div_euclid(#)"]);
                 first.join(form, &self.expr(scope, ty, depth).settled())
             }
-            83..88 if ty.0 == Elem::F32 => {
-                first.join("$.min(f32::from_bits(#))", &self.expr(scope, (Elem::U32, Kind::Exact), depth))
+            83..88 => {
+                let bits =
+                    Elem::from_name(&format!("u{}", ty.0.bits())).expect("a float has an integer's size");
+                first.join(
+                    &format!("$.min({}::from_bits(#))", ty.0),
+                    &self.expr(scope, (bits, Kind::Exact), depth),
+                )
             }
             _ => {
                 let rest = self.expr(scope, ty, depth).join("$, #", &self.expr(scope, ty, 0));
@@ -266,10 +258,17 @@ impl Generator {
             0..2 if elem.is_float() => {
                 let constant =
                     self.random.pick(&["INFINITY", "NEG_INFINITY", "NAN", "MIN", "MAX", "EPSILON"]);
-                format!("(f32::{constant} as {elem})")
+                if self.random.chance(50) {
+                    format!("(f32::{constant} as {elem})")
+                } else {
+                    format!("{elem}::{constant}")
+                }
             }
             2..6 if elem.is_float() => {
                 Value::number(elem, self.random.pick(&["-0.0", "0.0", "0.5", "0.1", "-2.75", "1e10"]))
+            }
+            0 if elem.is_int() => {
+                format!("({elem}::{} as {elem})", self.random.pick(&["MIN", "MAX", "BITS"]))
             }
             0..2 => Value::number(elem, self.random.pick(&[least, greatest, greatest / 2 + 1, 100])),
             _ => Value::number(elem, small),

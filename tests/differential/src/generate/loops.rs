@@ -20,6 +20,9 @@ impl Reduction {
     /// Reduces `term`, by a form that has `$` for it.
     pub fn of(&self, term: Value, form: &str) -> Value {
         let count = volume(&self.extents);
+        if matches!(self.name, "sum" | "prod") && term.elem.is_float() && self.terms.1 == Kind::Exact {
+            return term.tamed(if self.name == "sum" { 8.0 } else { 1.0 }).then(form).then("($ + 0.0)");
+        }
         let term = match self.name {
             "sum" | "mean" => term.addend(count),
             "prod" => term.within(if count > 10 { 1.0 } else { 2.0 }),
@@ -52,7 +55,13 @@ impl Generator {
                 let terms = self.sharp_type();
                 (&["argmax", "argmin"], if terms.0 == Elem::Bool { INDEX } else { terms })
             }
-            Kind::Exact if elem.is_float() => (&["max", "min"], (elem, kind)),
+            Kind::Exact if elem.is_float() => {
+                (&["max", "min", "max", "min", "sum", "sum", "prod"], (elem, kind))
+            }
+            // The mean of nothing is a NaN.
+            Kind::Near if self.program.fast_math && extents.iter().any(|dim| dim.least() == 0) => {
+                (&["sum"], (elem, kind))
+            }
             Kind::Near => (&["sum", "sum", "mean", "max", "min"], (elem, kind)),
             _ => (&["sum", "sum", "sum", "sum", "prod", "max", "min"], (elem, kind)),
         };
@@ -236,27 +245,30 @@ impl Generator {
     }
 
     pub(super) fn scatter_add(&mut self, source: &Value) -> Value {
-        let (scope, names) = self.enter(&Scope::default(), &source.shape);
+        let (mut loops, mut texts) =
+            (source.shape.clone(), Vec::from_iter(source.shape.iter().map(Dim::to_string)));
+        if self.random.chance(20) {
+            let (dim, text) = self.loop_extent(&Scope { repeats: volume(&loops), ..Scope::default() });
+            loops.push(dim);
+            texts.push(text);
+        }
+        let (scope, names) = self.enter(&Scope::default(), &loops);
         let mut shape = self.shape(self.random.pick(&[1, 1, 2]), 1);
         let mut place = Vec::new();
         for dim in &mut shape {
             if dim.least() == 0 && !scope.indices.iter().any(|index| index.1 == *dim) {
                 *dim = dim.by('+', 1);
             }
-            let mut subscript = self.subscript(&scope, dim, &[]);
-            while !subscript.1 {
-                subscript = self.subscript(&scope, dim, &[]);
-            }
-            place.push(subscript.0);
+            place.push(self.safe_subscript(&scope, dim));
         }
-        let ((elem, kind), count) = (self.summable_type(source), volume(&source.shape));
+        let ((elem, kind), count) = (self.summable_type(source), volume(&loops));
         let term = self.element(&scope, source).converted(elem, kind);
         let term =
             if self.random.chance(50) { self.operation(&scope, term, kind, 0) } else { term }.addend(count);
         let form = format!(
-            "scatter_add([{}], [{}], |{}| ([{}], $))",
+            "scatter_add([{}], {}|{}| ([{}], $))",
             list(&shape),
-            list(&source.shape),
+            self.extents(&names, texts),
             list(&names),
             list(&place)
         );

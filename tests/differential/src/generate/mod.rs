@@ -1,15 +1,18 @@
 //! Writes a random, well-typed program whose results the language defines.
 
+mod control;
 mod elementwise;
+mod functions;
 mod loops;
 mod movement;
 mod patterns;
 mod reads;
 mod statements;
+mod writes;
 
 use morok_core::scalar::Elem;
 
-use crate::program::{Param, Program, Statement, words};
+use crate::program::{Param, Passing, Program, Statement, words};
 use crate::random::Random;
 use crate::value::{Class, Dim, Kind, Value, tuple, volume};
 
@@ -28,9 +31,14 @@ struct Generator {
     dims: Vec<Dim>,
     /// The type of most values.
     theme: Type,
+    /// How often a value has that type, in percent.
+    loyalty: usize,
     /// The most times that an expression may be evaluated.
     budget: usize,
+    most_outputs: usize,
     names: usize,
+    /// The helpers and constants of the statement that is being written.
+    items: String,
     /// Each index that has stood alone in a subscript, and whether its extent could be inferred from there.
     alone: Vec<(String, bool)>,
 }
@@ -73,9 +81,12 @@ impl Scope {
 /// The program of this seed.
 pub fn generate(seed: u64) -> Program {
     let random = Random::new(seed);
-    let (budget, large): (_, &[usize]) = match random.below(100) {
-        0..70 => (1_500, &[2, 3, 4, 5, 7, 8, 9, 13, 16, 17, 33]),
-        70..96 => (10_000, &[3, 6, 8, 12, 16, 19, 24, 31, 32, 37, 64, 67, 130]),
+    let scale = random.below(100);
+    let (budget, large): (_, &[usize]) = match scale {
+        // A few long rows, of one type.
+        0..14 => (1_500, &[2, 3, 64, 72, 100, 131, 256, 300]),
+        14..76 => (1_500, &[2, 3, 4, 5, 7, 8, 9, 13, 16, 17, 33]),
+        76..98 => (10_000, &[3, 6, 8, 12, 16, 19, 24, 31, 32, 37, 64, 67, 130]),
         _ => (100_000, &[2, 7, 17, 40, 97, 128, 263, 521, 1031, 4099]),
     };
     let run_time = random.pick(&[0, 50, 100]);
@@ -89,16 +100,19 @@ pub fn generate(seed: u64) -> Program {
     };
     let dims: Vec<Dim> = ["K", "Q", "U", "V"].map(dim).into();
     let sizes = dims.iter().filter(|dim| !dim.is_literal()).cloned().collect();
-    let program =
-        Program { seed, sizes, risky: random.chance(15), large: budget > 10_000, ..Program::default() };
+    let (risky, fast_math) = (random.chance(15), random.chance(5));
+    let program = Program { seed, sizes, risky, fast_math, large: budget > 10_000, ..Program::default() };
     let mut generator = Generator {
         random,
         program,
         values: Vec::new(),
         dims,
         theme: INDEX,
+        loyalty: if scale < 14 { 97 } else { 65 },
         budget,
+        most_outputs: 4,
         names: 0,
+        items: String::new(),
         alone: Vec::new(),
     };
     generator.theme = generator.any_type();
@@ -122,7 +136,7 @@ impl Generator {
                 }
             }
         }
-        self.program.outputs.drain(..self.program.outputs.len().saturating_sub(4));
+        self.program.outputs.drain(..self.program.outputs.len().saturating_sub(self.most_outputs));
         self.program.pruned()
     }
 
@@ -134,7 +148,12 @@ impl Generator {
     fn any_type(&self) -> Type {
         let common = [Elem::F32, Elem::F32, Elem::F32, Elem::F32, Elem::F64, Elem::I32, Elem::I64];
         let elem = self.random.pick(if self.random.chance(45) { &common } else { &Elem::ALL });
-        let kinds = [Kind::Exact, Kind::Whole, Kind::Whole, Kind::Near];
+        let kinds = [
+            if elem.is_float() && self.program.fast_math { Kind::Whole } else { Kind::Exact },
+            Kind::Whole,
+            Kind::Whole,
+            Kind::Near,
+        ];
         (
             elem,
             self.random.pick(
@@ -150,7 +169,7 @@ impl Generator {
     }
 
     fn some_type(&self) -> Type {
-        if self.random.chance(65) { self.theme } else { self.any_type() }
+        if self.random.chance(self.loyalty) { self.theme } else { self.any_type() }
     }
 
     /// A type whose values may be compared, or converted to any other.
@@ -200,7 +219,13 @@ impl Generator {
         let class =
             if kind == Kind::Exact { Class::Exact } else { Class::Whole(self.random.pick(&[2.0, 4.0, 8.0])) };
         let value = Value::scalar(self.name("x"), elem, class).shaped(shape.to_vec());
-        self.program.params.push(Param { value: value.clone(), written: None });
+        let mut param = Param::new(value.clone());
+        match shape.len() {
+            0 if self.random.chance(20) => param.passing = Passing::Tensor,
+            rank @ 1.. if self.random.chance(10) => param.repeated = Some(self.random.below(rank)),
+            _ => {}
+        }
+        self.program.params.push(param);
         // Variables stay the likeliest picks.
         self.values.insert(self.program.params.len() - 1, value.clone());
         value
@@ -211,7 +236,9 @@ impl Generator {
         match self.random.recent(self.values.iter().filter(|value| value.shape.len() >= rank)) {
             Some(value) if self.random.chance(90) => value.clone(),
             _ => {
-                let shape = self.shape(rank.max(self.random.pick(&[1, 1, 2, 2, 2, 3, 3, 4])), 1);
+                let ranks: &[usize] =
+                    if self.random.chance(98) { &[1, 1, 2, 2, 2, 3, 3, 4] } else { &[5, 6, 8] };
+                let shape = self.shape(rank.max(self.random.pick(ranks)), 1);
                 self.param(&shape, self.some_type())
             }
         }
@@ -220,10 +247,24 @@ impl Generator {
     /// Adds the statement that `write` makes of a pattern for these values, and gives the variables.
     fn define(&mut self, values: &[Value], write: impl FnOnce(&str) -> String) -> Vec<Value> {
         let defines: Vec<Value> = values.iter().map(|value| value.named(self.name("v"))).collect();
-        let text = write(&tuple(&defines));
-        self.program.statements.push(Statement { text, helper: String::new(), defines: defines.clone() });
+        self.push(write(&tuple(&defines)), defines.clone());
         self.values.extend(defines.clone());
         defines
+    }
+
+    fn push(&mut self, text: String, defines: Vec<Value>) {
+        self.program.statements.push(Statement { text, items: std::mem::take(&mut self.items), defines });
+    }
+
+    /// A number in `least..=greatest`, which may be a new `usize` parameter, and then differs between runs.
+    fn amount(&mut self, least: usize, greatest: usize) -> Dim {
+        let values = std::array::from_fn(|_| least + self.random.below(greatest - least + 1));
+        let is_free = |name: &&str| self.program.sizes.iter().all(|size| size.text != *name);
+        let Some(name) = ["J", "W", "Z"].into_iter().find(is_free).filter(|_| self.random.chance(20)) else {
+            return Dim::literal(values[0]);
+        };
+        self.program.sizes.push(Dim { text: name.to_owned(), values });
+        Dim { text: name.to_owned(), values }
     }
 
     fn bind(&mut self, value: Value) -> Value {

@@ -6,18 +6,19 @@ use std::cell::Cell;
 pub struct Random(Cell<u64>);
 
 impl Random {
+    /// The stream of this seed.
     pub fn new(seed: u64) -> Self {
         Self(Cell::new(seed))
     }
 
-    pub fn bits(&self) -> u64 {
+    pub(crate) fn bits(&self) -> u64 {
         self.0.set(self.0.get().wrapping_add(0x9e37_79b9_7f4a_7c15));
         let mixed = (self.0.get() ^ (self.0.get() >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
         mixed ^ (mixed >> 31)
     }
 
-    pub fn below(&self, limit: usize) -> usize {
+    pub(crate) fn below(&self, limit: usize) -> usize {
         (self.bits() % limit as u64) as usize
     }
 
@@ -26,21 +27,21 @@ impl Random {
         least + self.below((greatest - least + 1) as usize) as i64
     }
 
-    pub fn chance(&self, percent: usize) -> bool {
+    pub(crate) fn chance(&self, percent: usize) -> bool {
         self.below(100) < percent
     }
 
-    pub fn pick<T: Clone>(&self, items: &[T]) -> T {
+    pub(crate) fn pick<T: Clone>(&self, items: &[T]) -> T {
         items[self.below(items.len())].clone()
     }
 
     /// One of the items, if there are any; the later, the likelier.
-    pub fn recent<T>(&self, items: impl IntoIterator<Item = T>) -> Option<T> {
+    pub(crate) fn recent<T>(&self, items: impl IntoIterator<Item = T>) -> Option<T> {
         items.into_iter().reduce(|kept, next| if self.chance(55) { next } else { kept })
     }
 
     /// The numbers below `count`, in any order.
-    pub fn order(&self, count: usize) -> Vec<usize> {
+    pub(crate) fn order(&self, count: usize) -> Vec<usize> {
         let mut order: Vec<usize> = (0..count).collect();
         (1..count).for_each(|last| order.swap(last, self.below(last + 1)));
         order

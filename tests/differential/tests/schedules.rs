@@ -1,40 +1,15 @@
-//! Programs under random schedules, interpreted for every instruction set.
+//! The shapes of computation that schedules are for, under random schedules, interpreted for every instruction set.
 
 use morok_core::graph::{Array, ParamKind};
+use morok_core::interp::Buffer;
 use morok_core::scalar::Scalar;
-use morok_core::tuning::{Knob, Tuning};
 use morok_core::{Target, compile_verified, syntax};
+use morok_differential::{Random, Setup};
 use rayon::prelude::*;
-
-use crate::compare::{Failure, check_lowered, interpret};
-use crate::program::Program;
-use crate::random::Random;
 
 const TARGETS: [Target; 5] = [Target::AVX512, Target::NEON, Target::AVX2, Target::SSE2, Target::JIT_AVX2];
 
-/// Sets about half of the knobs: to an end of their range, or near the lower one, where small sizes feel them.
-fn random_tuning(random: &Random) -> Tuning {
-    Knob::ALL.into_iter().filter(|_| random.chance(55)).fold(Tuning::default(), |tuning, knob| {
-        let (least, most) = knob.legal().into_inner();
-        let near = least + random.below((most - least + 1).min(24) as usize) as u32;
-        tuning.with(knob, random.pick(&[least, most, near, near, near])).unwrap()
-    })
-}
-
-fn check_scheduled(program: &Program) -> Result<(), Failure> {
-    let tuning = random_tuning(&Random::new(!program.seed));
-    let target = TARGETS[program.seed as usize % TARGETS.len()];
-    check_lowered(program, &tuning, &[target])
-        .map_err(|failure| Failure { detail: format!("with \"{tuning}\", {}", failure.detail), ..failure })
-}
-
-#[test]
-fn scheduled_seeds_agree_with_the_evaluator() {
-    crate::check_seeds(400..520, check_scheduled);
-}
-
-/// The shapes that the settings are for, which few generated programs have. On small whole numbers, every order of
-/// their arithmetic gives the same result.
+/// On small whole numbers, every order of their arithmetic gives the same result.
 const SHAPES: &str = "
     fn product<M, K, N>(a: &Tensor<f32, M, K>, b: &Tensor<f32, K, N>) -> Tensor<f32, M, N> { a.matmul(b).relu() }
     fn transposed<M, K, N>(a: &Tensor<f64, K, M>, b: &Tensor<f64, N, K>) -> Tensor<f64, M, N> { a.t().matmul(b.t()) }
@@ -86,21 +61,31 @@ fn the_shapes_that_schedules_are_for_keep_their_results() {
             };
             let arguments: Vec<Array> = function.params.iter().map(|param| argument(&param.kind)).collect();
             let expected = function.evaluate(&arguments, &[]).unwrap();
-            // As numbers, since the order of a sum may decide the sign of a zero.
-            let numbers = |arrays: &[Array]| -> Vec<f64> {
-                arrays.iter().flat_map(|array| &array.data).map(|value| value.as_float()).collect()
-            };
             for target in TARGETS.into_iter().cycle().take(rounds) {
-                function.options.tuning = random_tuning(&random);
+                function.options.tuning = Setup::schedule(&random);
                 let case =
                     format!("`{}` for {} with \"{}\"", function.name, target.name, function.options.tuning);
                 let compiled = compile_verified(&function, &[target], None)
                     .unwrap_or_else(|why| panic!("{case}: {why}"));
-                let outcome = interpret(&function, &compiled[0], &arguments, &expected)
-                    .unwrap_or_else(|why| panic!("{case}: {why:?}"));
-                assert!(numbers(&outcome.outputs.unwrap()) == numbers(&expected.outputs), "{case}");
-                assert!(numbers(&outcome.arguments) == numbers(&expected.arguments), "{case}");
+                let unwritten = expected.outputs.iter().map(|output| vec![0xc1; bytes(output).len()]);
+                let mut memory: Vec<Vec<u8>> = arguments.iter().map(bytes).chain(unwritten).collect();
+                let mut buffers: Vec<Buffer> = memory.iter_mut().map(|bytes| Buffer::Write(bytes)).collect();
+                assert_eq!(compiled[0].interpret(&mut buffers, &expected.vars), Ok(()), "{case}");
+                for (Array { elem, data, .. }, bytes) in
+                    expected.arguments.iter().chain(&expected.outputs).zip(memory)
+                {
+                    // As numbers, since the order of a sum may decide the sign of a zero.
+                    let actual =
+                        bytes.chunks(elem.bytes()).map(|bytes| Scalar::read(*elem, bytes).as_float());
+                    assert!(actual.eq(data.iter().map(|value| value.as_float())), "{case}");
+                }
             }
         },
     );
+}
+
+fn bytes(array: &Array) -> Vec<u8> {
+    let mut bytes = vec![0; array.data.len() * array.elem.bytes()];
+    bytes.chunks_mut(array.elem.bytes()).zip(&array.data).for_each(|(bytes, value)| value.write(bytes));
+    bytes
 }

@@ -3,7 +3,7 @@
 use morok_core::scalar::Elem;
 
 use super::{Generator, Scope, Type};
-use crate::value::{Class, Dim, Kind, Value, list, volume};
+use crate::value::{Class, Dim, Kind, Value, list, volume, whole_limit};
 
 impl Generator {
     /// A tensor of exactly this shape: stored, transposed or computed.
@@ -73,6 +73,68 @@ impl Generator {
             _ => format!("{left}.matmul({right})"),
         };
         self.with_epilogue(Value::scalar(text, ty.0, class).shaped(shape), ty.1)
+    }
+
+    /// An `einsum` of one to three operands, with diagonals, an implied result and `...`.
+    pub(super) fn einsum(&mut self, source: &Value) -> Value {
+        let ty = self.summable_type(source);
+        // The extent of each letter, and the letters of each operand.
+        let (mut dims, mut operands) = (Vec::<Dim>::new(), vec![Vec::new()]);
+        for dim in &source.shape {
+            let same = dims.iter().position(|other| other == dim).filter(|_| self.random.chance(30));
+            operands[0].push(same.unwrap_or(dims.len()));
+            dims.extend(same.is_none().then(|| dim.clone()));
+        }
+        for _ in 0..self.random.pick(&[0, 1, 1, 1, 2]) {
+            let mut letters = self.random.order(dims.len());
+            letters.truncate(self.random.between(1, 3) as usize);
+            if dims.len() < 8 && self.random.chance(50) {
+                letters.insert(self.random.below(letters.len() + 1), dims.len());
+                dims.push(self.dim(volume(&dims).div_ceil(2)));
+            }
+            operands.push(letters);
+        }
+        let uses = |letter: usize| operands.iter().flatten().filter(|&&other| other == letter).count();
+        let is_implied = self.random.chance(25);
+        let kept: Vec<usize> = match is_implied {
+            true => (0..dims.len()).filter(|&letter| uses(letter) == 1).collect(),
+            false => self.random.order(dims.len()).into_iter().filter(|_| self.random.chance(55)).collect(),
+        };
+        let shape_of = |letters: &[usize]| Vec::from_iter(letters.iter().map(|&letter| dims[letter].clone()));
+        let terms =
+            volume(&shape_of(&Vec::from_iter((0..dims.len()).filter(|letter| !kept.contains(letter)))));
+        // A GPU may round a product of two operands, as an operand of the third.
+        let limit = (whole_limit(ty.0) / terms.next_power_of_two() as f64).cbrt().min(16.0);
+        let mut values = vec![source.clone().converted(ty.0, ty.1).within(limit)];
+        values.extend(operands[1..].iter().map(|letters| self.operand(&shape_of(letters), ty).within(limit)));
+        let product = values[1..].iter().fold(values[0].class, |class, value| class.times(ty.0, value.class));
+        let class = values[0].clone().classed(product).summed(terms);
+
+        let spell = |letters: &[usize]| {
+            String::from_iter(letters.iter().map(|&letter| char::from(b'a' + letter as u8)))
+        };
+        let mut specification = operands.iter().map(|letters| spell(letters)).collect::<Vec<_>>().join(",");
+        if !is_implied {
+            specification += &format!("->{}", spell(&kept));
+        }
+        if kept.contains(&0) && uses(0) == 1 && self.random.chance(40) {
+            specification = specification.replace('a', "...");
+        }
+        Value::scalar(format!("einsum(\"{specification}\", {})", list(values)), ty.0, class)
+            .shaped(shape_of(&kept))
+    }
+
+    /// A product or a running sum that meets infinities and NaNs.
+    pub(super) fn special_sums(&mut self, source: &Value) -> Value {
+        let ty = (self.random.pick(&[Elem::F32, Elem::F32, Elem::F64, Elem::F16, Elem::Bf16]), Kind::Exact);
+        let (left, rank) = (self.operand(&source.shape, ty).tamed(4.0), source.shape.len());
+        if self.random.chance(25) {
+            return left.then(&format!("($.cumsum({}) + 0.0)", self.random.below(rank)));
+        }
+        let columns = self.shape(usize::from(self.random.chance(85)), volume(&source.shape).div_ceil(4));
+        let right = self.operand(&[&source.shape[rank - 1..], &columns].concat(), ty).tamed(4.0);
+        left.named(format!("({left}.matmul({right}) + 0.0)"))
+            .shaped([&source.shape[..rank - 1], &columns].concat())
     }
 
     /// A weighted sum over a window of the last one or two axes, written out or as a reduction.
@@ -154,7 +216,7 @@ impl Generator {
         let axis = if self.random.chance(75) { rank - 1 } else { self.random.below(rank) };
         let (written, count) = (self.axis(axis, rank), scores.shape[axis].greatest() as f64);
         // The roundings of a difference up to 16, of each exponential and its rescaling, and of the sum.
-        let roundings = 64.0 + count;
+        let (roundings, error) = (64.0 + count, error + self.laxity());
         if self.random.chance(20) {
             return scores.then(&format!("$.log_softmax({written})")).classed(Class::near(
                 elem,

@@ -1,0 +1,108 @@
+//! The interpreter and the GPU simulation, which check each access themselves.
+
+use morok_core::graph::{Assumptions, Function, Known, Stride, VarKind};
+use morok_core::interp::{Buffer, Stop};
+use morok_core::{Gpu, compile, compile_verified};
+
+use super::buffers;
+use crate::{Case, Counts, Failure, Placed, Random, Setup};
+
+/// The share of compilations, in percent, that run the verifier after each stage. It takes longer than they do.
+const VERIFIED: usize = if cfg!(debug_assertions) { 100 } else { 20 };
+
+pub fn run(case: &Case, setup: &Setup, mut function: Function, counts: &mut Counts) -> Result<(), Failure> {
+    let (runs, random) = (case.served(setup), Random::new(!setup.seed));
+    if runs.is_empty() {
+        return Ok(());
+    }
+    let compile = if random.chance(VERIFIED) { compile_verified } else { compile };
+    let is_cpu = setup.target.gpu.is_none();
+    // This is how the macro compiles a function on plain arrays.
+    function.options.inline = random.chance(10) && is_cpu && !setup.is_strided && case.program.is_small();
+    let (guard, alignment) = match setup.target.gpu {
+        Some(gpu) if gpu.aligned => (0, Gpu::ALIGNMENT as usize),
+        Some(_) => (1, 1),
+        None => (0, 1),
+    };
+    let mut calls: Vec<_> = runs.iter().map(|&run| case.operands(setup, run, guard, alignment)).collect();
+    let strides: Vec<Vec<Vec<i64>>> = (calls.iter_mut())
+        .map(|operands| buffers(case, operands).into_iter().map(|(buffer, _)| strides(buffer)).collect())
+        .collect();
+    let assumptions = assume(case, setup, &runs, &strides, &random);
+    let mut trace = std::env::var("MOROK_DEBUG").is_ok_and(|what| what == "ir").then(String::new);
+    let programs = compile(&function.specialised(&assumptions), &[setup.target], trace.as_mut());
+    eprint!("{}", trace.unwrap_or_default());
+    let program = programs.map_err(|error| Failure::new("compile error", error))?.remove(0);
+
+    for ((run, mut operands), strides) in runs.into_iter().zip(calls).zip(strides) {
+        let assumed = assumptions.strides.iter().zip(&strides).flat_map(|(assumed, strides)| {
+            assumed.iter().flatten().zip(strides).filter(|(assumed, _)| **assumed == Stride::Given)
+        });
+        let vars: Vec<u64> = case
+            .expected(run)
+            .vars
+            .iter()
+            .copied()
+            .chain(assumed.map(|(_, &stride)| stride as u64))
+            .collect();
+        let (origins, mut buffers): (Vec<usize>, Vec<Buffer>) = (buffers(case, &mut operands).into_iter())
+            .map(|(buffer, is_written)| {
+                let (origin, bytes) = (buffer.origin * buffer.elem.bytes(), buffer.bytes());
+                (origin, if is_written { Buffer::Write(bytes) } else { Buffer::Read(bytes) })
+            })
+            .unzip();
+        let ending = match program.interpret_strided(&mut buffers, &origins, &vars) {
+            Ok(()) => Ok(()),
+            Err(Stop::Fault(fault)) => Err(function.faults[fault].clone()),
+            Err(Stop::OutOfMemory) => return Err(Failure::new("out of memory", "").in_run(run)),
+            Err(Stop::Invalid(why)) => return Err(Failure::new("invalid program", why).in_run(run)),
+        };
+        case.judge((setup, run), ending, operands, counts)?;
+    }
+    Ok(())
+}
+
+/// As the runtime gives them: 0 for an axis that has no second element.
+fn strides(buffer: &Placed) -> Vec<i64> {
+    buffer
+        .shape
+        .iter()
+        .zip(&buffer.strides)
+        .map(|(&size, &stride)| if size > 1 { stride as i64 } else { 0 })
+        .collect()
+}
+
+/// Some of what holds of all these runs, as a variant of the runtime's would assume it. `strides` has those of each
+/// run and buffer.
+fn assume(
+    case: &Case,
+    setup: &Setup,
+    runs: &[usize],
+    strides: &[Vec<Vec<i64>>],
+    random: &Random,
+) -> Assumptions {
+    let is_exact = setup.known_run.is_some();
+    let has_hints = random.chance(40);
+    let known = |(number, var): (usize, &morok_core::graph::Var)| {
+        let mut values = runs.iter().map(|&run| case.expected(run).vars[number] as i64);
+        match var.kind {
+            VarKind::Declared { .. } | VarKind::Usize if is_exact => {
+                Known::Exactly(values.next().unwrap_or(0))
+            }
+            VarKind::Declared { .. } if has_hints && values.all(|value| value % 8 == 0) => {
+                Known::Multiple { of: 8, about: 64 }
+            }
+            VarKind::Declared { .. } | VarKind::Usize if has_hints && random.chance(60) => Known::About(16),
+            _ => Known::Nothing,
+        }
+    };
+    let values = case.function.vars.iter().enumerate().map(known).collect();
+    let axes = |buffer: usize| {
+        let axis = |(axis, &first): (usize, &i64)| {
+            let is_constant = strides.iter().all(|run| run[buffer][axis] == first);
+            if is_constant && (is_exact || has_hints) { Stride::Exactly(first) } else { Stride::Given }
+        };
+        setup.is_strided.then(|| strides[0][buffer].iter().enumerate().map(axis).collect())
+    };
+    Assumptions { values, strides: (0..strides[0].len()).map(axes).collect() }
+}

@@ -1,0 +1,38 @@
+//! Runs a case on each back end.
+
+mod interpreter;
+mod jit;
+pub mod rustc;
+
+use morok_core::graph::{Param, ParamKind};
+
+use crate::{BackEnd, Case, Counts, Failure, Placed, Program, Setup};
+
+/// Checks a program on some of the back ends that compile at run time, each set up as its seed says.
+pub fn check(program: &Program, back_ends: &[BackEnd]) -> Result<Counts, Failure> {
+    let mut counts = Counts::default();
+    let case = Case::new(program, &mut counts)?;
+    for &back_end in back_ends {
+        run(&case, &Setup::new(program.seed, back_end), &mut counts)?;
+    }
+    Ok(counts)
+}
+
+/// Compiles a case as a setup says, and judges each run that the code serves.
+pub fn run(case: &Case, setup: &Setup, counts: &mut Counts) -> Result<(), Failure> {
+    case.attempt(setup, |function| match setup.back_end {
+        BackEnd::Interpreter | BackEnd::Gpu => interpreter::run(case, setup, function, counts),
+        BackEnd::Jit => jit::run(case, setup, function, counts),
+        BackEnd::Rustc => unreachable!("rustc compiles its programs in batches"),
+    })
+}
+
+/// The operands that are buffers of a call, each with whether it is written.
+pub fn buffers<'a>(case: &Case, operands: &'a mut [Placed]) -> Vec<(&'a mut Placed, bool)> {
+    let buffer = |(number, operand)| match case.function.params.get(number) {
+        Some(Param { kind: ParamKind::Scalar(_), .. }) => None,
+        Some(Param { kind: ParamKind::Tensor { mutable, .. }, .. }) => Some((operand, *mutable)),
+        None => Some((operand, true)),
+    };
+    operands.iter_mut().enumerate().filter_map(buffer).collect()
+}

@@ -1,5 +1,6 @@
 //! Whole functions through the pipeline: what they become, and what the scheduler decides.
 
+use morok_core::optimise::Action;
 use morok_core::syntax::check_source;
 use morok_core::{Plan, Target, compile_verified};
 
@@ -158,4 +159,18 @@ fn every_spelling_of_a_contraction_gets_a_register_tile() {
 fn compiling_twice_gives_the_same_text() {
     let source = "fn f<M, N>(x: &Tensor<f32, M, N>, w: &Tensor<f32, N, N>) -> Tensor<f32, M, N> { x.matmul(w).softmax(-1) }";
     assert_eq!(trace(source, Target::AVX2), trace(source, Target::AVX2));
+}
+
+#[test]
+fn a_long_border_of_a_sum_is_added_in_blocks_too() {
+    let source =
+        "fn f(x: &Tensor<f32, 30000>) -> f32 { sum([30000], |k| x.get([k - 14000]).unwrap_or(1.0)) }";
+    let program =
+        compile_verified(&check_source(source).unwrap()[0], &[Target::AVX2], None).unwrap().remove(0);
+    let plan = &program.launches[0].kernel.plan;
+    let [(_, border)] = plan.borders[..] else { panic!("{plan:?}") };
+    assert!(
+        plan.actions.iter().any(|action| matches!(*action, Action::Tile { axis, .. } if axis == border)),
+        "{plan:?}"
+    );
 }

@@ -29,7 +29,14 @@ const PROGRAMS: &[(&str, &[u64])] = &[
         }",
         &[],
     ),
+    ("fn f(x: &Tensor<i32, 400>) -> Tensor<i32, 19> { tensor([19], |i| x[i + i * i]) }", &[]),
     // Masks, borders and tails.
+    (
+        "fn f<N>(x: &Tensor<i32, N>) -> Tensor<i32, N> {
+            tensor([N], |i| sum([40], |k| x.get([i + k - 1]).unwrap_or(9) * k as i32))
+        }",
+        &[110],
+    ),
     (
         "fn f<N>(x: &Tensor<f32, N>) -> Tensor<f32, N> {
             tensor([N], |i| x.get([2 * i - 3]).unwrap_or(0.0) + if i < N - 2 { x[i] } else { 0.0 })
@@ -124,6 +131,7 @@ fn programs_are_right_and_fire_every_rule() {
     let ways = [
         (Target::AVX2, Sizes::Exact),
         (Target::SSE2, Sizes::Unknown),
+        (Target::AVX512, Sizes::Unknown),
         (Target::TINY, Sizes::Exact),
         (Target::cuda(Gpu::SM80), Sizes::Exact),
     ];

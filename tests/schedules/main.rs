@@ -1,5 +1,5 @@
 //! The `schedule` option. Users commit its strings, so nothing in `frozen` may ever be changed or removed.
-//! `tests/differential/schedules.rs` runs programs under random schedules.
+//! `tests/differential` runs programs under random schedules.
 
 mod frozen;
 

@@ -127,6 +127,14 @@ impl Plan {
         inner
     }
 
+    /// What a loop is padded to a multiple of, and whether by repeating its last iteration.
+    pub fn padding(&self, wanted: Axis) -> Option<(u32, bool)> {
+        self.actions.iter().find_map(|action| match *action {
+            Action::PadTo { axis, multiple, repeat } if axis == wanted => Some((multiple, repeat)),
+            _ => None,
+        })
+    }
+
     /// Adds a tile, and gives the axis of the loop over tiles.
     pub fn tile(&mut self, axis: Axis, size: Id) -> Axis {
         let outer = self.new_axis();

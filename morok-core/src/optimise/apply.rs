@@ -12,7 +12,7 @@ pub fn apply(ir: &mut Ir, mut sink: Id, plan: &Plan) -> Id {
             }
             Action::Swap(a, b) => ir.each_loop(sink, a, |ir, closer, range| swap(ir, closer, range, b)),
             Action::Lift { axis, ref over } => {
-                ir.each_loop(sink, over[0].0, |ir, closer, _| scratch::lift(ir, closer, axis, over))
+                ir.each_loop(sink, over[0].0, |ir, closer, _| scratch::lift(ir, closer, axis, over, plan))
             }
             Action::Thread { axis, extent, chunk } => thread(ir, sink, axis, extent, chunk, plan),
             Action::PadTo { axis, multiple, repeat } => {
@@ -131,27 +131,49 @@ pub(super) fn pad(ir: &mut Ir, closer: Id, range: Id, multiple: u32, repeat: boo
     if ir.is_multiple(extent, multiple.into()) {
         return closer;
     }
-    let padded = ir.round_up(extent, multiple.into());
-    let padded = ir.range_like(range, padded);
-    let (active, last) = (ir.lt(padded, extent), ir.sub(extent, 1));
-    let counter = if repeat { ir.min(padded, last) } else { padded };
+    let padded = Padded::new(ir, range, multiple, repeat);
     let (body, slots) = (ir.body(closer).to_vec(), ir.slots(closer));
-    ir.recount_body(closer, range, counter, &[padded], |ir, pairs| {
-        let mut body = if repeat {
-            ir.copy_with(&body, pairs, |ir, _, copy| match ir[copy].op {
-                Op::Index if !ir.is_read(copy) => ir.gated(copy, active),
-                _ => copy,
-            })
-        } else {
-            ir.copy_masked(&body, pairs, range, active)
-        };
+    ir.recount_body(closer, range, padded.counter, &[padded.range], |ir, pairs| {
+        let mut body = padded.copy(ir, &body, pairs);
         // A term that is repeated changes only a sum or a product.
         for (term, &slot) in body.iter_mut().zip(&slots).filter(|(_, slot)| !repeat || slot.rounds()) {
             let identity = ir.identity(slot, ir[*term].dtype);
-            *term = ir.select(active, *term, identity);
+            *term = ir.select(padded.active, *term, identity);
         }
         body
     })
+}
+
+/// A loop whose extent is rounded up.
+pub(super) struct Padded {
+    old: Id,
+    pub range: Id,
+    /// What takes the place of the old counter.
+    pub counter: Id,
+    /// Whether an iteration is one of the old loop's.
+    active: Id,
+    repeat: bool,
+}
+
+impl Padded {
+    pub fn new(ir: &mut Ir, old: Id, multiple: u32, repeat: bool) -> Self {
+        let extent = ir.extent(old);
+        let rounded = ir.round_up(extent, multiple.into());
+        let range = ir.range_like(old, rounded);
+        let (active, last) = (ir.lt(range, extent), ir.sub(extent, 1));
+        Self { old, range, counter: if repeat { ir.min(range, last) } else { range }, active, repeat }
+    }
+
+    /// A copy of some nodes for this loop, in which the added iterations have no effect.
+    pub fn copy(&self, ir: &mut Ir, roots: &[Id], pairs: &[(Id, Id)]) -> Vec<Id> {
+        if !self.repeat {
+            return ir.copy_masked(roots, pairs, self.old, self.active);
+        }
+        ir.copy_with(roots, pairs, |ir, _, copy| match ir[copy].op {
+            Op::Index if !ir.is_read(copy) => ir.gated(copy, self.active),
+            _ => copy,
+        })
+    }
 }
 
 pub(super) fn widen(ir: &mut Ir, closer: Id, range: Id, factor: u32, axis: Axis) -> Id {

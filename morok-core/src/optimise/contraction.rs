@@ -239,7 +239,9 @@ impl Chooser<'_> {
     fn lift(&mut self, reduce: Id, cut: Id, size: Id, over: &[Id]) {
         let axis = self.plan.tile(self.axis(cut), size);
         let over: Vec<_> = over.iter().map(|&range| (self.axis(range), self.plan.new_axis())).collect();
-        self.plan.widen(over[over.len() - 1].1, self.target.lanes, true, true);
+        // The JIT pairs the vectors of a target with routines.
+        let vectors = if self.target.routines { 2 } else { 1 };
+        self.plan.widen(over[over.len() - 1].1, vectors * self.target.lanes, true, true);
         self.plan.actions.push(Action::Lift { axis, over });
         self.blocked
             .insert(reduce, 1 + self.ir.closed(reduce).iter().take_while(|&&range| range != cut).count());

@@ -1,7 +1,7 @@
 //! The actions that add scratch: a tile of accumulators, and packed operands.
 
-use super::apply::{hint, pad, widen};
-use super::stride;
+use super::apply::{Padded, hint, pad, widen};
+use super::{Plan, stride};
 use crate::ir::{Axis, AxisKind, Id, IdMap, Ir, Op, OpSet, Scopes};
 use crate::rewrite::merge_ranges;
 
@@ -34,13 +34,21 @@ fn twins(ir: &mut Ir, ranges: &[Id]) -> Vec<(Id, Id)> {
 }
 
 /// Moves a reduction's loop over tiles outside the innermost loops of the nest that holds it.
-pub(super) fn lift(ir: &mut Ir, nest: Id, axis: Axis, over: &[(Axis, Axis)]) -> Id {
+pub(super) fn lift(ir: &mut Ir, nest: Id, axis: Axis, over: &[(Axis, Axis)], plan: &Plan) -> Id {
     let found = ir.find(nest, OpSet::REDUCE).into_iter().find(|&reduce| ir.range_of(reduce, axis).is_some());
     let inner: Option<Vec<Id>> = over.iter().map(|pair| ir.range_of(nest, pair.0)).collect();
     let (Some(reduce), Some(inner)) = (found, inner) else { return nest };
     let Some(mut shape) = inner.iter().map(|&range| capacity(ir, range)).collect::<Option<Vec<Id>>>() else {
         return nest;
     };
+    let paddings: Vec<Option<(u32, bool)>> = (inner.iter().zip(over))
+        .map(|(&range, pair)| {
+            plan.padding(pair.0).filter(|padding| !ir.is_multiple(ir.extent(range), padding.0.into()))
+        })
+        .collect();
+    for (size, padding) in shape.iter_mut().zip(&paddings) {
+        *size = padding.map_or(*size, |(multiple, _)| ir.round_up(*size, multiple.into()));
+    }
     if let [_, .., row] = &mut shape[..] {
         // Rows that are a power of two apart would compete for the same sets of the cache.
         *row = ir.add(*row, 16);
@@ -50,7 +58,7 @@ pub(super) fn lift(ir: &mut Ir, nest: Id, axis: Axis, over: &[(Axis, Axis)]) -> 
         [outer, inner.iter().flat_map(|&range| ir.live(ir.extent(range))).copied().collect()].concat();
 
     let mut pairs = twins(ir, &inner);
-    let updating: Vec<Id> = pairs.iter().map(|pair| pair.1).collect();
+    let mut updating: Vec<Id> = pairs.iter().map(|pair| pair.1).collect();
     // The loop over tiles has at least one, but a loop round it may be empty, and then nothing is stored.
     let (mut steps, mut progress, mut runs) = (Vec::new(), ir.int(0), ir.bool(true));
     for tiles in ir.closed(reduce).to_vec() {
@@ -62,7 +70,14 @@ pub(super) fn lift(ir: &mut Ir, nest: Id, axis: Axis, over: &[(Axis, Axis)]) -> 
         steps.push(step);
     }
     let (terms, slots) = (ir.body(reduce).to_vec(), ir.slots(reduce));
-    let terms = ir.copy(&terms, &pairs);
+    let mut terms = ir.copy(&terms, &pairs);
+    // The tile has room for the iterations that padding adds, so only the terms need masks.
+    for (range, padding) in updating.iter_mut().zip(paddings) {
+        let Some((multiple, repeat)) = padding else { continue };
+        let padded = Padded::new(ir, *range, multiple, repeat);
+        terms = padded.copy(ir, &terms, &[(*range, padded.counter)]);
+        *range = padded.range;
+    }
     let (size, offset) = (ir.product(&shape), ir.flatten(&updating, &shape));
     let (started, always) = (ir.lt(0, progress), ir.bool(true));
     let (mut buffers, mut so_far) = (Vec::new(), Vec::new());

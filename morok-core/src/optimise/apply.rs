@@ -1,7 +1,9 @@
 //! Applies actions to a kernel.
 
 use super::{Action, Plan, call, rows, scratch, stride};
+use crate::ir::reduction::Slot;
 use crate::ir::{Axis, AxisKind, DType, Id, Ir, Op, OpSet};
+use crate::scalar::Elem;
 
 /// The kernel after every action of a plan.
 pub fn apply(ir: &mut Ir, mut sink: Id, plan: &Plan) -> Id {
@@ -71,9 +73,31 @@ fn tile(ir: &mut Ir, closer: Id, range: Id, size: Id, axis: Axis) -> Id {
     }
     let ranges = ir.closed(nest).to_vec();
     let (outside, inside) = ranges.split_at(ranges.iter().take_while(|&&range| range != outer).count() + 1);
-    let partial = ir.with_ranges(nest, inside);
-    let terms = ir.results(partial);
-    ir.reduce(&ir.slots(nest), &terms, outside)
+    let (slots, mut terms) = (ir.slots(nest), ir.body(nest).to_vec());
+    let mut starts = vec![None; slots.len()];
+    for at in (0..slots.len()).filter(|&at| slots[at] == Slot::Position) {
+        if let Some((start, local)) = within_tile(ir, terms[at], inside) {
+            (starts[at], terms[at]) = (Some(start), local);
+        }
+    }
+    let partial = ir.reduce(&slots, &terms, inside);
+    let mut results = ir.results(partial);
+    for (result, start) in results.iter_mut().zip(starts) {
+        let Some(start) = start else { continue };
+        let wide = ir.cast(*result, ir[start].dtype);
+        *result = ir.add(start, wide);
+    }
+    ir.reduce(&slots, &results, outside)
+}
+
+/// A wide position as that of a tile's start, and a narrow one within the tile, if it counts the tile's one loop.
+fn within_tile(ir: &mut Ir, position: Id, ranges: &[Id]) -> Option<(Id, Id)> {
+    let [part] = *ranges else { return None };
+    let is_count = ir[position].op == Op::Cast && stride(ir, position, part) == Some(1);
+    (is_count && ir[position].dtype.elem() == Elem::I64 && ir.fits(part, Elem::I32)).then(|| {
+        let zero = ir.int(0);
+        (ir.copy(&[position], &[(part, zero)])[0], ir.cast(part, DType::value(Elem::I32)))
+    })
 }
 
 fn swap(ir: &mut Ir, closer: Id, range: Id, other: Axis) -> Id {

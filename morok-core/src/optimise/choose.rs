@@ -7,7 +7,7 @@ use super::survey::{Survey, price, stride};
 use super::{Action, Plan, fission};
 use crate::ir::reduction::Slot;
 use crate::ir::{Axis, Id, IdMap, Ir, Op, OpSet};
-use crate::scalar::Reducer;
+use crate::scalar::{Elem, Reducer};
 use crate::schedule::SHORT_AXIS;
 use crate::target::Target;
 use crate::tuning::Knob;
@@ -66,6 +66,7 @@ pub fn choose(ir: &mut Ir, sink: Id, axes: Axis, target: &Target, threaded: bool
     }
     for nest in chooser.ir.find(sink, OpSet::REDUCE) {
         chooser.block_sums(nest);
+        chooser.block_positions(nest);
     }
     if threaded {
         chooser.threads();
@@ -291,6 +292,24 @@ impl Chooser<'_> {
         }
         if self.root == Some(nest) {
             self.tasks = Some(outer);
+        }
+    }
+
+    /// Cuts a search whose positions need 64 bits into blocks, if it has lanes or rows. Within one they take half the
+    /// registers.
+    fn block_positions(&mut self, reduce: Id) {
+        let [range] = *self.ir.closed(reduce) else { return };
+        let is_wide = |(slot, &term): (Slot, &Id)| {
+            slot == Slot::Position && self.ir[term].dtype.elem() == Elem::I64 && self.ir[term].op == Op::Cast
+        };
+        let is_tiled =
+            |action: &Action| matches!(*action, Action::Tile { axis, .. } if axis == self.axis(range));
+        if self.factor(range) > 1
+            && self.ir.slots(reduce).into_iter().zip(self.ir.body(reduce)).any(is_wide)
+            && !self.plan.actions.iter().any(is_tiled)
+        {
+            let size = self.ir.int(self.target.machine.sum_block.pow(2) * i64::from(self.factor(range)));
+            self.plan.tile(self.axis(range), size);
         }
     }
 

@@ -37,3 +37,22 @@ fn the_passes_over_a_row_share_one_nest() {
     let plan = case.plan(&[4096, 1024]);
     assert!(plan.kernels == 1 && plan.scratch_bytes < 8192, "{}", plan.text);
 }
+
+#[test]
+fn a_search_over_any_length_finds_the_first_best_in_any_block() {
+    // Values that are NaN, or that no other beats, come after the first block of the smallest machine.
+    let mut late = [0.0; 60];
+    for best in [f64::NAN, 9.0, -9.0] {
+        (late[40], late[59]) = (best, best);
+        for (result, body) in
+            [("(i64, i64)", "(x.argmax(), x.argmin())"), ("i64", "argmax(|i| x[i] - f32::INFINITY)")]
+        {
+            Case::new(&format!("fn f<N>(x: &Tensor<f32, N>) -> {result} {{ {body} }}"))
+                .with_values(&late)
+                .check("", &[&[1500], &[447], &[1]]);
+        }
+        Case::new("fn f<M, N>(x: &Tensor<f32, M, N>) -> Tensor<i64, M> { x.argmax_axis(1) }")
+            .with_values(&late)
+            .check("", &[&[2, 700], &[20, 70]]);
+    }
+}

@@ -68,7 +68,7 @@ fn passes_over_the_rows_of_a_transposed_input_read_a_band_of_scratch() {
 #[test]
 fn a_stencil_bypasses_the_caches_only_if_its_rows_are_aligned() {
     let case = Case::new(
-        "fn f<H, W>(x: &Tensor<f32, { H + 2 }, W>, y: &Tensor<f32, H>) -> Tensor<f32, H, W> {
+        "fn f<H, W>(x: &Tensor<f32, { H + 2 }, { W + 1 }>, y: &Tensor<f32, H, W>) -> Tensor<f32, H, W> {
             tensor([H, W], |i, j| x[[i, j]] + x[[i + 1, j]] * x[[i + 2, j]])
         }",
     );

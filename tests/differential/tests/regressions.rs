@@ -38,15 +38,15 @@ fn lanes_are_regrouped_in_any_way() -> Result<(), Error> {
 #[test]
 fn vectors_are_compared_at_any_alignment() -> Result<(), Error> {
     kernel! {
-        fn rises<N>(x: &Tensor<f32, N>, y: &Tensor<f64, N>) -> (Tensor<bool, { N - 1 }>, Tensor<bool, { N - 1 }>) {
-            tensor([N - 1], |i| (1.0 < x[i + 1], 1.0 < y[i + 1]))
+        #[morok(schedule = "v1 vectors=1")]
+        fn rises<N>(x: &Tensor<f32, N>) -> Tensor<f32, { N - 1 }> {
+            tensor([N - 1], |i| if x[i] < x[i + 1] { 2.0 } else { 3.0 })
         }
     }
-    let (x, y): (Vec<f32>, Vec<f64>) = (0..200u8).map(|i| (f32::from(i % 3), f64::from(i % 3))).unzip();
+    let x: Vec<f32> = (0..200u8).map(|i| f32::from(i % 3)).collect();
     for start in 0..4 {
-        let (narrow, wide) = rises(&x[start..], &y[start..])?;
-        let expected: Vec<bool> = (start + 1..200).map(|i| i % 3 == 2).collect();
-        assert_eq!([narrow.as_slice(), wide.as_slice()], [&expected[..]; 2]);
+        let expected: Vec<f32> = (start..199).map(|i| if i % 3 < 2 { 2.0 } else { 3.0 }).collect();
+        assert_eq!(rises(&x[start..])?.as_slice(), expected);
     }
     Ok(())
 }

@@ -303,6 +303,22 @@ fn an_update_with_gaps_and_its_undoing() -> Outcome {
 }
 
 #[test]
+fn an_undoing_that_transposes_through_scratch() -> Outcome {
+    at_fences!(
+        N = 131 or [131, 40],
+        fn clear(y: &mut Tensor<i32, N, N>, by: i32) -> i32 {
+            *y.t() = 1;
+            y[[0, 0]] / by
+        },
+        {
+            let mut y = whole::<i32>([N, N], 0);
+            assert_fault(clear(&mut y, 0));
+            assert_equal(&y, &whole([N, N], 0));
+        }
+    )
+}
+
+#[test]
 fn streaming_stores_on_several_threads() -> Outcome {
     morok::kernel!(
         fn widen<N>(x: &Tensor<u8, N>) -> Tensor<f64, N> {

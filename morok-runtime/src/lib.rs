@@ -14,6 +14,8 @@ mod memory;
 mod plan;
 #[doc(hidden)]
 pub mod simd;
+#[cfg(any(feature = "jit", feature = "cuda"))]
+mod stack;
 mod tensor;
 
 pub use device::{Cpu, Device, Input, Output};

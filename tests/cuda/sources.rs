@@ -45,6 +45,19 @@ fn nvrtc_checks_inline_ptx_and_serves_gpus_that_it_does_not_know() -> Outcome {
     Ok(())
 }
 
+#[test]
+fn a_long_chain_compiles_whatever_the_callers_stack() {
+    // NVRTC needs more stack for this than a thread of the usual size has.
+    let steps: String = (1..6000).map(|at| format!("unsigned v{at} = v{} * 3 + v0;\n", at - 1)).collect();
+    let source =
+        format!("extern \"C\" __global__ void k(unsigned* x) {{ unsigned v0 = *x;\n{steps} *x = v5999; }}");
+    if has_nvrtc() {
+        let caller =
+            std::thread::Builder::new().stack_size(256 << 10).spawn(move || machine_code(&source, 90));
+        assert!(caller.unwrap().join().unwrap().unwrap().starts_with(b"\x7fELF"));
+    }
+}
+
 /// CUDA's `expf` ends in a product, which NVRTC may fuse with any sum that does not name its rounding.
 #[test]
 fn an_exponential_overflows_before_it_is_added() -> Outcome {

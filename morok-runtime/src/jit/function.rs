@@ -1,9 +1,8 @@
 //! One function under the JIT: compiles its variants, runs them and describes them.
 
 use std::fmt::Write;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::slice;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Instant;
 
 use morok_core::Program;
@@ -19,7 +18,7 @@ use crate::call::variants::{Variant, Variants};
 use crate::call::{Operand, Signature};
 use crate::launch::{Launches, Stop};
 use crate::memory::Room;
-use crate::{Backend, Error, Plan};
+use crate::{Backend, Error, Plan, stack};
 
 /// Why a function could not be compiled.
 #[derive(Clone)]
@@ -212,20 +211,9 @@ fn describe(signature: &Signature, assumptions: &Assumptions) -> String {
     text
 }
 
-/// Runs a compiler on a thread of its own, since the caller's stack may be small, and turns a panic into a
-/// failure. If no thread can start, this one does the work.
+/// Runs a compiler on a stack of its own, and turns a panic into a failure.
 pub(super) fn on_own_stack<T: Send>(work: impl FnOnce() -> Result<T, Failure> + Send) -> Result<T, Failure> {
-    const STACK_BYTES: usize = 8 << 20;
-    let work = Mutex::new(Some(work));
-    let attempt = || {
-        let work = work.lock().ok().and_then(|mut work| work.take()).expect("the work is taken once");
-        catch_unwind(AssertUnwindSafe(work))
-    };
-    let outcome = std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().name("morok-jit".into()).stack_size(STACK_BYTES);
-        thread.spawn_scoped(scope, attempt).map_or_else(|_| attempt(), |thread| thread.join().flatten())
-    });
-    outcome.unwrap_or_else(|panic| {
+    stack::run(stack::USUAL_BYTES, work).unwrap_or_else(|panic| {
         let message =
             panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         Err(Failure::Internal(message.unwrap_or("the compiler panicked").into()))

@@ -4,14 +4,15 @@
 //! that it was built for, and may have been told by another crate to link instead.
 
 use std::ffi::{CString, OsString, c_char, c_int, c_void};
+use std::panic::resume_unwind;
 use std::path::PathBuf;
 use std::ptr::{null, null_mut};
 use std::sync::OnceLock;
 
 use libloading::Library;
 
-use crate::Error;
 use crate::cuda::failure;
+use crate::{Error, stack};
 
 /// The library's file names, newest first.
 const NAMES: &[&str] = if cfg!(windows) {
@@ -127,6 +128,15 @@ impl Nvrtc {
     /// Machine code for this compute capability. A GPU that is newer than the library gets PTX instead,
     /// which its driver compiles.
     pub(super) fn compile(&self, source: &str, capability: u32) -> Result<Vec<u8>, Error> {
+        /// NVRTC recurses along each chain of operations, by about 2 KiB for each. An operation has a line of its own.
+        const STACK_FOR_A_LINE: usize = 8 << 10;
+        let bytes =
+            stack::USUAL_BYTES.saturating_add(source.lines().count().saturating_mul(STACK_FOR_A_LINE));
+        stack::run(bytes, || self.compile_here(source, capability))
+            .unwrap_or_else(|panic| resume_unwind(panic))
+    }
+
+    fn compile_here(&self, source: &str, capability: u32) -> Result<Vec<u8>, Error> {
         let wanted = capability as c_int;
         let Some(&nearest) = self.architectures.iter().filter(|&&known| known <= wanted).max() else {
             let (major, minor) = self.version;

@@ -1,6 +1,6 @@
 //! The optimiser for GPUs.
 //!
-//! [`split`] first cuts apart the kernels whose parts a whole grid must finish in turn. [`map`] then gives each nest
+//! `split` first cuts apart the kernels whose parts a whole grid must finish in turn. `map` then gives each nest
 //! the first of these mappings that suits it. The last suits every nest.
 //!
 //! | Module | Nest | Mapping |

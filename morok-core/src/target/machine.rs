@@ -16,7 +16,7 @@ pub struct Machine {
     /// The most stores that share a kernel. The optimiser splits its body if they make too many streams.
     pub most_stores: usize,
     /// The rows of scratch that a chain of contractions keeps at once, or `None` to leave single rows, which
-    /// [`crate::gpu::split`] fuses or stores whole. They are a multiple of every register tile's height, and enough to pay
+    /// `gpu::split` fuses or stores whole. They are a multiple of every register tile's height, and enough to pay
     /// for packing the other operand.
     pub chain_rows: Option<u32>,
     /// The most terms that one lane adds in a row before its sum joins those of other blocks.
@@ -44,7 +44,6 @@ impl Machine {
         streams: 8,
         short_loop: 32,
         most_stores: 64,
-
         chain_rows: Some(96),
         sum_block: 256,
         task_work: 1 << 18,

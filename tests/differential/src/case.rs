@@ -167,15 +167,16 @@ impl<'a> Case<'a> {
     ) -> Result<(), Failure> {
         let (Run { arguments: before, expected }, faults) = (&self.runs[run], &self.function.faults);
         let (arguments, outputs) = arrays.split_at(before.len());
+        // A size is in lower case as a `usize` parameter, and in upper case as a constant.
+        let is_of =
+            |message: &str, fault: usize| message.to_lowercase().contains(&faults[fault].to_lowercase());
         let expected = match (ending, expected) {
             (Ok(()), None) => return Err(Failure::new("missed refusal", "the call succeeds")),
             (Ok(()), Some(expected)) if expected.must_fail => {
                 return Err(Failure::new("missed fault", &faults[expected.faults[0]]));
             }
             (Ok(()), Some(expected)) => expected,
-            (Err(message), Some(expected))
-                if !expected.faults.iter().any(|&at| message.contains(&faults[at])) =>
-            {
+            (Err(message), Some(expected)) if !expected.faults.iter().any(|&at| is_of(&message, at)) => {
                 return Err(Failure::new("false fault", message));
             }
             (Err(message), _) if arguments != before => {

@@ -85,6 +85,8 @@ fn assume(
     let has_hints = random.chance(40);
     let known = |(number, var): (usize, &morok_core::graph::Var)| {
         let mut values = runs.iter().map(|&run| case.expected(run).vars[number] as i64);
+        // A GPU trusts a short estimate enough to repeat a row's reduction for each of its elements.
+        let is_moderate = values.clone().all(|value| value < 2000);
         match var.kind {
             VarKind::Declared { .. } | VarKind::Usize if is_exact => {
                 Known::Exactly(values.next().unwrap_or(0))
@@ -92,7 +94,9 @@ fn assume(
             VarKind::Declared { .. } if has_hints && values.all(|value| value % 8 == 0) => {
                 Known::Multiple { of: 8, about: 64 }
             }
-            VarKind::Declared { .. } | VarKind::Usize if has_hints && random.chance(60) => Known::About(16),
+            VarKind::Declared { .. } | VarKind::Usize if has_hints && random.chance(60) && is_moderate => {
+                Known::About(16)
+            }
             _ => Known::Nothing,
         }
     };

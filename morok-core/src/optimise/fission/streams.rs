@@ -35,9 +35,9 @@ impl Fission<'_> {
             return None;
         }
         let (mut passed, streams) = self.cut_wide_values(&nodes, budget);
-        // Reading a tile again is free beside a store, and one write stream is the fastest past the caches.
+        // Fewer write streams are faster past the caches, and two hide the cost of reading a tile again.
         let shares_reads =
-            |streams: Streams| (streams & writes).count_ones() <= (streams & reads).count_ones().max(1);
+            |streams: Streams| (streams & writes).count_ones() <= (streams & reads).count_ones().max(2);
         let mut groups: Vec<(Streams, Vec<Id>)> = Vec::new();
         for store in stores {
             let own = streams.get(store).unwrap_or(0);

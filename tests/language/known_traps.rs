@@ -367,16 +367,16 @@ fn a_long_kernel_opens_few_scopes() {
     kernel! {
         fn long(x: &Tensor<i32, 9>) -> Tensor<i32, 9> {
             let mut y = x + 1;
-            for _ in 0..600 {
+            for _ in 0..1100 {
                 y = y * 3 + x;
             }
             y
         }
     }
-    let want = (0..600).fold(8i32, |y, _| y.wrapping_mul(3).wrapping_add(7));
+    let want = (0..1100).fold(8i32, |y, _| y.wrapping_mul(3).wrapping_add(7));
     assert_eq!(long(&[7; 9]).unwrap().as_slice(), [want; 9]);
     let source = long::source(morok::Target::Rust).unwrap();
-    assert!(source.lines().count() > 1200 && source.matches("let ").count() < 200);
+    assert!(source.lines().count() > 2000 && source.matches("let ").count() < 200);
 }
 
 #[test]

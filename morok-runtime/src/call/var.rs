@@ -44,7 +44,21 @@ pub trait Number: Sealed {
     fn cast(self, elem: Elem) -> u64;
 }
 
-/// Generated code trusts a variable to hold a value of its type.
+/// Generated code trusts a variable to hold a value of its type, so no other crate may implement those traits:
+///
+/// ```compile_fail,E0277
+/// struct Own;
+/// impl morok_runtime::support::var::Integer for Own {
+///     fn saturate(self) -> i64 { 0 }
+/// }
+/// ```
+///
+/// ```compile_fail,E0277
+/// struct Own;
+/// impl morok_runtime::support::var::Number for Own {
+///     fn cast(self, _: morok_core::scalar::Elem) -> u64 { 2 }
+/// }
+/// ```
 mod sealed {
     pub trait Sealed {}
 }

@@ -44,6 +44,7 @@
 //! | Holding data | [`Tensor`], [`View`], [`ViewMut`], and their [`Element`] types |
 //! | What a call takes | [`Input`] and [`Output`] |
 //! | What can fail | [`Error`] |
+//! | Giving memory back | [`release_memory`] |
 //! | Threads, memory and environment variables | `docs/host.md` in the repository |
 //!
 //! # Companions
@@ -107,7 +108,7 @@ pub use morok_runtime::jit;
 pub use morok_runtime::jit::Program;
 pub use morok_runtime::{
     Backend, Cpu, Device, Element, Error, Indices, Input, Output, Plan, Target, Tensor, View, ViewMut, bf16,
-    f16,
+    f16, release_memory,
 };
 
 /// Compiles a block of functions on tensors, and the constants that they share, into Rust functions.

@@ -43,3 +43,32 @@ fn fragments_keep_their_grouping() {
     assert_eq!(LENGTH, 4);
     assert_eq!(fragments(&[1, 2, 3, 5]), (125, 4, 11));
 }
+
+macro_rules! with_unused_companions {
+    ($vis:vis $name:ident) => {
+        morok::kernel! {
+            pub fn own<N>(x: &Tensor<i32, N>) -> Tensor<i32, N> {
+                x + 1
+            }
+
+            pub(crate) fn own_plain(x: i32) -> i32 {
+                x + 2
+            }
+
+            $vis fn $name(x: i32) -> i32 {
+                x + 3
+            }
+        }
+    };
+}
+
+mod private {
+    with_unused_companions!(pub given);
+}
+
+/// This file denies warnings, such as that `into`, `explain` and `source` are never used.
+#[test]
+fn companions_need_not_be_used() {
+    assert_eq!(private::own(&[1]).unwrap().as_slice(), [2]);
+    assert_eq!((private::own_plain(1), private::given(1)), (3, 4));
+}

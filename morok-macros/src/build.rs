@@ -14,9 +14,12 @@ pub struct Build {
     pub graph: String,
     /// The name of each instruction set, and the items rendered for it.
     pub code: Vec<(&'static str, String)>,
-    /// Its launches and source for the GPU, if those are known now.
-    pub cuda: Option<String>,
-    trace: String,
+    /// The stack that this code must be given, or 0 if any will do.
+    pub stack_bytes: usize,
+    /// Its launches and source for the GPU, if those are known now, or the fault that the compiler met.
+    pub cuda: Result<Option<String>, String>,
+    /// The IR after each stage, if that was asked for.
+    pub trace: String,
 }
 
 /// Compiles each kernel that has a function: a plain one for the first target, and any other for all of them.
@@ -69,18 +72,24 @@ fn one(function: &Function, targets: &[Target], debug: bool) -> Result<Build, St
         .zip(&programs)
         .map(|(target, program)| (target.name, morok_core::render::rust(program)));
     let is_wanted = cfg!(feature = "cuda") && !function.options.inline;
-    let cuda = is_wanted.then(|| without_panic(|| for_gpu(function)).ok()?).flatten();
-    Ok(Build { graph: function.to_text(), code: code.collect(), cuda, trace })
+    let cuda = if is_wanted { for_gpu(function) } else { Ok(None) };
+    let is_optimised = !is_unoptimised();
+    let stacks = programs.iter().map(|program| morok_core::render::stack_bytes(program, is_optimised));
+    let stack_bytes = stacks.max().unwrap_or(0);
+    Ok(Build { graph: function.to_text(), code: code.collect(), stack_bytes, cuda, trace })
 }
 
-/// The image of a function whose sizes are static. Any other is compiled when it meets its sizes, and so is one
-/// that the compiler fails on, which must not keep a program from running it on the CPU.
-fn for_gpu(function: &Function) -> Option<String> {
+/// The image of a function whose sizes are static. Any other is compiled when it meets its sizes.
+pub fn for_gpu(function: &Function) -> Result<Option<String>, String> {
     if function.vars.iter().any(|var| matches!(var.kind, VarKind::Declared { .. } | VarKind::ConstSize)) {
-        return None;
+        return Ok(None);
     }
-    let program = morok_core::compile(function, &[Target::cuda(Gpu::SM80)], None).ok()?.pop()?;
-    program.has_fixed_sequence().then(|| program.sequence(&[]).to_image(&morok_core::render::cuda(&program)))
+    without_panic(|| {
+        let programs = morok_core::compile(function, &[Target::cuda(Gpu::SM80)], None);
+        let program = programs.map_err(|error| error.to_string())?.remove(0);
+        let image = || program.sequence(&[]).to_image(&morok_core::render::cuda(&program));
+        Ok(program.has_fixed_sequence().then(image))
+    })?
 }
 
 /// Whether rustc is building the user's crate without optimising it. No `cfg` tells, and the runtime may have

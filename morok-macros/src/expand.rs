@@ -26,9 +26,10 @@ fn errors(kernel: &Kernel) -> impl Iterator<Item = TokenStream> {
     kernel.errors.iter().flatten().map(syn::Error::into_compile_error)
 }
 
-/// A `const` item of the block. Kernels hold its value and not its name, so rustc would call it unused, if the
-/// tokens at its two ends did not make it the macro's.
-pub fn constant(item: TokenStream) -> TokenStream {
+/// A `const` item of the block, or a visibility, with the tokens that begin or end an item made the macro's. rustc
+/// calls no such item unused: kernels hold the value of a constant and not its name, and few programs want every
+/// companion.
+pub fn adopted(item: TokenStream) -> TokenStream {
     let adopt = |mut token: TokenTree| {
         if ["pub", "const", ";"]
             .iter()
@@ -59,6 +60,7 @@ impl Expansion<'_> {
     fn items(&self) -> TokenStream {
         let Interface { root, kernel, plain, companions, .. } = &self.interface;
         let Kernel { attrs, vis, name, .. } = kernel;
+        let vis = adopted(quote!(#vis));
         let (cfgs, lints) = (attributes(kernel, &["cfg"]), attributes(kernel, &["allow"]));
         let hidden =
             attrs.iter().filter(|attribute| attribute.path().is_ident("doc") && is_hidden(attribute));
@@ -117,7 +119,7 @@ impl Expansion<'_> {
     /// The private function that gives the runtime's description of the kernel, or else the kernel's errors.
     fn table(&self) -> TokenStream {
         let support = &self.support;
-        let Some((_, Build { graph, code, cuda, .. })) = self.compiled else {
+        let Some((_, Build { graph, code, stack_bytes, cuda, .. })) = self.compiled else {
             let errors = errors(self.interface.kernel);
             return quote! {
                 const __ERRORS: ::core::primitive::usize = [#(#errors,)* 0][0];
@@ -135,15 +137,19 @@ impl Expansion<'_> {
                 let module = local(isa);
                 quote!((#isa, #module::run))
             });
-            let (cuda, unoptimised) = (cuda.iter(), is_unoptimised().then(|| quote!(.unoptimised())));
+            let (cuda, unoptimised) =
+                (cuda.iter().flatten(), is_unoptimised().then(|| quote!(.unoptimised())));
+            let stack = (*stack_bytes > 0).then(|| quote!(.with_stack(#stack_bytes)));
             (
                 quote!(#(#modules)*),
-                quote!(#support::Kernel::new(#graph, #debug, &[#(#entries),*]) #(.with_cuda(#cuda))* #unoptimised),
+                quote!(#support::Kernel::new(#graph, #debug, &[#(#entries),*]) #(.with_cuda(#cuda))* #stack #unoptimised),
             )
         };
+        let warning = cuda.as_ref().err().map(|fault| gpu_warning(&self.interface.kernel.name, fault));
         quote! {
             #[inline]
             fn __kernel() -> &'static #support::Kernel {
+                #warning
                 #modules
                 static __KERNEL: #support::Kernel = #kernel;
                 &__KERNEL
@@ -237,6 +243,12 @@ impl Expansion<'_> {
         let inputs = self.inputs().map(|(_, place, write)| address(&place, write));
         let addresses = inputs.chain(results.iter().map(|name| address(&quote!(*#name), true)));
         let unit = (role == Role::Call).then(|| nested(quote!())).filter(|_| !is_unit(&kernel.result));
+        let run = match build.stack_bytes {
+            0 => quote_spanned!(self.interface.span=> unsafe { #module::run(&mut #call) }),
+            bytes => {
+                quote_spanned!(self.interface.span=> #call.with_stack(#bytes, |#call| unsafe { #module::run(#call) }))
+            }
+        };
         quote_spanned! {self.interface.span=>
             #code
             #declare_vars
@@ -244,7 +256,7 @@ impl Expansion<'_> {
             #(if !(#conditions) { #companions::__kernel().refuse(#vars) })*
             let #buffers = [#(#support::buffer(#addresses)),*];
             let mut #call = #support::InlineCall::new(&#buffers, &#vars);
-            unsafe { #module::run(&mut #call) };
+            #run;
             #call.finish(#companions::__kernel());
             #unit
         }
@@ -354,6 +366,17 @@ impl Expansion<'_> {
     }
 }
 
+/// Statements that make rustc warn of a fault of the compiler for the GPU. An error would keep the function from running
+/// on the CPU, and a macro on stable Rust has no other way to warn.
+fn gpu_warning(name: &Ident, fault: &str) -> TokenStream {
+    let note = format!("`{}` cannot be compiled for a GPU, and runs only on the CPU: {fault}", name.unraw());
+    quote_spanned! {Span::call_site().located_at(name.span())=>
+        #[deprecated(note = #note)]
+        const __FOR_CUDA: () = ();
+        let () = __FOR_CUDA;
+    }
+}
+
 fn result_name(number: usize) -> Ident {
     local(&format!("result{number}"))
 }
@@ -368,4 +391,28 @@ fn is_unit(form: &Form) -> bool {
 
 fn is_hidden(attribute: &syn::Attribute) -> bool {
     attribute.parse_args::<Ident>().is_ok_and(|argument| argument == "hidden")
+}
+
+#[cfg(test)]
+mod tests {
+    use morok_core::graph::NodeId;
+
+    use super::*;
+    use crate::build::for_gpu;
+
+    /// No source is known to make the compiler fail, so this breaks a graph.
+    #[test]
+    fn a_fault_of_the_compiler_for_the_gpu_becomes_a_warning() {
+        let source = quote! { fn twice(x: &Tensor<f32, 8>) -> Tensor<f32, 8> { x + x } };
+        let kernel = morok_core::syntax::check(source).kernels.remove(0);
+        let mut function = kernel.function.clone().unwrap();
+        assert!(for_gpu(&function).unwrap().is_some());
+
+        function.outputs[0].node = NodeId(1000);
+        let (graph, trace) = Default::default();
+        let build = Build { graph, code: Vec::new(), stack_bytes: 0, cuda: for_gpu(&function), trace };
+        let items = super::kernel(&quote!(morok), &kernel, Some(&build)).to_string();
+        let note = "`twice` cannot be compiled for a GPU, and runs only on the CPU: internal error in Morok";
+        assert!(items.contains(&format!("deprecated (note = \"{note}")), "{items}");
+    }
 }

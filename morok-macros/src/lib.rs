@@ -52,7 +52,7 @@ fn block(root: &TokenStream, targets: &[Target], items: TokenStream) -> TokenStr
     if errors.is_empty() {
         expose_hidden_errors(&mut kernels);
     }
-    let consts = consts.into_iter().map(expand::constant);
+    let consts = consts.into_iter().map(expand::adopted);
     let errors = errors.iter().map(syn::Error::to_compile_error);
     let kernels =
         kernels.iter().zip(&builds).map(|(kernel, build)| expand::kernel(root, kernel, build.as_ref()));

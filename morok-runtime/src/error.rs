@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
-use std::sync::{Mutex, PoisonError};
+
+use crate::fork::Lock;
 
 /// Why a tensor or view could not be made, or a call failed.
 ///
@@ -185,8 +186,8 @@ impl std::error::Error for Error {}
 /// A copy of a name for an error, which may outlive the function that it is about. Each is kept once.
 #[cold]
 pub(crate) fn lasting(name: &str) -> &'static str {
-    static NAMES: Mutex<BTreeSet<&'static str>> = Mutex::new(BTreeSet::new());
-    let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
+    static NAMES: Lock<BTreeSet<&'static str>> = Lock::new(BTreeSet::new());
+    let mut names = NAMES.lock();
     names.get(name).copied().unwrap_or_else(|| {
         let name = String::from(name).leak();
         names.insert(name);

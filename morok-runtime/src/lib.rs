@@ -6,6 +6,8 @@ pub mod cuda;
 mod device;
 mod element;
 mod error;
+mod float_mode;
+mod fork;
 pub mod interop;
 #[cfg(feature = "jit")]
 pub mod jit;
@@ -14,9 +16,9 @@ mod memory;
 mod plan;
 #[doc(hidden)]
 pub mod simd;
-#[cfg(any(feature = "jit", feature = "cuda"))]
 mod stack;
 mod tensor;
+mod threads;
 
 pub use device::{Cpu, Device, Input, Output};
 pub use element::Element;
@@ -24,6 +26,19 @@ pub use error::Error;
 pub use half::{bf16, f16};
 pub use plan::{Backend, Plan, Target};
 pub use tensor::{Indices, Tensor, View, ViewMut};
+
+/// Frees the buffers that Morok keeps for later tensors and calls, and gives their memory back to the system.
+///
+/// No program has to call it: the pools are bounded, and the system can take most of their memory when it runs short.
+///
+/// ```
+/// # use morok_runtime as morok;
+/// drop(morok::Tensor::full([1 << 20], 1.0f32));
+/// morok::release_memory();
+/// ```
+pub fn release_memory() {
+    memory::release();
+}
 
 /// What generated code names. None of it is a stable interface.
 #[doc(hidden)]

@@ -17,6 +17,10 @@ morok::kernel!(
         tensor(|i, j| sum(|k| a[[i, k]] * b[[k, j]]))
     }
 
+    pub fn softmax<M, N>(x: &Tensor<f32, M, N>) -> Tensor<f32, M, N> {
+        x.softmax(1)
+    }
+
     pub fn axpy<N>(y: &mut Tensor<f32, N>, a: f32, x: &Tensor<f32, N>) {
         *y += a * x;
     }

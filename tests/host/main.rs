@@ -11,6 +11,7 @@ mod hygiene;
 mod kernels;
 mod names;
 mod plain;
+mod stacks;
 mod strides;
 mod tensors;
 mod threads;

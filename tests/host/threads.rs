@@ -1,9 +1,12 @@
 //! Calls on rayon's pools.
 
+use std::cell::RefCell;
+use std::sync::{Arc, Barrier, Mutex};
+
 use morok::Tensor;
 use rayon::prelude::*;
 
-use crate::kernels::{divide, matmul, total};
+use crate::kernels::{divide, matmul, softmax, total};
 
 fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
     rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
@@ -20,6 +23,46 @@ fn calls_nest_in_rayon_tasks() {
     let four = || (0..4).into_par_iter().map(|_| total(&ones).unwrap()).collect::<Vec<_>>();
     assert_eq!(four(), [1_048_576.0; 4]);
     assert_eq!(on_threads(3, four), [1_048_576.0; 4]);
+}
+
+/// The argument of a softmax that has enough work for threads, and its result.
+fn rows() -> (Tensor<f32>, Tensor<f32>) {
+    let x = Tensor::zeros([256, 512]);
+    assert!(softmax::explain(&x).unwrap().to_string().contains("shared by the pool"));
+    (x, Tensor::full([256, 512], 1.0 / 512.0))
+}
+
+/// A caller that ran other jobs while it waited would meet its own lock, or its own borrow.
+#[test]
+fn a_caller_may_hold_what_the_other_jobs_of_its_pool_need() {
+    thread_local!(static OWN: RefCell<Tensor<f32>> = RefCell::new(Tensor::zeros([256, 512])));
+    let ((x, expected), shared) = (rows(), Mutex::new(Tensor::zeros([256, 512])));
+    on_threads(4, || {
+        (0..64).into_par_iter().for_each(|_| OWN.with_borrow_mut(|out| softmax::into(out, &x)).unwrap());
+        (0..64).into_par_iter().for_each(|_| softmax::into(&mut *shared.lock().unwrap(), &x).unwrap());
+    });
+    assert!(shared.into_inner().unwrap() == expected);
+}
+
+#[test]
+fn a_call_ends_while_every_worker_is_busy() {
+    let (x, expected) = rows();
+    let call_beside = |workers: usize| {
+        let (barrier, caller) = (Arc::new(Barrier::new(workers + 1)), rayon::current_thread_index());
+        let theirs = Arc::clone(&barrier);
+        rayon::spawn_broadcast(move |worker| {
+            if Some(worker.index()) != caller {
+                theirs.wait();
+                theirs.wait();
+            }
+        });
+        barrier.wait();
+        let y = softmax(&x);
+        barrier.wait();
+        assert!(y.unwrap() == expected);
+    };
+    call_beside(rayon::current_num_threads());
+    on_threads(3, || call_beside(2));
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod program;
 #[path = "../support/rerun.rs"]
 mod rerun;
 mod routing;
+mod shortage;
 #[cfg(feature = "syntax")]
 mod wide_loops;
 

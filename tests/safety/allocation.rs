@@ -18,8 +18,12 @@ fn side() -> usize {
 /// Each failure must be an `Err` that leaves the state as it was. Gives their number.
 fn failures<S: Clone + PartialEq + Send + Sync>(state: &S, call: impl Fn(&mut S) -> Outcome + Sync) -> usize {
     // The interpreter's own lists, like those of any compilation, abort if they fail. Its buffers must not.
-    let counts: fn(Layout) -> bool =
-        if interpreted() { |layout| layout.size() >= 64 << 10 && layout.align() <= 4 } else { |_| true };
+    // So does the job that rayon is given, which is two pointers.
+    let counts: fn(Layout) -> bool = if interpreted() {
+        |layout| layout.size() >= 64 << 10 && layout.align() <= 4
+    } else {
+        |layout| layout != Layout::new::<[usize; 2]>()
+    };
     let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
     // A worker allocates when it first looks for work.
     pool.broadcast(|_| rayon::yield_now());

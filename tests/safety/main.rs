@@ -14,6 +14,8 @@ mod allocation;
 mod allocator;
 mod empty;
 mod fences;
+mod float_mode;
+mod fork;
 mod kernels;
 mod large;
 mod overflow;

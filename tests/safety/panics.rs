@@ -36,7 +36,6 @@ fn check_a_call(by: i32) {
     assert!(y == Tensor::full(shape, 7));
 }
 
-/// A worker that waits for the tasks of its own call takes other jobs meanwhile: further calls, and panics.
 #[test]
 fn calls_nest_among_jobs_that_panic() {
     let _turn = turn();
@@ -107,9 +106,15 @@ fn a_half_made_tensor_is_never_seen() {
     assert!(Tensor::<u8>::zeros([200_000]).as_slice() == [0; 200_000]);
 }
 
+/// Set in a child process where a panic ends the process, as it does with `panic = "abort"`.
+const NO_PANICS: &str = "MOROK_TEST_ABORT";
+
 #[test]
 fn large_work_on_the_global_pool() -> Outcome {
     let _turn = turn();
+    if std::env::var_os(NO_PANICS).is_some() {
+        std::panic::set_hook(Box::new(|_| std::process::abort()));
+    }
     let rows = shrunk(1024, 2);
     let x = Tensor::from_vec([rows, 1024], vec![1; rows << 10])?;
     assert_eq!([total_of(&x)?, total_of(&x)?], [rows as i32 * 1024; 2]);
@@ -119,5 +124,8 @@ fn large_work_on_the_global_pool() -> Outcome {
 #[test]
 fn rerun_where_no_thread_can_start() {
     let stack = (1u64 << 60).to_string();
-    rerun("large_work_on_the_global_pool", &[("RUST_MIN_STACK", &stack), ("RUST_TEST_THREADS", "1")]);
+    rerun(
+        "large_work_on_the_global_pool",
+        &[("RUST_MIN_STACK", &stack), ("RUST_TEST_THREADS", "1"), (NO_PANICS, "1")],
+    );
 }

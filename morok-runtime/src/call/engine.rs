@@ -1,7 +1,7 @@
 //! The choice of back end and instruction set for a function, and running it there.
 
+use std::panic::resume_unwind;
 use std::slice;
-use std::sync::OnceLock;
 
 use morok_core::{Program, Target, interp};
 
@@ -9,18 +9,19 @@ use morok_core::{Program, Target, interp};
 use super::route::Route;
 use super::settings::Settings;
 use super::{Access, Entry, Operand, Signature, pack};
+use crate::fork::Once;
 #[cfg(feature = "jit")]
 use crate::jit::{Failure, Host, Jit};
 use crate::launch::{Call, Stop};
 use crate::memory::Fill;
 use crate::simd::{TARGETS, is_supported};
-use crate::{Backend, Error, Plan};
+use crate::{Backend, Error, Plan, stack};
 
 /// The code that a function has before it is called.
 #[derive(Clone, Copy)]
 pub(super) enum Code {
-    /// A function for each of some instruction sets, and whether rustc optimised them.
-    Entries { entries: &'static [Entry], is_optimised: bool },
+    /// A function for each of some instruction sets, whether rustc optimised them, and the stack that they need.
+    Entries { entries: &'static [Entry], is_optimised: bool, stack_bytes: usize },
     /// Code for this instruction set, inside the host function. No variable changes how that runs.
     Inline(&'static str),
     /// None, because the running program made it.
@@ -36,12 +37,15 @@ pub(super) struct Engine {
     /// A JIT that cannot run fails its calls, but not the companion `source`.
     #[cfg(feature = "jit")]
     jit: Option<(Route, Result<Jit, Failure>)>,
-    program: OnceLock<Result<Program, Error>>,
+    program: Once<Result<Program, Error>>,
 }
 
 #[derive(Clone, Copy)]
 enum Runner {
-    Rendered(unsafe fn(&mut Call)),
+    Rendered {
+        run: unsafe fn(&mut Call),
+        stack_bytes: usize,
+    },
     Inline,
     Interpreter,
     /// Nothing: every call is the JIT's, and fails if that does.
@@ -51,9 +55,10 @@ enum Runner {
 impl Engine {
     pub(super) fn new(signature: &Signature, code: Code, settings: &'static Settings) -> Result<Self, Error> {
         let rendered = |isa: &str| match code {
-            Code::Entries { entries, .. } => {
-                entries.iter().find(|entry| entry.0 == isa).map(|entry| Runner::Rendered(entry.1))
-            }
+            Code::Entries { entries, stack_bytes, .. } => entries
+                .iter()
+                .find(|entry| entry.0 == isa)
+                .map(|&(_, run)| Runner::Rendered { run, stack_bytes }),
             _ => Some(Runner::Absent),
         };
         let runner = |isa: &str| match (code, settings.isa, settings.backend) {
@@ -84,7 +89,7 @@ impl Engine {
             runner,
             #[cfg(feature = "jit")]
             jit: Self::jit(signature, code, runner, settings),
-            program: OnceLock::new(),
+            program: Once::new(),
         })
     }
 
@@ -243,7 +248,9 @@ impl Engine {
     }
 
     fn compile(&self, signature: &Signature, trace: Option<&mut String>) -> Result<Program, Error> {
-        match morok_core::compile(&signature.function, slice::from_ref(&self.target), trace) {
+        let (function, target) = (&signature.function, &self.target);
+        let compile = || morok_core::compile(function, slice::from_ref(target), trace);
+        match stack::run(stack::USUAL_BYTES, compile).unwrap_or_else(|panic| resume_unwind(panic)) {
             Ok(mut programs) => Ok(programs.remove(0)),
             Err(error) => Err(Error::Internal { message: format!("`{}`: {error}", signature.name()) }),
         }
@@ -265,8 +272,9 @@ impl Engine {
         // SAFETY: `new` chose code that the machine can run, and the caller vouches for the rest.
         unsafe {
             match self.runner {
-                Runner::Rendered(run) => {
-                    Call::enter(run, buffers, vars).map_or(Ok(()), |stop| Err(signature.stopped(stop)))
+                Runner::Rendered { run, stack_bytes } => {
+                    Call::enter(buffers, vars, stack_bytes, |call| run(call))
+                        .map_or(Ok(()), |stop| Err(signature.stopped(stop)))
                 }
                 Runner::Interpreter => self.interpret(signature, slices(signature, operands, buffers), vars),
                 Runner::Inline => unreachable!("a function on plain arrays runs its own code"),

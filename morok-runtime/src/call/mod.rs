@@ -21,10 +21,10 @@ pub use value::Value;
 #[cfg(feature = "jit")]
 pub use {callable::Callable, callable::Foreign, route::prefers_jit};
 
-use std::sync::OnceLock;
-
 use morok_core::graph::Function;
 
+use crate::float_mode::FloatMode;
+use crate::fork::Once;
 use crate::launch::{Call, Stop};
 use crate::{Error, Plan, Target};
 use engine::{Code, Engine};
@@ -44,8 +44,8 @@ pub struct Kernel {
         allow(dead_code, reason = "Cargo may give only the macro the feature")
     )]
     pub(crate) cuda: Option<&'static str>,
-    signature: OnceLock<Signature>,
-    engine: OnceLock<Result<Engine, Error>>,
+    signature: Once<Signature>,
+    engine: Once<Result<Engine, Error>>,
 }
 
 impl Kernel {
@@ -55,13 +55,25 @@ impl Kernel {
         debug_at_build: Option<&'static str>,
         code: &'static [Entry],
     ) -> Self {
-        Self::with_code(graph, debug_at_build, Code::Entries { entries: code, is_optimised: true })
+        Self::with_code(
+            graph,
+            debug_at_build,
+            Code::Entries { entries: code, is_optimised: true, stack_bytes: 0 },
+        )
     }
 
     /// The same function in a crate that rustc does not optimise.
     pub const fn unoptimised(mut self) -> Self {
         if let Code::Entries { is_optimised, .. } = &mut self.code {
             *is_optimised = false;
+        }
+        self
+    }
+
+    /// The same function, whose code needs a stack of its own with this many bytes.
+    pub const fn with_stack(mut self, bytes: usize) -> Self {
+        if let Code::Entries { stack_bytes, .. } = &mut self.code {
+            *stack_bytes = bytes;
         }
         self
     }
@@ -76,7 +88,7 @@ impl Kernel {
     }
 
     const fn with_code(graph: &'static str, debug_at_build: Option<&'static str>, code: Code) -> Self {
-        Self { graph, debug_at_build, code, cuda: None, signature: OnceLock::new(), engine: OnceLock::new() }
+        Self { graph, debug_at_build, code, cuda: None, signature: Once::new(), engine: Once::new() }
     }
 
     /// The same function, with its code for the GPU.
@@ -156,8 +168,8 @@ impl Kernel {
     #[inline]
     pub(crate) fn signature(&self) -> &Signature {
         self.signature.get_or_init(|| {
-            let function =
-                Function::from_text(self.graph).expect("the macro embeds a graph that can be read");
+            let function = FloatMode::USUAL.during(|| Function::from_text(self.graph));
+            let function = function.expect("the macro embeds a graph that can be read");
             let signature = Signature::new(function);
             // Kept now, so that reporting a lack of memory takes none.
             signature.lasting_name();

@@ -1,8 +1,8 @@
 //! The environment variables, which are read once.
 
 use std::io::Write;
-use std::sync::OnceLock;
 
+use crate::fork::Once;
 use crate::{Backend, Error};
 
 pub(crate) struct Settings {
@@ -21,7 +21,7 @@ pub(crate) struct Settings {
 }
 
 pub(crate) fn get() -> Result<&'static Settings, Error> {
-    static SETTINGS: OnceLock<Result<Settings, Error>> = OnceLock::new();
+    static SETTINGS: Once<Result<Settings, Error>> = Once::new();
     SETTINGS.get_or_init(read).as_ref().map_err(Error::clone)
 }
 

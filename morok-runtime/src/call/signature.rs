@@ -1,13 +1,12 @@
 //! The checks on entry, from tables that are built once for each function.
 
-use std::sync::OnceLock;
-
 use morok_core::graph::{Function, MAX_RANK, MAX_SIZE, ParamKind, Requirement, Size, Test, VarKind};
 use morok_core::scalar::Elem;
 
 use super::{Operand, Value};
 use crate::Error;
 use crate::error::lasting;
+use crate::fork::Once;
 use crate::launch::Stop;
 use crate::memory::{Fill, OutOfMemory};
 use crate::tensor::{Shape, Storage};
@@ -18,7 +17,7 @@ pub(crate) struct Signature {
     pub(crate) slots: Vec<Slot>,
     /// The variables that the host holds as a `usize`, other than declared sizes.
     naturals: Vec<usize>,
-    lasting_name: OnceLock<&'static str>,
+    lasting_name: Once<&'static str>,
 }
 
 /// What the function expects of one buffer.
@@ -123,7 +122,7 @@ impl Signature {
         let is_natural =
             |&var: &usize| matches!(function.vars[var].kind, VarKind::Usize | VarKind::ConstSize);
         let naturals = (0..function.vars.len()).filter(is_natural).collect();
-        Self { function, slots, naturals, lasting_name: OnceLock::new() }
+        Self { function, slots, naturals, lasting_name: Once::new() }
     }
 
     pub(crate) fn name(&self) -> &str {

@@ -5,11 +5,11 @@
 //! always gets the variant that it got before, and with it the same order of every sum.
 
 use std::ops::RangeInclusive;
-use std::sync::OnceLock;
 
 use morok_core::graph::{Assumptions, Atom, Function, Known, Movement, Op, Size, Stride, VarKind};
 
 use super::{Operand, Signature};
+use crate::fork::Once;
 use crate::tensor::Layout;
 
 /// A size or stride is compiled for exactly until it has had this many values.
@@ -34,7 +34,7 @@ pub(crate) struct Variants<T> {
     pub(super) most: usize,
 }
 
-type Link<T> = OnceLock<Box<Variant<T>>>;
+type Link<T> = Once<Box<Variant<T>>>;
 
 /// A class of calls that share their code.
 pub(crate) struct Variant<T> {

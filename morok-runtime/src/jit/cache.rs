@@ -5,11 +5,12 @@
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 
 use arc_swap::{ArcSwapOption, Guard};
 
 use super::{Code, Failure, stats};
+use crate::fork::{Lock, Once};
 
 /// The place for the code of one variant.
 #[derive(Default)]
@@ -18,9 +19,9 @@ pub(crate) struct Slot {
     /// Whether it has been hit since eviction last passed it.
     used: AtomicBool,
     /// Held while it is compiled, so that threads that race compile it once.
-    compiling: Mutex<()>,
-    /// Why it cannot be compiled. That is not tried again, so its calls keep to one back end.
-    failure: OnceLock<Failure>,
+    compiling: Lock<()>,
+    /// Why it can never be compiled. That is not tried again, so its calls keep to one back end.
+    failure: Once<Failure>,
 }
 
 struct Residents {
@@ -29,11 +30,7 @@ struct Residents {
     capacity: usize,
 }
 
-static RESIDENTS: Mutex<Residents> = Mutex::new(Residents { queue: VecDeque::new(), capacity: 32 << 20 });
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+static RESIDENTS: Lock<Residents> = Lock::new(Residents { queue: VecDeque::new(), capacity: 32 << 20 });
 
 /// Sets how many bytes of compiled code the process keeps, which is 32 MiB at first.
 ///
@@ -45,7 +42,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 /// morok::jit::set_capacity(4 << 20);
 /// ```
 pub fn set_capacity(bytes: usize) {
-    let mut residents = lock(&RESIDENTS);
+    let mut residents = RESIDENTS.lock();
     residents.capacity = bytes;
     residents.make_room(0);
 }
@@ -83,7 +80,7 @@ impl Slot {
         self: &Arc<Self>,
         compile: impl FnOnce() -> Result<Code, Failure>,
         run: impl FnOnce(&Code) -> R,
-    ) -> Result<R, &Failure> {
+    ) -> Result<R, Failure> {
         let mut guard = self.code.load();
         if guard.is_some() {
             self.hit();
@@ -93,8 +90,9 @@ impl Slot {
         Ok(run(guard.as_ref().expect("the slot has been filled")))
     }
 
-    pub(super) fn failure(&self) -> Option<&Failure> {
-        self.failure.get()
+    /// Fails if it can never be compiled.
+    pub(super) fn check(&self) -> Result<(), Failure> {
+        self.failure.get().cloned().map_or(Ok(()), Err)
     }
 
     #[inline]
@@ -106,19 +104,19 @@ impl Slot {
     }
 
     #[cold]
-    fn fill(
-        self: &Arc<Self>,
-        compile: impl FnOnce() -> Result<Code, Failure>,
-    ) -> Result<Arc<Code>, &Failure> {
-        self.failure().map_or(Ok(()), Err)?;
-        let _turn = lock(&self.compiling);
-        self.failure().map_or(Ok(()), Err)?;
+    fn fill(self: &Arc<Self>, compile: impl FnOnce() -> Result<Code, Failure>) -> Result<Arc<Code>, Failure> {
+        self.check()?;
+        let _turn = self.compiling.lock();
+        self.check()?;
         if let Some(code) = self.code.load_full() {
             self.hit();
             return Ok(code);
         }
-        let code = Arc::new(compile().map_err(|failure| self.failure.get_or_init(|| failure))?);
-        let mut residents = lock(&RESIDENTS);
+        let code = Arc::new(compile().map_err(|failure| match failure {
+            Failure::Shortage => failure,
+            _ => self.failure.get_or_init(|| failure).clone(),
+        })?);
+        let mut residents = RESIDENTS.lock();
         residents.make_room(code.bytes());
         residents.queue.push_back((Arc::downgrade(self), code.bytes()));
         self.code.store(Some(Arc::clone(&code)));

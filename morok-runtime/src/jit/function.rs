@@ -9,13 +9,11 @@ use morok_core::Program;
 use morok_core::graph::{Assumptions, Function, Known, Stride, VarKind};
 
 use super::cache::Slot;
-use super::host::Host;
-use super::lower::{Tables, lower};
-use super::module::Module;
-use super::stats;
+use super::{Host, Module, stats};
 use crate::call::settings;
 use crate::call::variants::{Variant, Variants};
 use crate::call::{Operand, Signature};
+use crate::error::lasting;
 use crate::launch::{Launches, Stop};
 use crate::memory::Room;
 use crate::{Backend, Error, Plan, stack};
@@ -25,6 +23,9 @@ use crate::{Backend, Error, Plan, stack};
 pub(crate) enum Failure {
     /// The machine or the system will not have it.
     Refused(String),
+    /// The system had no memory for the code, but may have some later.
+    #[allow(dead_code, reason = "no code is made on an architecture that the JIT lacks")]
+    Shortage,
     /// The compiler is at fault.
     Internal(String),
 }
@@ -39,6 +40,7 @@ impl Failure {
                      without it, unless MOROK_BACKEND is `jit`"
                 ),
             },
+            Self::Shortage => Error::OutOfMemory { kernel: Some(lasting(function)), bytes: None },
             Self::Internal(what) => Error::Internal { message: format!("`{function}`: {what}") },
         }
     }
@@ -98,7 +100,7 @@ impl Jit {
         // SAFETY: the code lives until this returns, and assumes only what its variant accepts.
         let run = |code: &Code| unsafe { code.launches.run(buffers, vars) };
         let compile = || self.compile(&signature.function, &variant.assumptions);
-        let stop = variant.code.with(compile, run).map_err(Failure::clone)?;
+        let stop = variant.code.with(compile, run)?;
         Ok(stop.map_or(Ok(()), |stop| Err(signature.stopped(stop))))
     }
 
@@ -112,9 +114,9 @@ impl Jit {
         look: impl FnOnce(&Variant<Arc<Slot>>, Program) -> R,
     ) -> Result<R, Failure> {
         self.variants.preview(signature, operands, vars, |variant| {
-            variant.code.failure().cloned().map_or(Ok(()), Err)?;
-            let function = signature.function.specialised(&variant.assumptions);
-            Ok(look(variant, on_own_stack(|| stages(self.host, &function, None))?))
+            variant.code.check()?;
+            let compile = || stages(self.host, &signature.function.specialised(&variant.assumptions), None);
+            Ok(look(variant, on_own_stack(compile)?))
         })
     }
 
@@ -178,10 +180,8 @@ pub(crate) fn source(host: &Host, function: &Function) -> Result<String, Failure
         for (number, launch) in program.launches.iter().enumerate() {
             let undo = launch.undo.iter().map(|undo| ("undoing kernel", undo));
             for (role, kernel) in [("kernel", &launch.kernel)].into_iter().chain(undo) {
-                let mut lowered = cranelift_codegen::ir::Function::new();
-                let (marks, _) = lower(host, &program, kernel, &mut lowered, &mut Tables::new());
-                let _ =
-                    writeln!(text, "; {role} {number} of `{}`\n{lowered}{}", function.name, marks.legend());
+                let lowered = Module::source(host, &program, kernel);
+                let _ = writeln!(text, "; {role} {number} of `{}`\n{lowered}", function.name);
             }
         }
         Ok(text)

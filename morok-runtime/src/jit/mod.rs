@@ -4,14 +4,21 @@
 //! shows what that has cost, and limits the memory that it keeps. `docs/jit.md` in the repository says which
 //! calls it serves.
 
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+mod absent;
 mod cache;
 mod function;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 mod host;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 mod lower;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 mod module;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 mod patch;
 #[cfg(feature = "syntax")]
 mod program;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 mod routines;
 mod stats;
 
@@ -20,7 +27,12 @@ pub use cache::set_capacity;
 pub use program::{AnyTensor, Argument, Arguments, Mistake, Program, Results};
 pub use stats::{Stats, stats};
 
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+pub(crate) use absent::{Host, Module};
 pub(crate) use function::{Failure, Jit, source};
-pub(crate) use host::Host;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+pub(crate) use {host::Host, module::Module};
 
 use function::Code;
+
+const NO_GENERATOR: &str = "it has no code generator for this processor";

@@ -1,6 +1,7 @@
 //! Machine code in executable memory, which is freed when it is dropped.
 
 use std::fmt::Write;
+use std::io::ErrorKind;
 use std::mem::ManuallyDrop;
 
 use cranelift_codegen::Context;
@@ -23,7 +24,7 @@ const PAGE_BYTES: usize = 4096;
 /// A cache line, so that a kernel's speed does not depend on those before it.
 const ALIGNMENT: u64 = 64;
 
-pub(super) struct Module {
+pub(crate) struct Module {
     module: ManuallyDrop<JITModule>,
     tables: Tables,
     code_bytes: usize,
@@ -39,12 +40,20 @@ impl Module {
         Self { module: ManuallyDrop::new(JITModule::new(builder)), tables: Tables::new(), code_bytes: 0 }
     }
 
-    /// Finds out whether the system lets this process make memory executable.
-    pub(super) fn probe(host: &Host) -> Result<(), String> {
+    /// Finds out whether the system lets this process run code that it has made.
+    pub(super) fn probe(host: &Host) -> Result<(), Failure> {
+        if runs_only_signed_code() {
+            return Err(Failure::Refused("the system lets this program run only signed code".into()));
+        }
         let mut module = Self::new(host);
-        let outcome =
-            module.declare().and_then(|id| module.define(id, &[0; 4], &[])).and_then(|()| module.finish());
-        outcome.map_err(|(Failure::Refused(why) | Failure::Internal(why))| why)
+        module.declare().and_then(|id| module.define(id, &[0; 4], &[])).and_then(|()| module.finish())
+    }
+
+    /// Cranelift's IR for a kernel.
+    pub(super) fn source(host: &Host, program: &Program, kernel: &Kernel) -> String {
+        let mut lowered = cranelift_codegen::ir::Function::new();
+        let (marks, _) = lower(host, program, kernel, &mut lowered, &mut Tables::new());
+        format!("{lowered}{}", marks.legend())
     }
 
     /// Compiles a kernel. `listing` gets its instructions.
@@ -98,6 +107,10 @@ impl Module {
 
     /// Makes the code executable, and no longer writable.
     pub(super) fn finish(&mut self) -> Result<(), Failure> {
+        // cranelift-jit makes the same call, and panics if it fails. On AArch64 Linux it needs `membarrier`.
+        wasmtime_jit_icache_coherence::pipeline_flush_mt().map_err(|error| {
+            Failure::Refused(format!("the system refuses to show new code to all processors ({error})"))
+        })?;
         self.module.finalize_definitions().map_err(refused)
     }
 
@@ -115,7 +128,45 @@ impl Module {
 }
 
 fn refused(error: ModuleError) -> Failure {
-    Failure::Refused(format!("the system refuses executable memory ({error})"))
+    let is_shortage = match &error {
+        ModuleError::Allocation { .. } => true,
+        // `mprotect` needs memory too, for the system's list of mappings.
+        ModuleError::Backend(error) => matches!(
+            error.downcast_ref(),
+            Some(region::Error::SystemCall(cause)) if cause.kind() == ErrorKind::OutOfMemory
+        ),
+        _ => false,
+    };
+    match is_shortage {
+        true => Failure::Shortage,
+        false => Failure::Refused(format!("the system refuses executable memory ({error})")),
+    }
+}
+
+/// Whether the system would kill this process for running a page that has no signature, though it lets it make one
+/// executable. macOS does so under the hardened runtime, unless the program is entitled to such pages.
+#[cfg(target_os = "macos")]
+fn runs_only_signed_code() -> bool {
+    unsafe extern "C" {
+        fn csops(
+            process: libc::pid_t,
+            operation: libc::c_uint,
+            answer: *mut u32,
+            bytes: usize,
+        ) -> libc::c_int;
+    }
+    const CS_OPS_STATUS: libc::c_uint = 0;
+    const CS_ENFORCEMENT: u32 = 0x1000;
+    let mut flags = 0;
+    // SAFETY: this operation only writes the flags of the process, which have that size.
+    let status = unsafe { csops(libc::getpid(), CS_OPS_STATUS, &raw mut flags, size_of::<u32>()) };
+    status != 0 || flags & CS_ENFORCEMENT != 0
+}
+
+/// Apple's other systems always do.
+#[cfg(not(target_os = "macos"))]
+fn runs_only_signed_code() -> bool {
+    cfg!(target_vendor = "apple")
 }
 
 impl Drop for Module {

@@ -2,6 +2,7 @@
 
 use morok_core::Program;
 use morok_core::ir::IdMap;
+use morok_core::render::stack_bytes;
 
 use super::formulas::Formulas;
 use super::{Call, Frame, Launch, Run, Stop, count};
@@ -24,6 +25,7 @@ pub(crate) struct Launches {
     /// The bytes in an element of each, and its shape.
     temporaries: Vec<(usize, Vec<usize>)>,
     launches: Vec<Planned>,
+    stack_bytes: usize,
 }
 
 struct Planned {
@@ -56,7 +58,7 @@ impl Launches {
                 parallel: launch.kernel.plan.parallel.map(&mut add),
             })
             .collect();
-        Self { formulas, temporaries, launches }
+        Self { formulas, temporaries, launches, stack_bytes: stack_bytes(program, true) }
     }
 
     /// Runs the program.
@@ -87,9 +89,8 @@ impl Launches {
         let launches = room.collect(self.launches.iter().map(launch))?;
         let mut room = Room::<_, 16>::new();
         let table = room.collect(temporaries.iter().map(|_| std::ptr::null_mut()))?;
-        let mut call = Call { frame: Frame::new(buffers, vars), stop: None };
         // SAFETY: passed on to the caller.
-        unsafe { call.run_with(temporaries, table, launches) };
-        Ok(call.stop)
+        let run = |call: &mut Call| unsafe { call.run_with(temporaries, table, launches) };
+        Ok(Call::enter(buffers, vars, self.stack_bytes, run))
     }
 }

@@ -4,7 +4,8 @@ use std::mem::MaybeUninit;
 
 use super::{Arena, Frame, Launch, Stop, in_order};
 use crate::call::Kernel;
-use crate::memory::{Stack, with_scratch};
+use crate::memory::{Stack, with_own_scratch};
+use crate::stack;
 
 /// This much scratch lies in the caller's own stack frame, where the optimiser can turn it into registers.
 const INLINE_BYTES: usize = 1024;
@@ -16,7 +17,7 @@ pub fn buffer<T>(address: *const T) -> *mut u8 {
 }
 
 /// One call of a function on plain arrays. It has the methods of [`Call`](super::Call), but uses no threads,
-/// and no heap for up to 1 MiB of scratch.
+/// and takes no lock for up to 1 MiB of scratch.
 pub struct InlineCall {
     frame: Frame,
     stop: Option<Stop>,
@@ -50,12 +51,19 @@ impl InlineCall {
             Ok(unsafe { in_order(&frame, launches, scratch) })
         } else {
             let frame = self.frame;
-            with_scratch(arena.bytes, usize::MAX, &mut move |memory| {
+            with_own_scratch(arena.bytes, &mut move |memory| {
                 let (frame, scratch) = arena.place(frame, &mut table, memory);
                 // SAFETY: as above.
                 unsafe { in_order(&frame, launches, scratch) }
             })
         });
+    }
+
+    /// Calls `run` on a stack that has room for this many bytes.
+    pub fn with_stack(&mut self, bytes: usize, run: impl FnOnce(&mut Self)) {
+        if let Err(shortage) = stack::with_room(bytes, || run(self)) {
+            self.stop = Some(Stop::OutOfMemory(shortage));
+        }
     }
 
     /// Ends the call.

@@ -14,9 +14,8 @@ pub(crate) use foreign::Launches;
 pub use inline::{InlineCall, buffer};
 
 use crate::memory::{ALIGN, OutOfMemory, with_scratch};
-
-/// A call on one thread keeps this much scratch on the stack, where it needs no lock.
-const STACK_BYTES: usize = 16 << 10;
+use crate::stack;
+use crate::threads::with_team;
 
 /// One task of a launch. It returns 0, or 1 more than an index into its function's faults.
 type Task = unsafe fn(frame: &Frame, task: i64, scratch: *mut u8) -> u32;
@@ -141,20 +140,22 @@ impl Stop {
 /// One call of a function with tensors or run-time sizes.
 pub struct Call {
     frame: Frame,
+    /// What each thread needs to run its kernels, as [`stack::with_room`] takes it.
+    stack_bytes: usize,
     stop: Option<Stop>,
 }
 
 impl Call {
-    /// Runs a rendered function.
-    ///
-    /// # Safety
-    /// The machine must have its instruction set, and the buffers and variables must have passed its checks.
+    /// Runs a function, on a stack that has room for it.
     #[inline]
-    pub(crate) unsafe fn enter(run: unsafe fn(&mut Self), buffers: &[*mut u8], vars: &[u64]) -> Option<Stop> {
-        let mut call = Self { frame: Frame::new(buffers, vars), stop: None };
-        // SAFETY: passed on to the caller.
-        unsafe { run(&mut call) };
-        call.stop
+    pub(crate) fn enter(
+        buffers: &[*mut u8],
+        vars: &[u64],
+        stack_bytes: usize,
+        run: impl FnOnce(&mut Self),
+    ) -> Option<Stop> {
+        let mut call = Self { frame: Frame::new(buffers, vars), stack_bytes, stop: None };
+        stack::with_room(stack_bytes, || run(&mut call)).err().map(Stop::OutOfMemory).or(call.stop)
     }
 
     /// The parameters, outputs and variables.
@@ -187,15 +188,16 @@ impl Call {
                 let (frame, scratch) = arena.place(self.frame, table, memory);
                 match threads {
                     1 => in_order(&frame, launches, scratch),
-                    _ => threads::in_order(&frame, launches, scratch, threads),
+                    _ => with_team(threads, self.stack_bytes, |team| {
+                        let run = |launch: &Launch<_>| launch.run_on(team, threads, &frame, scratch);
+                        in_order_with(run, &frame, launches, scratch)
+                    }),
                 }
             }
         };
-        // A thread that waits for others runs further jobs on its stack, so it keeps nothing large there.
-        let stack = if threads == 1 { STACK_BYTES } else { 0 };
         self.stop = Stop::after(match arena.bytes {
             0 => Ok(work(std::ptr::without_provenance_mut(ALIGN))),
-            bytes => with_scratch(bytes, stack, &mut work),
+            bytes => with_scratch(bytes, &mut work),
         });
     }
 }
@@ -269,15 +271,33 @@ fn least(a: u32, b: u32) -> u32 {
 
 /// Runs the launches on this thread, up to the first that faults, and gives its code.
 #[inline(always)]
-unsafe fn in_order(frame: &Frame, launches: &[Launch<impl Run>], scratch: *mut u8) -> u32 {
+unsafe fn in_order<K: Run>(frame: &Frame, launches: &[Launch<K>], scratch: *mut u8) -> u32 {
+    // SAFETY: the caller vouches for the kernels, the frame and the scratch.
+    unsafe {
+        in_order_with(
+            #[inline(always)]
+            |launch: &Launch<K>| launch.run_here(frame, scratch),
+            frame,
+            launches,
+            scratch,
+        )
+    }
+}
+
+/// As [`in_order`], where `run` runs all the tasks of a launch.
+#[inline(always)]
+unsafe fn in_order_with<K: Run>(
+    run: impl Fn(&Launch<K>) -> u32,
+    frame: &Frame,
+    launches: &[Launch<K>],
+    scratch: *mut u8,
+) -> u32 {
     for (number, launch) in launches.iter().enumerate() {
-        // SAFETY: the caller vouches for the kernels, the frame and the scratch.
-        unsafe {
-            let code = launch.run_here(frame, scratch);
-            if code != 0 {
-                undo(frame, &launches[..=number], scratch);
-                return code;
-            }
+        let code = run(launch);
+        if code != 0 {
+            // SAFETY: the caller vouches for the kernels, the frame and the scratch.
+            unsafe { undo(frame, &launches[..=number], scratch) };
+            return code;
         }
     }
     0

@@ -13,10 +13,8 @@ fn run<S: Send, const N: usize>(
 ) -> Option<Stop> {
     rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
         let (buffers, vars) = ([std::ptr::from_mut(state).cast()], [7]);
-        let mut call = Call { frame: Frame::new(&buffers, &vars), stop: None };
         // SAFETY: each test's kernels use what it passes.
-        unsafe { call.run(&temporaries, launches) };
-        call.stop
+        Call::enter(&buffers, &vars, 0, |call| unsafe { call.run(&temporaries, launches) })
     })
 }
 

@@ -2,9 +2,10 @@
 
 use std::alloc::{self, Layout};
 use std::mem::ManuallyDrop;
+use std::ops::Range;
 use std::ptr::NonNull;
 
-use super::{ALIGN, Fill};
+use super::{ALIGN, Fill, pages};
 
 /// Blocks of this size or more ask for huge pages. A smaller one may not contain a whole huge page.
 const HUGE_FROM: usize = 4 << 20;
@@ -45,10 +46,11 @@ impl Block {
                 Fill::Zeros => alloc::alloc_zeroed(layout),
             }
         })?;
+        let block = Self { base, layout };
         if bytes >= HUGE_FROM {
-            ask_for_huge_pages(base, layout.size());
+            pages::ask_for_huge(block.memory());
         }
-        Some(Self { base, layout })
+        Some(block)
     }
 
     /// Takes over a vector's memory. The elements stay at [`Self::base`].
@@ -97,6 +99,11 @@ impl Block {
         self.layout.size().saturating_sub(self.padding())
     }
 
+    /// All of its bytes.
+    pub(super) fn memory(&self) -> Range<*mut u8> {
+        self.base.as_ptr()..self.base.as_ptr().wrapping_add(self.layout.size())
+    }
+
     #[inline]
     fn padding(&self) -> usize {
         self.base.addr().get().wrapping_neg() % ALIGN
@@ -112,16 +119,3 @@ impl Drop for Block {
         }
     }
 }
-
-#[cfg(all(target_os = "linux", not(miri)))]
-fn ask_for_huge_pages(base: NonNull<u8>, bytes: usize) {
-    /// A multiple of the size of an ordinary page on every architecture.
-    const PAGES: usize = 64 << 10;
-    let skip = base.addr().get().wrapping_neg() % PAGES;
-    let length = (bytes - skip) / PAGES * PAGES;
-    // SAFETY: the range lies in the allocation, and this advice changes no contents. A refusal is harmless.
-    unsafe { libc::madvise(base.as_ptr().add(skip).cast(), length, libc::MADV_HUGEPAGE) };
-}
-
-#[cfg(not(all(target_os = "linux", not(miri))))]
-fn ask_for_huge_pages(_base: NonNull<u8>, _bytes: usize) {}

@@ -3,13 +3,14 @@
 mod block;
 #[cfg(feature = "jit")]
 mod list;
+mod pages;
 mod pool;
 mod scratch;
 
 pub(crate) use block::Block;
 #[cfg(feature = "jit")]
 pub(crate) use list::Room;
-pub(crate) use scratch::{Scratch, Stack, with_scratch};
+pub(crate) use scratch::{Scratch, Stack, with_own_scratch, with_scratch};
 
 use crate::Error;
 use pool::Pool;
@@ -67,12 +68,17 @@ pub(crate) fn recycle(block: Block) {
     }
 }
 
+/// Empties the pools.
+pub(crate) fn release() {
+    TENSORS.clear();
+    SCRATCH.clear();
+}
+
 /// A fresh block. Before it gives up, it frees what the pools hold.
 #[inline]
 fn allocate(bytes: usize, align: usize, fill: Fill) -> Result<Block, OutOfMemory> {
     let retry = || {
-        TENSORS.clear();
-        SCRATCH.clear();
+        release();
         Block::new(bytes, align, fill)
     };
     Block::new(bytes, align, fill).or_else(retry).ok_or(OutOfMemory(bytes))

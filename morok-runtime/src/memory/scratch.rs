@@ -1,5 +1,6 @@
 //! Memory that a call borrows while it runs.
 
+use std::cell::Cell;
 use std::mem::MaybeUninit;
 
 use super::{ALIGN, Block, Fill, OutOfMemory, SCRATCH, allocate};
@@ -44,21 +45,36 @@ impl<const BYTES: usize> Stack<BYTES> {
     }
 }
 
-/// Calls `work` with `bytes` of aligned, uninitialised memory. They are on the stack if that takes no more
-/// than `stack` bytes of it, or 1 MiB.
-pub(crate) fn with_scratch(
+/// This much scratch lies on the stack, where it needs no lock. A thread's whole stack may be as small as 128 KiB.
+const STACK_BYTES: usize = 16 << 10;
+
+/// The most that a thread keeps for [`with_own_scratch`].
+const OWN_BYTES: usize = 1 << 20;
+
+/// Calls `work` with `bytes` of aligned, uninitialised memory.
+pub(crate) fn with_scratch(bytes: usize, work: &mut dyn FnMut(*mut u8) -> u32) -> Result<u32, OutOfMemory> {
+    Ok(match bytes {
+        ..=2048 => Stack::<2048>::lend(work),
+        2049..=STACK_BYTES => Stack::<STACK_BYTES>::lend(work),
+        _ => work(Scratch::new(bytes)?.start()),
+    })
+}
+
+/// As [`with_scratch`], for calls so short that threads would queue for the pool: up to 1 MiB is this thread's own.
+pub(crate) fn with_own_scratch(
     bytes: usize,
-    stack: usize,
     work: &mut dyn FnMut(*mut u8) -> u32,
 ) -> Result<u32, OutOfMemory> {
-    macro_rules! try_frames {
-        ($($kib:literal),*) => {$(
-            if bytes <= $kib << 10 && $kib << 10 <= stack {
-                return Ok(Stack::<{ $kib << 10 }>::lend(work));
-            }
-        )*};
+    thread_local!(static OWN: Cell<Block> = const { Cell::new(Block::EMPTY) });
+    if !(STACK_BYTES + 1..=OWN_BYTES).contains(&bytes) {
+        return with_scratch(bytes, work);
     }
-    try_frames!(2, 16, 64, 128, 256, 512, 1024);
-    let scratch = Scratch::new(bytes)?;
-    Ok(work(scratch.start()))
+    let block = match OWN.try_with(|own| own.replace(Block::EMPTY)) {
+        Ok(block) if block.room() >= bytes => block,
+        _ => allocate(bytes, 1, Fill::Uninit)?,
+    };
+    let code = work(block.aligned().as_ptr());
+    // A thread that is ending has nowhere to keep it.
+    let _ = OWN.try_with(|own| own.set(block));
+    Ok(code)
 }

@@ -92,7 +92,7 @@ impl Compiler<'_> {
         let machine = targets.first().unwrap_or(&Target::PORTABLE).machine;
         let mut schedule = schedule(&mut self.ir, self.function, &machine);
         if let Some(target) = targets.first().filter(|target| target.gpu.is_some()) {
-            let first = self.function.output_buffer(self.function.outputs.len()) as u32;
+            let first = self.function.first_temporary();
             crate::gpu::split(&mut self.ir, &mut schedule, first, target);
         }
         let mut launches = vec![Vec::new(); targets.len()];

@@ -27,21 +27,34 @@ fn arithmetic_is_not_rearranged() -> Outcome {
 }
 
 #[test]
-fn a_product_with_another_use_does_not_fuse() -> Outcome {
-    at_sizes!(
-        [N],
-        fixed = [[47]],
-        more = [],
-        fn shared(a: &Tensor<f32, N>, b: &Tensor<f32, N>) -> (Tensor<f32, N>, Tensor<f32, N>) {
-            let product = a * a;
-            (product, product - b)
-        },
-        {
-            let a = noise::<f32>([N], 0);
-            let squares = map(&a, |a| a * a);
-            assert_eq!(shared(&a, &squares)?, (squares, Tensor::zeros([N])));
+fn no_product_fuses_with_an_addition_outside_a_sum() -> Outcome {
+    macro_rules! products {
+        ($($elem:ty),+) => {$(
+            let values: Vec<$elem> = noise::<$elem>([6], 1).iter().map(|x| x / 3.0).collect();
+            table! {
+                |a: $elem, b: $elem| all_pairs(&values), fixed = [[47]], assert_same_value;
+                difference: $elem = a * b - (b + 0.0) * (a + 0.0) => 0.0;
+                onto: $elem = a + b * 0.7 => a + b * 0.7;
+                horner: $elem = (a * b + 0.3) * b - a => (a * b + 0.3) * b - a;
+                quotient: $elem = a / 4.0 * b + b => a / 4.0 * b + b;
+                square: $elem = a.powi(2) - b => a * a - b;
+                asked: $elem = a.mul_add(b, -(a * b)) => a.mul_add(b, -(a * b));
+            }
+        )+};
+    }
+    products!(f32, f64);
+    kernel!(
+        fn in_order<N>(a: &Tensor<f32, N>, b: &Tensor<f32, N>) -> (f32, Tensor<f32, N>) {
+            (fold(N, 0.0, |total, k| total + a[k] * b[k]), scan([N], || 0.0, |level, k| 0.9 * level + a[k]))
         }
     );
+    let (a, b) = (noise::<f32>([47], 2), noise::<f32>([47], 3));
+    let total = (0..47).fold(0.0, |total, k| total + a[k] * b[k]);
+    let levels = a.iter().scan(0.0, |level, a| {
+        *level = 0.9 * *level + a;
+        Some(*level)
+    });
+    assert_eq!(in_order(&a, &b)?, (total, vector(levels)));
     Ok(())
 }
 
@@ -113,24 +126,6 @@ fn two_to_the_25_ones_sum_exactly_along_any_axis() -> Outcome {
     assert_eq!(along_rows(&view([2, count])?)?, vector([sum; 2]));
     assert_eq!(along_columns(&view([count, 2])?)?, vector([sum; 2]));
     assert_eq!(fixed(&view([count, 1])?)?, vector([sum]));
-    Ok(())
-}
-
-#[test]
-fn a_long_sum_is_blocked_within_each_lane() -> Outcome {
-    kernel!(
-        #[morok(threads = 1)]
-        fn sums<M, N>(x: &Tensor<f32, M, N>) -> (f32, Tensor<f32, N>) {
-            (x.sum(), x.sum_axis(0))
-        }
-    );
-    if too_slow("a sum of 2^21 tenths") {
-        return Ok(());
-    }
-    // Adding them one by one, in one lane or in 32, is wrong by more than 5 parts in 10,000.
-    let (all, columns) = sums(&Tensor::full([1 << 18, 8], 0.1))?;
-    assert_close(&vector([all]), &vector([0.1 * f64::from(1 << 21)]), 1e-4);
-    assert_close(&columns, &vector([0.1 * f64::from(1 << 18); 8]), 1e-4);
     Ok(())
 }
 

@@ -63,6 +63,34 @@ fn the_other_results_and_writes_are_still_made() -> Outcome {
 }
 
 #[test]
+fn a_reduction_does_not_walk_along_empty_rows() -> Outcome {
+    let _turn = turn();
+    at_sizes!(
+        [M, N],
+        fixed = [[1099511627776, 0]],
+        more = [],
+        fn over_rows(x: &Tensor<f32, M, N>) -> (f32, f32, f32, i64, f32, f32, Tensor<f32, 2>) {
+            (
+                x.mean_axis(1).sum(),
+                (x.sum_axis(1) + 0.5).sum(),
+                x.prod_axis(1).max(),
+                x.min_axis(1).argmax(),
+                (-x.exp().prod_axis(1)).prod(),
+                x.softmax(1).sum(),
+                scatter_add([2], |i, j| ([(i + j) % 2], x[[i, j]])),
+            )
+        },
+        {
+            let (mean, halves, greatest, first, sign, shares, bins) = over_rows(&Tensor::zeros([M, N]))?;
+            assert!(mean.is_nan());
+            assert_eq!((halves, greatest, first, sign, shares), (HUGE as f32 / 2.0, 1.0, 0, 1.0, 0.0));
+            assert_eq!(bins, vector([0.0; 2]));
+        }
+    );
+    Ok(())
+}
+
+#[test]
 fn no_rows_need_no_scratch() -> Outcome {
     kernel!(
         fn shares<M, N>(x: &Tensor<f32, M, N>) -> f32 {

@@ -34,7 +34,9 @@ fn a_row_that_is_all_masked_or_not_finite_is_still_nan() {
 fn attention_keeps_a_tile_of_scores() {
     let case = attention("j <= i");
     for plan in [case.plan(&[8192, 8192, 64]), case.generic_plan(&[8192, 8192, 64])] {
-        assert_eq!(plan.kernels, 1);
+        // The kernels before the last only look for values that are not finite.
+        let last = format!("kernel {} of", plan.kernels - 1);
+        assert!(plan.text.find("a contraction") > plan.text.find(&last), "{}", plan.text);
         assert!(plan.scratch_bytes < 8192 * 8192 * 4 / 16 && plan.text.contains(SKIPPED), "{}", plan.text);
     }
 }
@@ -60,6 +62,22 @@ fn a_triangular_factor_is_not_multiplied_whole() {
             }}"
         );
         Case::new(&source).check(SKIPPED, &[&[19, 17], &[3, 2]]);
+    }
+}
+
+#[test]
+fn a_skipped_factor_that_is_not_finite_still_spoils_its_sum() {
+    for mask in ["k <= i", "k > i", "k <= i && k > i - 3"] {
+        for weights in ["select(mask, a, 0.0)", "select(mask, a, f32::NEG_INFINITY).softmax(1)"] {
+            let source = format!(
+                "fn f<N, M>(b: &Tensor<f32, N, M>, a: &Tensor<f32, N, N>) -> Tensor<f32, N, M> {{
+                    let mask = tensor([N, N], |i, k| {mask});
+                    {weights}.matmul(b)
+                }}"
+            );
+            let values = [1.0, f64::NAN, 1.0, 1.0, 1.0, f64::INFINITY, 1.0, 1.0, 1.0, 1.0, f64::NEG_INFINITY];
+            Case::new(&source).with_values(&values).check(SKIPPED, &[&[19, 6]]);
+        }
     }
 }
 

@@ -10,8 +10,8 @@ use super::scan::{Scan, fold};
 use super::{BLOCK, BUSY_THREADS, PROCESSORS, power_above};
 use crate::ir::reduction::Slot;
 use crate::ir::{AxisKind, DType, Id, Ir, Op, OpSet};
-use crate::scalar::Elem;
-use crate::schedule::{Nest, Schedule, Temporary, share_temporaries};
+use crate::scalar::{Alu, Elem};
+use crate::schedule::{Hidden, Nest, Schedule, Temporaries, Temporary, share_temporaries};
 use crate::stages::{Kernel, SHARED_STAGES, STAGES};
 use crate::target::{Gpu, Target};
 
@@ -50,6 +50,10 @@ pub(crate) fn split(ir: &mut Ir, schedule: &mut Schedule, first: u32, target: &T
         cutter.schedule.kernels.push(nest);
     }
     cutter.narrow_temporaries();
+    for mut nest in std::mem::take(&mut cutter.schedule.kernels) {
+        nest.sink = cutter.reveal_masked(nest.sink);
+        cutter.schedule.kernels.push(nest);
+    }
     share_temporaries(ir, schedule, first);
 }
 
@@ -152,6 +156,23 @@ impl Cutter<'_> {
             let body = Row { value: stored[0], ..row }.recomputed(self.ir, root.body);
             root.body = self.ir.simplify(body);
         }
+    }
+
+    /// A kernel that, if it is a chain and skips what a mask rules out, still gives the NaNs that those terms would.
+    fn reveal_masked(&mut self, sink: Id) -> Id {
+        if self.ir.find(sink, OpSet::REDUCE).len() < 2 || !self.ir.reaches(sink, OpSet::alus(&[Alu::Select]))
+        {
+            return sink;
+        }
+        let root = self.root(sink);
+        let Some(hidden) = Chain::of(self.ir, self.gpu, &root).and_then(|chain| chain.hidden(self.ir)) else {
+            return sink;
+        };
+        let Schedule { kernels, temporaries: all, .. } = self.schedule;
+        let mut temporaries = Temporaries { all, first: self.first };
+        let body = Hidden::reveal(self.ir, &[hidden], root.body, &mut temporaries, kernels);
+        let body = self.ir.end(body, &root.ranges);
+        self.sink(body)
     }
 
     fn is_chain(&mut self, root: &Root) -> bool {

@@ -77,7 +77,7 @@ fn products(ir: &Ir, root: &Root) -> IdMap<()> {
         let term = ir[reduce].src[0];
         let term = if ir[term].op == Op::Alu(Alu::Select) { ir[term].src[1] } else { term };
         // The greatest score of a chain is a reduction too, and its term may be a product by a scale.
-        if ir.slots(reduce).iter().all(|slot| slot.rounds()) && ir[term].op == Op::Alu(Alu::Mul) {
+        if ir.slots(reduce).iter().all(|slot| slot.counts()) && ir[term].op == Op::Alu(Alu::Mul) {
             products.insert(term, ());
         }
     }

@@ -99,14 +99,6 @@ pub(super) fn planned_size(ir: &Ir, ranges: &[Id], rows: &[Id]) -> f64 {
     if most(ir, rows) <= PROCESSORS { most(ir, ranges) } else { size(ir, ranges) }
 }
 
-/// Whether a reduction's error grows with its length.
-pub(super) fn rounds(ir: &Ir, reduce: Id) -> bool {
-    ir.slots(reduce)
-        .iter()
-        .zip(ir.body(reduce))
-        .any(|(slot, &term)| slot.rounds() && ir[term].dtype.is_float())
-}
-
 pub(super) fn varies_with_any(ir: &Ir, id: Id, ranges: &[Id]) -> bool {
     ranges.iter().any(|&range| ir.varies(id, range))
 }
@@ -139,6 +131,7 @@ pub(super) fn work(ir: &Ir, nest: Id) -> f64 {
 fn price(ir: &Ir, id: Id) -> f64 {
     match ir[id].op {
         Op::Alu(alu) if !ir[id].dtype.is_index() => f64::from(alu.cost()),
+        Op::Fused => 1.0,
         Op::Index => 2.0,
         _ => 0.0,
     }

@@ -3,7 +3,6 @@
 use super::flat::{Point, instantiate};
 use super::nest::{Root, size};
 use crate::ir::{Id, Ir, Op, OpSet};
-use crate::scalar::Alu;
 
 /// Reductions with this many outputs in a row, or this many terms, are not worth a kernel of their own.
 const FEW: f64 = 8.0;
@@ -47,11 +46,7 @@ impl Row {
             };
             let (point, dtype) =
                 (Point { active: gate, ..Point::at(ir, &self.ranges, offset) }, ir[old].dtype);
-            let (mut value, zero) = (instantiate(ir, &[self.value], &[&point], &[])[0], ir.zero(dtype));
-            // A product that was stored had been rounded.
-            if dtype.is_float() && ir[value].op == Op::Alu(Alu::Mul) {
-                value = ir.node(Op::Rounded, dtype, &[value]);
-            }
+            let (value, zero) = (instantiate(ir, &[self.value], &[&point], &[])[0], ir.zero(dtype));
             ir.select(gate, value, zero)
         })
     }

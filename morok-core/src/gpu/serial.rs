@@ -2,7 +2,7 @@
 
 use super::Mapper;
 use super::flat::{self, Point, instantiate};
-use super::nest::{Root, inside, is_leaf, most, rounds, weight};
+use super::nest::{Root, inside, is_leaf, most, weight};
 use super::rows::Row;
 use crate::ir::{AxisKind, Id, Ir, Op, OpSet};
 
@@ -17,7 +17,7 @@ const KEPT_BYTES: f64 = 16384.0;
 /// The most code that recomputing a row at all its reads may give, in additions.
 const RECOMPUTED_WEIGHT: f64 = 400.0;
 /// The terms in a block of a long sum.
-const SUM_BLOCK: i64 = 256;
+const SUM_BLOCK: i64 = 64;
 
 /// The root, without short reductions or rows of scratch that registers can stand in for.
 pub(super) fn prepare(ir: &mut Ir, root: &Root) -> Root {
@@ -82,19 +82,18 @@ impl Mapper<'_> {
     pub(super) fn block_long_sums(&mut self, sink: Id) {
         let (ir, mut tiled) = (&mut *self.ir, Vec::new());
         let mut sums = ir.find(sink, OpSet::REDUCE);
-        sums.retain(|&reduce| rounds(ir, reduce));
+        sums.retain(|&reduce| ir.drifts(reduce));
         for reduce in sums {
             let mut loops = ir.closed(reduce).to_vec();
             loops.retain(|&range| ir.axis_kind(range) == Some(AxisKind::Reduce));
-            for at in 0..loops.len() {
-                let Some(axis) = ir.axis(loops[at]).filter(|axis| !tiled.contains(axis)) else { continue };
-                if most(ir, &loops[at..]) > 2.0 * SUM_BLOCK as f64 {
-                    let size = (SUM_BLOCK as f64 / most(ir, &loops[at + 1..])).max(1.0);
-                    let size = ir.int(size as i64);
-                    self.plan.tile(axis, size);
-                    tiled.push(axis);
-                }
-            }
+            let Some(at) = (0..loops.len()).rfind(|&at| most(ir, &loops[at..]) > SUM_BLOCK as f64) else {
+                continue;
+            };
+            let Some(axis) = ir.axis(loops[at]).filter(|axis| !tiled.contains(axis)) else { continue };
+            let size = ir.int((SUM_BLOCK as f64 / most(ir, &loops[at + 1..])) as i64);
+            let blocks = self.plan.tile(axis, size);
+            self.plan.compensate(vec![blocks], most(ir, &loops), SUM_BLOCK);
+            tiled.push(axis);
         }
     }
 }

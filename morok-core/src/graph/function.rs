@@ -75,6 +75,11 @@ impl Function {
     pub fn output_buffer(&self, output: usize) -> usize {
         self.param_buffer(self.params.len()) + output
     }
+
+    /// The buffer that follows the outputs.
+    pub fn first_temporary(&self) -> u32 {
+        self.output_buffer(self.outputs.len()) as u32
+    }
 }
 
 /// The options of a function.

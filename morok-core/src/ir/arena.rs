@@ -174,9 +174,9 @@ impl Ir {
         self[id].live == 0
     }
 
-    /// Whether a node's value is known before its kernel runs: it uses no range and reads no memory.
+    /// Whether a node's value is known before its kernel runs: it uses no range, reads no memory, and is exact.
     pub fn is_fixed(&self, id: Id) -> bool {
-        self.is_invariant(id) && !self.reaches(id, OpSet::MEMORY)
+        self.is_invariant(id) && !self.reaches(id, OpSet::MEMORY) && !self.reaches(id, OpSet::INEXACT)
     }
 
     /// Whether two nodes use the same ranges.

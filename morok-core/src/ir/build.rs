@@ -71,6 +71,12 @@ impl Ir {
         self.node(Op::Const(value.bits), DType::value(value.elem), &[])
     }
 
+    /// A constant float of the type that another node has.
+    pub fn float_like(&mut self, other: Id, value: f64) -> Id {
+        let dtype = self[other].dtype;
+        self.filled(dtype, Scalar::float(dtype.elem(), value))
+    }
+
     /// A node of this type with the value in every lane.
     pub fn filled(&mut self, dtype: DType, value: Scalar) -> Id {
         let scalar = self.node(Op::Const(value.bits), dtype.with_lanes(1), &[]);
@@ -105,6 +111,12 @@ impl Ir {
     pub fn alu(&mut self, alu: Alu, operands: &[Id]) -> Id {
         let kind = if alu.is_comparison() { DType::BOOL } else { self[operands[operands.len() - 1]].dtype };
         self.lanewise(Op::Alu(alu), kind, operands)
+    }
+
+    /// An ALU operation whose second operand is a constant integer.
+    pub fn with_integer(&mut self, alu: Alu, x: Id, constant: i64) -> Id {
+        let constant = constant.node(self, self[x].dtype);
+        self.alu(alu, &[x, constant])
     }
 
     /// An operation on each lane, with as many as its widest operand has.
@@ -181,6 +193,11 @@ impl Ir {
     pub fn affine(&mut self, a: Id, b: impl Operand, c: impl Operand) -> Id {
         let product = self.mul(a, b);
         self.add(product, c)
+    }
+
+    /// The same for floats, with one rounding on a target that can.
+    pub fn fused(&mut self, a: Id, b: Id, c: Id) -> Id {
+        self.lanewise(Op::Fused, self[c].dtype, &[a, b, c])
     }
 
     /// `a.min(high).max(low)`.

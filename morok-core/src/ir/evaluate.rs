@@ -23,7 +23,7 @@ pub fn size(ir: &Ir, root: Id, vars: &[u64]) -> i64 {
                 Scalar::from_bits(ir[node.src[0]].dtype.elem(), of(0) as u64).cast(node.dtype.elem()).bits
                     as i64
             }
-            Op::Rounded | Op::Bitcast => Scalar::from_bits(node.dtype.elem(), of(0) as u64).bits as i64,
+            Op::Bitcast => Scalar::from_bits(node.dtype.elem(), of(0) as u64).bits as i64,
             _ => 0,
         };
         values.insert(id, value);

@@ -271,8 +271,9 @@ pub enum Op {
     Cast,
     /// `[x]`.
     Bitcast,
-    /// `[x]`: a product that has other uses in the source program, and so must not fuse with a sum.
-    Rounded,
+    /// `[a, b, c]`: `a * b + c` for floats, rounded once if the target has an instruction for that, and else twice. No
+    /// other product fuses with an addition, and no rule takes this one apart or folds it.
+    Fused,
     /// `[rare, usual, operands…]`: `usual`, or in the rare lanes the scalar library's result.
     Patch(Alu),
     /// `[x, ok]`: `x`, recording this fault unless `ok` holds in every lane. A task then ends, and so does
@@ -345,7 +346,7 @@ impl Op {
             Self::Barrier => (16, 0),
             Self::Cast => (17, 0),
             Self::Bitcast => (18, 0),
-            Self::Rounded => (19, 0),
+            Self::Fused => (19, 0),
             Self::Patch(alu) => (20, alu as u64),
             Self::Check(fault) => (21, fault as u64),
             Self::Splat => (22, 0),
@@ -405,6 +406,15 @@ impl OpSet {
     pub const CLOSERS: Self = Self::of(&[Op::End, Op::Fold]).union(Self::REDUCE);
     /// The operations that only a running kernel can do: they touch memory or an accumulator, or may fail.
     pub const MEMORY: Self = Self::of(&[Op::Index, Op::Load, Op::Carry(0), Op::Check(0)]);
+
+    /// The operations whose rounding is the target's. Only its kernels may compute them, or a value would have two.
+    pub const INEXACT: Self = {
+        use Alu::*;
+        Self::of(&[Op::Fused])
+            .union(Self::alus(&[Cbrt, Hypot, Powf, Exp, Exp2, ExpM1, Ln, Log2, Log10, Ln1p]))
+            .union(Self::alus(&[Sin, Cos, Tan, Asin, Acos, Atan, Atan2, Sinh, Cosh, Tanh]))
+            .union(Self::alus(&[Erf, Erfc, Sigmoid, Gelu, GeluTanh, Silu, Softplus]))
+    };
 
     /// The operations that write to the place that is their first source.
     pub const WRITES: Self = Self::of(&[Op::Store, Op::AtomicAdd, Op::CopyAsync]);

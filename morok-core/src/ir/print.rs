@@ -33,7 +33,7 @@ pub(super) const PLAIN: &[(&str, Op)] = &[
     ("BARRIER", Op::Barrier),
     ("CAST", Op::Cast),
     ("BITCAST", Op::Bitcast),
-    ("ROUNDED", Op::Rounded),
+    ("FUSED", Op::Fused),
     ("SPLAT", Op::Splat),
     ("VECTORIZE", Op::Vectorize),
     ("FOLD", Op::Fold),

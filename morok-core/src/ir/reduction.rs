@@ -1,6 +1,7 @@
 //! The accumulators of a `REDUCE`: their identities, and how two sets of them combine.
 
 use super::{DType, Id, IdMap, Ir, Op, OpSet};
+use crate::math;
 use crate::scalar::{Alu, Reducer, Scalar};
 
 /// One accumulator of a reduction.
@@ -10,25 +11,35 @@ pub enum Slot {
     Value(Reducer),
     /// Where the term in the slot before this one was found.
     Position,
+    /// What the roundings of the sum in the slot before this one have lost.
+    Error,
+    /// The power of two that the product in the slot before this one leaves out. That product is kept in `1..2`, but
+    /// for its sign, unless it is zero, infinite or NaN.
+    Exponent,
 }
 
 impl Slot {
+    const COMPANIONS: [Self; 3] = [Self::Position, Self::Error, Self::Exponent];
+
     /// Every slot, in the order of their codes.
     pub fn all() -> impl Iterator<Item = Self> {
-        Reducer::ALL.into_iter().map(Self::Value).chain([Self::Position])
+        Reducer::ALL.into_iter().map(Self::Value).chain(Self::COMPANIONS)
     }
 
     /// The number that stands for the slot in a node's list.
     pub fn code(self) -> i64 {
+        let first = Reducer::ALL.len() as i64;
         match self {
             Self::Value(reducer) => reducer as i64,
-            Self::Position => Reducer::ALL.len() as i64,
+            Self::Position => first,
+            Self::Error => first + 1,
+            Self::Exponent => first + 2,
         }
     }
 
-    /// Whether each step rounds, if the terms are floats.
-    pub fn rounds(self) -> bool {
-        matches!(self, Self::Value(Reducer::Sum | Reducer::Prod))
+    /// Whether it matters how often a term is taken.
+    pub fn counts(self) -> bool {
+        matches!(self, Self::Value(Reducer::Sum | Reducer::Prod) | Self::Error | Self::Exponent)
     }
 
     /// The name in printed IR.
@@ -36,6 +47,8 @@ impl Slot {
         match self {
             Self::Value(reducer) => reducer.name(),
             Self::Position => "position",
+            Self::Error => "error",
+            Self::Exponent => "exponent",
         }
     }
 }
@@ -44,8 +57,9 @@ impl Ir {
     /// The slots of a `REDUCE`.
     pub fn slots(&self, reduce: Id) -> Vec<Slot> {
         let Op::Reduce(list) = self[reduce].op else { return Vec::new() };
-        let slot = |&code: &i64| {
-            Reducer::ALL.get(code as usize).map_or(Slot::Position, |&reducer| Slot::Value(reducer))
+        let slot = |&code: &i64| match Reducer::ALL.get(code as usize) {
+            Some(&reducer) => Slot::Value(reducer),
+            None => Slot::COMPANIONS[code as usize - Reducer::ALL.len()],
         };
         self.values(list).iter().map(slot).collect()
     }
@@ -121,7 +135,7 @@ impl Ir {
     pub fn identity(&mut self, slot: Slot, dtype: DType) -> Id {
         let elem = dtype.elem();
         let value = match slot {
-            Slot::Value(Reducer::Sum) | Slot::Position => Scalar::zero(elem),
+            Slot::Value(Reducer::Sum) | Slot::Position | Slot::Error | Slot::Exponent => Scalar::zero(elem),
             Slot::Value(Reducer::Prod) => Scalar::one(elem),
             Slot::Value(Reducer::Max | Reducer::ArgMax) => Scalar::lowest(elem),
             Slot::Value(Reducer::Min | Reducer::ArgMin) => Scalar::highest(elem),
@@ -144,7 +158,25 @@ impl Ir {
                 }
             };
             let alu = match slot {
-                Slot::Value(Reducer::Sum) => Alu::Add,
+                Slot::Value(Reducer::Sum) => {
+                    combined.push(self.accumulate(a[at], b[at]));
+                    continue;
+                }
+                Slot::Error => {
+                    let [x, y, sum] = [a[at - 1], b[at - 1], combined[at - 1]];
+                    let lost = math::lost_in_sum(x, y, sum, |alu, operands| self.alu(alu, operands));
+                    let more = self.add(b[at], lost);
+                    combined.push(self.add(a[at], more));
+                    continue;
+                }
+                Slot::Exponent => {
+                    let (halved, carry) = self.below_two(combined[at - 1]);
+                    let carry = self.cast(carry, dtype);
+                    let more = self.add(b[at], carry);
+                    combined[at - 1] = halved;
+                    combined.push(self.add(a[at], more));
+                    continue;
+                }
                 Slot::Value(Reducer::Prod) => Alu::Mul,
                 Slot::Value(Reducer::Max) => pick(Alu::Or, Alu::Maximum, Alu::Max),
                 Slot::Value(Reducer::Min) => pick(Alu::And, Alu::Minimum, Alu::Min),
@@ -167,6 +199,24 @@ impl Ir {
             });
         }
         combined
+    }
+
+    /// `sum + term`. A term that is a product is not rounded first, with a mask or without, so that a border adds as
+    /// its interior does.
+    fn accumulate(&mut self, sum: Id, term: Id) -> Id {
+        let (mut product, mut masks) = (term, Vec::new());
+        while let (Op::Alu(Alu::Select), &[mask, kept, zero]) = (self[product].op, &self[product].src[..])
+            && self.is_zero(zero)
+        {
+            masks.push((mask, zero));
+            product = kept;
+        }
+        let Some(factors) = self.as_binary(product, Alu::Mul).filter(|_| self[term].dtype.is_float()) else {
+            return self.add(sum, term);
+        };
+        let [a, b] = <[Id; 2]>::from(factors)
+            .map(|factor| masks.iter().fold(factor, |factor, &(mask, zero)| self.select(mask, factor, zero)));
+        self.fused(a, b, sum)
     }
 
     /// Whether `a` is strictly better than `b`. NaN beats every number.

@@ -124,7 +124,7 @@ fn is_well_typed(ir: &Ir, id: Id) -> bool {
         }
         (Op::Cast, [from]) => from.is_data() && dtype.is_data() && from.lanes == dtype.lanes,
         (Op::Bitcast, [from]) => from.lanes == dtype.lanes && from.elem().bits() == dtype.elem().bits(),
-        (Op::Rounded, [from]) => *from == dtype,
+        (Op::Fused, [_, _, _]) => dtype.is_float() && src.iter().all(|source| *source == dtype),
         (Op::Patch(_), [rare, rest @ ..]) => {
             *rare == mask && rest.len() > 1 && rest.iter().all(|source| *source == dtype)
         }

@@ -5,6 +5,7 @@
 
 mod activation;
 mod cast;
+mod compensated;
 mod erf;
 mod exact;
 mod exp;
@@ -18,6 +19,7 @@ mod tests;
 mod trig;
 
 use crate::scalar::{Alu, Elem, Scalar};
+pub use compensated::{corrected, lost_in_sum};
 
 /// Where an expansion puts its operations.
 pub trait Emit {

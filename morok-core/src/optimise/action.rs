@@ -16,6 +16,8 @@ pub enum Action {
         /// The axis of the loop over tiles.
         outer: Axis,
     },
+    /// Gives twice the precision to the sums of floats that have a loop of one of these axes.
+    Compensate(Vec<Axis>),
     /// Exchanges two loops of one nest.
     Swap(Axis, Axis),
     /// Moves the tiles of a reduction outside some output loops, which then update a tile of accumulators.
@@ -140,6 +142,14 @@ impl Plan {
         let outer = self.new_axis();
         self.actions.push(Action::Tile { axis, size, outer });
         outer
+    }
+
+    /// Keeps the loops of these axes from drifting as they add up blocks, of `block` terms each and `terms` in all. A
+    /// few blocks add little to the error of one.
+    pub fn compensate(&mut self, axes: Vec<Axis>, terms: f64, block: i64) {
+        if terms / block as f64 > block as f64 / 8.0 {
+            self.actions.push(Action::Compensate(axes));
+        }
     }
 
     /// Adds a reason, unless it is there.

@@ -2,7 +2,7 @@
 
 use super::{Action, Plan, call, rows, scratch, stride};
 use crate::ir::reduction::Slot;
-use crate::ir::{Axis, AxisKind, DType, Id, Ir, Op, OpSet};
+use crate::ir::{Axis, AxisKind, DType, Id, Ir, Op, OpSet, Precise};
 use crate::scalar::Elem;
 
 /// The kernel after every action of a plan.
@@ -12,6 +12,7 @@ pub fn apply(ir: &mut Ir, mut sink: Id, plan: &Plan) -> Id {
             Action::Tile { axis, size, outer } => {
                 ir.each_loop(sink, axis, |ir, closer, range| tile(ir, closer, range, size, outer))
             }
+            Action::Compensate(ref axes) => compensate(ir, sink, axes),
             Action::Swap(a, b) => ir.each_loop(sink, a, |ir, closer, range| swap(ir, closer, range, b)),
             Action::Lift { axis, ref over } => {
                 ir.each_loop(sink, over[0].0, |ir, closer, _| scratch::lift(ir, closer, axis, over, plan))
@@ -100,6 +101,18 @@ fn within_tile(ir: &mut Ir, position: Id, ranges: &[Id]) -> Option<(Id, Id)> {
     })
 }
 
+fn compensate(ir: &mut Ir, sink: Id, axes: &[Axis]) -> Id {
+    ir.replace_reductions(sink, |ir, reduce| {
+        (axes.iter().any(|&axis| ir.range_of(reduce, axis).is_some()) && ir.drifts(reduce)).then(|| {
+            let (terms, ranges) = (ir.body(reduce).to_vec(), ir.closed(reduce).to_vec());
+            let precise = Precise::new(ir, &ir.slots(reduce), &terms);
+            let reduce = ir.reduce(&precise.slots, &precise.terms, &ranges);
+            let results = ir.results(reduce);
+            precise.rounded(ir, &results)
+        })
+    })
+}
+
 fn swap(ir: &mut Ir, closer: Id, range: Id, other: Axis) -> Id {
     let Some(other) = ir.range_of(closer, other) else { return closer };
     let exchanged = |&id: &Id| {
@@ -160,7 +173,7 @@ pub(super) fn pad(ir: &mut Ir, closer: Id, range: Id, multiple: u32, repeat: boo
     ir.recount_body(closer, range, padded.counter, &[padded.range], |ir, pairs| {
         let mut body = padded.copy(ir, &body, pairs);
         // A term that is repeated changes only a sum or a product.
-        for (term, &slot) in body.iter_mut().zip(&slots).filter(|(_, slot)| !repeat || slot.rounds()) {
+        for (term, &slot) in body.iter_mut().zip(&slots).filter(|(_, slot)| !repeat || slot.counts()) {
             let identity = ir.identity(slot, ir[*term].dtype);
             *term = ir.select(padded.active, *term, identity);
         }

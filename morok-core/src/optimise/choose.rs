@@ -7,7 +7,7 @@ use super::survey::{Survey, price, stride};
 use super::{Action, Plan, fission};
 use crate::ir::reduction::Slot;
 use crate::ir::{Axis, Id, IdMap, Ir, Op, OpSet};
-use crate::scalar::{Elem, Reducer};
+use crate::scalar::Elem;
 use crate::schedule::SHORT_AXIS;
 use crate::target::Target;
 use crate::tuning::Knob;
@@ -73,7 +73,7 @@ pub fn choose(ir: &mut Ir, sink: Id, axes: Axis, target: &Target, threaded: bool
     }
     // Loops are arranged and shared out before they are widened, and scratch is laid out last.
     chooser.plan.actions.sort_by_key(|action| match action {
-        Action::Tile { .. } | Action::Swap(..) | Action::Lift { .. } => 0,
+        Action::Tile { .. } | Action::Compensate(_) | Action::Swap(..) | Action::Lift { .. } => 0,
         Action::Thread { .. } => 1,
         Action::PadTo { .. } | Action::Widen { .. } => 2,
         Action::StageRows { .. }
@@ -308,39 +308,32 @@ impl Chooser<'_> {
             && self.ir.slots(reduce).into_iter().zip(self.ir.body(reduce)).any(is_wide)
             && !self.plan.actions.iter().any(is_tiled)
         {
-            let size = self.ir.int(self.target.machine.sum_block.pow(2) * i64::from(self.factor(range)));
+            let size = self.ir.int(self.target.machine.tile_block.pow(2) * i64::from(self.factor(range)));
             self.plan.tile(self.axis(range), size);
         }
     }
 
-    /// Cuts a floating-point sum into blocks, so that its error grows slowly with its length.
+    /// The most steps that some loops can take together.
+    pub fn most_steps(&self, ranges: &[Id]) -> f64 {
+        let steps = |&range: &Id| self.ir[self.ir.extent(range)].max / i128::from(self.factor(range));
+        ranges.iter().map(|range| steps(range).max(1) as f64).product()
+    }
+
+    /// Cuts a floating-point sum into blocks, whose totals are added so precisely that its length does not matter.
     fn block_sums(&mut self, reduce: Id) {
-        let is_float_sum =
-            |(slot, &term): (Slot, &Id)| slot == Slot::Value(Reducer::Sum) && self.ir[term].dtype.is_float();
-        if !self.ir.slots(reduce).into_iter().zip(self.ir.body(reduce)).any(is_float_sum) {
-            return;
-        }
+        let machine = &self.target.machine;
+        let (block, most) = match self.in_registers.contains(reduce) {
+            true => (machine.tile_block, 2 * machine.tile_block),
+            false => (machine.sum_block, machine.sum_block),
+        };
         let ranges = self.ir.closed(reduce)[self.blocked.get(reduce).unwrap_or(0)..].to_vec();
-        let mut terms = 1i128;
-        for &range in ranges.iter().rev() {
-            let factor = i64::from(self.factor(range));
-            let steps = (self.ir[self.ir.extent(range)].max / i128::from(factor)).clamp(1, 1 << 48);
-            if terms * steps <= 2 * i128::from(self.target.machine.sum_block) {
-                terms *= steps;
-                continue;
-            }
-            let block = (i128::from(self.target.machine.sum_block) / terms).max(1) as i64;
-            let size = self.ir.int(block * factor);
-            let outer = self.plan.tile(self.axis(range), size);
-            terms = steps / i128::from(block) + 1;
-            if factor == 1
-                && terms > 16 * i128::from(self.target.machine.sum_block)
-                && range == ranges[ranges.len() - 1]
-                && !self.in_registers.contains(reduce)
-            {
-                let size = self.ir.int(self.target.machine.sum_block);
-                self.plan.tile(outer, size);
-            }
-        }
+        let is_long = |&at: &usize| self.most_steps(&ranges[at..]) > most as f64;
+        let Some(at) = (0..ranges.len()).rfind(is_long).filter(|_| self.ir.drifts(reduce)) else { return };
+        let steps = (block as f64 / self.most_steps(&ranges[at + 1..])).max(1.0) as i64;
+        let size = self.ir.int(steps * i64::from(self.factor(ranges[at])));
+        let mut axes: Vec<Axis> = ranges[..at].iter().map(|&range| self.axis(range)).collect();
+        axes.push(self.plan.tile(self.axis(ranges[at]), size));
+        let terms = self.most_steps(&ranges);
+        self.plan.compensate(axes, terms, block);
     }
 }

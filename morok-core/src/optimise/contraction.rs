@@ -117,7 +117,7 @@ impl Chooser<'_> {
             } else {
                 2 * STREAMED_TERMS
             };
-            let depth = self.tuned(Knob::Depth, depth.min(2 * self.target.machine.sum_block) as u32);
+            let depth = self.tuned(Knob::Depth, depth.min(2 * self.target.machine.tile_block) as u32);
             self.cache_tiles(nest, reduce, [(rows, height), (lanes, width)], depth.into(), &mut note);
         }
         self.in_registers.insert(reduce, ());
@@ -192,9 +192,9 @@ impl Chooser<'_> {
             .product::<f64>();
         let lifts = most_terms > 1.5 * depth as f64;
         let held = if lifts {
-            depth.max(self.target.machine.sum_block)
+            depth.max(self.target.machine.tile_block)
         } else {
-            (most_terms as i64).max(self.target.machine.sum_block / 2)
+            (most_terms as i64).max(self.target.machine.tile_block / 2)
         };
         let widest = self.target.l2_bytes / 2 / held / self.accumulator_bytes(reduce);
         let widest = self.tuned(Knob::BlockColumns, widest as u32).into();
@@ -218,7 +218,7 @@ impl Chooser<'_> {
         if lifts {
             let one = self.ir.int(1);
             let size = self.even_tiles(cut, (depth as f64 / later) as i64, 1, one);
-            self.lift(reduce, cut, size, &[rows, lanes]);
+            self.lift(reduce, cut, size, Some(depth), &[rows, lanes]);
             *note += ", adding into a tile of accumulators";
         }
     }
@@ -236,8 +236,13 @@ impl Chooser<'_> {
     }
 
     /// Tiles one loop of a reduction, and moves the loop over tiles, with those round it, outside these output loops.
-    fn lift(&mut self, reduce: Id, cut: Id, size: Id, over: &[Id]) {
+    /// `block` is the roundings in a tile, unless another loop round the tiles keeps them few.
+    fn lift(&mut self, reduce: Id, cut: Id, size: Id, block: Option<i64>, over: &[Id]) {
         let axis = self.plan.tile(self.axis(cut), size);
+        if let Some(block) = block.filter(|_| self.ir.drifts(reduce)) {
+            let terms = self.most_steps(self.ir.closed(reduce));
+            self.plan.compensate(vec![axis], terms, block);
+        }
         let over: Vec<_> = over.iter().map(|&range| (self.axis(range), self.plan.new_axis())).collect();
         // The JIT pairs the vectors of a target with routines.
         let vectors = if self.target.routines { 2 } else { 1 };
@@ -276,13 +281,13 @@ impl Chooser<'_> {
         let one = self.ir.int(1);
         let size = self.even_tiles(lanes, self.target.l1_bytes / 4 / bytes, width, one);
         self.tile_nest(nest, &[(lanes, size)]);
-        if self.ir[self.ir.extent(first)].max > i128::from(4 * STREAMED_TERMS * self.target.machine.sum_block)
-        {
-            let block = self.ir.int(2 * STREAMED_TERMS * self.target.machine.sum_block);
-            self.lift(reduce, first, block, &[lanes]);
+        let steps = self.target.machine.sum_block / 2;
+        if self.ir.drifts(reduce) && self.most_steps(&[first]) > (STREAMED_TERMS * steps) as f64 {
+            let rows = self.ir.int(STREAMED_TERMS * steps);
+            self.lift(reduce, first, rows, Some(steps), &[lanes]);
         }
         let terms = self.ir.int(STREAMED_TERMS);
-        self.lift(reduce, first, terms, &[lanes]);
+        self.lift(reduce, first, terms, None, &[lanes]);
         // A border is not lifted, so it walks its few columns from top to bottom. Many of those are better masked.
         let is_narrow = self.survey.extent(lanes) < 8.0 * f64::from(width);
         self.widen(lanes, width, true, is_narrow);

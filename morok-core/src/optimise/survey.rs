@@ -140,7 +140,7 @@ pub(super) fn price(ir: &Ir, id: Id) -> f64 {
     match ir[id].op {
         Op::Alu(Alu::Add | Alu::Sub | Alu::Mul) if ir[id].dtype.is_index() => 0.0,
         Op::Alu(alu) => f64::from(alu.cost()),
-        Op::Index | Op::Check(_) | Op::Pick(_) => 1.0,
+        Op::Fused | Op::Index | Op::Check(_) | Op::Pick(_) => 1.0,
         _ => 0.0,
     }
 }

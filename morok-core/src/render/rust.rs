@@ -79,7 +79,6 @@ impl Sizes<'_> {
                 Op::Alu(Alu::Mul) if ir[id].dtype.is_index() => {
                     format!("i64::saturating_mul({}, {})", of(0), of(1))
                 }
-                Op::Rounded => of(0).into(),
                 _ => self.names.value(id),
             };
             let _ = writeln!(self.text, "        let {} = {value};", self.names.define(id));

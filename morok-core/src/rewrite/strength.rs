@@ -22,12 +22,6 @@ fn by_constant(ir: &Ir, id: Id) -> Option<(Id, i64)> {
     Some((ir[id].src[0], ir.as_int(ir[id].src[1]).filter(|&c| c > 1)?))
 }
 
-fn with_constant(ir: &mut Ir, alu: Alu, x: Id, constant: i64) -> Id {
-    let dtype = ir[x].dtype;
-    let constant = ir.filled(dtype, Scalar::int(dtype.elem(), constant.into()));
-    ir.alu(alu, &[x, constant])
-}
-
 fn exponent(value: i64) -> Option<i64> {
     (value.count_ones() == 1).then(|| value.trailing_zeros().into())
 }
@@ -35,7 +29,7 @@ fn exponent(value: i64) -> Option<i64> {
 /// `x*2^k → x << k`.
 fn mul_as_shift(ir: &mut Ir, id: Id) -> Option<Id> {
     let (x, c) = by_constant(ir, id)?;
-    Some(with_constant(ir, Alu::Shl, x, exponent(c)?))
+    Some(ir.with_integer(Alu::Shl, x, exponent(c)?))
 }
 
 /// `x/2^k → x >> k` and `x%2^k → x & (2^k - 1)`. A truncating division first adds `2^k - 1` to a negative `x`.
@@ -45,18 +39,18 @@ fn div_as_shift(ir: &mut Ir, id: Id) -> Option<Id> {
     let is_quotient = matches!(alu, Alu::Div | Alu::DivEuclid);
     if rounds_down {
         return Some(if is_quotient {
-            with_constant(ir, Alu::Shr, x, k)
+            ir.with_integer(Alu::Shr, x, k)
         } else {
-            with_constant(ir, Alu::And, x, c - 1)
+            ir.with_integer(Alu::And, x, c - 1)
         });
     }
-    let sign = with_constant(ir, Alu::Shr, x, i64::from(ir[x].dtype.elem().bits()) - 1);
-    let bias = with_constant(ir, Alu::And, sign, c - 1);
+    let sign = ir.with_integer(Alu::Shr, x, i64::from(ir[x].dtype.elem().bits()) - 1);
+    let bias = ir.with_integer(Alu::And, sign, c - 1);
     let biased = ir.add(x, bias);
     if is_quotient {
-        return Some(with_constant(ir, Alu::Shr, biased, k));
+        return Some(ir.with_integer(Alu::Shr, biased, k));
     }
-    let multiple = with_constant(ir, Alu::And, biased, -c);
+    let multiple = ir.with_integer(Alu::And, biased, -c);
     Some(ir.sub(x, multiple))
 }
 
@@ -71,13 +65,13 @@ fn div_as_mul(ir: &mut Ir, id: Id) -> Option<Id> {
         multiplier(s) * max.max(1) <= elem.int_range().1.min(i64::MAX.into()) && s < elem.bits()
     })?;
     let widened = ir.cast(x, DType::value(wide));
-    let product = with_constant(ir, Alu::Mul, widened, multiplier(s) as i64);
-    let quotient = with_constant(ir, Alu::Shr, product, s.into());
+    let product = ir.with_integer(Alu::Mul, widened, multiplier(s) as i64);
+    let quotient = ir.with_integer(Alu::Shr, product, s.into());
     let quotient = ir.cast(quotient, dtype);
     if ir[id].op == Op::Alu(Alu::Div) {
         return Some(quotient);
     }
-    let multiple = with_constant(ir, Alu::Mul, quotient, d);
+    let multiple = ir.with_integer(Alu::Mul, quotient, d);
     Some(ir.sub(x, multiple))
 }
 
@@ -91,9 +85,7 @@ fn div_as_reciprocal(ir: &mut Ir, id: Id) -> Option<Id> {
     let is_close = ir.options.fast_math && (reciprocal.as_float() * divisor - 1.0).abs() < 1e-6;
     (is_exact || is_close).then(|| {
         let reciprocal = ir.filled(dtype, reciprocal);
-        let product = ir.mul(ir[id].src[0], reciprocal);
-        // A quotient is rounded before it is added to anything.
-        if ir.options.fast_math { product } else { ir.node(Op::Rounded, dtype, &[product]) }
+        ir.mul(ir[id].src[0], reciprocal)
     })
 }
 

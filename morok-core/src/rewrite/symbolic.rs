@@ -18,7 +18,7 @@ const HAVE_IDENTITY: OpSet =
 const RULES: &[Rule] = &[
     Rule::new("fold-constants", ARITHMETIC, fold_constants),
     Rule::new("known-by-bounds", ARITHMETIC, known_by_bounds),
-    Rule::new("uniform-lanes", ARITHMETIC, uniform_lanes),
+    Rule::new("uniform-lanes", ARITHMETIC.union(OpSet::INEXACT), uniform_lanes),
     Rule::new("identity", HAVE_IDENTITY, identity),
     Rule::new("fast-math", OpSet::alus(&[Alu::Add, Alu::Mul, Alu::Div]), fast_math),
     Rule::new("involution", OpSet::alus(&[Alu::Not, Alu::Neg]), involution),
@@ -28,7 +28,6 @@ const RULES: &[Rule] = &[
     Rule::new("decided-select", SELECT, decided_select),
     Rule::new("select-already-gated", SELECT, select_already_gated),
     Rule::new("lossless-cast", OpSet::of(&[Op::Cast]), lossless_cast),
-    Rule::new("not-a-product", OpSet::of(&[Op::Rounded]), not_a_product),
     Rule::new("passed-check", OpSet::CHECK, passed_check),
     Rule::new("closed-gate", OpSet::of(&[Op::Index, Op::Load, Op::Store]), closed_gate),
     Rule::new("uniform-gate", OpSet::of(&[Op::Index]), uniform_gate),
@@ -61,7 +60,7 @@ impl Ir {
 
 fn fold_constants(ir: &mut Ir, id: Id) -> Option<Id> {
     let node = &ir[id];
-    let first = ir.as_scalar(node.src[0])?;
+    let first = ir.as_scalar(node.src[0]).filter(|_| !node.own.meets(OpSet::INEXACT))?;
     let operands: Vec<Scalar> = node.src.iter().map(|&source| ir.as_scalar(source)).collect::<Option<_>>()?;
     let value = match node.op {
         Op::Alu(alu) => alu.apply(&operands),
@@ -197,12 +196,6 @@ fn lossless_cast(ir: &mut Ir, id: Id) -> Option<Id> {
     // An index that may not fit an `i64` is one whose value does not matter when it does not.
     let keeps = ir.fits(first, through.elem()) || through.is_index();
     (ir[middle].op == Op::Cast && from.is_int() && through.is_int() && keeps).then(|| ir.cast(first, dtype))
-}
-
-fn not_a_product(ir: &mut Ir, id: Id) -> Option<Id> {
-    let value = ir[id].src[0];
-    (!ir.reaches(value, OpSet::alus(&[Alu::Mul]).union(OpSet::PENDING)) || ir[value].op == Op::Rounded)
-        .then_some(value)
 }
 
 fn passed_check(ir: &mut Ir, id: Id) -> Option<Id> {

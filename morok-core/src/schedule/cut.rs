@@ -1,9 +1,10 @@
 //! Cuts a long reduction with few outputs in two, so that threads can share it: partial results, then their
 //! total. The chunks depend on the sizes alone, so the result does not depend on the number of threads.
 
-use super::{Nest, Schedule, Temporary};
+use super::temporaries::detached;
+use super::{Nest, Schedule, Temporaries};
 use crate::ir::evaluate::trips;
-use crate::ir::{AxisKind, DType, Id, Ir, Op, OpSet};
+use crate::ir::{AxisKind, Id, Ir, Op, OpSet, Precise};
 use crate::optimise::stride;
 use crate::rewrite::movement::flattened;
 use crate::target::Machine;
@@ -134,47 +135,6 @@ fn shape_of(ir: &mut Ir, reduce: Id, range: Id, results: &[Id]) -> Shape {
     }
 }
 
-struct Temporaries<'a> {
-    all: &'a mut Vec<Temporary>,
-    /// The number of the first one's buffer.
-    first: u32,
-}
-
-impl Temporaries<'_> {
-    /// A kernel that stores the results of a reduction over some ranges, and reads of those at other indices.
-    fn store(
-        &mut self,
-        ir: &mut Ir,
-        reduce: Id,
-        ranges: &[Id],
-        indices: &[Id],
-        note: &str,
-    ) -> (Nest, Vec<Id>) {
-        let (shape, always): (Vec<Id>, Id) =
-            (ranges.iter().map(|&range| ir.extent(range)).collect(), ir.bool(true));
-        let (written, read) = (ir.flatten(ranges, &shape), ir.flatten(indices, &shape));
-        let (mut stores, mut reads) = (Vec::new(), Vec::new());
-        for result in ir.results(reduce) {
-            let elem = ir[result].dtype.elem();
-            let buffer = ir.node(Op::Global(self.first + self.all.len() as u32), DType::pointer(elem), &[]);
-            self.all.push(Temporary { elem, shape: shape.clone() });
-            stores.push(ir.write(buffer, written, always, result));
-            reads.push(ir.read(buffer, read, always));
-        }
-        let stores = ir.group(&stores);
-        let body = ir.end(stores, ranges);
-        (Nest { sink: ir.node(Op::Sink, DType::VOID, &[body]), undo: None, notes: vec![note.into()] }, reads)
-    }
-}
-
-/// A copy of a reduction for a kernel of its own, and the ranges that it varies with there.
-fn detached(ir: &mut Ir, reduce: Id) -> (Id, Vec<Id>) {
-    let outer = ir.live(reduce).to_vec();
-    let pairs: Vec<(Id, Id)> =
-        outer.into_iter().map(|range| (range, ir.range(ir.extent(range), 0, AxisKind::Loop))).collect();
-    (ir.copy(&[reduce], &pairs)[0], pairs.iter().map(|pair| pair.1).collect())
-}
-
 /// The kernel for the partial results, and the reduction of them that takes the old one's place.
 fn cut(
     ir: &mut Ir,
@@ -202,8 +162,10 @@ fn cut(
     let (ranges, indices) = ([vec![task], ranges].concat(), [&[chunk], ir.live(reduce)].concat());
     let note = "reduces a long axis in chunks, which threads can share; the next kernel combines them";
     let (nest, terms) = temporaries.store(ir, partial, &ranges, &indices, note);
-    let total = ir.reduce(&ir.slots(reduce), &terms, &[chunk]);
+    let precise = Precise::new(ir, &ir.slots(reduce), &terms);
+    let total = ir.reduce(&precise.slots, &precise.terms, &[chunk]);
     let results = ir.results(total);
+    let results = precise.rounded(ir, &results);
     kernel.sink = ir.replace_results(kernel.sink, reduce, &results);
     (nest, total)
 }
@@ -222,8 +184,7 @@ fn store_total(
         ir.closed(root).len() > indices.len() || ir.find(root, OpSet::REDUCE).into_iter().any(is_inner);
     (is_broadcast && indices.iter().map(|&range| trips(ir, range)).product::<f64>() > machine.few_outputs)
         .then(|| {
-            let (copy, ranges) = detached(ir, total);
-            let (nest, reads) = temporaries.store(ir, copy, &ranges, &indices, "combines the chunks");
+            let (nest, reads) = temporaries.hoist(ir, total, "combines the chunks");
             kernel.sink = ir.replace_results(kernel.sink, total, &reads);
             nest
         })

@@ -30,8 +30,6 @@ pub(super) struct Facts {
     pub contracts: bool,
     /// Whether it depends on a choice that indices alone make.
     pub is_masked: bool,
-    /// Whether its elements may be floating-point products.
-    pub is_product: bool,
     /// The first write after it that overwrites something it depends on.
     pub expires: Option<NodeId>,
     /// For an [`Op::Param`] or an [`Op::Write`], the parameter that it is a value of.
@@ -89,20 +87,6 @@ fn of(function: &Function, facts: &[Facts], id: NodeId, node: &Node) -> Facts {
         own.level = own.level.max(from.level);
         own.expires = own.expires.into_iter().chain(from.expires.filter(|&write| write > id)).min();
     }
-    let is_product = |at: usize| facts[node.sources[at].0 as usize].is_product;
-    own.is_product = node.elem.is_float()
-        && match node.op {
-            Op::Alu(Alu::Mul) => true,
-            Op::Alu(Alu::Select) => is_product(1) || is_product(2),
-            Op::Alu(Alu::Neg)
-            | Op::At { .. }
-            | Op::Tensor
-            | Op::Move(_)
-            | Op::Pad(_)
-            | Op::Check(_)
-            | Op::Reduce(_) => is_product(0),
-            _ => false,
-        };
     if let (Op::Alu(Alu::Select), Some(&condition)) = (&node.op, node.sources.first()) {
         own.is_masked |= !facts[condition.0 as usize].is_costly
             && graph.free(condition).len() + graph[condition].shape.len() > 1;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::overlap::Bands;
-use super::{Read, Scheduler, Site, Temporary};
+use super::{Nest, Read, Scheduler, Site, Temporary};
 use crate::graph::{Movement, NodeId, Op as GraphOp, Size};
 use crate::ir::{AxisKind, DType, Id, Op};
 use crate::scalar::Elem;
@@ -17,6 +17,8 @@ pub(super) struct Draft {
     pub ranges: Vec<Id>,
     pub effects: Vec<Id>,
     pub notes: Vec<String>,
+    /// The kernels that work only for it, and run just before it.
+    pub before: Vec<Nest>,
     /// Whether it is more than a few scalars.
     pub has_loops: bool,
     /// The loop nests inside it.
@@ -83,10 +85,10 @@ impl Scheduler<'_> {
 
     /// A new temporary, as a tensor.
     pub(super) fn temporary(&mut self, elem: Elem, shape: &[Size]) -> Id {
-        let buffer = self.function.output_buffer(self.function.outputs.len()) + self.temporaries.len();
+        let buffer = self.function.first_temporary() + self.temporaries.len() as u32;
         let extents = self.extents(shape);
         self.temporaries.push(Temporary { elem, shape: extents });
-        self.operand(buffer as u32, elem, shape)
+        self.operand(buffer, elem, shape)
     }
 
     /// Makes each output the home of its node. One that has no kernel of its own is copied at the end.

@@ -1,27 +1,9 @@
-//! Lowers the nodes that are loops of their own: reductions, folds, scans and scatters.
+//! Opens loops, and lowers the nodes that run theirs in order: folds, scans and scatters.
 
 use super::facts::size_of_index;
 use super::{Scheduler, Site};
 use crate::graph::{NodeId, Op as GraphOp};
-use crate::ir::reduction::Slot;
-use crate::ir::{AxisKind, DType, Id, Op, OpSet};
-use crate::scalar::{Elem, Reducer};
-use crate::tuning::Knob;
-
-/// The most accumulators that share a loop.
-const MAX_SLOTS: usize = 6;
-
-/// Reductions that run in one loop, since they read the same data over the same extents.
-pub(super) struct ReduceGroup {
-    /// Stands for the `REDUCE` until the group is complete.
-    pending: Id,
-    kernel: usize,
-    ranges: Vec<Id>,
-    /// The first member.
-    leader: NodeId,
-    slots: Vec<Slot>,
-    terms: Vec<Id>,
-}
+use crate::ir::{AxisKind, DType, Id, Op};
 
 impl Scheduler<'_> {
     /// New ranges with these extents, one inside another, within `parent`. An extent of 1 gives the constant 0.
@@ -55,7 +37,7 @@ impl Scheduler<'_> {
     }
 
     /// Opens a loop for each index, and binds it.
-    fn open(
+    pub(super) fn open(
         &mut self,
         indices: &[NodeId],
         site: &Site,
@@ -74,88 +56,23 @@ impl Scheduler<'_> {
         (site, ranges)
     }
 
-    pub(super) fn reduction(&mut self, id: NodeId, reducer: Reducer, site: &Site) -> Id {
-        let (body, indices) = self.graph[id].sources.split_first().expect("a reduction has a body");
-        let pending = self.marker(site);
-        let at = self.sibling_group(id, site, pending).unwrap_or_else(|| {
-            let (_, ranges) = self.open(indices, site, |_| AxisKind::Reduce);
-            self.groups.push(ReduceGroup {
-                pending,
-                kernel: site.kernel,
-                ranges,
-                leader: id,
-                slots: Vec::new(),
-                terms: Vec::new(),
-            });
-            self.groups.len() - 1
-        });
-        let ranges = self.groups[at].ranges.clone();
-        let mut term = self.read(*body, &site.with(indices, &ranges), &[]);
-        self.groups[at].slots.push(Slot::Value(reducer));
-        if reducer.is_position() {
-            self.groups[at].terms.push(term);
-            self.groups[at].slots.push(Slot::Position);
-            term = self.ir.cast(
-                ranges[0],
-                DType::value(if self.ir.fits(ranges[0], Elem::I32) { Elem::I32 } else { Elem::I64 }),
-            );
-        }
-        let group = &mut self.groups[at];
-        group.terms.push(term);
-        self.ir.node(Op::Pick(group.terms.len() as u32 - 1), self.ir[term].dtype, &[group.pending])
-    }
-
-    /// An open group that this reduction can join.
-    fn sibling_group(&mut self, id: NodeId, site: &Site, marker: Id) -> Option<usize> {
-        let graph = self.graph;
-        let sizes = |id: NodeId| {
-            graph[id].sources[1..]
-                .iter()
-                .map(|&index| size_of_index(graph, index))
-                .collect::<Option<Vec<_>>>()
-        };
-        let (own, shape) = (self.facts(id), sizes(id)?);
-        // A site whose indices are read from data might depend on the group's own results.
-        let is_plain =
-            |marker: Id| !self.ir[marker].src.iter().any(|&value| self.ir.reaches(value, OpSet::PENDING));
-        let at = (0..self.groups.len()).rev().take(16).find(|&at| {
-            let (group, other) = (&self.groups[at], self.facts(self.groups[at].leader));
-            group.kernel == site.kernel
-                && group.slots.len() < MAX_SLOTS
-                && self.ir.same_live(group.pending, marker)
-                && (own.level, own.contracts, false) == (other.level, false, other.contracts)
-                && own.inputs & other.inputs != 0
-                && sizes(group.leader).as_ref() == Some(&shape)
-                && is_plain(marker)
-                && is_plain(group.pending)
-        })?;
-        self.ir.options.tuning.decide(Knob::Fuse, true).then_some(())?;
-        self.note(site.kernel, "reductions over the same data share one pass".into());
-        Some(at)
-    }
-
-    pub(super) fn close_groups(&mut self) {
-        for group in std::mem::take(&mut self.groups) {
-            let reduce = self.ir.reduce(&group.slots, &group.terms, &group.ranges);
-            self.resolved.insert(group.pending, reduce);
-        }
-    }
-
     pub(super) fn fold(&mut self, id: NodeId, site: &Site) -> Id {
         let sources = &self.graph[id].sources;
-        self.ordered_loop(sources[0], Some(sources[1]), &sources[2..], site, |this, _, _| this.ir.group(&[]))
+        let (carries, steps) = sources[2..].split_at(sources.len() / 2 - 1);
+        self.ordered_loop(sources[0], Some(sources[1]), [carries, steps], site, |this, _, _| {
+            this.ir.group(&[])
+        })
     }
 
-    /// A `FOLD` over an index. `values` are the carries and then their steps; `effect` gets the range and the steps.
+    /// A `FOLD` over an index. `effect` gets its range, and the site inside it.
     fn ordered_loop(
         &mut self,
         index: NodeId,
         proceed: Option<NodeId>,
-        values: &[NodeId],
+        [carries, steps]: [&[NodeId]; 2],
         site: &Site,
-        effect: impl FnOnce(&mut Self, Id, &[Id]) -> Id,
+        effect: impl FnOnce(&mut Self, Id, &Site) -> Id,
     ) -> Id {
-        let (carries, steps) = values.split_at(values.len() / 2);
         let marker = self.marker(site);
         let outer = self.ir.live(marker).to_vec();
         let (mut inner, ranges) = self.open(&[index], site, |_| AxisKind::Ordered);
@@ -175,7 +92,7 @@ impl Scheduler<'_> {
             _ => self.ir.bool(true),
         };
         let steps: Vec<Id> = steps.iter().map(|&step| self.read(step, &inner, &[])).collect();
-        let effect = effect(self, ranges[0], &steps);
+        let effect = effect(self, ranges[0], &inner);
         self.ir.node(Op::Fold, DType::VOID, &[&[effect, proceed], &carried[..], &steps, &ranges].concat())
     }
 
@@ -193,12 +110,17 @@ impl Scheduler<'_> {
         let (indices, values) = node.sources.split_at(node.shape.len());
         let (&last, outer) = indices.split_last().expect("a scan has an axis");
         let (inner, ranges) = self.open(outer, site, |_| AxisKind::Loop);
-        let fold = self.ordered_loop(last, None, values, &inner, |this, range, steps| {
+        let (carries, steps) = values.split_at(values.len() / 2);
+        // An accumulator that no step reads is only written out.
+        let (carried, next): (Vec<NodeId>, Vec<NodeId>) =
+            carries.iter().zip(steps).filter(|pair| self.facts(*pair.0).users > 1).unzip();
+        let fold = self.ordered_loop(last, None, [&carried, &next], &inner, |this, range, site| {
             let (indices, always) = ([&ranges[..], &[range]].concat(), this.ir.bool(true));
-            let stores: Vec<Id> = places
-                .iter()
-                .map(|&(slot, place)| this.store(place, &indices, always, steps[slot]))
-                .collect();
+            let store = |&(slot, place): &(usize, Id)| {
+                let value = this.read(steps[slot], site, &[]);
+                this.store(place, &indices, always, value)
+            };
+            let stores: Vec<Id> = places.iter().map(store).collect();
             this.ir.group(&stores)
         });
         self.ir.end(fold, &ranges)

@@ -189,6 +189,9 @@ impl Scheduler<'_> {
 
     /// An element of a node, in terms of elements of its sources.
     pub(super) fn lower(&mut self, id: NodeId, site: &Site, indices: &[Id]) -> Id {
+        if let Some(at) = self.fused_operand(id) {
+            return self.fused(id, at, site, indices);
+        }
         let node = &self.graph[id];
         let (sources, dtype) = (&node.sources[..], DType::value(node.elem));
         let value = match &node.op {
@@ -234,13 +237,33 @@ impl Scheduler<'_> {
                 return self.read(id, site, indices);
             }
         };
-        let value = self.ir.cast(value, dtype);
-        let facts = self.facts(id);
-        if facts.is_product && facts.users > 1 && !self.ir.options.fast_math {
-            self.ir.node(Op::Rounded, dtype, &[value])
-        } else {
-            value
+        self.ir.cast(value, dtype)
+    }
+
+    /// Which operand of a sum or difference is a product that `fast_math` fuses with it. That depends on the graph
+    /// alone, so every copy of the node rounds alike.
+    fn fused_operand(&self, id: NodeId) -> Option<usize> {
+        let (graph, node) = (self.graph, &self.graph[id]);
+        let is_own_product = |&at: &usize| {
+            let product = node.sources[at];
+            graph[product].op == GraphOp::Alu(Alu::Mul)
+                && self.facts(product).users == 1
+                && (&graph[product].shape, graph.free(product)) == (&node.shape, graph.free(id))
+        };
+        let is_sum = matches!(node.op, GraphOp::Alu(Alu::Add | Alu::Sub)) && node.elem.is_float();
+        (self.ir.options.fast_math && is_sum).then(|| [1, 0].into_iter().find(is_own_product))?
+    }
+
+    fn fused(&mut self, id: NodeId, at: usize, site: &Site, indices: &[Id]) -> Id {
+        let (graph, node) = (self.graph, &self.graph[id]);
+        let factors = &graph[node.sources[at]].sources;
+        let [mut a, b, mut c] =
+            [factors[0], factors[1], node.sources[1 - at]].map(|source| self.read(source, site, indices));
+        if node.op == GraphOp::Alu(Alu::Sub) {
+            let subtracted = if at == 0 { &mut c } else { &mut a };
+            *subtracted = self.ir.alu(Alu::Neg, &[*subtracted]);
         }
+        self.ir.fused(a, b, c)
     }
 
     /// A scalar as an index. `exact` promises that its arithmetic does not wrap.

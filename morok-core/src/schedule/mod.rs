@@ -15,6 +15,7 @@ mod lower;
 mod masks;
 mod overlap;
 mod placement;
+mod reductions;
 mod rows;
 mod temporaries;
 mod tiles;
@@ -31,8 +32,10 @@ use crate::target::Machine;
 use facts::Facts;
 pub use idle::Needs;
 use kernels::Draft;
-use loops::ReduceGroup;
+pub(crate) use masks::{Hidden, Span};
 pub use placement::SHORT_AXIS;
+use reductions::ReduceGroup;
+pub(crate) use temporaries::Temporaries;
 pub use temporaries::share as share_temporaries;
 
 /// The kernels of a function in the order that they run, before any stage.
@@ -123,6 +126,8 @@ struct Scheduler<'a> {
     homes: Vec<Option<(usize, Id)>>,
     /// Nodes that must be stored, with the reason.
     pinned: Vec<Option<&'static str>>,
+    /// The reductions that are computed in several places, and so must keep the order of their terms.
+    in_order: Vec<bool>,
     /// For each scan, the nodes that hold its accumulators, with the number of each.
     accumulators: BTreeMap<NodeId, Vec<(usize, NodeId)>>,
     /// What each `PENDING` stands for, or itself until that is known.
@@ -150,6 +155,7 @@ impl<'a> Scheduler<'a> {
             reads: vec![Vec::new(); count],
             homes: vec![None; count],
             pinned: vec![None; count],
+            in_order: vec![false; count],
             accumulators: BTreeMap::new(),
             resolved: IdMap::default(),
             scopes: Scopes::default(),
@@ -197,8 +203,11 @@ impl<'a> Scheduler<'a> {
             let sink = self.ir.node(Op::Sink, DType::VOID, &[body]);
             kernels.push(Nest { sink, undo: None, notes: std::mem::take(&mut draft.notes) });
         }
-        let kernels = self.protect_writes(kernels, &drafts);
-        let first = self.function.output_buffer(self.function.outputs.len()) as u32;
+        self.protect_writes(&mut kernels, &mut drafts);
+        let kernels = (drafts.into_iter().zip(kernels))
+            .flat_map(|(draft, kernel)| draft.before.into_iter().chain([kernel]))
+            .collect();
+        let first = self.function.first_temporary();
         let mut schedule =
             Schedule { kernels, operands: self.operand_shapes(), temporaries: self.temporaries };
         cut::long_reductions(self.ir, self.machine, &mut schedule, first);

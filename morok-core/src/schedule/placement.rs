@@ -63,6 +63,15 @@ impl Scheduler<'_> {
             );
         }
         let mut waste = self.waste(id, &reads);
+        let has_copies = reads.len() > 1 && self.rounds(id);
+        // Copies must keep the order of their terms, which costs more than storing most of the elements would.
+        if has_copies
+            && self.facts(id).cost > self.machine.memory_traffic
+            && !self.is_oversize(id)
+            && self.evaluations(id, &reads) >= 0.5
+        {
+            waste = f64::INFINITY;
+        }
         if waste > 0.0
             && waste <= MOST_WASTE
             && let Some(keeps) = self.ir.options.tuning.ask(Knob::Keep)
@@ -91,6 +100,7 @@ impl Scheduler<'_> {
                 return self.store_at_sites(id, &[(0, reads)]);
             }
         }
+        self.in_order[at] = has_copies;
         for read in reads {
             self.inline(id, read);
         }
@@ -150,20 +160,14 @@ impl Scheduler<'_> {
         if reads.len() > MAX_COPIES {
             return f64::INFINITY;
         }
-        let size = elements(self.function, id);
         // A value far larger than its inputs is worth storing only if it is costly.
+        let free = if facts.is_costly && !self.is_oversize(id) { 1.0 } else { 4.0 };
+        if facts.cost <= free { 0.0 } else { (self.evaluations(id, reads) - 1.0) * (facts.cost - 1.0) }
+    }
+
+    /// How often an element of a node would be computed, in the mean, if each read did that.
+    fn evaluations(&self, id: NodeId, reads: &[Read]) -> f64 {
         let is_oversize = self.is_oversize(id);
-        if facts.cost
-            <= if is_oversize {
-                4.0
-            } else if facts.is_costly {
-                1.0
-            } else {
-                4.0
-            }
-        {
-            return 0.0;
-        }
         let evaluations = |read: &Read| {
             let (mut count, mut shared) = (1.0, 1.0);
             for range in self.scopes.chain(self.scopes.of(self.ir, read.pending)) {
@@ -176,7 +180,7 @@ impl Scheduler<'_> {
             }
             count
         };
-        (reads.iter().map(evaluations).sum::<f64>() / size - 1.0) * (facts.cost - 1.0)
+        reads.iter().map(evaluations).sum::<f64>() / elements(self.function, id)
     }
 
     /// Whether a node is a contraction's result that a reduction reads, which would leave it no loops to tile.

@@ -1,9 +1,57 @@
-//! Lets temporaries of one type and shape share a buffer when their lives do not overlap.
+//! Makes temporaries for the results of reductions, and lets those whose lives do not overlap share a buffer.
 
-use super::Schedule;
-use crate::ir::{Id, Ir, Op, OpSet};
+use super::{Nest, Schedule, Temporary};
+use crate::ir::{AxisKind, DType, Id, Ir, Op, OpSet};
 
 const GLOBAL: OpSet = OpSet::of(&[Op::Global(0)]);
+
+/// The temporaries of a schedule.
+pub(crate) struct Temporaries<'a> {
+    pub all: &'a mut Vec<Temporary>,
+    /// The number of the first one's buffer.
+    pub first: u32,
+}
+
+impl Temporaries<'_> {
+    /// A kernel that stores the results of a reduction over some ranges, and reads of those at other indices.
+    pub fn store(
+        &mut self,
+        ir: &mut Ir,
+        reduce: Id,
+        ranges: &[Id],
+        indices: &[Id],
+        note: &str,
+    ) -> (Nest, Vec<Id>) {
+        let (shape, always): (Vec<Id>, Id) =
+            (ranges.iter().map(|&range| ir.extent(range)).collect(), ir.bool(true));
+        let (written, read) = (ir.flatten(ranges, &shape), ir.flatten(indices, &shape));
+        let (mut stores, mut reads) = (Vec::new(), Vec::new());
+        for result in ir.results(reduce) {
+            let elem = ir[result].dtype.elem();
+            let buffer = ir.node(Op::Global(self.first + self.all.len() as u32), DType::pointer(elem), &[]);
+            self.all.push(Temporary { elem, shape: shape.clone() });
+            stores.push(ir.write(buffer, written, always, result));
+            reads.push(ir.read(buffer, read, always));
+        }
+        let stores = ir.group(&stores);
+        let body = ir.end(stores, ranges);
+        (Nest { sink: ir.node(Op::Sink, DType::VOID, &[body]), undo: None, notes: vec![note.into()] }, reads)
+    }
+
+    /// A kernel that stores all the results of a reduction, and reads of them that can take their place.
+    pub fn hoist(&mut self, ir: &mut Ir, reduce: Id, note: &str) -> (Nest, Vec<Id>) {
+        let (indices, (copy, ranges)) = (ir.live(reduce).to_vec(), detached(ir, reduce));
+        self.store(ir, copy, &ranges, &indices, note)
+    }
+}
+
+/// A copy of a reduction for a kernel of its own, and the ranges that it varies with there.
+pub(super) fn detached(ir: &mut Ir, reduce: Id) -> (Id, Vec<Id>) {
+    let outer = ir.live(reduce).to_vec();
+    let pairs: Vec<(Id, Id)> =
+        outer.into_iter().map(|range| (range, ir.range(ir.extent(range), 0, AxisKind::Loop))).collect();
+    (ir.copy(&[reduce], &pairs)[0], pairs.iter().map(|pair| pair.1).collect())
+}
 
 /// Renumbers the temporaries, of which `first` is the first, so that they need the fewest buffers.
 pub fn share(ir: &mut Ir, schedule: &mut Schedule, first: u32) {

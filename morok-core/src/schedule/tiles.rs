@@ -4,10 +4,10 @@
 //! kernel's loop over rows is cut into tiles, and each such buffer is filled for a whole tile before it is read.
 //! A tile is also what a mask can rule out terms for, since all its rows must have loops of one length.
 
-use super::Scheduler;
 use super::kernels::Draft;
 use super::masks::Trim;
 use super::overlap::Bands;
+use super::{Hidden, Scheduler, Temporaries};
 use crate::ir::evaluate::trips;
 use crate::ir::{AxisKind, Id, Ir, Op, OpSet};
 use crate::tuning::Knob;
@@ -17,7 +17,7 @@ const ROW_PADDING: i64 = 16;
 
 impl Scheduler<'_> {
     /// A kernel's nest, cut into tiles of rows if its scratch or its masks call for that.
-    pub(super) fn in_tiles(&mut self, nest: Id, draft: &mut Draft) -> Id {
+    pub(super) fn in_tiles(&mut self, mut nest: Id, draft: &mut Draft) -> Id {
         let Some(usual) = self.machine.chain_rows else { return nest };
         if let Some(Bands { rows, tile, row, counter, .. }) = draft.bands {
             return self.ir.recount(nest, rows, counter, &[tile, row]);
@@ -29,7 +29,10 @@ impl Scheduler<'_> {
         };
         let trim = Trim::find(self.ir, self.machine, nest, tiled)
             .filter(|trim| trim.rows.is_none_or(|rows| is_tall(self.ir, rows)));
-        if trim.is_some() {
+        if let Some(trim) = &trim {
+            let mut temporaries =
+                Temporaries { all: &mut self.temporaries, first: self.function.first_temporary() };
+            nest = Hidden::reveal(self.ir, &trim.hidden, nest, &mut temporaries, &mut draft.before);
             draft.notes.push("terms that a mask rules out are skipped".into());
         }
         match (tiled.or(trim.as_ref().and_then(|trim| trim.rows)), trim) {

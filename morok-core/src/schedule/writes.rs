@@ -172,9 +172,9 @@ impl Scheduler<'_> {
     }
 
     /// Makes each write that a failure may follow save what it replaces, and gives it the kernel that restores it.
-    pub(super) fn protect_writes(&mut self, kernels: Vec<Nest>, drafts: &[Draft]) -> Vec<Nest> {
+    pub(super) fn protect_writes(&mut self, kernels: &mut [Nest], drafts: &mut [Draft]) {
         if drafts.iter().all(|draft| draft.writes.is_empty()) {
-            return kernels;
+            return;
         }
         let last_fallible = kernels.iter().rposition(|kernel| {
             self.ir.reaches(kernel.sink, OpSet::CHECK) && {
@@ -182,8 +182,7 @@ impl Scheduler<'_> {
                 self.ir.reaches(simple, OpSet::CHECK)
             }
         });
-        let mut protected = Vec::new();
-        for (at, (mut kernel, draft)) in kernels.into_iter().zip(drafts).enumerate() {
+        for (at, (kernel, draft)) in kernels.iter_mut().zip(drafts).enumerate() {
             if !draft.writes.is_empty() && Some(at) <= last_fallible {
                 let graph = self.graph;
                 let parts = draft.writes.iter().map(|write| graph[write.0].sources[0]);
@@ -191,12 +190,10 @@ impl Scheduler<'_> {
                     parts.map(|part| (part, self.temporary(graph[part].elem, &graph[part].shape))).collect();
                 let notes =
                     vec!["saves what the next kernel overwrites, since the call can still fail".into()];
-                protected.push(Nest { sink: self.exchange(&saved, false), undo: None, notes });
+                draft.before.push(Nest { sink: self.exchange(&saved, false), undo: None, notes });
                 kernel.undo = Some(self.exchange(&saved, true));
             }
-            protected.push(kernel);
         }
-        protected
     }
 
     /// A kernel that copies parts of parameters, which have one shape, each to its temporary, or back.

@@ -1,8 +1,9 @@
-//! Stage 5 merges neighbouring ranges of one nest where that adds no division, and numbers the axes.
+//! Stage 5 merges neighbouring ranges of one nest where that adds no division, shortens the loops whose
+//! iterations are all alike, and numbers the axes.
 
 use super::{Kernel, Stage};
 use crate::ir::{Id, IdMap, Ir, Op, OpSet};
-use crate::rewrite::merge_ranges;
+use crate::rewrite::{merge_ranges, shorten_repeats};
 use crate::target::Target;
 
 pub(super) const STAGE: Stage = Stage {
@@ -18,7 +19,8 @@ pub(super) const STAGE: Stage = Stage {
 
 fn run(ir: &mut Ir, kernel: &mut Kernel, _: &Target) {
     let merged = merge_ranges(ir, kernel.sink, OpSet::CLOSERS);
-    number_axes(ir, kernel, merged);
+    let shortened = shorten_repeats(ir, merged);
+    number_axes(ir, kernel, shortened);
 }
 
 /// Gives the ranges the axes 0, 1, …, outer loops first.

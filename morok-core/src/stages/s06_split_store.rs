@@ -58,7 +58,8 @@ fn run(ir: &mut Ir, kernel: &mut Kernel, target: &Target) {
             _ => None,
         });
         if let Some(size) = block {
-            plan.tile(border, size);
+            let blocks = plan.tile(border, size);
+            plan.actions.push(Action::Compensate(vec![blocks]));
         }
         if vector {
             plan.widen(border, target.lanes, true, true);

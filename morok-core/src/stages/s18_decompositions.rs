@@ -1,7 +1,7 @@
-//! Stage 18 replaces the operations that the target lacks or runs slowly, and fuses products into sums.
+//! Stage 18 replaces the operations that the target lacks or runs slowly.
 
 use super::{Kernel, Stage, forbid};
-use crate::ir::{DType, Id, IdMap, Ir, Op, OpSet};
+use crate::ir::{DType, Id, Ir, Op, OpSet};
 use crate::math::{self, Emit};
 use crate::rewrite::{Direction, rewrite, strength};
 use crate::scalar::{Alu, Elem, Scalar};
@@ -16,7 +16,7 @@ pub(super) const STAGE: Stage = Stage {
             Op::Alu(alu) if is_native(target, alu, ir[id].dtype) => false,
             Op::Alu(alu) => !math::is_primitive(alu, ir[ir[id].src[alu.arity() - 1]].dtype.elem()),
             Op::Cast => !math::is_primitive_cast(ir[ir[id].src[0]].dtype.elem(), ir[id].dtype.elem()),
-            op => op == Op::Rounded,
+            op => op == Op::Fused,
         })
     },
 };
@@ -30,44 +30,23 @@ fn is_native(target: &Target, alu: Alu, dtype: DType) -> bool {
 
 fn run(ir: &mut Ir, kernel: &mut Kernel, target: &Target) {
     let sink = rewrite(ir, kernel.sink, &[strength::RULES], Direction::TopDown);
-    let mut readers = IdMap::<u32>::default();
-    for id in ir.walk(sink, |id| target.fma && ir.reaches(id, OpSet::alus(&[Alu::Mul]))) {
-        for &source in ir[id].src.iter().filter(|&&source| matches!(ir[source].op, Op::Alu(Alu::Mul))) {
-            readers.insert(source, readers.get(source).unwrap_or(0) + 1);
+    kernel.sink = ir.transform(sink, OpSet::ALU.union(OpSet::of(&[Op::Cast, Op::Fused])), |ir, old, src| {
+        let (op, dtype) = (ir[old].op, ir[old].dtype);
+        let new = match op {
+            Op::Fused if target.fma => Some(ir.alu(Alu::MulAdd, src)),
+            Op::Fused => Some(ir.affine(src[0], src[1], src[2])),
+            // Stage 14 leaves a vector of bytes whole only if the target has all its operations.
+            _ if dtype.lanes > target.lanes => None,
+            Op::Alu(alu) if is_native(target, alu, dtype) => None,
+            Op::Alu(alu) => math::expand(&mut Emitter { ir, fma: target.fma }, alu, src),
+            Op::Cast => math::expand_cast(&mut Emitter { ir, fma: target.fma }, src[0], dtype.elem()),
+            _ => None,
+        };
+        match new {
+            Some(new) => ir.splat(new, dtype.lanes),
+            None => ir.with_sources(old, src),
         }
-    }
-    kernel.sink =
-        ir.transform(sink, OpSet::ALU.union(OpSet::of(&[Op::Cast, Op::Rounded])), |ir, old, src| {
-            let (op, dtype) = (ir[old].op, ir[old].dtype);
-            let new = match op {
-                Op::Rounded => Some(src[0]),
-                // Stage 14 leaves a vector of bytes whole only if the target has all its operations.
-                _ if dtype.lanes > target.lanes => None,
-                Op::Alu(alu @ (Alu::Add | Alu::Sub)) if dtype.is_float() => {
-                    let product = [1, 0].into_iter().find(|&at| readers.get(ir[old].src[at]) == Some(1));
-                    product.and_then(|at| fuse(ir, alu, src, at))
-                }
-                Op::Alu(alu) if is_native(target, alu, dtype) => None,
-                Op::Alu(alu) => math::expand(&mut Emitter { ir, fma: target.fma }, alu, src),
-                Op::Cast => math::expand_cast(&mut Emitter { ir, fma: target.fma }, src[0], dtype.elem()),
-                _ => None,
-            };
-            match new {
-                Some(new) => ir.splat(new, dtype.lanes),
-                None => ir.with_sources(old, src),
-            }
-        });
-}
-
-/// A sum or difference whose operand `at` is a product, as one operation.
-fn fuse(ir: &mut Ir, alu: Alu, operands: &[Id], at: usize) -> Option<Id> {
-    let (a, b) = ir.as_binary(operands[at], Alu::Mul)?;
-    let mut fused = [a, b, operands[1 - at]];
-    if alu == Alu::Sub {
-        let negated = if at == 0 { 2 } else { 0 };
-        fused[negated] = ir.alu(Alu::Neg, &[fused[negated]]);
-    }
-    Some(ir.alu(Alu::MulAdd, &fused))
+    });
 }
 
 /// Lets the expansions in [`math`] build nodes.

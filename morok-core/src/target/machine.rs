@@ -21,6 +21,8 @@ pub struct Machine {
     pub chain_rows: Option<u32>,
     /// The most terms that one lane adds in a row before its sum joins those of other blocks.
     pub sum_block: i64,
+    /// The same in the register tile of a contraction, which has no registers to spare for the blocks.
+    pub tile_block: i64,
     /// The work in a task. Four times as much is worth waking other threads for.
     pub task_work: i64,
     /// A reduction with more outputs than this is not cut in two, since threads can share those.
@@ -45,7 +47,8 @@ impl Machine {
         short_loop: 32,
         most_stores: 64,
         chain_rows: Some(96),
-        sum_block: 256,
+        sum_block: 64,
+        tile_block: 256,
         task_work: 1 << 18,
         few_outputs: 16.0,
         few_columns: 16384.0,
@@ -63,6 +66,7 @@ impl Machine {
         short_loop: 1,
         chain_rows: Some(2),
         sum_block: 4,
+        tile_block: 4,
         task_work: 8,
         chunk_rows: 2,
         chunk_terms: 4,

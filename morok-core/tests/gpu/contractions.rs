@@ -126,14 +126,18 @@ const CAUSAL: &str = "select(tensor([T, S], |i, j| j <= i), s, lowest).softmax(-
 
 #[test]
 fn attention_keeps_its_weights_in_registers() {
-    let shown = ["in a chain", "running maximum", "!kernel 1"];
+    let shown = ["in a chain", "running maximum", "!kernel 2"];
     case(&attention("bf16", CAUSAL), &[128, 2048, 2048, 64]).shows(&shown).shows(&[
         "skipped",
+        "finds the factors that are not finite",
         "128×64",
         "!scratch:",
     ]);
     case(&attention("f16", CAUSAL), &[2, 70, 70, 16]).shows(&shown).runs();
-    case(&attention("f16", "s.softmax(-1)"), &[2, 10, 67, 21]).shows(&shown).shows(&["!skipped"]).runs();
+    case(&attention("f16", "s.softmax(-1)"), &[2, 10, 67, 21])
+        .shows(&shown)
+        .shows(&["!skipped", "!kernel 1"])
+        .runs();
 }
 
 #[test]

@@ -44,12 +44,12 @@ families! {
         ..INDICES
     },
     float_identities: Family {
-        fires: "identity involution not-a-product",
+        fires: "identity involution",
         types: FLOATS,
         holes: &[('O', "{add|sub|mul|div|rem|min|max|minimum|maximum|lt|le|eq|ne}")],
         templates: &[
             "(O x K)", "(O K x)", "(O x x)", "(O {0|-0|nan|inf} K)", "({neg|abs|sqrt} {K|(neg x)|(abs x)})",
-            "(not ({lt|le|eq|ne} x y))", "(rounded {x|(mul x 1)|(mul x y)|(rounded (mul x y))})",
+            "(not ({lt|le|eq|ne} x y))",
         ],
         ..INDICES
     },

@@ -8,7 +8,7 @@
 //! | `-3`, `nan`, `true` | A constant of the other operand's type |
 //! | `(add x 1)`, `(where p x y)` | An ALU operation |
 //! | `(u8 x)`, `(int x)`, `(own p)`, `(bitcast/f32 x)` | A cast, the third to the formula's type; the same bits |
-//! | `(rounded x)`, `(check x OK)` | `ROUNDED`, `CHECK` |
+//! | `(check x OK)` | `CHECK` |
 //! | `(splat x)`, `(vector x y)`, `(lanes/3/4)`, `(gep/1/0 VECTOR)` | A vector of two lanes, and lanes of one |
 //! | `(read in OFFSET GATE)`, `(load in OFFSET GATE)`, `(write out OFFSET GATE x)` | An access, also of `table` |
 //! | `(reshape in 2 3)`, `(permute/1/0 …)`, `(expand …)`, `(shrink/0 …)`, `(flip/0 …)`, `(strided …)` | A view |
@@ -228,7 +228,6 @@ impl Builder {
         let ir = &mut self.ir;
         match name {
             "own" => ir.lanewise(Op::Cast, self.dtype, src),
-            "rounded" => ir.node(Op::Rounded, ir[src[0]].dtype, src),
             "check" => ir.node(Op::Check(0), ir[src[0]].dtype, src),
             "splat" => ir.splat(src[0], 2),
             "vector" => ir.node(Op::Vectorize, ir[src[0]].dtype.with_lanes(2), src),

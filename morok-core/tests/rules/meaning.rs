@@ -126,7 +126,7 @@ impl<'a> Meaning<'a> {
                 apply(alu, ir[src[0]].dtype.elem(), x, y)
             }
             Op::Cast => cast(ir[src[0]].dtype.elem(), node.dtype.elem(), self.value(src[0], lane)),
-            Op::Bitcast | Op::Rounded | Op::Splat => self.value(src[0], lane),
+            Op::Bitcast | Op::Splat => self.value(src[0], lane),
             Op::VConst(list) => ir.values(list)[lane].into(),
             Op::Vectorize => self.value(src[lane], 0),
             Op::Gep(list) => self.value(src[0], ir.values(list)[lane] as usize),

@@ -58,17 +58,6 @@ fn identities() {
 }
 
 #[test]
-fn a_product_stays_rounded() {
-    assert_results(
-        "f32",
-        &[4],
-        "(rounded (mul x y))
-        (rounded (rounded (mul x y))) => (rounded (mul x y))
-        (rounded (mul x 1)) => x",
-    );
-}
-
-#[test]
 fn the_index_algebra() {
     assert_results(
         "int",

@@ -22,6 +22,7 @@ fn add_action(ir: &mut Ir, plan: &mut Plan, words: &[&str]) {
     let axis = number(1);
     let action = match words[0] {
         "tile" => Action::Tile { axis, size: size(2), outer: number(3) },
+        "compensate" => Action::Compensate(vec![axis]),
         "swap" => Action::Swap(axis, number(2)),
         "lift" => Action::Lift { axis, over: vec![(number(2), number(3))] },
         "thread" => Action::Thread { axis, extent: size(2), chunk: size(3) },

@@ -62,7 +62,7 @@ fn a_stage_notices_what_it_should_have_removed() {
         (18, cpu, "v = EXP 1.0:f32 : f32"),
         (18, GPU, "v = EXP 1.0:f64 : f64"),
         (18, cpu, "v = CAST 1.0:f32 : u8"),
-        (18, cpu, "v = ROUNDED 1.0:f32 : f32"),
+        (18, cpu, "v = FUSED 1.0:f32, 1.0:f32, 1.0:f32 : f32"),
         (19, cpu, "i = RANGE[0 loop] 2 : int; j = RANGE[1 loop] 2 : int; g = GROUP; v = END g, i, j"),
         (19, cpu, "v = VCONST[0 1] : i32x2"),
         (19, cpu, "p = INDEX x, 0, false : *f32; v = LOAD p : f32"),

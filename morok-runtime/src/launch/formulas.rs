@@ -53,7 +53,7 @@ impl Formulas {
                 Op::Alu(alu) if last.is_index() => Operation::Index(alu),
                 Op::Alu(alu) => Operation::Alu(alu, last.elem()),
                 Op::Cast => Operation::Cast { from: last.elem(), to: node.dtype.elem() },
-                Op::Bitcast | Op::Rounded => Operation::Bits(node.dtype.elem()),
+                Op::Bitcast => Operation::Bits(node.dtype.elem()),
                 op => unreachable!("the size of a launch depends on {op:?}"),
             };
             let operand =

@@ -9,7 +9,9 @@ use super::tensor_cores::halves;
 use crate::gpu::nest::{Root, inside, is_leaf, most, reads, size, varies_with_any};
 use crate::ir::reduction::Slot;
 use crate::ir::{Id, Ir, Op, OpSet};
+use crate::optimise::stride;
 use crate::scalar::{Alu, Reducer};
+use crate::schedule::{Hidden, Span};
 use crate::target::Gpu;
 
 /// The most terms of the first product, and the most columns of the second, which a warp's registers must hold.
@@ -30,10 +32,6 @@ pub(super) struct Exponential {
     pub factor: Option<(Alu, Id)>,
     /// The results of the reductions that are its sum along the row.
     pub totals: Vec<Id>,
-}
-
-pub(super) fn unrounded(ir: &Ir, id: Id) -> Id {
-    if ir[id].op == Op::Rounded { ir[id].src[0] } else { id }
 }
 
 /// The one range and the one term of a reduction with this reducer.
@@ -95,10 +93,35 @@ impl Chain {
         Some(chain)
     }
 
+    /// The score that gives no weight.
+    pub(super) fn weightless(&self, ir: &mut Ir) -> Id {
+        ir.float_like(self.score, if self.exponential.is_some() { f64::NEG_INFINITY } else { 0.0 })
+    }
+
+    /// The spans of a row outside any of which a mask on indices leaves no weight. Each limit is linear in the row.
+    pub(super) fn spans(&self, ir: &mut Ir) -> Vec<Span> {
+        let (&[row], nothing) = (&self.second.sides[0][..], self.weightless(ir)) else { return Vec::new() };
+        let mask = match (ir[self.score].op, &ir[self.score].src[..]) {
+            (Op::Alu(Alu::Select), &[mask, _, other]) if other == nothing => mask,
+            (Op::Alu(Alu::Select), &[mask, other, _]) if other == nothing => ir.not(mask),
+            _ => return Vec::new(),
+        };
+        let mask = ir.simplify(mask);
+        let mut spans = Span::of_clauses(ir, mask, self.second.depth[0]);
+        spans.retain(|span| span.limits().all(|limit| stride(ir, limit, row).is_some()));
+        spans
+    }
+
+    /// The values that the weights multiply, if a mask lets some be skipped.
+    pub fn hidden(&self, ir: &mut Ir) -> Option<Hidden> {
+        let spans = Some(self.spans(ir)).filter(|spans| !spans.is_empty() && !ir.options.fast_math)?;
+        let values = ir.cast(self.operands[2], ir[self.score].dtype);
+        Hidden::new(ir, self.second.reduce, 0, values, spans)
+    }
+
     /// Accounts for the other nests of the root, as the greatest score and the sums of the exponentials.
     fn find_exponential(&mut self, ir: &mut Ir, root: &Root, mut others: Vec<Id>) -> Option<()> {
-        let (weight, is_constant) =
-            (unrounded(ir, self.score), |id: Id| !varies_with_any(ir, id, &self.second.depth));
+        let (weight, is_constant) = (self.score, |id: Id| !varies_with_any(ir, id, &self.second.depth));
         let (power, factor) = match (ir[weight].op, &ir[weight].src[..]) {
             (Op::Alu(alu @ (Alu::Mul | Alu::Div)), &[power, factor]) if is_constant(factor) => {
                 (power, Some((alu, factor)))

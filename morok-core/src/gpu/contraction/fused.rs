@@ -5,16 +5,14 @@
 //! Exponentials are taken from the greatest score so far, and the sums are rescaled whenever that rises. Slices that a
 //! mask on indices rules out are skipped.
 
-use super::chain::{Chain, Exponential, unrounded};
+use super::chain::{Chain, Exponential};
 use super::fragments::{FRAGMENT, Patch, SQUARE, elements, multiply};
 use super::staging::{self, Layout, Slice, Source, Staged, Window};
 use super::{Block, Pass};
 use crate::gpu::flat::{self, Point, instantiate};
 use crate::gpu::nest::{Root, most, size};
 use crate::gpu::{Mapper, PROCESSORS, power_above};
-use crate::ir::{AxisKind, DType, Id, Ir, Op, OpSet};
-use crate::optimise::stride;
-use crate::rewrite::Poly;
+use crate::ir::{AxisKind, DType, Id, Ir, Op};
 use crate::scalar::{Alu, Elem, Scalar};
 use crate::target::Gpu;
 
@@ -106,29 +104,25 @@ impl Mapper<'_> {
 }
 
 impl Fused<'_> {
-    /// The score that gives no weight.
-    fn weightless(&self, ir: &mut Ir) -> Id {
-        number(ir, if self.chain.exponential.is_some() { f64::NEG_INFINITY } else { 0.0 })
-    }
-
     /// The slices in which some row of the block has a weight, and whether a mask has a say in that.
     fn pass(&self, ir: &mut Ir, height: i64) -> (Pass, bool) {
-        let (along, score) = (self.chain.second.depth[0], unrounded(ir, self.chain.score));
-        let (mut start, mut end, mut is_trimmed) = (ir.int(0), ir.extent(along), false);
-        let nothing = self.weightless(ir);
-        let mask = match (ir[score].op, &ir[score].src[..]) {
-            (Op::Alu(Alu::Select), &[mask, _, other]) if other == nothing => mask,
-            (Op::Alu(Alu::Select), &[mask, other, _]) if other == nothing => ir.not(mask),
-            _ => ir.bool(true),
+        let (second, spans) = (&self.chain.second, self.chain.spans(ir));
+        let (mut start, mut end) = (ir.int(0), ir.extent(second.depth[0]));
+        // A limit is linear in the row, so the first and the last of the block have its extremes.
+        let extremes = |ir: &mut Ir, limit: Id| {
+            [0, height - 1].map(|offset| {
+                let row = (second.sides[0][0], ir.add(self.block.corner[0], offset));
+                ir.copy(&[limit], &[&self.block.batch.pairs[..], &[row]].concat())[0]
+            })
         };
-        let mask = ir.simplify(mask);
-        for clause in ir.conjuncts(mask) {
-            let Some((is_upper, [top, bottom])) = self.bound(ir, clause, height) else { continue };
-            is_trimmed = true;
-            if is_upper {
+        for span in &spans {
+            for &limit in span.below.iter().flatten() {
+                let [top, bottom] = extremes(ir, limit);
                 let highest = ir.max(top, bottom);
                 end = ir.min(end, highest);
-            } else {
+            }
+            for &limit in span.from.iter().flatten() {
+                let [top, bottom] = extremes(ir, limit);
                 let lowest = ir.min(top, bottom);
                 start = ir.max(start, lowest);
             }
@@ -139,32 +133,8 @@ impl Fused<'_> {
         let slices = ir.max(slices, 0);
         (
             Pass { first: ir.simplify(first), slices: ir.simplify(slices), outer: self.block.grid.clone() },
-            is_trimmed,
+            !spans.is_empty(),
         )
-    }
-
-    /// If a clause says that a position in the row is below something, or else at least something: which, and that
-    /// something for the first and the last row of the block. It is linear in between.
-    fn bound(&self, ir: &mut Ir, clause: Id, height: i64) -> Option<(bool, [Id; 2])> {
-        let (&[row], along) = (&self.chain.second.sides[0][..], self.chain.second.depth[0]) else {
-            return None;
-        };
-        let (a, b) = ir.as_binary(clause, Alu::Lt).filter(|pair| ir[pair.0].dtype.is_index())?;
-        let mut poly = Poly::difference(ir, a, b)?;
-        let sign = Some(poly.coefficient(along)).filter(|sign| sign.abs() == 1)?;
-        poly.add_term(along, -sign)?;
-        let rest = poly.node(ir);
-        if ir.varies(rest, along) || ir.reaches(rest, OpSet::MEMORY) || !ir.is_modest(rest) {
-            return None;
-        }
-        stride(ir, rest, row)?;
-        let limit = if sign > 0 { ir.sub(0, rest) } else { ir.add(rest, 1) };
-        let at = |offset: i64| {
-            let pairs =
-                [&self.block.batch.pairs[..], &[(row, ir.add(self.block.corner[0], offset))]].concat();
-            ir.copy(&[limit], &pairs)[0]
-        };
-        Some((sign > 0, [0, height - 1].map(at)))
     }
 
     /// Combines a value over the four threads that share a row.
@@ -237,7 +207,7 @@ impl Fused<'_> {
     fn score(&self, ir: &mut Ir, [row, column]: [&Point; 2], product: Id) -> Id {
         let value = (ir.results(self.chain.first.reduce)[0], product);
         let score = instantiate(ir, &[self.chain.score], &[&self.block.batch, row, column], &[value])[0];
-        let nothing = self.weightless(ir);
+        let nothing = self.chain.weightless(ir);
         ir.select(column.active, score, nothing)
     }
 
@@ -255,7 +225,7 @@ impl Fused<'_> {
             exp_of_difference(ir, running[0], base),
             scores[1..].iter().fold(scores[0], |sum, &weight| ir.add(sum, weight)),
         );
-        (running[0], running[1]) = (greatest, ir.affine(running[1], scale, added));
+        (running[0], running[1]) = (greatest, ir.fused(running[1], scale, added));
         scale
     }
 

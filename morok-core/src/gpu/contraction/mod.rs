@@ -15,7 +15,7 @@ mod tensor_cores;
 pub(super) use chain::Chain;
 
 use super::flat::{self, Point};
-use super::nest::{Root, accesses, contiguous_last, is_leaf, most, reads, rounds, size, varies_with_any};
+use super::nest::{Root, accesses, contiguous_last, is_leaf, most, reads, size, varies_with_any};
 use super::{Mapper, PROCESSORS, power_above};
 use crate::ir::reduction::Slot;
 use crate::ir::{AxisKind, DType, Id, Ir, Op, OpSet};
@@ -253,7 +253,7 @@ impl Mapper<'_> {
         let (slots, ir) = (self.ir.slots(contraction.reduce), &mut *self.ir);
         let terms = flat::count(ir, &contraction.depth);
         let slices = ir.div_ceil(terms, depth);
-        if !rounds(ir, contraction.reduce) || most(ir, &contraction.depth) <= LONGEST_SUM as f64 {
+        if !ir.drifts(contraction.reduce) || most(ir, &contraction.depth) <= LONGEST_SUM as f64 {
             let pass = Pass { first: ir.int(0), slices: ir.simplify(slices), outer: block.grid.clone() };
             return run(self, pass);
         }

@@ -2,6 +2,7 @@
 
 use super::Builder;
 use crate::graph::{NodeId, Op, Size};
+use crate::math;
 use crate::scalar::{Alu, Elem, Reducer};
 
 /// Constant rows always become one table if it has no more entries than this.
@@ -150,14 +151,32 @@ impl Builder {
         self.view(scanned, &step)
     }
 
-    /// The running sums along an axis.
+    /// The running sums along an axis. Those of floats are carried with twice their precision, so they do not drift.
     pub fn cumsum(&mut self, x: NodeId, axis: usize) -> NodeId {
         self.expand(format!("cumsum {axis}"), &[x], |builder| {
             let (indices, term) = builder.scan_indices(x, axis);
-            let zero = builder.number(builder[x].elem, 0.0);
-            let carries = builder.carries(indices[indices.len() - 1], &[zero]);
-            let step = builder.alu(Alu::Add, &[carries[0], term]);
-            let sums = builder.scan(&indices, &carries, &[step])[0];
+            let term = builder.widen(term);
+            let elem = builder[term].elem;
+            let carried: &[Elem] = match elem {
+                Elem::F32 => &[Elem::F64, elem],
+                Elem::F64 if !builder.function.options.fast_math => &[elem; 3],
+                _ => &[elem],
+            };
+            let zeros: Vec<NodeId> = carried.iter().map(|&elem| builder.number(elem, 0.0)).collect();
+            let carries = builder.carries(indices[indices.len() - 1], &zeros);
+            let term = builder.cast(term, carried[0]);
+            let sum = builder.alu(Alu::Add, &[carries[0], term]);
+            let steps = match carries[..] {
+                [before, error, _] => {
+                    let mut alu = |alu, operands: &[NodeId]| builder.alu(alu, operands);
+                    let lost = math::lost_in_sum(before, term, sum, &mut alu);
+                    let error = alu(Alu::Add, &[error, lost]);
+                    vec![sum, error, math::corrected(sum, error, alu)]
+                }
+                [_, _] => vec![sum, builder.cast(sum, elem)],
+                _ => vec![sum],
+            };
+            let sums = builder.scan(&indices, &carries, &steps)[steps.len() - 1];
             builder.restore_axis(sums, axis)
         })
     }

@@ -4,6 +4,7 @@
 //! in a sum, anything in a maximum. So a loop that keeps one such term can drop the others and change no result.
 //! The rows of scratch that only such loops read are then filled no further either.
 
+mod hidden;
 mod value;
 
 use crate::ir::evaluate::{estimate, trips};
@@ -12,7 +13,9 @@ use crate::ir::{Axis, Id, Ir, Op, OpSet};
 use crate::optimise::stride;
 use crate::scalar::{Alu, Reducer};
 use crate::target::Machine;
-use value::{Masked, Span, Values, reads_at};
+pub(crate) use hidden::Hidden;
+pub(crate) use value::Span;
+use value::{Masked, Values, reads_at};
 
 /// Trimming pays if it is likely to leave no more than this share.
 const MOST_KEPT: f64 = 0.8;
@@ -26,6 +29,8 @@ pub(super) struct Trim {
     alignment: i64,
     /// The innermost of the kernel's ranges that the span depends on. Each tile of it gets one span.
     pub rows: Option<Id>,
+    /// The factors of the skipped terms that are not masked themselves.
+    pub hidden: Vec<Hidden>,
 }
 
 impl Trim {
@@ -40,18 +45,20 @@ impl Trim {
         let outer =
             &outer[..outer.iter().position(|&range| Some(range) == tiled).map_or(outer.len(), |at| at + 1)];
         let (mut stored, mut ranges, mut span) = (Vec::new(), Vec::<Id>::new(), Span::EMPTY);
+        let mut hidden = Vec::new();
         let loops = ir.find(nest, OpSet::REDUCE.union(OpSet::of(&[Op::Bufferize])));
         for &id in &loops {
             let Some((closer, range)) = only_loop(ir, machine, id) else { continue };
             let values = Values::new(ir, closer, range, &stored);
             if closer != id {
                 stored.extend(values.of(ir, ir[ir[closer].src[0]].src[1]).map(|masked| (id, masked)));
-            } else if let Some(needed) = needed(ir, id, &values)
+            } else if let Some((needed, factors)) = needed(ir, id, &values)
                 && needed.limits().all(|limit| ir.live(limit).iter().all(|range| outer.contains(range)))
                 && ranges.iter().all(|&other| ir.extent(other) == ir.extent(range))
             {
                 span = span.hull(&needed);
                 ranges.push(range);
+                hidden.extend(factors);
             }
         }
         let extent = ir.extent(*ranges.first()?);
@@ -72,6 +79,7 @@ impl Trim {
             axes,
             extent,
             span,
+            hidden,
             alignment: machine.short_loop.div_ceil(2).into(),
             rows: rows.filter(|&rows| tiled.is_none_or(|tiled| tiled == rows)),
         };
@@ -132,20 +140,30 @@ fn only_loop(ir: &Ir, machine: &Machine, id: Id) -> Option<(Id, Id)> {
     .then_some((closer, range))
 }
 
-/// The span outside which one term of a reduction does as well as all.
-fn needed(ir: &Ir, reduce: Id, values: &Values) -> Option<Span> {
-    let mut span = Span::EMPTY;
-    for (slot, &term) in ir.slots(reduce).into_iter().zip(ir.body(reduce)) {
-        let masked = match slot {
-            Slot::Value(Reducer::Max | Reducer::Min) => values.of(ir, term)?,
-            // The language lets a zero factor hide one that is not finite.
-            Slot::Value(Reducer::Sum) => {
-                let factors = ir.as_binary(term, Alu::Mul).into_iter().flat_map(<[Id; 2]>::from);
-                factors.chain([term]).find_map(|id| values.of(ir, id).filter(Masked::is_zero_or_nan))?
+/// The span outside which one term of a reduction does as well as all, and the factors that must be finite for that.
+fn needed(ir: &mut Ir, reduce: Id, values: &Values) -> Option<(Span, Vec<Hidden>)> {
+    let (mut span, mut hidden) = (Span::EMPTY, Vec::new());
+    for (at, slot) in ir.slots(reduce).into_iter().enumerate() {
+        let term = ir[reduce].src[at];
+        let vanishing = |ir: &Ir, id: Id| values.of(ir, id).filter(Masked::is_zero_or_nan);
+        let masked = match (slot, vanishing(ir, term)) {
+            (Slot::Value(Reducer::Max | Reducer::Min), _) => values.of(ir, term)?,
+            (Slot::Value(Reducer::Sum), Some(masked)) => masked,
+            (Slot::Value(Reducer::Sum), None) => {
+                let (a, b) = ir.as_binary(term, Alu::Mul)?;
+                let (masked, zero, other) =
+                    [(a, b), (b, a)].into_iter().find_map(|(a, b)| Some((vanishing(ir, a)?, a, b)))?;
+                if ir[term].dtype.is_float() && !ir.options.fast_math {
+                    // The other factor is still read whole, so skipping must save something else.
+                    (ir.reaches(zero, OpSet::MEMORY) || !ir.varies_within(zero, other)).then_some(())?;
+                    hidden.push(Hidden::new(ir, reduce, at, other, vec![masked.span.clone()])?);
+                }
+                masked
             }
             _ => return None,
         };
         span = span.hull(&masked.span);
     }
-    span.limits().next().is_some().then(|| span.clone())
+    let is_limited = span.limits().next().is_some();
+    is_limited.then_some((span, hidden))
 }

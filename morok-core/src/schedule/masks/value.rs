@@ -17,7 +17,7 @@ const ORDINARY: Kinds = 0b110_0000;
 /// The values of a range for which a mask may hold: from the least of some indices, and below the greatest of
 /// others. `None` is no limit.
 #[derive(Clone, Debug)]
-pub(super) struct Span {
+pub(crate) struct Span {
     pub from: Option<Vec<Id>>,
     pub below: Option<Vec<Id>>,
 }
@@ -39,9 +39,9 @@ impl Span {
         self.from.iter().chain(&self.below).flatten().copied()
     }
 
-    /// The span outside which a condition is false, if it has one.
-    fn of(ir: &mut Ir, condition: Id, range: Id) -> Option<Self> {
-        let mut span = Self { from: None, below: None };
+    /// For each clause of a condition that bounds a range on one side, the span outside which it is false.
+    pub fn of_clauses(ir: &mut Ir, condition: Id, range: Id) -> Vec<Self> {
+        let mut spans = Vec::new();
         for clause in ir.conjuncts(condition) {
             if ir.reaches(clause, OpSet::MEMORY) {
                 continue;
@@ -55,12 +55,18 @@ impl Span {
             let rest = poly.node(ir);
             match scale {
                 _ if ir.varies(rest, range) || !ir.is_modest(rest) => {}
-                1 => span.below = Some(vec![ir.sub(0, rest)]),
-                -1 => span.from = Some(vec![ir.add(rest, 1)]),
+                1 => spans.push(Self { from: None, below: Some(vec![ir.sub(0, rest)]) }),
+                -1 => spans.push(Self { from: Some(vec![ir.add(rest, 1)]), below: None }),
                 _ => {}
             }
         }
-        span.limits().next().is_some().then(|| span.clone())
+        spans
+    }
+
+    /// A span outside which a condition is false, if it has one.
+    fn of(ir: &mut Ir, condition: Id, range: Id) -> Option<Self> {
+        let both = |a: Self, b: Self| Self { from: b.from.or(a.from), below: b.below.or(a.below) };
+        Self::of_clauses(ir, condition, range).into_iter().reduce(both)
     }
 }
 
@@ -113,7 +119,6 @@ impl Values {
             Op::Index if reads_at(ir, id, self.range) => {
                 stored.iter().find(|row| row.0 == src[0]).map(|row| row.1.clone())
             }
-            Op::Rounded => self.of(ir, src[0]),
             Op::Cast if ir[src[0]].dtype.is_bool() => {
                 Some(Masked { span: Span::of(ir, src[0], self.range)?, kinds: ZERO })
             }

@@ -64,6 +64,7 @@
 //! | `jit`, on by default | Compilation at the call, for run-time sizes and strided arguments; the module `jit` |
 //! | `syntax` | `Program`, for kernel text that arrives at run time |
 //! | `cuda` | Tensors on an NVIDIA GPU; the module `cuda` |
+//! | `cudarc` | `cuda`, with streams and slices shared with cudarc |
 //! | `candle`, `faer`, `nalgebra`, `ndarray`, `safetensors` | The arrays of those libraries, without copies |
 //! | `cli` | The `morok` program |
 
@@ -188,6 +189,7 @@ mod manual {
     mod host {}
     #[cfg(all(
         feature = "candle",
+        feature = "cudarc",
         feature = "faer",
         feature = "nalgebra",
         feature = "ndarray",

@@ -38,6 +38,8 @@ pub use tensor::{Indices, Tensor, View, ViewMut};
 /// ```
 pub fn release_memory() {
     memory::release();
+    #[cfg(feature = "cuda")]
+    cuda::release_memory();
 }
 
 /// What generated code names. None of it is a stable interface.

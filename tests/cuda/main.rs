@@ -10,6 +10,11 @@ mod cases;
 #[cfg(target_os = "linux")]
 mod driver;
 mod mappings;
+mod nvrtc;
+#[path = "../support/rerun.rs"]
+mod rerun;
+#[cfg(all(target_os = "linux", feature = "cudarc"))]
+mod sharing;
 mod sources;
 mod support;
 mod tensors;

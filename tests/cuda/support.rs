@@ -33,14 +33,12 @@ pub fn is_real(gpu: &Device) -> bool {
 }
 
 pub fn has_tensor_cores(gpu: &Device) -> bool {
-    gpu.stream().is_none_or(|stream| stream.context().compute_capability().unwrap().0 >= 8)
+    gpu.capability() >= 80
 }
 
 /// A device that no other test uses.
 pub fn own_gpu() -> Device {
-    let gpu = gpu();
-    let Some(stream) = gpu.stream() else { return gpu };
-    Device::from_stream(stream.context().new_stream().unwrap()).unwrap()
+    if has_driver() { Device::apart(0).unwrap() } else { gpu() }
 }
 
 /// Whether NVRTC is installed. If not, it says that a test is skipped, or in CI fails.

@@ -115,6 +115,24 @@ fn dropped_tensors_are_reused() -> Outcome {
 }
 
 #[test]
+fn every_pool_is_emptied_at_once() -> Outcome {
+    // Other tests count on their pools, so this one runs in a process of its own.
+    if std::env::var_os("ALONE").is_none() {
+        crate::rerun::rerun("tensors::every_pool", &[("ALONE", "1")]);
+        return Ok(());
+    }
+    let devices = [own_gpu(), own_gpu()];
+    let allocations = |gpu: &Device| gpu.zeros::<u8>([4096]).map(|_| gpu.counts().allocations.get());
+    for expected in [1, 2] {
+        for gpu in &devices {
+            assert_eq!([allocations(gpu)?, allocations(gpu)?], [expected; 2]);
+        }
+        morok::release_memory();
+    }
+    Ok(())
+}
+
+#[test]
 fn a_lack_of_memory_is_an_error_that_loses_nothing() -> Outcome {
     kernel!(
         fn outer<N>(count: &mut Tensor<i32, 1>, x: &Tensor<f32, N>) -> Tensor<f32, N, N> {

@@ -85,6 +85,8 @@ mod others {
     use morok::Target::{Cranelift, Cuda as CudaSource, Rust as RustSource};
     #[cfg(feature = "candle")]
     use morok::candle::{CustomOp, Inputs, Operation, SharedElement};
+    #[cfg(feature = "cudarc")]
+    use morok::cuda::cudarc;
     #[cfg(feature = "jit")]
     use morok::jit::{Stats, set_capacity, stats};
     #[cfg(feature = "safetensors")]
@@ -92,7 +94,7 @@ mod others {
     #[cfg(feature = "cuda")]
     use morok::{
         CudaTensor,
-        cuda::{CudaTensor as _, CudaView, CudaViewMut, Device, cudarc},
+        cuda::{CudaTensor as _, CudaView, CudaViewMut, Device},
     };
     #[cfg(feature = "syntax")]
     use morok::{

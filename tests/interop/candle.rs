@@ -1,4 +1,5 @@
 use candle_core::Device::Cpu;
+use candle_core::quantized::{GgmlDType, QTensor};
 use candle_core::{DType, Result, Tensor, Var};
 use morok::candle::{CustomOp, Inputs, Operation};
 use morok::{Device, Error};
@@ -86,14 +87,15 @@ fn failures_reach_the_caller() -> Result<()> {
 }
 
 #[test]
-fn tensors_become_candles_in_place() -> Result<()> {
-    let ours = morok::Tensor::from_fn([2, 3], |[i, j]| (10 * i + j) as i64);
-    let address = ours.as_slice().as_ptr();
-    let theirs = Tensor::try_from(ours)?;
-    assert_eq!(theirs.to_vec2::<i64>()?, [[0, 1, 2], [10, 11, 12]]);
-    let (storage, layout) = theirs.storage_and_layout();
-    let candle_core::Storage::Cpu(storage) = &*storage else { panic!("it is on the CPU") };
-    assert_eq!(storage.as_slice::<i64>()?[layout.start_offset()..].as_ptr(), address);
+fn tensors_become_candles_without_an_offset() -> Result<()> {
+    // Tensors that are alive together have different paddings.
+    let all = [(); 8].map(|()| morok::Tensor::from_fn([2, 32], |[i, j]| (100 * i + j) as f32));
+    for ours in all {
+        let (elements, theirs) = (ours.to_vec(), Tensor::try_from(ours)?);
+        assert_eq!((theirs.dims(), theirs.layout().start_offset()), (&[2, 32][..], 0));
+        let quantized = QTensor::quantize(&theirs, GgmlDType::F16)?;
+        assert_eq!(quantized.dequantize(&Cpu)?.flatten_all()?.to_vec1::<f32>()?, elements);
+    }
 
     assert_eq!(Tensor::try_from(morok::Tensor::full([], 1.5f32))?.to_scalar::<f32>()?, 1.5);
     assert_eq!(Tensor::try_from(morok::Tensor::<f32>::zeros([3, 0]))?.dims(), [3, 0]);

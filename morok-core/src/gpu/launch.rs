@@ -22,6 +22,15 @@ pub enum Parameter {
 /// What a kernel leaves in its [`Parameter::Fault`] if it meets none.
 pub const NO_FAULT: u32 = u32::MAX;
 
+/// The most parameters that every version of CUDA lets a kernel have.
+const MOST_PARAMETERS: usize = 512;
+
+/// The parameters or arguments that a launch passes itself, and the rest. If there is a rest, it is a table of words
+/// in the GPU's memory, whose address the launch passes last.
+pub fn split_parameters<T>(all: &[T]) -> (&[T], &[T]) {
+    all.split_at(if all.len() > MOST_PARAMETERS { MOST_PARAMETERS - 1 } else { all.len() })
+}
+
 impl Kernel {
     /// The parameters on a GPU, in order.
     pub fn parameters(&self, ir: &Ir) -> Vec<Parameter> {

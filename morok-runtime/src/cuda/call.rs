@@ -2,7 +2,6 @@
 
 use morok_core::gpu::{Addresses, Queue, Shape};
 
-use super::driver::nvidia::Doing;
 use super::driver::{Address, Module};
 use super::memory::Allocation;
 use super::operand::Placed;
@@ -26,7 +25,9 @@ pub(super) unsafe fn run(
     let device = device.cloned().map_or_else(|| device_of(signature, operands), Ok)?;
     // SAFETY: all that is on a GPU is on this one, and the caller vouches for the rest.
     let outcome = unsafe { queue(&device, kernel, operands, vars) };
-    outcome.and(record_events(&device, operands)).map_err(|error| blame(signature, error))
+    #[cfg(feature = "cudarc")]
+    let outcome = outcome.and(super::wrap::record_events(&device, operands));
+    outcome.map_err(|error| blame(signature, error))
 }
 
 /// Everything that could be refused is reserved before the first launch, so that a refusal loses nothing.
@@ -99,15 +100,6 @@ impl Queue for Stream<'_> {
         unsafe { self.device.copy_to_host(address, (&raw mut word).cast(), size_of::<u32>())? };
         Ok(word)
     }
-}
-
-/// Makes the other streams of a cudarc slice wait for the work that has been queued on it.
-fn record_events(device: &Device, operands: &[Operand<'_>]) -> Result<(), Error> {
-    let Some(stream) = device.stream() else { return Ok(()) };
-    let events = operands.iter().filter_map(|operand| operand.as_resident()?.event);
-    // The device may know the context through another handle, which has not seen the slice's streams.
-    let mut events = events.filter(|event| event.context().is_managing_stream_synchronization());
-    events.try_for_each(|event| event.record(stream).doing("recording an event"))
 }
 
 /// The companion `explain`. There is an operand for each tensor parameter.

@@ -1,18 +1,14 @@
 //! A GPU, and the ways to put tensors on it.
 
-use std::collections::VecDeque;
 use std::fmt;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 
-use cudarc::driver::CudaStream;
-
-use super::driver::nvidia::{self, Nvidia};
 use super::driver::{Address, Driver, Properties};
 use super::memory::Pool;
 use super::tensor::Storage;
 use super::variant::Functions;
-use super::{CudaTensor, Operand, call, lock};
+use super::{CudaTensor, Operand, call, lock, open};
 use crate::call::{self as host, Kernel};
 use crate::tensor::Shape;
 use crate::{Cpu, Element, Error, Input, Plan};
@@ -35,24 +31,27 @@ use crate::{Cpu, Element, Error, Input, Plan};
 #[derive(Clone)]
 pub struct Device {
     pub(super) shared: Arc<Shared>,
+    _lease: Arc<Lease>,
 }
 
 pub(super) struct Shared {
     pub(super) functions: Functions,
-    pub(super) pool: Mutex<Pool>,
+    /// That of its GPU.
+    pub(super) pool: Arc<Mutex<Pool>>,
     pub(super) properties: Properties,
     pub(super) counts: Counts,
-    driver: Box<dyn Driver>,
+    pub(super) driver: Box<dyn Driver>,
+    pub(super) lease: Mutex<Weak<Lease>>,
 }
 
-/// The devices of this process.
-struct Open {
-    all: Vec<Weak<Shared>>,
-    /// These keep their compiled kernels and their pools even while nothing else refers to them.
-    latest: VecDeque<Device>,
-}
+/// Lasts while a device or one of its tensors does, and then frees the device's blocks in the pool.
+pub(super) struct Lease(Arc<Shared>);
 
-const KEPT_OPEN: usize = 16;
+impl Drop for Lease {
+    fn drop(&mut self) {
+        lock(&self.0.pool).evict(&self.0);
+    }
+}
 
 /// How often a device has done the things that cost most.
 #[doc(hidden)]
@@ -91,34 +90,15 @@ impl Device {
     /// # Errors
     /// If there is no driver or no such GPU, or the GPU is too old.
     pub fn new(ordinal: usize) -> Result<Self, Error> {
-        Self::from_stream(nvidia::default_stream(ordinal)?)
+        open::numbered(ordinal)
     }
 
-    /// The device that queues its work in a stream of the caller's. The same stream gives the same device,
-    /// with the kernels that it has compiled. For the per-thread stream it uses the default one, which CUDA
-    /// orders with that of every thread.
-    ///
-    /// # Errors
-    /// If the driver fails, or the GPU is too old.
-    pub fn from_stream(stream: Arc<CudaStream>) -> Result<Self, Error> {
-        static OPEN: Mutex<Open> = Mutex::new(Open { all: Vec::new(), latest: VecDeque::new() });
-        let (stream, mut open) = (nvidia::ordered_with(&stream), lock(&OPEN));
-        open.all.retain(|shared| shared.strong_count() > 0);
-        let mut devices = open.all.iter().filter_map(Weak::upgrade).map(|shared| Self { shared });
-        if let Some(device) = devices.find(|device| device.stream() == Some(&stream)) {
-            return Ok(device);
-        }
-        let (driver, properties) = Nvidia::new(stream)?;
-        let device = Self::with_driver(Box::new(driver), properties)?;
-        open.all.push(Arc::downgrade(&device.shared));
-        open.latest.truncate(KEPT_OPEN - 1);
-        open.latest.push_front(device.clone());
-        Ok(device)
-    }
-
-    pub(super) fn with_driver(driver: Box<dyn Driver>, properties: Properties) -> Result<Self, Error> {
-        let (functions, pool, counts) = (Functions::new(&properties)?, Mutex::default(), Counts::default());
-        Ok(Self { shared: Arc::new(Shared { functions, pool, properties, counts, driver }) })
+    pub(super) fn of(shared: Arc<Shared>) -> Self {
+        let mut known = lock(&shared.lease);
+        let lease = known.upgrade().unwrap_or_else(|| Arc::new(Lease(Arc::clone(&shared))));
+        *known = Arc::downgrade(&lease);
+        drop(known);
+        Self { shared, _lease: lease }
     }
 
     /// The GPU's name, such as "NVIDIA H100 80GB HBM3".
@@ -126,9 +106,10 @@ impl Device {
         &self.shared.properties.name
     }
 
-    /// The stream in which the work is queued, for other CUDA code. Only a simulated device has none.
-    pub fn stream(&self) -> Option<&Arc<CudaStream>> {
-        self.driver().stream()
+    /// The GPU's compute capability, as `90` for 9.0.
+    #[doc(hidden)]
+    pub fn capability(&self) -> u32 {
+        self.shared.properties.capability
     }
 
     /// Copies a tensor, view or slice to the GPU, in row-major order.
@@ -142,7 +123,7 @@ impl Device {
         let operand = data.operand();
         let shape = Shape::new(operand.shape().expect("an input has a shape"))?;
         let storage = Storage::new(self, shape, size_of::<T>())?;
-        // SAFETY: the operand's elements are borrowed until the wait is over, and fill the storage.
+        // SAFETY: the operand's elements are borrowed, and fill the storage.
         unsafe {
             super::operand::upload(&operand, size_of::<T>(), &storage.allocation)?;
             self.synchronize()?;
@@ -176,12 +157,20 @@ impl Device {
     }
 
     /// Gives the memory of dropped tensors back to the driver, for other libraries and processes. Up to a
-    /// quarter of the GPU's memory is otherwise kept for new tensors. It waits for all queued work.
+    /// quarter of the GPU's memory is otherwise kept for new tensors. It waits for the queued work of every
+    /// device on this GPU.
     ///
     /// # Errors
     /// As [`Self::synchronize`].
     pub fn release_memory(&self) -> Result<(), Error> {
-        lock(&self.shared.pool).shrink(0, self.driver());
+        lock(&self.shared.pool).shrink(0);
+        // Memory is freed in its stream, and serves others once that has been waited for.
+        for other in open::all() {
+            if Arc::ptr_eq(&other.pool, &self.shared.pool) && !Arc::ptr_eq(&other, &self.shared) {
+                // A device that has failed says so again at its next use.
+                let _ = other.driver.synchronize();
+            }
+        }
         self.synchronize()
     }
 
@@ -206,12 +195,6 @@ impl Device {
     }
 }
 
-impl Drop for Shared {
-    fn drop(&mut self) {
-        lock(&self.pool).shrink(0, &*self.driver);
-    }
-}
-
 impl PartialEq for Device {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.shared, &other.shared)
@@ -222,9 +205,9 @@ impl Eq for Device {}
 
 impl fmt::Debug for Device {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Some(stream) = self.stream() else { return f.write_str(self.name()) };
-        write!(f, "GPU {} ({}", stream.context().ordinal(), self.name())?;
-        match stream.cu_stream() {
+        let Some(place) = self.driver().place() else { return f.write_str(self.name()) };
+        write!(f, "GPU {} ({}", place.ordinal, self.name())?;
+        match place.stream.0 {
             default if default.is_null() => f.write_str(")"),
             other => write!(f, ", stream {other:p})"),
         }

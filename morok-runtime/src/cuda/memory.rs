@@ -1,10 +1,13 @@
 //! Memory on a GPU, and the pool that keeps it for reuse.
 //!
 //! All of a device's work is in one stream, so a block may be handed on while kernels that use it are still
-//! queued: whatever its next owner queues runs after them.
+//! queued: whatever its next owner queues runs after them. The devices of a GPU share one pool, and so one limit,
+//! but each takes only its own blocks.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
+use super::device::Shared;
 use super::driver::Address;
 use super::{Device, lock};
 use crate::Error;
@@ -21,31 +24,44 @@ struct Block {
     room: usize,
 }
 
-/// The blocks of dropped allocations, oldest first.
+/// The blocks of dropped allocations and their devices, oldest first.
 #[derive(Default)]
 pub(super) struct Pool {
-    spares: VecDeque<Block>,
+    spares: VecDeque<(Block, Arc<Shared>)>,
     bytes: usize,
 }
 
 impl Pool {
-    /// The newest block that has this much room, and not much more.
-    fn take(&mut self, room: usize) -> Option<Block> {
+    /// The newest block of a device that has this much room, and not much more.
+    fn take(&mut self, device: &Arc<Shared>, room: usize) -> Option<Block> {
         let fits = room..=room.saturating_add(room / 4);
-        self.remove(self.spares.iter().rposition(|block| fits.contains(&block.room))?)
+        let suits = |(block, owner): &(Block, _)| Arc::ptr_eq(owner, device) && fits.contains(&block.room);
+        Some(self.remove(self.spares.iter().rposition(suits)?).0)
     }
 
-    fn remove(&mut self, slot: usize) -> Option<Block> {
-        self.spares.remove(slot).inspect(|block| self.bytes -= block.room)
+    fn remove(&mut self, slot: usize) -> (Block, Arc<Shared>) {
+        self.spares.remove(slot).inspect(|(block, _)| self.bytes -= block.room).expect("the slot is in use")
+    }
+
+    fn free(&mut self, slot: usize) {
+        let (block, owner) = self.remove(slot);
+        // SAFETY: the block came from this driver, and only the pool had it.
+        unsafe { owner.driver.free(block.address) };
     }
 
     /// Frees the oldest blocks, until the rest hold at most `capacity` bytes.
-    pub(super) fn shrink(&mut self, capacity: usize, driver: &dyn super::driver::Driver) {
-        while (self.bytes > capacity || self.spares.len() > SLOTS)
-            && let Some(block) = self.remove(0)
-        {
-            // SAFETY: the block came from this driver, and only the pool had it.
-            unsafe { driver.free(block.address) };
+    pub(super) fn shrink(&mut self, capacity: usize) {
+        while self.bytes > capacity || self.spares.len() > SLOTS {
+            self.free(0);
+        }
+    }
+
+    /// Frees the blocks of a device.
+    pub(super) fn evict(&mut self, device: &Arc<Shared>) {
+        for slot in (0..self.spares.len()).rev() {
+            if Arc::ptr_eq(&self.spares[slot].1, device) {
+                self.free(slot);
+            }
         }
     }
 }
@@ -68,6 +84,7 @@ impl Allocation {
     }
 
     /// Gives up the memory, which the caller must then free.
+    #[cfg(feature = "cudarc")]
     pub(super) fn leak(mut self) -> Address {
         self.block.room = 0;
         self.block.address
@@ -81,7 +98,7 @@ fn block(device: &Device, bytes: usize) -> Result<Block, Error> {
     }
     // Rounding lets a size that grows slowly keep finding its last block.
     let room = bytes.next_multiple_of((bytes.next_power_of_two() / 16).clamp(512, 2 << 20));
-    let (driver, spare) = (device.driver(), lock(&device.shared.pool).take(room));
+    let (driver, spare) = (device.driver(), lock(&device.shared.pool).take(&device.shared, room));
     let block = match spare {
         Some(block) => block,
         None => {
@@ -102,9 +119,9 @@ impl Drop for Allocation {
     fn drop(&mut self) {
         if self.block.room > 0 {
             let mut pool = lock(&self.device.shared.pool);
-            pool.spares.push_back(self.block);
+            pool.spares.push_back((self.block, Arc::clone(&self.device.shared)));
             pool.bytes += self.block.room;
-            pool.shrink(self.device.shared.properties.memory_bytes / 4, self.device.driver());
+            pool.shrink(self.device.shared.properties.memory_bytes / 4);
         }
     }
 }

@@ -9,15 +9,18 @@ mod device;
 mod driver;
 mod memory;
 pub(crate) mod offload;
+mod open;
 mod operand;
 mod tensor;
 mod variant;
+#[cfg(feature = "cudarc")]
 mod wrap;
 
 use std::fmt;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// The version of cudarc whose streams and slices [`Device::from_stream`] and [`CudaView::from_slice`] take.
+#[cfg(feature = "cudarc")]
 pub use cudarc;
 pub use device::Device;
 #[doc(hidden)]
@@ -27,6 +30,20 @@ pub use tensor::{CudaTensor, CudaView, CudaViewMut};
 pub(crate) use variant::source;
 
 use crate::Error;
+
+/// Empties the pool of every GPU that is open, and waits for its queued work.
+pub(crate) fn release_memory() {
+    let all = open::all();
+    all.iter().for_each(|shared| lock(&shared.pool).shrink(0));
+    // A GPU that has failed says so again at its next use.
+    all.iter().for_each(|shared| _ = shared.driver.synchronize());
+}
+
+/// What tells the other streams of a cudarc slice when they may use it.
+#[cfg(feature = "cudarc")]
+type Event = cudarc::driver::CudaEvent;
+#[cfg(not(feature = "cudarc"))]
+type Event = std::convert::Infallible;
 
 fn failure(message: fmt::Arguments<'_>) -> Error {
     Error::Cuda { kernel: None, message: message.to_string() }

@@ -3,12 +3,10 @@
 use std::ptr::without_provenance;
 use std::slice;
 
-use cudarc::driver::CudaEvent;
-
-use super::Device;
 use super::driver::Address;
 use super::memory::Allocation;
 use super::tensor::Storage;
+use super::{Device, Event};
 use crate::Error;
 use crate::call::{self as host, Access, Signature, Slot};
 use crate::memory::{Fill, Scratch};
@@ -31,7 +29,8 @@ pub struct Resident<'a> {
     first: Address,
     layout: &'a Layout,
     /// What must be recorded once the call's work is queued.
-    pub(super) event: Option<&'a CudaEvent>,
+    #[cfg_attr(not(feature = "cudarc"), expect(dead_code))]
+    pub(super) event: Option<&'a Event>,
 }
 
 impl<'a> Operand<'a> {
@@ -39,7 +38,7 @@ impl<'a> Operand<'a> {
         device: &'a Device,
         first: Address,
         layout: &'a Layout,
-        event: Option<&'a CudaEvent>,
+        event: Option<&'a Event>,
     ) -> Self {
         Self::Resident(Resident { device, first, layout, event })
     }
@@ -102,7 +101,7 @@ impl Placed {
                 let shape = Shape::new(operand.shape().expect("the result has been allocated"))?;
                 let Storage { allocation, layout } = Storage::new(device, shape, slot.width)?;
                 if slot.access != Access::Write {
-                    // SAFETY: the caller vouches for the operand. A plain array is in ordinary memory.
+                    // SAFETY: the caller vouches for the operand.
                     unsafe { upload(operand, slot.width, &allocation)? };
                 }
                 Ok(Self { first: allocation.address(), layout, copy: Some(allocation) })
@@ -141,8 +140,7 @@ impl Placed {
 /// Queues the copying of elements of `width` bytes to the GPU, in row-major order.
 ///
 /// # Safety
-/// The operand must be valid for reads, as [`Driver::upload`](super::driver::Driver::upload) needs, and the
-/// destination must have room.
+/// The operand must be valid for reads, and the destination must have room.
 pub(super) unsafe fn upload(from: &host::Operand<'_>, width: usize, to: &Allocation) -> Result<(), Error> {
     let bytes = from.shape().map_or(0, |shape| shape.iter().product::<usize>() * width);
     if bytes == 0 {

@@ -3,11 +3,9 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use cudarc::driver::CudaEvent;
-
 use super::driver::Address;
 use super::memory::Allocation;
-use super::{Device, Operand, copy};
+use super::{Device, Event, Operand, copy};
 use crate::device::argument;
 use crate::tensor::methods::{counts, movements};
 use crate::tensor::{Layout, Shape};
@@ -59,8 +57,7 @@ pub struct CudaView<'a, T> {
     /// Each position of the layout, counted from here, holds a `T`.
     pub(super) base: Address,
     pub(super) layout: Layout,
-    /// What tells the other streams of a cudarc slice when they may use it.
-    pub(super) event: Option<&'a CudaEvent>,
+    pub(super) event: Option<&'a Event>,
     pub(super) borrow: PhantomData<&'a T>,
 }
 
@@ -107,8 +104,8 @@ impl<T> CudaTensor<T> {
         &self.storage.allocation.device
     }
 
-    /// The address of the first element, for other CUDA code. That code must run in the device's
-    /// [stream](Device::stream), or be ordered with it.
+    /// The address of the first element, for other CUDA code. That code must run in the device's stream, or be
+    /// ordered with it.
     pub fn address(&self) -> u64 {
         self.storage.allocation.address()
     }

@@ -1,15 +1,87 @@
-//! Sharing memory with cudarc's slices.
+//! Sharing streams and memory with cudarc.
 
 use std::marker::PhantomData;
+use std::sync::Arc;
 
-use cudarc::driver::{CudaSlice, CudaStream, DevicePtr, DevicePtrMut, SyncOnDrop};
+use cudarc::driver::{CudaContext, CudaSlice, CudaStream, DevicePtr, DevicePtrMut, DriverError, SyncOnDrop};
 
 use super::driver::Address;
-use super::driver::nvidia::{self, Doing};
+use super::driver::library::{Doing, Handle, Refusal};
+use super::driver::stream::Place;
 use super::memory::Allocation;
-use super::{CudaTensor, CudaView, CudaViewMut, Device, failure};
+use super::{CudaTensor, CudaView, CudaViewMut, Device, Operand, failure, open};
 use crate::tensor::{Layout, Shape};
 use crate::{Element, Error};
+
+/// The handle of the stream that each thread has one of.
+const PER_THREAD_STREAM: usize = 2;
+
+/// A device's stream, as cudarc has it.
+pub(super) struct Owner {
+    stream: Arc<CudaStream>,
+    /// cudarc orders the uses of a slice only if the slice's own `CudaContext` has a second stream, and the user's
+    /// streams may come from another `CudaContext` for the same GPU.
+    _second: Option<Arc<CudaStream>>,
+}
+
+impl Owner {
+    /// The default stream of the GPU with this number, whose driver must have been found.
+    pub(super) fn of_gpu(ordinal: usize) -> Result<Self, Error> {
+        let context = CudaContext::new(ordinal).doing("opening the GPU")?;
+        let second = context.new_stream().doing("opening the GPU")?;
+        Ok(Self { stream: context.default_stream(), _second: Some(second) })
+    }
+
+    pub(super) fn place(&self) -> Place {
+        let (context, stream) = (self.stream.context(), Handle(self.stream.cu_stream().cast()));
+        Place { ordinal: context.ordinal(), context: Handle(context.cu_ctx().cast()), stream }
+    }
+}
+
+impl From<DriverError> for Refusal {
+    fn from(DriverError(code): DriverError) -> Self {
+        Self(code as u32)
+    }
+}
+
+/// The stream for work that must be ordered with that of `stream`. A device serves every thread, so in place
+/// of the per-thread streams it takes the default one, which is ordered with them all.
+fn ordered_with(stream: &Arc<CudaStream>) -> Arc<CudaStream> {
+    match stream.cu_stream().addr() {
+        PER_THREAD_STREAM => stream.context().default_stream(),
+        _ => Arc::clone(stream),
+    }
+}
+
+impl Device {
+    /// The device that queues its work in a stream of the caller's. The same stream gives the same device,
+    /// with the kernels that it has compiled. For the per-thread stream it uses the default one, which CUDA
+    /// orders with that of every thread.
+    ///
+    /// # Errors
+    /// If the driver fails, or the GPU is too old.
+    pub fn from_stream(stream: Arc<CudaStream>) -> Result<Self, Error> {
+        let stream = ordered_with(&stream);
+        if stream.cu_stream().is_null() && stream.context().is_primary() {
+            return Self::new(stream.context().ordinal());
+        }
+        open::owned_by(Owner { stream, _second: None })
+    }
+
+    /// The stream in which the work is queued, for other CUDA code. Only a simulated device has none.
+    pub fn stream(&self) -> Option<&Arc<CudaStream>> {
+        self.driver().owner().map(|owner| &owner.stream)
+    }
+}
+
+/// Makes the other streams of a slice wait for the work that has been queued on it.
+pub(super) fn record_events(device: &Device, operands: &[Operand<'_>]) -> Result<(), Error> {
+    let Some(stream) = device.stream() else { return Ok(()) };
+    let events = operands.iter().filter_map(|operand| operand.as_resident()?.event);
+    // The device may know the context through another handle, which has not seen the slice's streams.
+    let mut events = events.filter(|event| event.context().is_managing_stream_synchronization());
+    events.try_for_each(|event| event.record(stream).doing("recording an event"))
+}
 
 impl<'a, T: Element> CudaView<'a, T> {
     /// Borrows the row-major elements of a cudarc slice, without a copy.
@@ -124,9 +196,9 @@ impl<T: Element> CudaTensor<T> {
 }
 
 /// The device's stream, if its work is ordered with that of the stream that will free a slice.
-fn stream<'a>(device: &'a Device, owner: &std::sync::Arc<CudaStream>) -> Result<&'a CudaStream, Error> {
+fn stream<'a>(device: &'a Device, owner: &Arc<CudaStream>) -> Result<&'a CudaStream, Error> {
     match device.stream() {
-        Some(stream) if *stream == nvidia::ordered_with(owner) => Ok(stream),
+        Some(stream) if *stream == ordered_with(owner) => Ok(stream),
         _ => Err(failure(format_args!(
             "the slice belongs to another stream than {device:?}; use `Device::from_stream(slice.stream().clone())`"
         ))),

@@ -23,6 +23,12 @@ struct Index { unsigned x; };
 #define threadIdx Index{launch->thread}
 #define blockIdx Index{launch->block}
 
+template <class... Parameters>
+constexpr unsigned count(void (*)(Parameters...)) {
+    static_assert(sizeof...(Parameters) <= 512, "before CUDA 12.1, the parameters of a kernel have at most 4 KiB");
+    return sizeof...(Parameters);
+}
+
 // Calls a kernel with the launch's arguments.
 template <class... Parameters>
 static void run(Launch* current, void (*kernel)(Parameters...)) {
@@ -30,14 +36,14 @@ static void run(Launch* current, void (*kernel)(Parameters...)) {
     if (launch->thread == 0) __builtin_memset(shared, POISON, launch->shared_bytes);
     // Braces evaluate from left to right.
     struct Call { Call(void (*kernel)(Parameters...), Parameters... arguments) { kernel(arguments...); } };
-    void** next = launch->arguments;
-    Call{kernel, *(Parameters*)*next++...};
+    const word64* next = launch->arguments;
+    Call{kernel, (Parameters)*next++...};
 }
 
 // Arithmetic.
 
 extern "C" {
-double sin(double), cos(double), tan(double), fmod(double, double), copysign(double, double), fabs(double);
+double sin(double), cos(double), tan(double), fmod(double, double);
 double floor(double), ceil(double), trunc(double), rint(double);
 float expf(float), exp2f(float);
 float fmodf(float, float), copysignf(float, float), fabsf(float), floorf(float), ceilf(float), truncf(float), rintf(float);

@@ -24,7 +24,7 @@ typedef const Offers& Share(const word64 (&own)[6]);
 typedef void Execute(const char* text, const Operand* operands, unsigned lane, unsigned char* shared, Share* share);
 
 struct Launch {
-    void** arguments;
+    const word64* arguments;
     unsigned threads, shared_bytes;
     // The thread that is running.
     unsigned block, thread;

@@ -37,6 +37,7 @@ impl Emulator {
         for name in ["libcuda.so", "libnvrtc.so.13"] {
             symlink("libcuda.so.1", path(name)).unwrap();
         }
+        std::fs::copy(path("libcuda.so.1"), path("libnvrtc.so.12")).unwrap();
         for name in ["compile", "cuda.h", "launch.h"] {
             symlink(format!("{sources}/{name}"), path(name)).unwrap();
         }

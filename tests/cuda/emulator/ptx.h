@@ -54,6 +54,7 @@ inline void execute(const char* instruction, const Operand* o, unsigned lane, un
 #define FRAGMENTS ".f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
 #define MATRICES ".shared.b16 {%0, %1, %2, %3}, [%4];"
     const std::string_view text = instruction;
+    if (text == "mov.b32 %0, %1;" || text == "mov.b64 %0, %1;") return o[0].set(o[1].get());
     if (text == "cvt.f32.f16 %0, %1;") return o[0].set(bits_of(from_f16(o[1].get())));
     if (text == "cvt.rn.f16.f32 %0, %1;") return o[0].set(__builtin_bit_cast(unsigned short, (_Float16)from_f32(o[1].get())));
     if (text == "cvt.rn.bf16.f32 %0, %1;") {

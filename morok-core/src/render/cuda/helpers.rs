@@ -15,6 +15,19 @@ typedef float f32;
 typedef double f64;
 ";
 
+/// NVRTC cannot see through these, and so cannot turn an operation on the sign's bit back into arithmetic.
+const F32_WITH_BITS: &str = r#"f32 f32_with_bits(u32 x) {
+    f32 y;
+    asm("mov.b32 %0, %1;" : "=f"(y) : "r"(x));
+    return y;
+}"#;
+
+const F64_WITH_BITS: &str = r#"f64 f64_with_bits(u64 x) {
+    f64 y;
+    asm("mov.b64 %0, %1;" : "=d"(y) : "l"(x));
+    return y;
+}"#;
+
 const F32_FROM_F16: &str = r#"f32 f32_from_f16(f16 x) {
     f32 y;
     asm("cvt.f32.f16 %0, %1;" : "=f"(y) : "h"(x));
@@ -78,6 +91,8 @@ pub(super) fn used_by(kernels: &str) -> String {
     let inline = |text: &str| format!("__device__ __forceinline__ {text}");
     // Each is paired with the text that shows that it is needed, and follows those that it calls.
     let mut helpers: Vec<(String, String)> = [
+        ("f32_with_bits(", inline(F32_WITH_BITS)),
+        ("f64_with_bits(", inline(F64_WITH_BITS)),
         ("f32_from_f16(", inline(F32_FROM_F16)),
         ("f32_from_bf16(", inline(F32_FROM_BF16)),
         (" f16_from_f32(", inline(F16_FROM_F32)),

@@ -9,7 +9,7 @@ mod values;
 
 use std::fmt::Write;
 
-use crate::gpu::Parameter;
+use crate::gpu::{Parameter, split_parameters};
 use crate::ir::{DType, Id, Ir, Op, OpSet};
 use crate::program::Program;
 use crate::scalar::Elem;
@@ -21,7 +21,7 @@ use values::{Names, from_bits, type_name};
 const UNROLLED_OPERATIONS: i64 = 1536;
 
 /// One translation unit. Launch `n` is the `extern "C"` function `kernel{n}`, and what undoes it is `undo{n}`. Each
-/// takes its [parameters](Kernel::parameters).
+/// takes its [parameters](Kernel::parameters), [some in a table](split_parameters) if there are many.
 pub fn cuda(program: &Program) -> String {
     let mut kernels = String::new();
     for (number, launch) in program.launches.iter().enumerate() {
@@ -35,23 +35,24 @@ pub fn cuda(program: &Program) -> String {
 
 fn kernel(ir: &Ir, kernel: &Kernel, name: &str, text: &mut String) {
     let writes = ir.find(kernel.sink, OpSet::WRITES);
-    let declare = |parameter: Parameter| match parameter {
+    let type_and_name = |parameter: Parameter| match parameter {
         Parameter::Buffer(number) => {
             let is_it = |id: Id| ir[id].op == Op::Global(number);
             let elem = kernel.order.iter().find(|&&id| is_it(id)).map_or(Elem::U8, |&id| ir[id].dtype.elem());
             let is_written = writes.iter().any(|&write| is_it(ir.storage(ir[write].src[0])));
-            format!(
-                "{}{}* __restrict__ buffer{number}",
-                if is_written { "" } else { "const " },
-                in_memory(elem)
-            )
+            let qualifier = if is_written { "" } else { "const " };
+            (format!("{qualifier}{}*", in_memory(elem)), format!("__restrict__ buffer{number}"))
         }
-        Parameter::Var(number) => format!("u64 var{number}"),
-        Parameter::Scratch => "u8* scratch".into(),
-        Parameter::ScratchBytes => "u64 scratch_bytes".into(),
-        Parameter::Fault => "u32* fault".into(),
+        Parameter::Var(number) => ("u64".into(), format!("var{number}")),
+        Parameter::Scratch => ("u8*".into(), "scratch".into()),
+        Parameter::ScratchBytes => ("u64".into(), "scratch_bytes".into()),
+        Parameter::Fault => ("u32*".into(), "fault".into()),
     };
-    let parameters: Vec<String> = kernel.parameters(ir).into_iter().map(declare).collect();
+    let all: Vec<(String, String)> = kernel.parameters(ir).into_iter().map(type_and_name).collect();
+    let (direct, in_table) = split_parameters(&all);
+    let table = (!in_table.is_empty()).then(|| "const u64* __restrict__ table".into());
+    let parameters: Vec<_> =
+        direct.iter().map(|(kind, name)| format!("{kind} {name}")).chain(table).collect();
     let _ = writeln!(
         text,
         "\nextern \"C\" __global__ void __launch_bounds__({}) {name}({}) {{",
@@ -60,6 +61,9 @@ fn kernel(ir: &Ir, kernel: &Kernel, name: &str, text: &mut String) {
     );
     let mut body =
         Body { ir, names: Names::new(ir), text, depth: 1, is_collective: kernel.is_collective(ir) };
+    for (at, (kind, name)) in in_table.iter().enumerate() {
+        body.line(&format!("{kind} {name} = ({kind})table[{at}];"));
+    }
     if kernel.shared > 0 {
         body.line("extern __shared__ __align__(16) u8 shared[];");
     }

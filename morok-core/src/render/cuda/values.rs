@@ -35,6 +35,14 @@ fn to_bits(value: &str, elem: Elem) -> String {
     }
 }
 
+/// The same as [`from_bits`], for bits that have been computed.
+fn reinterpreted(bits: &str, elem: Elem) -> String {
+    match elem {
+        Elem::F32 | Elem::F64 => format!("{elem}_with_bits({bits})"),
+        _ => from_bits(bits, elem),
+    }
+}
+
 /// A constant, in a form that can stand anywhere that a name can.
 fn literal(value: Scalar) -> String {
     let (elem, number) = (value.elem, value.as_float());
@@ -95,7 +103,7 @@ impl<'a> Names<'a> {
             Op::Alu(alu) if from.is_float() => self.float(alu, src),
             Op::Alu(alu) => self.integer(alu, id),
             Op::Cast => cast(&first, from, elem),
-            Op::Bitcast => from_bits(&to_bits(&first, from), elem),
+            Op::Bitcast => reinterpreted(&to_bits(&first, from), elem),
             Op::Patch(alu) => {
                 format!("{first} ? ({elem})exact_{}({}) : {}", alu.name(), self.of(src[2]), self.of(src[1]))
             }
@@ -149,15 +157,19 @@ impl<'a> Names<'a> {
 
     fn float(&self, alu: Alu, src: &[Id]) -> String {
         let (a, b) = (self.of(src[0]), self.of(src[src.len() - 1]));
-        let (prefix, suffix) = if elem_of(self.ir, src[0]) == Elem::F32 { ("f", "f") } else { ("d", "") };
+        let elem = elem_of(self.ir, src[0]);
+        let (prefix, suffix) = if elem == Elem::F32 { ("f", "f") } else { ("d", "") };
+        // The instructions for signs are arithmetic, and so may change the sign and the payload of a NaN.
+        let (sign, bits) = (1u64 << (elem.bits() - 1), |value: &str| to_bits(value, elem));
+        let magnitude = || format!("{} & {:#x}u", bits(&a), sign - 1);
         match alu {
             Alu::Add | Alu::Sub | Alu::Mul | Alu::Div => format!("__{prefix}{}_rn({a}, {b})", alu.name()),
             Alu::Sqrt => format!("__{prefix}sqrt_rn({a})"),
             Alu::MulAdd => format!("__fma{suffix}_rn({a}, {}, {b})", self.of(src[1])),
             Alu::Rem => format!("fmod{suffix}({a}, {b})"),
-            Alu::Copysign => format!("copysign{suffix}({a}, {b})"),
-            Alu::Neg => format!("-{a}"),
-            Alu::Abs => format!("fabs{suffix}({a})"),
+            Alu::Copysign => reinterpreted(&format!("({}) | ({} & {sign:#x}u)", magnitude(), bits(&b)), elem),
+            Alu::Neg => reinterpreted(&format!("{} ^ {sign:#x}u", bits(&a)), elem),
+            Alu::Abs => reinterpreted(&magnitude(), elem),
             Alu::Sigmoid | Alu::Silu | Alu::GeluTanh => format!("{}_f32({a})", alu.name()),
             Alu::Floor | Alu::Ceil | Alu::Trunc | Alu::Exp | Alu::Exp2 => {
                 format!("{}{suffix}({a})", alu.name())

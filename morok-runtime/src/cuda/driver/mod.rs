@@ -1,13 +1,13 @@
 //! The few things that are asked of a GPU. NVIDIA's driver does them, and so does the simulator, so that
 //! everything above this layer runs on a machine without one.
 
+pub(super) mod library;
 pub(super) mod nvidia;
 pub(super) mod nvrtc;
 pub(super) mod simulated;
+pub(super) mod stream;
 
-use std::sync::Arc;
-
-use cudarc::driver::CudaStream;
+use libloading::Library;
 use morok_core::Program;
 use morok_core::gpu::{Sequence, Shape};
 
@@ -41,8 +41,7 @@ pub(super) trait Driver: Send + Sync {
     /// It must come from [`Self::allocate`], and not be used again.
     unsafe fn free(&self, address: Address);
 
-    /// Queues a copy to the GPU. Bytes in ordinary memory have been read when this returns; pinned ones must
-    /// be kept until [`Self::synchronize`].
+    /// Queues a copy to the GPU. The source is not needed once this returns.
     ///
     /// # Safety
     /// The destination must have room.
@@ -66,8 +65,16 @@ pub(super) trait Driver: Send + Sync {
     /// Waits for the queued work.
     fn synchronize(&self) -> Result<(), Error>;
 
-    /// The stream, unless the GPU is simulated.
-    fn stream(&self) -> Option<&Arc<CudaStream>>;
+    /// Its stream, unless the GPU is simulated.
+    fn place(&self) -> Option<stream::Place> {
+        None
+    }
+
+    /// The same, as cudarc has it.
+    #[cfg(feature = "cudarc")]
+    fn owner(&self) -> Option<&super::wrap::Owner> {
+        None
+    }
 }
 
 /// The code of one variant of a function.
@@ -86,6 +93,13 @@ pub(super) trait Module: Send + Sync {
     /// # Safety
     /// The shape and arguments must be those that the kernel was compiled for.
     unsafe fn launch(&self, entry: usize, shape: Shape, arguments: &mut [u64]) -> Result<(), Error>;
+}
+
+/// # Safety
+/// `F` must be the type of the function, which must not be called once the library is dropped.
+unsafe fn function<F: Copy>(library: &Library, name: &str) -> Result<F, String> {
+    // SAFETY: passed on to the caller.
+    unsafe { library.get::<F>(name).map(|symbol| *symbol).map_err(|_| format!("it has no `{name}`")) }
 }
 
 /// Why a library did not load, in the words of the system's loader.

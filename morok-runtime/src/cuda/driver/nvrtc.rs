@@ -1,17 +1,16 @@
 //! NVRTC, which turns CUDA source into machine code. It needs no GPU.
-//!
-//! The library is loaded here and not through cudarc, which panics without it, looks only for the version
-//! that it was built for, and may have been told by another crate to link instead.
 
+use std::collections::BTreeMap;
 use std::ffi::{CString, OsString, c_char, c_int, c_void};
 use std::panic::resume_unwind;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::ptr::{null, null_mut};
-use std::sync::OnceLock;
+use std::sync::Mutex;
 
 use libloading::Library;
 
-use crate::cuda::failure;
+use super::{describe, function};
+use crate::cuda::{failure, lock};
 use crate::{Error, stack};
 
 /// The library's file names, newest first.
@@ -20,6 +19,22 @@ const NAMES: &[&str] = if cfg!(windows) {
 } else {
     &["libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2", "libnvrtc.so"]
 };
+
+/// The source asks for each rounding by name. These hold the rest of the code, such as CUDA's own functions, to the
+/// same rules.
+const ARITHMETIC: [&str; 4] = ["--fmad=false", "--ftz=false", "--prec-div=true", "--prec-sqrt=true"];
+
+/// Without it, NVRTC lifts the stack limit of the whole process while it compiles.
+const KEEP_STACK_LIMIT: &str = "--modify-stack-limit=false";
+
+/// What NVRTC must be fit for.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Use {
+    /// The driver's major version. It cannot load what a newer NVRTC compiles.
+    pub(super) driver: c_int,
+    /// The GPU's compute capability, as `90` for 9.0.
+    pub(super) capability: u32,
+}
 
 type Status = c_int;
 type Program = *mut c_void;
@@ -40,68 +55,79 @@ pub(super) struct Nvrtc {
     cubin: Product,
     ptx: Product,
     /// The major and minor version.
-    pub(super) version: (c_int, c_int),
+    version: (c_int, c_int),
     /// The compute capabilities that it compiles for, as `90` for 9.0.
     architectures: Vec<c_int>,
     /// Keeps the functions above in memory.
     _library: Library,
+    _builtins: Option<Library>,
 }
 
 impl Nvrtc {
-    /// The library, which is looked for once. If there are several, one that is no newer than the driver's
-    /// major version `newest` is preferred, since the driver cannot load what a newer one compiles.
-    pub(super) fn get(newest: c_int) -> Result<&'static Self, Error> {
-        static NVRTC: OnceLock<Result<Nvrtc, Error>> = OnceLock::new();
-        NVRTC.get_or_init(|| Self::find(newest)).as_ref().map_err(Error::clone)
+    /// The first library that is fit for this use. It is looked for once.
+    pub(super) fn get(purpose: Use) -> Result<&'static Self, Error> {
+        static FOUND: Mutex<BTreeMap<Use, Result<&'static Nvrtc, Error>>> = Mutex::new(BTreeMap::new());
+        let find = || Self::find(purpose).map(|nvrtc| &*Box::leak(Box::new(nvrtc)));
+        lock(&FOUND).entry(purpose).or_insert_with(find).clone()
     }
 
-    fn find(newest: c_int) -> Result<Self, Error> {
-        if let Some(path) = variable("MOROK_NVRTC") {
-            let path = PathBuf::from(path);
-            let in_folder = NAMES.iter().map(|name| path.join(name)).find(|file| file.exists());
-            return Self::load(in_folder.as_ref().unwrap_or(&path).into()).map_err(|why| {
-                failure(format_args!(
-                    "MOROK_NVRTC is `{}`, which is not NVRTC 11.2 or later, nor a folder that holds it: {why}",
-                    path.display()
-                ))
-            });
-        }
-        let toolkits = ["CUDA_HOME", "CUDA_PATH"].into_iter().filter_map(variable);
-        let folders = toolkits.chain(cfg!(unix).then(|| "/usr/local/cuda".into())).flat_map(|toolkit| {
-            ["lib64", "lib", "bin", "bin/x64"].map(|folder| PathBuf::from(&toolkit).join(folder))
-        });
-        // The empty folder leaves the search to the system's loader.
-        let folders: Vec<_> = [PathBuf::new()].into_iter().chain(folders).collect();
-        let files = folders.iter().flat_map(|folder| NAMES.iter().map(|name| folder.join(name)));
-        let mut too_new = None;
-        for nvrtc in files.filter_map(|file| Self::load(file.into()).ok()) {
-            if nvrtc.version.0 <= newest {
-                return Ok(nvrtc);
+    fn find(purpose: Use) -> Result<Self, Error> {
+        let named = variable("MOROK_NVRTC").map(PathBuf::from);
+        let (mut unfit, mut why) = (None, String::from("the folder has no such file"));
+        for file in candidates(named.as_deref()) {
+            match Self::load(&file) {
+                Ok(nvrtc) => match nvrtc.check(purpose) {
+                    Ok(()) => return Ok(nvrtc),
+                    Err(error) => _ = unfit.get_or_insert(error),
+                },
+                Err(reason) => why = reason,
             }
-            too_new.get_or_insert(nvrtc);
         }
-        too_new.ok_or_else(|| {
-            failure(format_args!(
+        Err(unfit.unwrap_or_else(|| match named {
+            Some(path) => failure(format_args!(
+                "MOROK_NVRTC is `{}`, which is not NVRTC 11.2 or later, nor a folder that holds it: {why}",
+                path.display()
+            )),
+            None => failure(format_args!(
                 "NVRTC, which compiles kernels for the GPU, was not found; install the CUDA toolkit, or run \
                  `pip install nvidia-cuda-nvrtc` and set MOROK_NVRTC to the folder that holds `{}`",
                 NAMES[0]
+            )),
+        }))
+    }
+
+    fn check(&self, Use { driver, capability }: Use) -> Result<(), Error> {
+        if self.version.0 > driver {
+            return Err(failure(format_args!(
+                "the NVIDIA driver is for CUDA {driver}, and cannot run what NVRTC {} compiles; update the \
+                 driver, or set MOROK_NVRTC to an NVRTC {driver}",
+                self.version.0
+            )));
+        }
+        self.nearest(capability).map(drop)
+    }
+
+    /// The newest of its architectures that a GPU can run.
+    fn nearest(&self, capability: u32) -> Result<c_int, Error> {
+        let runnable = self.architectures.iter().copied().filter(|&known| known <= capability as c_int);
+        runnable.max().ok_or_else(|| {
+            let (major, minor) = self.version;
+            failure(format_args!(
+                "NVRTC {major}.{minor} does not compile for compute capability {}.{}; set MOROK_NVRTC to an \
+                 older version, such as that of `pip install nvidia-cuda-nvrtc-cu12`",
+                capability / 10,
+                capability % 10
             ))
         })
     }
 
-    fn load(file: OsString) -> Result<Self, String> {
-        /// # Safety
-        /// `F` must be the type of the function.
-        unsafe fn function<F: Copy>(library: &Library, name: &str) -> Result<F, String> {
-            // SAFETY: passed on to the caller.
-            unsafe { library.get::<F>(name).map(|symbol| *symbol).map_err(|_| format!("it has no `{name}`")) }
-        }
+    fn load(file: &Path) -> Result<Self, String> {
         type Query = unsafe extern "C" fn(*mut c_int) -> Status;
         type Version = unsafe extern "C" fn(*mut c_int, *mut c_int) -> Status;
         // SAFETY: the file is NVRTC, by its name or the user's word, and the types are those of `nvrtc.h`.
         // The list of architectures has the length that the library gave.
         unsafe {
-            let library = Library::new(file).map_err(|error| super::describe(&error))?;
+            let library = Library::new(file).map_err(|error| describe(&error))?;
             let product = |name: &str| {
                 let size = function(&library, &format!("{name}Size"))?;
                 Ok::<_, String>(Product { size, bytes: function(&library, name)? })
@@ -121,6 +147,7 @@ impl Nvrtc {
                 version,
                 architectures,
                 _library: library,
+                _builtins: builtins(file, version),
             })
         }
     }
@@ -137,20 +164,14 @@ impl Nvrtc {
     }
 
     fn compile_here(&self, source: &str, capability: u32) -> Result<Vec<u8>, Error> {
-        let wanted = capability as c_int;
-        let Some(&nearest) = self.architectures.iter().filter(|&&known| known <= wanted).max() else {
-            let (major, minor) = self.version;
-            return Err(failure(format_args!(
-                "NVRTC {major}.{minor} no longer compiles for compute capability {}.{}; set MOROK_NVRTC to an \
-                 older version",
-                capability / 10,
-                capability % 10
-            )));
-        };
-        let (prefix, product) = if nearest == wanted { ("sm", &self.cubin) } else { ("compute", &self.ptx) };
+        let nearest = self.nearest(capability)?;
+        let (prefix, product) =
+            if nearest == capability as c_int { ("sm", &self.cubin) } else { ("compute", &self.ptx) };
+        let architecture = format!("--gpu-architecture={prefix}_{nearest}");
+        let stack = (cfg!(target_os = "linux") && self.version >= (11, 5)).then_some(KEEP_STACK_LIMIT);
         let text = |text: &str| CString::new(text.replace('\0', " ")).unwrap_or_default();
-        let (source, architecture) = (text(source), text(&format!("--gpu-architecture={prefix}_{nearest}")));
-        let options = [architecture.as_ptr()];
+        let options: Vec<_> = [&*architecture].into_iter().chain(ARITHMETIC).chain(stack).map(text).collect();
+        let (source, options) = (text(source), Vec::from_iter(options.iter().map(|option| option.as_ptr())));
         let mut program = null_mut();
         // SAFETY: the strings end in NUL and outlive the program, which is used only between its creation
         // and its destruction.
@@ -171,10 +192,41 @@ impl Nvrtc {
     }
 }
 
+/// The files that may be NVRTC, best first. A bare name leaves the search to the system's loader.
+fn candidates(named: Option<&Path>) -> Vec<PathBuf> {
+    let files = |folder: PathBuf| NAMES.iter().map(move |name| folder.join(name));
+    match named {
+        Some(folder) if folder.is_dir() => files(folder.into()).filter(|file| file.exists()).collect(),
+        Some(file) => vec![file.into()],
+        None => {
+            let toolkits = ["CUDA_HOME", "CUDA_PATH"].into_iter().filter_map(variable);
+            let folders = toolkits.chain(cfg!(unix).then(|| "/usr/local/cuda".into())).flat_map(|toolkit| {
+                ["lib64", "lib", "bin", "bin/x64"].map(|folder| PathBuf::from(&toolkit).join(folder))
+            });
+            [PathBuf::new()].into_iter().chain(folders).flat_map(files).collect()
+        }
+    }
+}
+
+/// Loads the library of builtins that lies beside NVRTC. NVRTC asks the system's loader for it by name, which on
+/// Windows, and for some releases on Linux, does not look there, but does find a library that is loaded already.
+fn builtins(nvrtc: &Path, (major, minor): (c_int, c_int)) -> Option<Library> {
+    let name = if cfg!(windows) {
+        format!("nvrtc-builtins64_{major}{minor}.dll")
+    } else {
+        format!("libnvrtc-builtins.so.{major}.{minor}")
+    };
+    let is_bare = nvrtc.parent() == Some(Path::new(""));
+    let linked_to = if is_bare { None } else { nvrtc.canonicalize().ok() };
+    let mut files = [nvrtc].into_iter().chain(linked_to.as_deref()).map(|file| file.with_file_name(&name));
+    // SAFETY: NVRTC would load this library itself.
+    files.find_map(|file| unsafe { Library::new(&file) }.ok())
+}
+
 /// What NVRTC makes of some source, for a compute capability such as `90`.
 #[doc(hidden)]
 pub fn machine_code(source: &str, capability: u32) -> Result<Vec<u8>, Error> {
-    Nvrtc::get(c_int::MAX)?.compile(source, capability)
+    Nvrtc::get(Use { driver: c_int::MAX, capability })?.compile(source, capability)
 }
 
 impl Product {

@@ -2,7 +2,6 @@
 
 use std::sync::{Arc, Mutex};
 
-use cudarc::driver::CudaStream;
 use morok_core::gpu::Shape;
 use morok_core::interp::gpu::{Hazard, Simulator};
 use morok_core::{Program, render};
@@ -10,7 +9,7 @@ use morok_core::{Program, render};
 use super::nvrtc::machine_code;
 use super::{Address, Code, Driver, Module, Properties};
 use crate::Error;
-use crate::cuda::{Device, lock};
+use crate::cuda::{Device, lock, open};
 
 /// What a simulated GPU is like. By default it is an H100 with little memory.
 #[doc(hidden)]
@@ -46,7 +45,7 @@ impl Device {
         let gpu = Arc::new(Mutex::new(Gpu { simulator: Simulator::new(shared_bytes), room: memory_bytes }));
         let properties =
             Properties { name: "a simulated GPU".into(), capability, shared_bytes, memory_bytes };
-        Self::with_driver(Box::new(Simulated { gpu, compiles, capability }), properties)
+        open::new(Simulated { gpu, compiles, capability }, properties).map(Self::of)
     }
 }
 
@@ -115,10 +114,6 @@ impl Driver for Simulated {
 
     fn synchronize(&self) -> Result<(), Error> {
         Ok(())
-    }
-
-    fn stream(&self) -> Option<&Arc<CudaStream>> {
-        None
     }
 }
 

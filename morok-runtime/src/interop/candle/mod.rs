@@ -1,7 +1,7 @@
-//! An [`Operation`] is written once for every device. It runs on the CPU, and on a GPU if the feature `cuda` is
-//! on in both Morok and [candle](candle_core). The feature `candle` enables this module.
+//! An [`Operation`] is written once for every device. It runs on the CPU, and on a GPU if Morok has the feature
+//! `cudarc` and [candle](candle_core) has `cuda`. The feature `candle` enables this module.
 
-#[cfg(feature = "cuda")]
+#[cfg(feature = "cudarc")]
 mod gpu;
 
 use candle_core::op::BackpropOp;
@@ -113,17 +113,13 @@ custom_op!(CustomOp1, a a_layout);
 custom_op!(CustomOp2, a a_layout, b b_layout);
 custom_op!(CustomOp3, a a_layout, b b_layout, c c_layout);
 
-/// Takes over the tensor's memory.
+/// Takes over the tensor's memory, and moves the elements to its start: some of candle's operations ignore an offset.
 impl<T: SharedElement> TryFrom<Tensor<T>> for candle_core::Tensor {
     type Error = candle_core::Error;
 
     fn try_from(tensor: Tensor<T>) -> candle_core::Result<Self> {
         let shape = Shape::from_dims(tensor.shape());
-        let (elements, start) = tensor.into_padded_vec();
-        let len = elements.len();
-        Self::from_vec(elements, len, &candle_core::Device::Cpu)?
-            .narrow(0, start, len - start)?
-            .reshape(shape)
+        Self::from_vec(tensor.into_vec(), shape, &candle_core::Device::Cpu)
     }
 }
 
@@ -158,7 +154,7 @@ fn name<O: ?Sized>() -> &'static str {
     std::any::type_name::<O>()
 }
 
-#[cfg(not(feature = "cuda"))]
+#[cfg(not(feature = "cudarc"))]
 mod gpu {
     use candle_core::{CudaStorage, Layout, Shape};
 
@@ -175,6 +171,6 @@ mod gpu {
         _: &O,
         _: &[(&CudaStorage, &Layout)],
     ) -> candle_core::Result<(CudaStorage, Shape)> {
-        candle_core::bail!("`{}` needs Morok's feature `cuda` to run on a GPU", super::name::<O>())
+        candle_core::bail!("`{}` needs Morok's feature `cudarc` to run on a GPU", super::name::<O>())
     }
 }

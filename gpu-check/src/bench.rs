@@ -1,4 +1,4 @@
-//! Checks and times each workload, and prints a table as Markdown.
+//! Checks and times one workload.
 //!
 //! Morok on the GPU and each peer must agree with Morok on the CPU, so no one program vouches for itself.
 
@@ -9,7 +9,14 @@ use morok::{Element, Error, Plan, Tensor, bf16};
 
 use crate::Result;
 use crate::peers::Peers;
-use crate::workloads::{self, Workload};
+use crate::setup::Setup;
+use crate::workloads::Workload;
+
+/// Morok's name among the peers.
+pub const MOROK: &str = "morok";
+
+/// The variable that names the folder of the peers' scripts, if they are to be timed.
+pub const SCRIPTS: &str = "MOROK_GPU_CHECK_SCRIPTS";
 
 /// How long each figure is timed for.
 pub const BUDGET: Duration = Duration::from_millis(300);
@@ -156,88 +163,34 @@ impl Prepared {
     }
 }
 
-pub fn run(gpu: &Device, simulate: bool, args: &[&str]) -> Result<()> {
-    let (options, names): (Vec<&str>, Vec<&str>) = args.iter().partition(|arg| arg.starts_with('-'));
-    let known = ["--no-python", "--explain", "--once"];
-    if let Some(option) = options.iter().find(|option| !known.contains(option)) {
-        return Err(format!("no option `{option}`; there are {}", known.join(", ")).into());
+/// Prints a line `WHO<tab>OUTCOME` for Morok and then for each peer. An outcome is seconds, or why there are none.
+pub fn run(setup: &Setup, row: &Workload, flags: &[&str]) -> Result<()> {
+    let (gpu, inputs) = (setup.gpu()?, inputs(row, setup.is_small));
+    let prepared = (row.prepare)(&gpu, &inputs, setup.is_small)?;
+    if flags.contains(&"--explain") {
+        eprintln!("{}", prepared.plan);
     }
-    let (rows, [no_python, explain, once]) =
-        (workloads::select(&names)?, known.map(|option| options.contains(&option)));
-    if cfg!(debug_assertions) && !simulate && !once {
-        return Err("a debug build has nothing worth timing: run `gpu-check/build` without `--debug`".into());
-    }
-    let mut peers = if no_python || once { None } else { Some(Peers::start(simulate)?) };
-    let (mut ratios, mut wrong) = ([Vec::new(), Vec::new()], Vec::new());
-    println!("\n| Workload | Type | Morok, µs | Peers, µs | Best peer ÷ Morok |\n|---|---|--:|---|--:|");
-    for row in rows {
-        let mut time = || -> Result<()> {
-            let inputs = inputs(row, simulate);
-            let prepared = (row.prepare)(gpu, &inputs, simulate)?;
-            if explain {
-                eprintln!("{}", prepared.plan);
-            }
-            // The peers keep the intermediate values of `bf16` rows in that type.
-            let (ours, theirs) = match row.elem {
-                "bf16" => (1e-2, 5e-2),
-                "f64" => (1e-9, 1e-9),
-                _ => (1e-4, 1e-4),
-            };
-            prepared.check(ours)?;
-            let seconds = if once { f64::NAN } else { prepared.seconds(gpu)? };
-            let timings = peers.as_mut().map(|peers| peers.time(row, &inputs, &prepared.on_cpu, theirs));
-            let timings = timings.transpose()?.unwrap_or_default();
-            let ratio = timings
-                .iter()
-                .filter_map(|(_, time)| time.parse::<f64>().ok())
-                .reduce(f64::min)
-                .map(|best| best / seconds);
-            ratios[usize::from(row.elem == "bf16")].extend(ratio);
-            let shown = timings
-                .iter()
-                .map(|(peer, time)| format!("{peer} {}", time.parse().map_or(time.clone(), micros)));
-            let (shown, ratio) =
-                (shown.collect::<Vec<_>>().join(", "), ratio.map(|ratio| format!("{ratio:.2}")));
-            println!(
-                "| {} | {} | {} | {shown} | {} |",
-                row.name,
-                row.elem,
-                micros(seconds),
-                ratio.unwrap_or_default()
-            );
-            Ok(())
-        };
-        if let Err(error) = time() {
-            println!("| {} | {} | failed: {error} | | |", row.name, row.elem);
-            wrong.push(row.name);
+    // The peers keep the intermediate values of `bf16` rows in that type.
+    let (ours, theirs) = match row.elem {
+        "bf16" => (1e-2, 5e-2),
+        "f64" => (1e-9, 1e-9),
+        _ => (1e-4, 1e-4),
+    };
+    prepared.check(ours)?;
+    let outcome =
+        if flags.contains(&"--once") { "not timed".into() } else { prepared.seconds(&gpu)?.to_string() };
+    println!("{MOROK}\t{outcome}");
+    if let Some(scripts) = std::env::var_os(SCRIPTS) {
+        let mut peers = Peers::start(scripts.as_ref(), setup.simulate)?;
+        for (peer, outcome) in peers.time(row, &inputs, &prepared.on_cpu, theirs)? {
+            println!("{peer}\t{outcome}");
         }
     }
-    for (ratios, rows) in
-        ratios.iter().zip(["other than `bf16`", "in `bf16`"]).filter(|(ratios, _)| !ratios.is_empty())
-    {
-        let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
-        let least = ratios.iter().copied().fold(f64::INFINITY, f64::min);
-        println!("\nThe {} rows {rows}: geometric mean {mean:.2}, least {least:.2}.", ratios.len());
-    }
-    if simulate {
-        println!("\nThese times are a simulator's, and say nothing of a GPU.");
-    }
-    if wrong.is_empty() {
-        Ok(())
-    } else {
-        Err(format!("these workloads failed: {}", wrong.join(", ")).into())
-    }
+    Ok(())
 }
 
-fn micros(seconds: f64) -> String {
-    if seconds.is_nan() { "not timed".into() } else { format!("{:.1}", seconds * 1e6) }
-}
-
-/// Has NVRTC compile the workloads at their full sizes, for an H100.
-pub fn compile(names: &[&str]) -> Result<()> {
-    for row in workloads::select(names)? {
-        let code = machine_code(&(row.source)()?, 90).map_err(|error| format!("{}: {error}", row.name))?;
-        println!("{}: {} bytes for sm_90", row.name, code.len());
-    }
+/// Has NVRTC compile a workload at its full size, for an H100.
+pub fn compile(row: &Workload) -> Result<()> {
+    println!("{} bytes for sm_90", machine_code(&(row.source)()?, 90)?.len());
     Ok(())
 }

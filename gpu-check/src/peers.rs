@@ -4,13 +4,12 @@
 //! reads them. The reply has a line `PEER<tab>OUTCOME` for each peer, then an empty line.
 
 use std::io::{BufRead, BufReader, BufWriter, Write};
+use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
 
-use tempfile::TempDir;
-
+use crate::Result;
 use crate::bench::{BUDGET, Input, Values};
 use crate::workloads::Workload;
-use crate::{Result, parts};
 
 pub fn python() -> Command {
     Command::new(std::env::var_os("PYTHON").unwrap_or_else(|| "python3".into()))
@@ -19,19 +18,18 @@ pub fn python() -> Command {
 pub struct Peers {
     child: Child,
     replies: BufReader<ChildStdout>,
-    _scripts: TempDir,
 }
 
 impl Peers {
-    /// Returns once the libraries have loaded, and so take no time from Morok's measurements.
-    pub fn start(on_cpu: bool) -> Result<Self> {
+    /// Returns once the libraries have loaded.
+    pub fn start(scripts: &Path, on_cpu: bool) -> Result<Self> {
         const ADVICE: &str = "set PYTHON to an interpreter that has them, or pass `--no-python`";
-        let (scripts, mut python) = (parts::unpack()?, python());
-        python.arg(scripts.path().join("gpu_peers.py")).arg(if on_cpu { "cpu" } else { "cuda" });
+        let mut python = python();
+        python.arg(scripts.join("gpu_peers.py")).arg(if on_cpu { "cpu" } else { "cuda" });
         let child = python.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
         let mut child = child.map_err(|error| format!("cannot start the peers ({error}); {ADVICE}"))?;
         let replies = BufReader::new(child.stdout.take().ok_or("no pipe")?);
-        let mut peers = Self { child, replies, _scripts: scripts };
+        let mut peers = Self { child, replies };
         peers.reply().map_err(|_| format!("the peers did not load; {ADVICE}"))?;
         Ok(peers)
     }

@@ -1,0 +1,68 @@
+//! Runs one piece of the check in a process of its own, so that its crash, hang or failed GPU costs no other result.
+
+use std::io::{Read, Seek};
+use std::os::unix::process::CommandExt;
+use std::process::{Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, kill_process_group};
+
+use crate::Result;
+
+/// How a process ended, and what it had printed.
+pub struct Ending {
+    /// `None` if it reached its limit.
+    pub status: Option<ExitStatus>,
+    pub stdout: String,
+    pub stderr: String,
+    pub time: Duration,
+}
+
+impl Ending {
+    /// What went wrong, if anything did.
+    pub fn failure(&self) -> Option<String> {
+        match self.status {
+            None => Some(format!("stopped after {:.0} s", self.time.as_secs_f64())),
+            Some(status) if status.success() => None,
+            Some(status) if status.code().is_none() => Some(format!("crashed with {status}")),
+            Some(status) => {
+                let error = self.stderr.lines().rev().find_map(|line| line.strip_prefix("error: "));
+                Some(error.map_or_else(|| status.to_string(), str::to_owned))
+            }
+        }
+    }
+}
+
+/// Waits for the command, and at the limit kills it with all that it has started.
+pub fn run(command: &mut Command, limit: Duration) -> Result<Ending> {
+    // Unlike pipes, files are never full, and do not wait for a process that cannot be killed.
+    let (mut stdout, mut stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
+    command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).process_group(0);
+    // Ctrl-C does not reach another group.
+    #[cfg(target_os = "linux")]
+    // SAFETY: the closure makes one system call, which is safe after a fork.
+    unsafe {
+        command.pre_exec(|| Ok(rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?));
+    }
+    let (start, mut child) = (Instant::now(), command.spawn()?);
+    let group = Pid::from_child(&child);
+    let mut wait = |until: Duration| loop {
+        match child.try_wait() {
+            Ok(None) if start.elapsed() < until => std::thread::sleep(Duration::from_millis(5)),
+            ended => return ended,
+        }
+    };
+    let (status, time) = (wait(limit)?, start.elapsed());
+    if status.is_none() {
+        kill_process_group(group, Signal::KILL)?;
+        // A process that is stuck in the driver is left behind.
+        wait(time + Duration::from_millis(500))?;
+    }
+    let text = |file: &mut std::fs::File| {
+        let mut bytes = Vec::new();
+        file.rewind()
+            .and_then(|()| file.read_to_end(&mut bytes))
+            .map(|_| String::from_utf8_lossy(&bytes).into_owned())
+    };
+    Ok(Ending { status, stdout: text(&mut stdout)?, stderr: text(&mut stderr)?, time })
+}

@@ -1,7 +1,7 @@
 //! How NVRTC is found, and what it is told.
 
-use std::path::Path;
-use std::process::Command;
+#[cfg(unix)]
+use std::{path::Path, process::Command};
 
 use morok::cuda::machine_code;
 use morok::{Target, Tensor, kernel};
@@ -75,9 +75,11 @@ signs! {
     the_sign_of_an_f64_is_only_a_bit: f64, 0x7ff4_0000_0000_1234;
 }
 
-/// Runs one of the ignored tests below in a process of its own.
+/// Runs one of the ignored tests below in a process of its own, whose stack limit could be lifted.
+#[cfg(unix)]
 fn alone(test: &str, nvrtc: Option<&Path>) {
-    let mut child = Command::new(std::env::current_exe().unwrap());
+    let mut child = Command::new("sh");
+    child.args(["-c", r#"ulimit -S -s 4096 && exec "$0" "$@""#]).arg(std::env::current_exe().unwrap());
     child.args(["--exact", test, "--ignored"]).envs(nvrtc.map(|path| ("MOROK_NVRTC", path)));
     let output = child.output().unwrap();
     let said = String::from_utf8_lossy(&output.stdout);

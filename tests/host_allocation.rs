@@ -151,7 +151,16 @@ fn jobs_do_not_pile_up_in_a_busy_pool() {
     rayon::spawn_broadcast(move |_| (0..2).for_each(|_| _ = theirs.wait()));
     barrier.wait();
     let count = allocations(|| (0..2 * workers + 20).for_each(|_| drop(add(&a, &a))));
+    // Nor do those of threads that come and go.
+    let asks_for_help = || {
+        let jobs = JOBS.load(Relaxed);
+        let call = || allocations(|| drop(add(&a, &a)));
+        std::thread::scope(|scope| scope.spawn(call).join().unwrap());
+        JOBS.load(Relaxed) > jobs
+    };
+    let stops_asking = (0..2000).any(|_| !asks_for_help());
     barrier.wait();
+    assert!(stops_asking);
     // One may be a block of rayon's queue.
     assert!(count <= workers, "{count}");
 }

@@ -27,7 +27,8 @@ pub use half::{bf16, f16};
 pub use plan::{Backend, Plan, Target};
 pub use tensor::{Indices, Tensor, View, ViewMut};
 
-/// Frees the buffers that Morok keeps for later tensors and calls, and gives their memory back to the system.
+/// Frees the buffers that Morok keeps for later tensors and calls, and gives their memory back to the system. With the
+/// feature `cuda` it does the same on each GPU, and waits for the work that is queued there.
 ///
 /// No program has to call it: the pools are bounded, and the system can take most of their memory when it runs short.
 ///
@@ -38,6 +39,8 @@ pub use tensor::{Indices, Tensor, View, ViewMut};
 /// ```
 pub fn release_memory() {
     memory::release();
+    #[cfg(feature = "cuda")]
+    cuda::release_memory();
     #[cfg(feature = "cuda")]
     cuda::release_memory();
 }

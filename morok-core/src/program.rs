@@ -22,6 +22,8 @@ pub struct Program {
     pub name: String,
     /// The names of the parameters' and outputs' buffers. The temporaries follow them.
     pub buffers: Vec<String>,
+    /// The number of the function's faults.
+    pub faults: usize,
     /// The tensors that one kernel stores for another.
     pub temporaries: Vec<Temporary>,
     /// Its kernels, in the order that they run.
@@ -126,6 +128,7 @@ impl Compiler<'_> {
             target,
             name: function.name.clone(),
             buffers: function.buffer_names(),
+            faults: function.faults.len(),
             temporaries: schedule.temporaries.clone(),
             launches,
         };

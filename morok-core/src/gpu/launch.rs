@@ -1,5 +1,6 @@
 //! What a launch must pass to a kernel.
 
+use crate::graph::MOST_SHOWN;
 use crate::ir::{Ir, Op, OpSet};
 use crate::stages::Kernel;
 
@@ -15,12 +16,19 @@ pub enum Parameter {
     /// The value of [`Kernel::scratch`].
     ScratchBytes,
     /// The address of a `u32` that holds [`NO_FAULT`]. The kernel lowers it to the least fault that it meets, and then
-    /// no later kernel of the call may run, other than those that undo.
+    /// no later kernel of the call may run, other than those that undo. A thread that lowers it writes what its check
+    /// shows at [`shown_offset`] from it.
     Fault,
 }
 
 /// What a kernel leaves in its [`Parameter::Fault`] if it meets none.
 pub const NO_FAULT: u32 = u32::MAX;
+
+/// Where the words that a fault shows are, in bytes from its [`Parameter::Fault`]. Each fault has its own, since
+/// threads that meet different ones would write them at once.
+pub const fn shown_offset(fault: usize) -> usize {
+    size_of::<u64>() * (1 + MOST_SHOWN * fault)
+}
 
 /// The most parameters that every version of CUDA lets a kernel have.
 const MOST_PARAMETERS: usize = 512;

@@ -28,7 +28,7 @@ mod tiles;
 
 pub(crate) use cuts::split;
 pub(crate) use explain::describe;
-pub use launch::{NO_FAULT, Parameter, split_parameters};
+pub use launch::{NO_FAULT, Parameter, shown_offset, split_parameters};
 pub use sequence::{Addresses, Launch, Queue, Sequence, Shape};
 
 use crate::ir::{AxisKind, Id, Ir, OpSet};

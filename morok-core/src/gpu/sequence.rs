@@ -3,7 +3,8 @@
 
 use std::fmt::Write;
 
-use super::{NO_FAULT, Parameter};
+use super::{NO_FAULT, Parameter, shown_offset};
+use crate::graph::{Fault, MOST_SHOWN};
 use crate::ir::evaluate::size;
 use crate::ir::{Id, Op, OpSet};
 use crate::program::Program;
@@ -51,7 +52,8 @@ pub struct Addresses<'a> {
     pub buffers: &'a [u64],
     /// [`Sequence::scratch_bytes`] bytes.
     pub scratch: u64,
-    /// A word that holds [`NO_FAULT`], if the sequence [can fault](Sequence::can_fault).
+    /// What [`Parameter::Fault`] points to, if the sequence [can fault](Sequence::can_fault). It has room for every
+    /// fault of the function.
     pub fault: u64,
 }
 
@@ -63,8 +65,8 @@ pub trait Queue {
     /// Queues the launch with this number.
     fn launch(&mut self, number: usize, shape: Shape, arguments: &mut [u64]) -> Result<(), Self::Error>;
 
-    /// Waits for the launches, and reads a word.
-    fn word(&mut self, address: u64) -> Result<u32, Self::Error>;
+    /// Waits for the launches, and reads some bytes.
+    fn read<const N: usize>(&mut self, address: u64) -> Result<[u8; N], Self::Error>;
 }
 
 impl Program {
@@ -129,7 +131,7 @@ impl Sequence {
         memory: Addresses<'_>,
         vars: &[u64],
         queue: &mut Q,
-    ) -> Result<Option<usize>, Q::Error> {
+    ) -> Result<Option<Fault>, Q::Error> {
         let mut arguments = Vec::new();
         let mut start = |queue: &mut Q, number: usize, launch: &Launch| {
             arguments.clear();
@@ -151,7 +153,7 @@ impl Sequence {
         for (number, launch) in of_kind(false) {
             start(queue, number, launch)?;
             let fault = if launch.parameters.contains(&Parameter::Fault) {
-                queue.word(memory.fault)?
+                u32::from_ne_bytes(queue.read(memory.fault)?)
             } else {
                 NO_FAULT
             };
@@ -159,7 +161,12 @@ impl Sequence {
                 for (number, undo) in of_kind(true).rev().filter(|&(undo, _)| undo <= number + 1) {
                     start(queue, number, undo)?;
                 }
-                return Ok(Some(fault as usize));
+                let (number, mut shown) = (fault as usize, [0; MOST_SHOWN]);
+                for (word, offset) in shown.iter_mut().zip((shown_offset(number)..).step_by(size_of::<u64>()))
+                {
+                    *word = u64::from_ne_bytes(queue.read(memory.fault + offset as u64)?);
+                }
+                return Ok(Some(Fault { number, shown }));
             }
         }
         Ok(None)

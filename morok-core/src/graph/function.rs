@@ -23,7 +23,7 @@ pub struct Function {
     pub vars: Vec<Var>,
     /// What is checked on entry, in order, once every parameter has been found to have its declared shape.
     pub requirements: Vec<Requirement>,
-    /// The message of each check that is made while the function runs.
+    /// The message of each check that is made while the function runs. `{0}` and `{1}` stand for what it shows.
     pub faults: Vec<String>,
     /// The body. Every [`Op::Write`](super::Op::Write) in it takes effect; other nodes matter only if a
     /// write or an output needs them.

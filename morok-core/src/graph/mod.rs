@@ -14,12 +14,14 @@ mod assumptions;
 #[cfg(feature = "syntax")]
 pub(crate) mod build;
 mod eval;
+mod fault;
 mod function;
 mod size;
 mod text;
 
 pub use assumptions::{Assumptions, Known, Stride};
 pub use eval::{Array, EvalError, Evaluation};
+pub use fault::{Fault, MOST_SHOWN};
 pub use function::{Function, Options, Output, Param, ParamKind, Requirement, Test, Var, VarKind};
 pub use size::{Atom, MAX_SIZE, Size};
 
@@ -59,8 +61,8 @@ pub enum Op {
     Cast,
     /// `[x]`: the same bits as another type of that size.
     Bitcast,
-    /// `[x, ok]`: `x`. Where `ok`, which has the node's shape or rank 0, is false, the call fails with this
-    /// entry of [`Function::faults`].
+    /// `[x, ok, shown…]`: `x`. Where `ok` is false, the call fails with this entry of [`Function::faults`], which
+    /// gives the numbers `shown` there. They and `ok` have the node's shape or rank 0.
     Check(usize),
     /// `[tensor, gate, subscripts…]`: an element, or zero where the scalar `gate` is false.
     At {

@@ -2,6 +2,7 @@
 
 use super::Stop;
 use super::memory::{Array, Memory};
+use crate::graph::Fault;
 use crate::ir::{Id, IdMap, Ir, Op, Routine, print};
 use crate::scalar::{Alu, Elem, Scalar};
 
@@ -95,8 +96,12 @@ impl<'a> Machine<'a> {
         self.values[slot.first + slot.step * lane]
     }
 
+    fn failing_lane(&self, check: &Instruction) -> Option<usize> {
+        (0..check.lanes).find(|&lane| self.lane(check.src[1], lane).bits == 0)
+    }
+
     /// Runs one task, and gives the fault that stopped it, if one did.
-    pub fn run(&mut self, task: i64, memory: &mut Memory) -> Result<Option<usize>, Stop> {
+    pub fn run(&mut self, task: i64, memory: &mut Memory) -> Result<Option<Fault>, Stop> {
         let mut at = 0;
         while at < self.code.len() {
             let step = &self.code[at];
@@ -119,8 +124,10 @@ impl<'a> Machine<'a> {
                 Op::Exit if (0..step.lanes).all(|lane| self.lane(step.src[0], lane).bits == 0) => {
                     at = self.code[step.partner].partner
                 }
-                Op::Check(fault) if (0..step.lanes).any(|lane| self.lane(step.src[1], lane).bits == 0) => {
-                    return Ok(Some(fault as usize));
+                Op::Check(number) if self.failing_lane(step).is_some() => {
+                    let lane = self.failing_lane(step).unwrap_or(0);
+                    let bits = |at: usize| step.src.get(2 + at).map_or(0, |&slot| self.lane(slot, lane).bits);
+                    return Ok(Some(Fault { number: number as usize, shown: std::array::from_fn(bits) }));
                 }
                 Op::If(_) | Op::EndIf | Op::Exit | Op::Global(_) | Op::Local | Op::Table(_) | Op::Reg(_) => {}
                 Op::Special => self.values[own].bits = task as u64,

@@ -8,6 +8,7 @@ pub mod gpu;
 mod machine;
 mod memory;
 
+use crate::graph::Fault;
 use crate::ir::evaluate::size;
 use crate::program::{Launch, Program};
 use crate::stages::Kernel;
@@ -26,8 +27,8 @@ pub enum Buffer<'a> {
 /// Why a program did not finish.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Stop {
-    /// This entry of [`Function::faults`](crate::graph::Function::faults). The `&mut` parameters are restored.
-    Fault(usize),
+    /// A check has failed. The `&mut` parameters are restored.
+    Fault(Fault),
     /// The temporaries could not be allocated. Nothing has been written.
     OutOfMemory,
     /// The program is wrong.
@@ -72,13 +73,13 @@ impl Program {
         Ok(())
     }
 
-    /// Runs every task of a kernel, and gives the least fault that they meet.
-    fn launch(&self, kernel: &Kernel, memory: &mut Memory, vars: &[u64]) -> Result<Option<usize>, Stop> {
+    /// Runs every task of a kernel, and gives the least fault that they meet, from the first that does.
+    fn launch(&self, kernel: &Kernel, memory: &mut Memory, vars: &[u64]) -> Result<Option<Fault>, Stop> {
         let (mut machine, mut fault) = (Machine::new(&self.ir, &kernel.order, vars), None);
         // Backwards, so that a task that relies on an earlier one is found out.
         for task in (0..size(&self.ir, kernel.tasks, vars)).rev() {
             memory.scratch.forget();
-            fault = fault.into_iter().chain(machine.run(task, memory)?).min();
+            fault = machine.run(task, memory)?.into_iter().chain(fault).min_by_key(|fault| fault.number);
         }
         Ok(fault)
     }

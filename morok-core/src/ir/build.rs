@@ -307,15 +307,13 @@ impl Ir {
 
     /// An `INDEX` or `CHECK` that has no effect where `condition` is false.
     pub fn gated(&mut self, id: Id, condition: Id) -> Id {
-        let last = self[id].src.len() - 1;
-        let old = self[id].src[last];
-        let new = if self[id].op == Op::Index {
-            self.and(old, condition)
-        } else {
-            let idle = self.not(condition);
-            self.or(old, idle)
-        };
-        self.with_source(id, last, new)
+        if self[id].op == Op::Index {
+            let gate = self.and(self.gate(id), condition);
+            return self.with_source(id, self[id].src.len() - 1, gate);
+        }
+        let idle = self.not(condition);
+        let ok = self.or(self[id].src[1], idle);
+        self.with_source(id, 1, ok)
     }
 
     /// The value of a constant, or of a vector with one constant in every lane.

@@ -276,9 +276,9 @@ pub enum Op {
     Fused,
     /// `[rare, usual, operands…]`: `usual`, or in the rare lanes the scalar library's result.
     Patch(Alu),
-    /// `[x, ok]`: `x`, recording this fault unless `ok` holds in every lane. A task then ends, and so does
-    /// a thread of a GPU unless its kernel has a collective operation. Accesses have gates of their own, so it is safe
-    /// for such a thread to go on.
+    /// `[x, ok, shown…]`: `x`, recording this fault unless `ok` holds in every lane, with the values `shown` of the
+    /// first in which it fails. A task then ends, and so does a thread of a GPU unless its kernel has a collective
+    /// operation. Accesses have gates of their own, so it is safe for such a thread to go on.
     Check(u32),
     /// `[scalar]`: a vector with that in every lane.
     Splat,

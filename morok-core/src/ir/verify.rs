@@ -5,6 +5,7 @@
 //! - In a linear form, definitions precede uses, and loops and conditions nest.
 
 use super::{DType, Id, IdMap, Ir, Kind, Op, print};
+use crate::graph::MOST_SHOWN;
 use crate::scalar::{Alu, Elem};
 
 /// A broken invariant, and the node that breaks it.
@@ -128,7 +129,10 @@ fn is_well_typed(ir: &Ir, id: Id) -> bool {
         (Op::Patch(_), [rare, rest @ ..]) => {
             *rare == mask && rest.len() > 1 && rest.iter().all(|source| *source == dtype)
         }
-        (Op::Check(_), [value, ok]) => *value == dtype && *ok == mask,
+        (Op::Check(_), [value, ok, shown @ ..]) => {
+            let can_show = |number: &DType| number.is_data() && number.lanes == dtype.lanes;
+            *value == dtype && *ok == mask && shown.len() <= MOST_SHOWN && shown.iter().all(can_show)
+        }
         (Op::Splat, [scalar]) => *scalar == dtype.with_lanes(1) && dtype.lanes > 1,
         (Op::Vectorize, _) => {
             src.len() == dtype.lanes as usize && src.iter().all(|lane| *lane == dtype.with_lanes(1))

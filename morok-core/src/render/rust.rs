@@ -5,7 +5,8 @@
 
 use std::fmt::Write;
 
-use super::rust_values::{Names, literal, memory_suffix, scalar_type};
+use super::rust_values::{Names, lane, literal, memory_suffix, scalar_type};
+use crate::graph::MOST_SHOWN;
 use crate::ir::{Id, Ir, Op};
 use crate::program::Program;
 use crate::scalar::{Alu, Elem, Scalar};
@@ -95,7 +96,7 @@ fn kernel(program: &Program, kernel: &Kernel, name: &str, text: &mut String) {
     }
     let _ = writeln!(
         text,
-        "#[inline]\nunsafe fn {name}(frame: &Frame, task: i64, scratch: *mut u8) -> u32 {{\n    unsafe {{"
+        "#[inline]\nunsafe fn {name}(frame: &Frame, task: i64, scratch: *mut u8, shown: &mut [u64; {MOST_SHOWN}]) -> u32 {{\n    unsafe {{"
     );
     let streams = kernel.order.iter().any(|&id| matches!(ir[id].op, Op::Store) && ir[id].src.len() > 2);
     let mut body = Body {
@@ -224,7 +225,8 @@ impl Body<'_> {
                 let ok = of(&self.names, 1);
                 let failed =
                     if node.dtype.lanes > 1 { format!("any_bool(not_bool({ok}))") } else { format!("!{ok}") };
-                self.line(&["if ", &failed, " { ", self.leave, "return ", &(fault + 1).to_string(), "; }"]);
+                let (shown, code) = (self.show(id), (fault + 1).to_string());
+                self.line(&["if ", &failed, " { ", &shown, self.leave, "return ", &code, "; }"]);
                 self.define(id, "let ", &of(&self.names, 0));
             }
             Op::Prefetch => self.line(&[
@@ -238,6 +240,30 @@ impl Body<'_> {
             Op::Store => self.line(&[&self.store(id)]),
             _ => self.define(id, "let ", &self.names.value(id)),
         }
+    }
+
+    /// The statements that record what a failed check shows.
+    fn show(&self, check: Id) -> String {
+        let (ir, src, mut text) = (self.ir, &self.ir[check].src, String::new());
+        let is_vector = ir[check].dtype.lanes > 1;
+        if is_vector && src.len() > 2 {
+            let _ = write!(
+                text,
+                "let lane = scalar::first_zero(&unpack_i32(i32_from_bool({}))); ",
+                self.names.of(src[1])
+            );
+        }
+        for (at, &value) in src[2..].iter().enumerate() {
+            let (name, elem) = (self.names.of(value), ir[value].dtype.elem());
+            let scalar =
+                if is_vector { format!("unpack_{}({name})[lane]", lane(elem)) } else { format!("({name})") };
+            let _ = write!(
+                text,
+                "shown[{at}] = {scalar}{} as u64; ",
+                if elem.is_float() { ".to_bits()" } else { "" }
+            );
+        }
+        text
     }
 
     /// The element that a scalar `INDEX` points to, or the first two arguments of a vector access.

@@ -15,7 +15,7 @@ pub(super) fn scalar_type(elem: Elem) -> &'static str {
 }
 
 /// The type of a vector's lanes.
-fn lane(elem: Elem) -> Elem {
+pub(super) fn lane(elem: Elem) -> Elem {
     match elem {
         Elem::Bool | Elem::F32 | Elem::F64 => elem,
         Elem::U64 | Elem::I64 => Elem::I64,

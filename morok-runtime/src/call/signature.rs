@@ -139,7 +139,7 @@ impl Signature {
     pub(crate) fn stopped(&self, stop: Stop) -> Error {
         let kernel = self.lasting_name();
         match stop {
-            Stop::Fault(fault) => Error::Fault { kernel, message: self.function.faults[fault].clone() },
+            Stop::Fault(fault) => Error::Fault { kernel, message: self.function.describe(fault) },
             Stop::OutOfMemory(OutOfMemory(bytes)) => {
                 Error::OutOfMemory { kernel: Some(kernel), bytes: Some(bytes) }
             }

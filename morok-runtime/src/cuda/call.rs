@@ -1,6 +1,6 @@
 //! The path from a host function to its launches.
 
-use morok_core::gpu::{Addresses, Queue, Shape};
+use morok_core::gpu::{Addresses, Queue, Shape, shown_offset};
 
 use super::driver::{Address, Module};
 use super::memory::Allocation;
@@ -60,7 +60,10 @@ unsafe fn queue(
     let temporaries = sequence.temporaries.iter().map(|&bytes| Allocation::new(device, bytes));
     let temporaries = temporaries.collect::<Result<Vec<_>, _>>()?;
     let scratch = Allocation::new(device, sequence.scratch_bytes())?;
-    let fault = Allocation::new(device, if sequence.can_fault() { size_of::<u32>() } else { 0 })?;
+    let fault = Allocation::new(
+        device,
+        if sequence.can_fault() { shown_offset(signature.function.faults.len()) } else { 0 },
+    )?;
     if sequence.can_fault() {
         const _: () = assert!(morok_core::gpu::NO_FAULT == u32::from_ne_bytes([0xff; 4]));
         // SAFETY: the word has just been allocated.
@@ -94,11 +97,11 @@ impl Queue for Stream<'_> {
         unsafe { self.module.launch(number, shape, arguments) }
     }
 
-    fn word(&mut self, address: Address) -> Result<u32, Error> {
-        let mut word = 0u32;
-        // SAFETY: the sequence reads only its word for faults.
-        unsafe { self.device.copy_to_host(address, (&raw mut word).cast(), size_of::<u32>())? };
-        Ok(word)
+    fn read<const N: usize>(&mut self, address: Address) -> Result<[u8; N], Error> {
+        let mut bytes = [0; N];
+        // SAFETY: the sequence reads only its memory for faults.
+        unsafe { self.device.copy_to_host(address, bytes.as_mut_ptr().cast(), N)? };
+        Ok(bytes)
     }
 }
 

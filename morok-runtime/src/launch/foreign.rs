@@ -5,17 +5,18 @@ use morok_core::ir::IdMap;
 use morok_core::render::stack_bytes;
 
 use super::formulas::Formulas;
-use super::{Call, Frame, Launch, Run, Stop, count};
+use super::{Call, Frame, Launch, Run, Shown, Stop, count};
 use crate::memory::{OutOfMemory, Room};
 
-/// One task of a launch. It returns 0, or 1 more than an index into its function's faults.
-pub type ForeignTask = unsafe extern "C" fn(frame: *const Frame, task: i64, scratch: *mut u8) -> u32;
+/// One task of a launch. It returns 0, or 1 more than the number of a fault, whose values it leaves in `shown`.
+pub type ForeignTask =
+    unsafe extern "C" fn(frame: *const Frame, task: i64, scratch: *mut u8, shown: *mut Shown) -> u32;
 
 impl Run for ForeignTask {
     #[inline(always)]
-    unsafe fn run(self, frame: &Frame, task: i64, scratch: *mut u8) -> u32 {
+    unsafe fn call(self, frame: &Frame, task: i64, scratch: *mut u8, shown: &mut Shown) -> u32 {
         // SAFETY: passed on to the caller.
-        unsafe { self(frame, task, scratch) }
+        unsafe { self(frame, task, scratch, shown) }
     }
 }
 

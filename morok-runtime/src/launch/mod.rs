@@ -13,27 +13,46 @@ pub use foreign::ForeignTask;
 pub(crate) use foreign::Launches;
 pub use inline::{InlineCall, buffer};
 
+use morok_core::graph::{Fault, MOST_SHOWN};
+
 use crate::memory::{ALIGN, OutOfMemory, with_scratch};
 use crate::stack;
 use crate::threads::with_team;
 
-/// One task of a launch. It returns 0, or 1 more than an index into its function's faults.
-type Task = unsafe fn(frame: &Frame, task: i64, scratch: *mut u8) -> u32;
+/// The values that a failed check shows.
+type Shown = [u64; MOST_SHOWN];
+
+/// One task of a launch. It returns 0, or 1 more than the number of a fault, whose values it leaves in `shown`.
+type Task = unsafe fn(frame: &Frame, task: i64, scratch: *mut u8, shown: &mut Shown) -> u32;
 
 /// A pointer to a kernel, with one calling convention or another.
 pub trait Run: Copy + Sync {
-    /// Runs one task.
+    /// Calls it.
     ///
     /// # Safety
     /// The frame and the scratch must suit the kernel.
-    unsafe fn run(self, frame: &Frame, task: i64, scratch: *mut u8) -> u32;
+    unsafe fn call(self, frame: &Frame, task: i64, scratch: *mut u8, shown: &mut Shown) -> u32;
+
+    /// Runs one task, and gives the fault that stopped it.
+    ///
+    /// # Safety
+    /// As for [`Self::call`].
+    #[inline(always)]
+    unsafe fn run(self, frame: &Frame, task: i64, scratch: *mut u8) -> Option<Fault> {
+        let mut shown = [0; MOST_SHOWN];
+        // SAFETY: passed on to the caller.
+        match unsafe { self.call(frame, task, scratch, &mut shown) } {
+            0 => None,
+            code => Some(Fault { number: code as usize - 1, shown }),
+        }
+    }
 }
 
 impl Run for Task {
     #[inline(always)]
-    unsafe fn run(self, frame: &Frame, task: i64, scratch: *mut u8) -> u32 {
+    unsafe fn call(self, frame: &Frame, task: i64, scratch: *mut u8, shown: &mut Shown) -> u32 {
         // SAFETY: passed on to the caller.
-        unsafe { self(frame, task, scratch) }
+        unsafe { self(frame, task, scratch, shown) }
     }
 }
 
@@ -119,8 +138,8 @@ fn count(value: i64) -> usize {
 /// Why a call did not finish.
 #[derive(Clone, Copy)]
 pub(crate) enum Stop {
-    /// This index into the function's faults. `&mut` parameters have been restored.
-    Fault(usize),
+    /// A check has failed. `&mut` parameters have been restored.
+    Fault(Fault),
     /// Nothing has run.
     OutOfMemory(OutOfMemory),
 }
@@ -128,10 +147,9 @@ pub(crate) enum Stop {
 impl Stop {
     /// What the result of running launches in borrowed memory means.
     #[inline(always)]
-    fn after(result: Result<u32, OutOfMemory>) -> Option<Self> {
+    fn after(result: Result<Option<Fault>, OutOfMemory>) -> Option<Self> {
         match result {
-            Ok(0) => None,
-            Ok(code) => Some(Self::Fault(code as usize - 1)),
+            Ok(fault) => fault.map(Self::Fault),
             Err(shortage) => Some(Self::OutOfMemory(shortage)),
         }
     }
@@ -250,28 +268,24 @@ impl<K: Run> Launch<K> {
         padded(count(self.scratch))
     }
 
-    /// Runs every task on this thread, and gives the least code that is not 0.
+    /// Runs every task on this thread, and gives the least fault, from the first task that meets it. A fault does not
+    /// stop the other tasks, so that the one reported does not depend on the threads.
     #[inline(always)]
-    unsafe fn run_here(&self, frame: &Frame, scratch: *mut u8) -> u32 {
-        let mut code = 0;
+    unsafe fn run_here(&self, frame: &Frame, scratch: *mut u8) -> Option<Fault> {
+        let mut least: Option<Fault> = None;
         for task in 0..self.tasks {
             // SAFETY: the caller vouches for the kernel, the frame and the scratch.
-            code = least(code, unsafe { self.kernel.run(frame, task, scratch) });
+            if let Some(fault) = unsafe { self.kernel.run(frame, task, scratch) } {
+                least = least.filter(|least| least.number <= fault.number).or(Some(fault));
+            }
         }
-        code
+        least
     }
 }
 
-/// The lesser of two codes, where 0 counts as the greatest. A fault does not stop the other tasks of its
-/// launch, so that the one reported does not depend on the threads.
+/// Runs the launches on this thread, up to the first that faults.
 #[inline(always)]
-fn least(a: u32, b: u32) -> u32 {
-    a.wrapping_sub(1).min(b.wrapping_sub(1)).wrapping_add(1)
-}
-
-/// Runs the launches on this thread, up to the first that faults, and gives its code.
-#[inline(always)]
-unsafe fn in_order<K: Run>(frame: &Frame, launches: &[Launch<K>], scratch: *mut u8) -> u32 {
+unsafe fn in_order<K: Run>(frame: &Frame, launches: &[Launch<K>], scratch: *mut u8) -> Option<Fault> {
     // SAFETY: the caller vouches for the kernels, the frame and the scratch.
     unsafe {
         in_order_with(
@@ -287,20 +301,19 @@ unsafe fn in_order<K: Run>(frame: &Frame, launches: &[Launch<K>], scratch: *mut 
 /// As [`in_order`], where `run` runs all the tasks of a launch.
 #[inline(always)]
 unsafe fn in_order_with<K: Run>(
-    run: impl Fn(&Launch<K>) -> u32,
+    run: impl Fn(&Launch<K>) -> Option<Fault>,
     frame: &Frame,
     launches: &[Launch<K>],
     scratch: *mut u8,
-) -> u32 {
+) -> Option<Fault> {
     for (number, launch) in launches.iter().enumerate() {
-        let code = run(launch);
-        if code != 0 {
+        if let Some(fault) = run(launch) {
             // SAFETY: the caller vouches for the kernels, the frame and the scratch.
             unsafe { undo(frame, &launches[..=number], scratch) };
-            return code;
+            return Some(fault);
         }
     }
-    0
+    None
 }
 
 /// Undoes launches that have run, latest first.

@@ -22,8 +22,14 @@ fn launch(kernel: Task, tasks: i64, scratch: i64, undo: Option<Task>) -> Launch 
     Launch { kernel, tasks, parallel: true, scratch, undo }
 }
 
-/// Appends `ID` to a log, and gives the code `FAULTS - task` for every task but the first.
-unsafe fn log<const ID: u8, const FAULTS: u32>(frame: &Frame, task: i64, _: *mut u8) -> u32 {
+/// Appends `ID` to a log, and gives the code `FAULTS - task` for every task but the first. It shows the task.
+unsafe fn log<const ID: u8, const FAULTS: u32>(
+    frame: &Frame,
+    task: i64,
+    _: *mut u8,
+    shown: &mut Shown,
+) -> u32 {
+    shown[0] = task as u64;
     // SAFETY: buffer 0 is the log.
     unsafe { &*frame.buffer::<Mutex<Vec<u8>>>(0) }.lock().unwrap().push(ID);
     if task == 0 { 0 } else { FAULTS.saturating_sub(task as u32) }
@@ -31,7 +37,7 @@ unsafe fn log<const ID: u8, const FAULTS: u32>(frame: &Frame, task: i64, _: *mut
 
 #[test]
 fn tasks_have_private_scratch_and_share_temporaries() {
-    unsafe fn produce(frame: &Frame, task: i64, scratch: *mut u8) -> u32 {
+    unsafe fn produce(frame: &Frame, task: i64, scratch: *mut u8, _: &mut Shown) -> u32 {
         let (scratch, last) = (scratch.cast::<i64>(), 4999);
         // SAFETY: the scratch holds 5,000 values, and buffer 2 one for each task.
         unsafe {
@@ -43,7 +49,7 @@ fn tasks_have_private_scratch_and_share_temporaries() {
         }
         0
     }
-    unsafe fn consume(frame: &Frame, task: i64, _: *mut u8) -> u32 {
+    unsafe fn consume(frame: &Frame, task: i64, _: *mut u8, _: &mut Shown) -> u32 {
         // SAFETY: buffers 0 and 2 hold 100 values.
         unsafe {
             *frame.buffer::<i64>(0).offset(task as isize) +=
@@ -70,7 +76,10 @@ fn the_least_fault_is_reported_after_undoing_latest_first() {
     ];
     for threads in [1, 3] {
         let mut log = Mutex::new(Vec::<u8>::new());
-        assert!(matches!(run(threads, &mut log, [], &launches), Some(Stop::Fault(5))));
+        assert!(matches!(
+            run(threads, &mut log, [], &launches),
+            Some(Stop::Fault(Fault { number: 5, shown: [3, 0] }))
+        ));
         assert_eq!(log.into_inner().unwrap(), [1, 2, 3, 3, 3, 3, 13, 11]);
     }
 }

@@ -40,7 +40,7 @@ impl<const BYTES: usize> Stack<BYTES> {
     }
 
     #[inline(never)]
-    fn lend(work: &mut dyn FnMut(*mut u8) -> u32) -> u32 {
+    fn lend<T>(work: &mut dyn FnMut(*mut u8) -> T) -> T {
         work(Self::start(&mut MaybeUninit::uninit()))
     }
 }
@@ -52,7 +52,7 @@ const STACK_BYTES: usize = 16 << 10;
 const OWN_BYTES: usize = 1 << 20;
 
 /// Calls `work` with `bytes` of aligned, uninitialised memory.
-pub(crate) fn with_scratch(bytes: usize, work: &mut dyn FnMut(*mut u8) -> u32) -> Result<u32, OutOfMemory> {
+pub(crate) fn with_scratch<T>(bytes: usize, work: &mut dyn FnMut(*mut u8) -> T) -> Result<T, OutOfMemory> {
     Ok(match bytes {
         ..=2048 => Stack::<2048>::lend(work),
         2049..=STACK_BYTES => Stack::<STACK_BYTES>::lend(work),
@@ -61,10 +61,10 @@ pub(crate) fn with_scratch(bytes: usize, work: &mut dyn FnMut(*mut u8) -> u32) -
 }
 
 /// As [`with_scratch`], for calls so short that threads would queue for the pool: up to 1 MiB is this thread's own.
-pub(crate) fn with_own_scratch(
+pub(crate) fn with_own_scratch<T>(
     bytes: usize,
-    work: &mut dyn FnMut(*mut u8) -> u32,
-) -> Result<u32, OutOfMemory> {
+    work: &mut dyn FnMut(*mut u8) -> T,
+) -> Result<T, OutOfMemory> {
     thread_local!(static OWN: Cell<Block> = const { Cell::new(Block::EMPTY) });
     if !(STACK_BYTES + 1..=OWN_BYTES).contains(&bytes) {
         return with_scratch(bytes, work);

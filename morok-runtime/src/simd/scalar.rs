@@ -93,3 +93,9 @@ divisions! {
     i64: div_i64, rem_i64;
     u64: div_u64, rem_u64;
 }
+
+/// The first lane of a mask that is off.
+#[cold]
+pub fn first_zero(lanes: &[i32]) -> usize {
+    lanes.iter().position(|&lane| lane == 0).unwrap_or(0)
+}

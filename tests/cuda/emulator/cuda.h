@@ -86,7 +86,11 @@ inline Int saturate(double x) { return x != x || x >= (double)MOST ? MOST : x <=
 // A thread runs until it waits, so nothing comes between a read and a write.
 template <class T> inline void atomicAdd(T* place, T term) { *place += term; }
 inline void atomicAdd(int* place, int term) { *(unsigned*)place += term; }
-inline void atomicMin(unsigned* place, unsigned value) { if (value < *place) *place = value; }
+inline unsigned atomicMin(unsigned* place, unsigned value) {
+    unsigned old = *place;
+    if (value < old) *place = value;
+    return old;
+}
 
 // Collective operations.
 

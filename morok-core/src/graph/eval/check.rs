@@ -1,7 +1,7 @@
 //! Checks that a node's type and shape follow from those of its sources.
 
 use super::{extents, volume};
-use crate::graph::{Function, Movement, NodeId, Op, ParamKind, Size};
+use crate::graph::{Function, MOST_SHOWN, Movement, NodeId, Op, ParamKind, Size};
 use crate::scalar::{Alu, Elem, Reducer};
 
 /// A function whose sizes have values.
@@ -52,9 +52,12 @@ impl Checker<'_> {
             (Op::Bitcast, &[x]) => {
                 has_shape(x) && graph[x].elem.bytes() == elem.bytes() && elem != Elem::Bool
             }
-            (Op::Check(fault), &[x, ok]) => {
+            (Op::Check(fault), &[x, ok, ref shown @ ..]) => {
                 let is_condition = graph[ok].elem == Elem::Bool && fits(ok);
-                has_type(x) && has_shape(x) && is_condition && *fault < self.function.faults.len()
+                let is_number =
+                    |&id: &NodeId| fits(id) && graph[id].elem != Elem::Bool && !graph[id].elem.is_half();
+                let can_show = shown.len() <= MOST_SHOWN && shown.iter().all(is_number);
+                has_type(x) && has_shape(x) && is_condition && can_show && *fault < self.function.faults.len()
             }
             (Op::At { .. }, [tensor, gate, subscripts @ ..]) => {
                 rank == 0 && has_type(*tensor) && self.is_access(*gate, subscripts, self.shape(*tensor).len())

@@ -5,6 +5,8 @@ use std::collections::VecDeque;
 use super::decode::{Action, Code, Column};
 use super::region::{Clock, Region, THREAD_BITS};
 use super::{Hazard, HazardKind, arithmetic};
+use crate::gpu::shown_offset;
+use crate::graph::MOST_SHOWN;
 use crate::ir::{Ir, print};
 
 /// An asynchronous copy that has not been waited for.
@@ -113,7 +115,7 @@ impl<'a> Block<'a> {
                 return Ok(self.keep(at, gate, |gate| gate != 0));
             }
             Action::EndIf => return Ok(self.close()),
-            Action::Check { ok, fault } => return self.check(at, ok, *fault),
+            Action::Check { ok, fault, shown } => return self.check(at, ok, *fault, shown),
             Action::Load { place, to, fallback } => self.load(place, to, fallback.as_deref())?,
             Action::Store { place, from } => self.store(place, from)?,
             Action::AtomicAdd { place, term } => self.add(place, *term)?,
@@ -175,16 +177,25 @@ impl<'a> Block<'a> {
         self.code.instructions.len()
     }
 
-    fn check(&mut self, at: usize, ok: &[Column], fault: u32) -> Result<usize, Hazard> {
+    fn check(&mut self, at: usize, ok: &[Column], fault: u32, shown: &[Column]) -> Result<usize, Hazard> {
         let fails = |&thread: &usize| ok.iter().any(|&ok| self.get(ok, thread) == 0);
         let failed: Vec<usize> = self.active.iter().copied().filter(fails).collect();
         if failed.is_empty() {
             return Ok(at + 1);
         }
-        let word = self.code.fault.filter(|&(region, at)| at + 4 <= self.regions[region].len);
-        let (region, word) = word.ok_or_else(|| HazardKind::Stray.because("there is no word for faults"))?;
-        let region = &mut self.regions[region];
-        region.set(word, 4, region.get(word, 4).min(fault.into()));
+        let fits = |&(region, at): &(usize, usize)| {
+            at + shown_offset(fault as usize + 1) <= self.regions[region].len
+        };
+        let place = self.code.fault.filter(fits);
+        let (region, word) =
+            place.ok_or_else(|| HazardKind::Stray.because("there is no room for a fault"))?;
+        if u64::from(fault) < self.regions[region].get(word, 4) {
+            let bits = |at: usize| shown.get(at).map_or(0, |&column| self.get(column, failed[0]));
+            let words: [u64; MOST_SHOWN] = std::array::from_fn(bits);
+            let region = &mut self.regions[region];
+            region.set(word, 4, fault.into());
+            region.define(word + shown_offset(fault as usize), words.map(u64::to_ne_bytes).as_flattened());
+        }
         if self.code.faults_end_threads {
             let outer = self.open.iter_mut().filter_map(|(_, entered)| entered.as_mut());
             for threads in outer.chain([&mut self.active]) {

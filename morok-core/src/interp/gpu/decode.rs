@@ -70,6 +70,7 @@ pub(super) enum Action {
     Check {
         ok: Vector,
         fault: u32,
+        shown: Vec<Column>,
     },
     Load {
         place: Place,
@@ -223,7 +224,9 @@ impl Decoder<'_> {
             Op::Check(fault) => {
                 let checked = self.vector(src[0])?;
                 self.bind(id, checked);
-                Action::Check { ok: self.vector(src[1])?, fault }
+                let shown =
+                    src[2..].iter().map(|&value| Some(self.vector(value)?[0])).collect::<Option<_>>()?;
+                Action::Check { ok: self.vector(src[1])?, fault, shown }
             }
             Op::Load if ir[src[0]].op != Op::Index => {
                 copy(&self.fresh(id, true), &self.vector(ir.storage(src[0]))?)

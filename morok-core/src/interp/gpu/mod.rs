@@ -16,7 +16,7 @@ mod warp;
 use std::fmt;
 
 use super::{Buffer, Stop};
-use crate::gpu::{Addresses, NO_FAULT, Queue, Shape};
+use crate::gpu::{Addresses, NO_FAULT, Queue, Shape, shown_offset};
 use crate::ir::Ir;
 use crate::program::Program;
 use crate::stages::Kernel;
@@ -208,7 +208,7 @@ pub(super) fn run(
     for &bytes in &sequence.temporaries {
         addresses.push(allocate(bytes)?);
     }
-    let (scratch, fault) = (allocate(sequence.scratch_bytes())?, allocate(4)?);
+    let (scratch, fault) = (allocate(sequence.scratch_bytes())?, allocate(shown_offset(program.faults))?);
     simulator.write(fault, &NO_FAULT.to_ne_bytes())?;
     let mut firsts = addresses.clone();
     firsts.iter_mut().zip(origins).for_each(|(address, &origin)| *address += origin as u64);
@@ -235,8 +235,8 @@ impl Queue for Immediate<'_> {
         self.simulator.launch(&self.program.ir, kernel, shape, arguments)
     }
 
-    fn word(&mut self, address: u64) -> Result<u32, Hazard> {
-        self.simulator.read(address, 4).map(|b| u32::from_ne_bytes([b[0], b[1], b[2], b[3]]))
+    fn read<const N: usize>(&mut self, address: u64) -> Result<[u8; N], Hazard> {
+        self.simulator.read(address, N).map(|bytes| std::array::from_fn(|at| bytes[at]))
     }
 }
 

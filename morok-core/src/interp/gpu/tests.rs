@@ -3,7 +3,7 @@
 use super::HazardKind::{self, *};
 use super::decode::{Column, Formula};
 use super::{Hazard, Simulator, arithmetic};
-use crate::gpu::{NO_FAULT, Parameter, Shape};
+use crate::gpu::{NO_FAULT, Parameter, Shape, shown_offset};
 use crate::ir::{DType, Ir, Op, parse};
 use crate::scalar::{Alu, Elem, Scalar};
 use crate::stages::Kernel;
@@ -48,7 +48,7 @@ fn launch(text: &str, shape: Shape, input: &[u8]) -> Result<Finished, Hazard> {
     let kernel = Kernel { order, ..Kernel::new(&mut ir, sink) };
     let mut simulator = Simulator::new(48 << 10);
     let [out, x, scratch, fault] =
-        [1024, input.len(), 512, 4].map(|bytes| simulator.allocate(bytes).unwrap());
+        [1024, input.len(), 512, shown_offset(6)].map(|bytes| simulator.allocate(bytes).unwrap());
     simulator.write(x, input)?;
     simulator.write(fault, &NO_FAULT.to_ne_bytes())?;
     let argument = |parameter| match parameter {

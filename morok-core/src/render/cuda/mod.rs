@@ -9,12 +9,13 @@ mod values;
 
 use std::fmt::Write;
 
-use crate::gpu::{Parameter, split_parameters};
+use crate::gpu::{Parameter, shown_offset, split_parameters};
+use crate::graph::MOST_SHOWN;
 use crate::ir::{DType, Id, Ir, Op, OpSet};
 use crate::program::Program;
 use crate::scalar::Elem;
 use crate::stages::Kernel;
-use values::{Names, from_bits, type_name};
+use values::{Names, from_bits, to_bits, type_name};
 
 /// A loop with no other inside it is unrolled if it has a constant extent and would then have at most this many
 /// operations.
@@ -165,7 +166,19 @@ impl Body<'_> {
             Op::Exit => self.line(&format!("if (!{}) break;", of(&self.names, 0))),
             Op::Check(fault) => {
                 let leave = if self.is_collective { "" } else { " return;" };
-                self.line(&format!("if (!{}) {{ atomicMin(fault, {fault}u);{leave} }}", of(&self.names, 1)));
+                let write = |at: usize| {
+                    let shown = ir[id].src.get(2 + at);
+                    let bits = shown
+                        .map_or("0".into(), |&value| to_bits(&self.names.of(value), ir[value].dtype.elem()));
+                    format!(
+                        " ((u64*)fault)[{}] = {bits};",
+                        shown_offset(fault as usize) / size_of::<u64>() + at
+                    )
+                };
+                let (ok, writes) = (of(&self.names, 1), String::from_iter((0..MOST_SHOWN).map(write)));
+                self.line(&format!(
+                    "if (!{ok}) {{ if (atomicMin(fault, {fault}u) > {fault}u) {{{writes} }}{leave} }}"
+                ));
                 self.define(id, &of(&self.names, 0));
             }
             Op::Barrier => self.line("__syncthreads();"),

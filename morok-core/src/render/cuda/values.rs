@@ -27,7 +27,7 @@ pub(super) fn from_bits(bits: &str, elem: Elem) -> String {
 }
 
 /// The bits of a scalar, as an unsigned integer of its size.
-fn to_bits(value: &str, elem: Elem) -> String {
+pub(super) fn to_bits(value: &str, elem: Elem) -> String {
     match elem {
         Elem::F32 => format!("__float_as_uint({value})"),
         Elem::F64 => format!("(u64)__double_as_longlong({value})"),

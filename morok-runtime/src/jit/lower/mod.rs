@@ -9,6 +9,7 @@
 mod address;
 mod alu;
 mod cast;
+mod check;
 mod control;
 mod emit;
 mod lanes;
@@ -48,7 +49,7 @@ pub(super) fn lower(
     tables: &mut Tables,
 ) -> (Marks, Vec<Vec<u8>>) {
     function.signature.call_conv = host.isa.default_call_conv();
-    function.signature.params = vec![AbiParam::new(I64); 3];
+    function.signature.params = vec![AbiParam::new(I64); 4];
     function.signature.returns = vec![AbiParam::new(I32)];
     let (marks, mut context) = (Marks::new(function), FunctionBuilderContext::new());
     let mut builder = FunctionBuilder::new(function, &mut context);
@@ -57,8 +58,8 @@ pub(super) fn lower(
     builder.switch_to_block(entry);
     builder.seal_block(entry);
     let code = builder.append_block_param(leave, I32);
-    let &[frame, task, scratch] = builder.block_params(entry) else {
-        unreachable!("a task has three parameters")
+    let &[frame, task, scratch, shown] = builder.block_params(entry) else {
+        unreachable!("a task has four parameters")
     };
     let mut lowering = Lowering {
         host,
@@ -69,6 +70,7 @@ pub(super) fn lower(
         frame,
         task,
         scratch,
+        shown,
         leave,
         streams: false,
         streaming: None,
@@ -110,6 +112,8 @@ struct Lowering<'a> {
     frame: Value,
     task: Value,
     scratch: Value,
+    /// Where a failed check leaves its values.
+    shown: Value,
     /// Returns its parameter.
     leave: Block,
     /// Whether some store bypasses the caches, and so needs a fence.
@@ -161,9 +165,7 @@ impl Lowering<'_> {
                 return self.proceed_if(proceed, exit, &[]);
             }
             Op::Check(fault) => {
-                let ok = self.value(node.src[1])[0];
-                let (ok, code) = (self.all(ok), self.builder.ins().iconst(I32, i64::from(fault) + 1));
-                self.proceed_if(ok, self.leave, &[code.into()]);
+                self.check(fault, node.src[1], &node.src[2..]);
                 self.value(node.src[0])
             }
             Op::Global(buffer) => match (buffer as usize).checked_sub(self.operands) {

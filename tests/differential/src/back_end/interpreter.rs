@@ -53,7 +53,7 @@ pub fn run(case: &Case, setup: &Setup, mut function: Function, counts: &mut Coun
             .unzip();
         let ending = match program.interpret_strided(&mut buffers, &origins, &vars) {
             Ok(()) => Ok(()),
-            Err(Stop::Fault(fault)) => Err(function.faults[fault].clone()),
+            Err(Stop::Fault(fault)) => Err(function.describe(fault)),
             Err(Stop::OutOfMemory) => return Err(Failure::new("out of memory", "").in_run(run)),
             Err(Stop::Invalid(why)) => return Err(Failure::new("invalid program", why).in_run(run)),
         };

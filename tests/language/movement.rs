@@ -135,3 +135,32 @@ fn padding_and_joining() -> Outcome {
     );
     Ok(())
 }
+
+#[test]
+fn many_parts_are_joined_one_at_a_time() -> Outcome {
+    macro_rules! joined {
+        ($($k:literal)+) => {
+            at_sizes!(
+                [M, N],
+                fixed = [[3, 11]],
+                more = [[0, 2], [2, 0], [1, 1]],
+                fn join(x: &Tensor<i32, M, N>) -> (Tensor<i32, M, { 18 * N + 1 }>, Tensor<i32, N, { 18 * M }>, i32) {
+                    let ones = tensor([M, 1], |_, _| 1);
+                    (concat(1, [ones, $(x * $k),+]), concat(0, [$(x + $k),+]).t(), [$(x.sum() * $k),+].max())
+                },
+                {
+                    let x = whole::<i32>([M, N], 0);
+                    let (beside, above, most) = join(&x)?;
+                    let scaled = |i, j: usize| x[[i, j % N]] * (j / N) as i32;
+                    assert_elements(&beside, [M, 18 * N + 1], |[i, j]| if j == 0 { 1 } else { scaled(i, j - 1) });
+                    assert_elements(&above, [N, 18 * M], |[j, i]| x[[i % M, j]] + (i / M) as i32);
+                    assert_eq!(most, (17 * x.iter().sum::<i32>()).max(0));
+                    // The code for an element reads one part, so the whole grows only in proportion to them.
+                    assert!(join::explain(&x)?.kernels() >= 3 * 18);
+                }
+            );
+        };
+    }
+    joined!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17);
+    Ok(())
+}

@@ -72,7 +72,7 @@ fn a_reduction_does_not_walk_along_empty_rows() -> Outcome {
         fn over_rows(x: &Tensor<f32, M, N>) -> (f32, f32, f32, i64, f32, f32, Tensor<f32, 2>) {
             (
                 x.mean_axis(1).sum(),
-                (x.sum_axis(1) + 0.5).sum(),
+                ((x * x).sum_axis(1) + 0.5).sum(),
                 x.prod_axis(1).max(),
                 x.min_axis(1).argmax(),
                 (-x.exp().prod_axis(1)).prod(),

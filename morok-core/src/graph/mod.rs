@@ -90,6 +90,13 @@ pub enum Op {
     /// `[x, fill]`: `x` with these numbers of the scalar `fill` before it on each axis, and enough after it
     /// to give the node's shape.
     Pad(Vec<Size>),
+    /// `[parts…]`: the parts, one after another. Their other sizes are required to equal the node's.
+    Concat {
+        /// The axis that they are joined along.
+        axis: usize,
+        /// Where each begins.
+        starts: Vec<Size>,
+    },
     /// `[x]`: `x`, stored in memory.
     Contiguous,
     /// `[place, value]`: a `&mut` parameter after a write. `place` is its previous value (an [`Op::Param`]

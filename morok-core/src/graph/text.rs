@@ -138,6 +138,7 @@ impl Display for Text<'_, Node> {
             }
             Op::Move(Movement::Flip(axis)) => write!(f, "flip {axis}"),
             Op::Pad(before) => write!(f, "pad {}", Text(&before[..])),
+            Op::Concat { axis, starts } => write!(f, "concat {axis} {}", Text(&starts[..])),
             Op::Contiguous => f.write_str("contiguous"),
             Op::Write => f.write_str("write"),
         }?;

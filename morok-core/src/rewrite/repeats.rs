@@ -24,7 +24,7 @@ pub fn shorten_repeats(ir: &mut Ir, sink: Id) -> Id {
             if ir[old].max <= LONG {
                 continue;
             }
-            let inner = least_extent(ir, &ir.closed(closer)[at + 1..].to_vec());
+            let inner = least_extent(ir, closer, at + 1);
             let mut extent = inner.map_or(old, |inner| ir.unless_empty(old, inner));
             if let Some(differ) = iterations_differ(ir, closer, range) {
                 let (one, once) = (ir.int(1), ir.min(extent, 1));
@@ -41,9 +41,10 @@ pub fn shorten_repeats(ir: &mut Ir, sink: Id) -> Id {
     ir.simplify(shortened)
 }
 
-/// The least extent among those loops that may be empty or very long, as one over a run-time size may.
-fn least_extent(ir: &mut Ir, ranges: &[Id]) -> Option<Id> {
-    let mut extents: Vec<Id> = ranges.iter().map(|&range| ir.extent(range)).collect();
+/// The least extent among the loops of a nest, from the `first` on, that may be empty or very long, as those over run-time
+/// sizes may.
+fn least_extent(ir: &mut Ir, closer: Id, first: usize) -> Option<Id> {
+    let mut extents: Vec<Id> = ir.closed(closer)[first..].iter().map(|&range| ir.extent(range)).collect();
     extents.retain(|&extent| ir[extent].min <= 0 && ir[extent].max > LONG && ir.is_fixed(extent));
     extents.into_iter().reduce(|a, b| ir.min(a, b))
 }
@@ -66,7 +67,7 @@ fn iterations_differ(ir: &mut Ir, reduce: Id, range: Id) -> Option<Id> {
     (!direct.contains(&range)).then_some(())?;
     let mut most = ir.int(0);
     for reduce in inner {
-        let terms = least_extent(ir, &ir.closed(reduce).to_vec())?;
+        let terms = least_extent(ir, reduce, 0)?;
         most = ir.max(most, terms);
     }
     Some(ir.lt(0, most))

@@ -110,6 +110,8 @@ fn of(function: &Function, facts: &[Facts], id: NodeId, node: &Node) -> Facts {
                 own.contracts && graph.free(id).len() == graph[node.sources[0]].shape.len(),
             )
         }
+        // Each part weighs its own case too.
+        Op::Concat { .. } => own.cost = 3.0 * node.sources.len() as f64 - 2.0,
         Op::Reduce(_) | Op::Fold => {
             own.cost = (own.cost + 1.0) * iterations();
             own.level += 1;

@@ -75,6 +75,7 @@ impl Scheduler<'_> {
         match &self.graph[inner].op {
             GraphOp::Alu(alu) => format!("the result of `{}`", alu.name()),
             GraphOp::Reduce(reducer) => format!("the result of `{}`", reducer.name()),
+            GraphOp::Concat { .. } => "the result of `concat`".into(),
             GraphOp::Fold => "the result of a fold".into(),
             GraphOp::Scan => "the result of a scan".into(),
             GraphOp::ScatterAdd => "the result of `scatter_add`".into(),
@@ -123,7 +124,11 @@ impl Scheduler<'_> {
             if is_reshaped
                 && matches!(
                     graph[id].op,
-                    GraphOp::Tensor | GraphOp::Alu(_) | GraphOp::Cast | GraphOp::Move(_)
+                    GraphOp::Tensor
+                        | GraphOp::Alu(_)
+                        | GraphOp::Cast
+                        | GraphOp::Move(_)
+                        | GraphOp::Concat { .. }
                 )
             {
                 best = (id, view);
@@ -167,6 +172,9 @@ impl Scheduler<'_> {
     pub(super) fn store_whole(&mut self, id: NodeId, reads: &[Read], why: &str) {
         let shape = self.axes_of(id).expect("a stored node has sizes for its axes");
         let (place, note) = self.home(id, &shape, why);
+        if self.has_many_parts(id) {
+            return self.store_parts(id, place, &shape, reads, &note);
+        }
         let sibling = self.sibling(id, &shape, reads);
         let kernel = sibling.unwrap_or_else(|| self.draft(Self::time(id), &shape).0.kernel);
         self.note(

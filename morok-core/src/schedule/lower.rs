@@ -232,6 +232,7 @@ impl Scheduler<'_> {
                 self.read_under(sources[0], site, &indices, always)
             }
             GraphOp::Pad(before) => self.pad(id, before, site, indices),
+            GraphOp::Concat { .. } => self.concat(id, site, indices),
             GraphOp::Contiguous => self.read(sources[0], site, indices),
             GraphOp::Param(_) | GraphOp::Write | GraphOp::Table(_) | GraphOp::Scan | GraphOp::ScatterAdd => {
                 return self.read(id, site, indices);
@@ -288,7 +289,7 @@ impl Scheduler<'_> {
     }
 
     /// Reads under a further gate. The indices are simplified, so that equal reads are seen to be equal.
-    fn read_under(&mut self, id: NodeId, site: &Site, indices: &[Id], gate: Id) -> Id {
+    pub(super) fn read_under(&mut self, id: NodeId, site: &Site, indices: &[Id], gate: Id) -> Id {
         let mut gate = self.ir.and(site.gate, gate);
         let mut simple = Vec::new();
         for &index in indices {

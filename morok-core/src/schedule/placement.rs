@@ -140,6 +140,7 @@ impl Scheduler<'_> {
         match node.op {
             _ if self.pinned[id.0 as usize].is_some() => self.pinned[id.0 as usize],
             GraphOp::Contiguous => Some("`contiguous()` asks for it"),
+            _ if self.has_many_parts(id) => Some("it has too many parts to choose among"),
             GraphOp::Fold | GraphOp::Move(Movement::Expand) => None,
             _ if reads.iter().any(is_stale) => {
                 Some("it is read after a write replaces what it is computed from")

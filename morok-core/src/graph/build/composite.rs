@@ -187,27 +187,9 @@ impl Builder {
         if let [only] = parts {
             return *only;
         }
-        self.expand(format!("concat {axis}"), parts, |builder| {
-            let indices = builder.axis_indices(shape);
-            let starts: Vec<NodeId> = starts.iter().map(|start| builder.size(start)).collect();
-            let mut elements = Vec::new();
-            for (n, &part) in parts.iter().enumerate() {
-                let (mut subscripts, mut clauses) = (indices.clone(), Vec::new());
-                if n > 0 {
-                    subscripts[axis] = builder.alu(Alu::Sub, &[indices[axis], starts[n]]);
-                    let zero = builder.number(Elem::I64, 0.0);
-                    clauses.push(builder.alu(Alu::Le, &[zero, subscripts[axis]]));
-                }
-                if n + 1 < parts.len() {
-                    let len = builder.size(&builder[part].shape[axis].clone());
-                    clauses.push(builder.alu(Alu::Lt, &[subscripts[axis], len]));
-                }
-                let gate = builder.all(&clauses);
-                elements.push(builder.gated(part, gate, true, &subscripts));
-            }
-            let element = builder.choose(indices[axis], &starts, &elements);
-            builder.tensor(element, &indices)
-        })
+        let parts: Vec<NodeId> = parts.iter().map(|&part| self.widen(part)).collect();
+        let op = Op::Concat { axis, starts: starts[..parts.len()].to_vec() };
+        self.node(op, self[parts[0]].elem, shape.to_vec(), parts)
     }
 
     /// The parts, of which there is at least one and which have one shape, along a new first axis.
@@ -224,25 +206,8 @@ impl Builder {
         if let Some(rows) = rows.collect::<Option<Vec<_>>>().filter(is_modest) {
             return self.node(Op::Table(rows.concat()), self[parts[0]].elem, shape, Vec::new());
         }
-        self.expand("stack".to_owned(), &parts, |builder| {
-            let indices = builder.axis_indices(&shape);
-            let starts: Vec<NodeId> =
-                (0..parts.len()).map(|n| builder.size(&Size::constant(n as i64))).collect();
-            let elements: Vec<NodeId> = parts.iter().map(|&part| builder.at(part, &indices[1..])).collect();
-            let element = builder.choose(indices[0], &starts, &elements);
-            builder.tensor(element, &indices)
-        })
-    }
-
-    /// The last element whose start is at most `index`, found by bisection.
-    fn choose(&mut self, index: NodeId, starts: &[NodeId], elements: &[NodeId]) -> NodeId {
-        let middle = elements.len() / 2;
-        if middle == 0 {
-            return elements[0];
-        }
-        let is_early = self.alu(Alu::Lt, &[index, starts[middle]]);
-        let early = self.choose(index, &starts[..middle], &elements[..middle]);
-        let late = self.choose(index, &starts[middle..], &elements[middle..]);
-        self.alu(Alu::Select, &[is_early, early, late])
+        let starts: Vec<Size> = (0..parts.len()).map(|n| Size::constant(n as i64)).collect();
+        let rows: Vec<NodeId> = parts.iter().map(|&part| self.unsqueeze(part, 0)).collect();
+        self.concat(&rows, 0, &starts, &shape)
     }
 }

@@ -103,6 +103,10 @@ impl Checker<'_> {
                     && before.len() == rank
                     && self.shape(x).len() == rank
             }
+            (Op::Concat { axis, starts }, parts @ [_, ..]) => {
+                let is_part = |&part: &NodeId| has_type(part) && self.shape(part).len() == rank;
+                *axis < rank && starts.len() == parts.len() && parts.iter().all(is_part)
+            }
             (Op::Contiguous, &[x]) => has_type(x) && has_shape(x),
             (Op::Write, &[place, value]) => {
                 let fills = self.shape(value).is_empty() || self.shape(value) == self.shape(place);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::check::Checker;
-use super::movement::{moved, padded, position};
+use super::movement::{joined, moved, padded, position};
 use super::reduce::reduce;
 use super::{Array, Evaluation, extents, volume};
 use crate::graph::{Function, Graph, Movement, NodeId, Op, ParamKind};
@@ -251,6 +251,11 @@ impl Machine<'_> {
                 let shapes = (self.shape(sources[0]), self.shape(id));
                 padded(self.cells(sources[0]), (before, self.scalar(sources[1])), shapes, self.vars)
                     .ok_or_else(outside)?
+            }
+            Op::Concat { axis, starts } => {
+                let parts: Vec<_> =
+                    sources.iter().map(|&part| (self.cells(part), self.shape(part))).collect();
+                joined(&parts, (*axis, starts), self.shape(id), self.vars).ok_or_else(outside)?
             }
             Op::Write => {
                 let chain = written_place(graph, id);

@@ -1,4 +1,4 @@
-//! Where each element of a moved or padded tensor comes from.
+//! Where each element of a moved, padded or joined tensor comes from.
 
 use super::{extents, volume};
 use crate::graph::{Movement, Size};
@@ -70,4 +70,20 @@ pub(super) fn padded<T: Copy>(
         position(from, inner).map_or(fill, |position| elements[position])
     };
     (0..to.len()).all(|axis| before[axis] + from[axis] <= to[axis]).then(|| places(to).map(element).collect())
+}
+
+/// Parts, each with its shape, joined to the shape `to`; `None` if they leave a gap.
+pub(super) fn joined<T: Copy>(
+    parts: &[(&[T], &[usize])],
+    (axis, starts): (usize, &[Size]),
+    to: &[usize],
+    vars: &[u64],
+) -> Option<Vec<T>> {
+    let starts = extents(starts, vars)?;
+    let element = |mut place: Vec<i128>| {
+        let at = starts.iter().rposition(|&start| start as i128 <= place[axis])?;
+        place[axis] -= starts[at] as i128;
+        Some(parts[at].0[position(parts[at].1, place)?])
+    };
+    places(to).map(element).collect()
 }

@@ -166,6 +166,7 @@ impl<'a> Reader<'a> {
             }
             "flip" => Op::Move(Movement::Flip(self.number()?)),
             "pad" => Op::Pad(self.sizes()?),
+            "concat" => Op::Concat { axis: self.number()?, starts: self.sizes()? },
             "contiguous" => Op::Contiguous,
             "write" => Op::Write,
             name => Op::Alu(Alu::from_name(name)?),

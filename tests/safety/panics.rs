@@ -56,7 +56,7 @@ fn a_task_that_panics_leaves_the_others_their_scratch() {
     const SCRATCH: usize = 1 << 20;
 
     /// The two tasks wait for each other, so they are on different threads.
-    unsafe fn task(_: &Frame, number: i64, scratch: *mut u8) -> u32 {
+    unsafe fn task(_: &Frame, number: i64, scratch: *mut u8, _: &mut [u64; 2]) -> u32 {
         let wait_for = |flag: &AtomicBool| {
             while !flag.load(SeqCst) {
                 std::thread::yield_now()

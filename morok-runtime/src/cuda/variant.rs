@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::panic::resume_unwind;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use morok_core::gpu::Sequence;
@@ -13,6 +14,7 @@ use super::{Device, failure, lock};
 use crate::Error;
 use crate::call::variants::{Variant, Variants};
 use crate::call::{self as host, Kernel, settings};
+use crate::stack;
 
 /// The class of GPUs that the macro and `source` compile for.
 const AT_BUILD_TIME: Gpu = Gpu::SM80;
@@ -185,7 +187,8 @@ fn open_sizes<'a>(function: &'a Function, assumptions: &'a Assumptions) -> impl 
 
 fn compile(function: &Function, class: Gpu) -> Result<Program, Error> {
     let mut trace = settings::get()?.debug_ir.then(String::new);
-    let programs = morok_core::compile(function, &[Target::cuda(class)], trace.as_mut());
+    let compile = || morok_core::compile(function, &[Target::cuda(class)], trace.as_mut());
+    let programs = stack::run(stack::USUAL_BYTES, compile).unwrap_or_else(|panic| resume_unwind(panic));
     settings::print(&trace.unwrap_or_default());
     match programs {
         Ok(mut programs) => Ok(programs.remove(0)),

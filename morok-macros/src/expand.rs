@@ -3,14 +3,15 @@
 use std::borrow::Cow;
 
 use morok_core::graph::{Function, ParamKind};
-use morok_core::syntax::{Constant, Conversion, Form, Kernel, Passing};
+use morok_core::syntax::{Form, Kernel, Passing};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 
 use crate::build::{Build, is_unoptimised};
 use crate::checks::Checks;
-use crate::interface::{Interface, Role, leaves, local, nest, relocate};
+use crate::constants;
+use crate::interface::{Interface, Role, leaves, local, nest};
 
 /// The kernel's errors and items. Without a build the items have only their signatures.
 pub fn kernel(root: &TokenStream, kernel: &Kernel, build: Option<&Build>) -> TokenStream {
@@ -282,20 +283,8 @@ impl Expansion<'_> {
                 values[var] = quote!(#support::var::#convert(#name));
             }
         }
-        for Constant { var, path, span, conversion } in &kernel.constants {
-            let (elem, span) = (elem(*var), Span::call_site().located_at(*span));
-            let (convert, ty) = match conversion {
-                Conversion::Exact => (quote!(exact), Some(elem)),
-                Conversion::Size => (quote!(size), Some(quote!(::core::primitive::usize))),
-                Conversion::Integer => (quote!(integer), None),
-                Conversion::Cast => (quote!(cast::<#elem>), None),
-            };
-            // Through a typed variable, a constant of the wrong type gets rustc's plainest error.
-            let (name, convert) = (local("constant"), relocate(quote!(#support::var::#convert), span));
-            values[*var] = match ty.map(|ty| relocate(ty, span)) {
-                Some(ty) => quote!({ let #name: #ty = #path; #convert(#name) }),
-                None => quote_spanned!(span=> #convert(#path)),
-            };
+        for constant in &kernel.constants {
+            values[constant.var] = constants::variable(support, constant, elem(constant.var));
         }
         let (generics, count) = (self.interface.const_generics(), values.len());
         let (names, types): (Vec<_>, Vec<_>) =

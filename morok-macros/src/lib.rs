@@ -5,6 +5,7 @@
 
 mod build;
 mod checks;
+mod constants;
 mod expand;
 mod interface;
 

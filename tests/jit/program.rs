@@ -97,13 +97,14 @@ fn a_wrong_call_says_why_and_changes_nothing() -> Outcome {
 fn each_mistake_has_its_line_and_column() {
     let deep = format!("fn f(x: f32) -> f32 {{ {}x{} }}", "(".repeat(100_000), ")".repeat(100_000));
     type Expected<'a> = &'a [(usize, usize, &'a str)];
-    let cases: [(&str, Expected); 9] = [
+    let cases: [(&str, Expected); 10] = [
         (
             "fn f(x: f32) -> f32 {\n    /* é */ y\n}\nfn g(x: f32) -> f32 { x.sine() }",
             &[(2, 13, "`y`"), (4, 25, "`sine`")],
         ),
         ("fn f(x: f32) -> f32 {\n  (x\n}", &[(3, 1, "no match")]),
         ("fn f(x: f32) -> f32 { x * EPS }", &[(1, 27, "the Rust constant `EPS`")]),
+        ("fn f() -> u32 { (SEED >> 32) as u32 }", &[(1, 17, "the Rust constant `SEED>>32`")]),
         ("fn f(x: f32) -> f32 { x * std::f64::consts::PI }", &[(1, 27, "`f64`")]),
         ("\nfn f<const N: usize>(x: &Tensor<f32, N>) -> f32 { x.sum() }", &[(2, 12, "a declared size")]),
         ("fn f(x: f32) -> f32 { x }\nfn f(x: f32) -> f32 { x + 1.0 }", &[(2, 4, "`f` is defined twice")]),
@@ -126,6 +127,18 @@ fn each_mistake_has_its_line_and_column() {
             assert!(error.to_string().contains(&format!("line {line}, column {column}: ")));
         }
     }
+}
+
+#[test]
+fn a_name_is_the_same_composed_and_decomposed() -> Outcome {
+    let Some(_turn) = turn() else { return Ok(()) };
+    let program = Program::parse(
+        "const \u{c9}: i32 = 2; fn cafe\u{301}(\u{e9}: i32) -> i32 { let e\u{301} = e\u{301} * E\u{301}; \u{e9} }",
+    )?;
+    assert_eq!((program.call::<i32>("caf\u{e9}", (3,))?, program.call::<i32>("cafe\u{301}", (4,))?), (6, 8));
+    let twice = Program::parse("const \u{c9}: i32 = 1; const E\u{301}: i32 = 2;").unwrap_err();
+    assert!(twice.to_string().contains("is defined twice"), "{twice}");
+    Ok(())
 }
 
 #[test]

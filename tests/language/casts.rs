@@ -20,7 +20,8 @@ macro_rules! casts {
                 to_i16: i16 = a as i16 => widen(a) as i16;
                 to_i32: i32 = a as i32 => widen(a) as i32;
                 to_i64: i64 = a as i64 => widen(a) as i64;
-                to_index: i64 = a as usize => (widen(a) as u64).min(i64::MAX as u64) as i64;
+                to_index: i64 = a as usize => widen(a) as u64 as i64;
+                through_usize: f64 = a as usize as f64 => widen(a) as u64 as f64;
                 to_f16: f16 = b as f16 => f16::from_f32(widen(b) as f32);
                 to_bf16: bf16 = b as bf16 => bf16::from_f32(widen(b) as f32);
                 to_f32: f32 = b as f32 => widen(b) as f32;

@@ -48,19 +48,23 @@ fn index_arithmetic_has_64_bits() -> Outcome {
         [N],
         fixed = [[47]],
         more = [],
-        fn wide(x: &Tensor<i64, N>) -> (Tensor<i64, N>, Tensor<i64, N>, Tensor<bool, N>) {
+        fn wide(x: &Tensor<i64, N>) -> (Tensor<i64, N>, Tensor<i64, N>, Tensor<bool, N>, Tensor<i64, N>) {
             (
                 tensor([N], |i| x[i * 1000000007 % N]),
-                tensor([N], |i| i * 4611686018427387904 / 4611686018427387904),
-                tensor([N], |i| i + 9223372036854775800 < 0),
+                tensor([N], |i| i as i64 * 4611686018427387904 / 4611686018427387904),
+                tensor([N], |i| i as i64 + 9223372036854775800 < 0),
+                tensor([N], |i| {
+                    i * 4611686018427387904 / 4611686018427387904 + (i + 9223372036854775800 < 9) as i64
+                }),
             )
         },
         {
             let x = vector(0..N as i64);
-            let (picked, wrapped, negative) = wide(&x)?;
+            let (picked, wrapped, negative, unsigned) = wide(&x)?;
             assert_equal(&picked, &map(&x, |i| i * 1_000_000_007 % N as i64));
             assert_equal(&wrapped, &map(&x, |i| i.wrapping_mul(1 << 62) / (1 << 62)));
             assert_equal(&negative, &map(&x, |i| i > 7));
+            assert_equal(&unsigned, &map(&x, |i| i % 4));
         }
     );
     Ok(())

@@ -9,11 +9,13 @@ mod back_ends;
 mod bytes;
 mod casts;
 mod composites;
+mod constants;
 #[cfg(feature = "cuda")]
 #[path = "../cuda/language.rs"]
 mod cuda;
 mod faults;
 mod folds;
+mod halves;
 mod indexing;
 mod known_traps;
 mod long_reductions;
@@ -29,5 +31,6 @@ mod rerun;
 mod signatures;
 mod sizes;
 mod statements;
+mod usizes;
 mod workloads;
 mod writes;

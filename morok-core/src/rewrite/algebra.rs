@@ -44,16 +44,16 @@ fn division(ir: &Ir, id: Id) -> Option<(Id, i64, bool)> {
     Some((x, ir.as_int(divisor).filter(|&c| c > 0)?, matches!(ir[id].op, Op::Alu(Alu::Div))))
 }
 
-/// `i64` arithmetic on indices is index arithmetic, if it cannot wrap.
+/// `i64` or `u64` arithmetic on indices is index arithmetic, if it cannot wrap.
 fn i64_as_index(ir: &mut Ir, id: Id) -> Option<Id> {
     let Op::Alu(alu) = ir[id].op else { return None };
     let last = ir[id].src[alu.arity() - 1];
-    if ir[last].dtype != DType::value(Elem::I64) {
-        return None;
-    }
+    let elem = [Elem::I64, Elem::U64].into_iter().find(|&elem| ir[last].dtype == DType::value(elem))?;
+    let fits = |ir: &Ir, id: Id| ir.fits(id, Elem::I64) && ir.fits(id, elem);
     let (mut src, mut lifted) = (ir[id].src.to_vec(), false);
     for source in &mut src[usize::from(alu == Alu::Select)..] {
         *source = match ir[*source].op {
+            _ if !fits(ir, *source) => return None,
             Op::Const(bits) => ir.int(bits as i64),
             Op::Cast if ir[ir[*source].src[0]].dtype.is_index() => {
                 lifted = true;
@@ -63,7 +63,7 @@ fn i64_as_index(ir: &mut Ir, id: Id) -> Option<Id> {
         };
     }
     let index = ir.alu(alu, &src);
-    (lifted && ir.fits(index, Elem::I64)).then(|| ir.cast(index, ir[id].dtype))
+    (lifted && fits(ir, index)).then(|| ir.cast(index, ir[id].dtype))
 }
 
 /// Gathers like terms, and `(x/c)*c + x%c → x`, also scaled or within a sum.

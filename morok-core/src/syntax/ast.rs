@@ -215,11 +215,20 @@ pub(super) struct Number {
     pub digits: String,
     pub float: bool,
     pub suffix: Option<Elem>,
+    pub is_usize: bool,
 }
 
+/// The name of a Rust constant, or an expression over some that rustc evaluates.
 pub(super) struct Path {
+    /// An expression has none.
     pub segments: Vec<String>,
     pub tokens: TokenStream,
+    /// The type, if an expression's last operation decides it.
+    pub elem: Option<Elem>,
+    /// Whether rustc can evaluate it while compiling.
+    pub is_const: bool,
+    /// The expression.
+    pub parts: Option<Expr>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

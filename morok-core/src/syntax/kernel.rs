@@ -129,7 +129,7 @@ pub enum Form {
     Invalid,
 }
 
-/// A const generic or a Rust constant that a function reads.
+/// A const generic, a Rust constant or an expression over such constants, that a function reads.
 #[derive(Clone, Debug)]
 pub struct Constant {
     /// Its entry of [`Function::vars`], which has the element type to convert it to.
@@ -149,8 +149,12 @@ pub enum Conversion {
     Exact,
     /// It is a `usize`, and a [`VarKind::ConstSize`](crate::graph::VarKind::ConstSize).
     Size,
-    /// It has any integer type, `usize` included, and becomes an `i64`.
+    /// It has any integer type, `usize` included, and a value that an `i64` holds. rustc can evaluate it while compiling.
     Integer,
-    /// It is any number or a `bool`, converted as by `as`. The element type is not `f16` or `bf16`.
+    /// No use says which type it has, and the result is right only if that is the variable's element type.
+    Presumed,
+    /// Likewise, but it must be a `usize`. It becomes an `i64` as for [`Self::Integer`].
+    PresumedUsize,
+    /// It is any number or a `bool`, converted as by `as`.
     Cast,
 }

@@ -15,7 +15,10 @@ mod validate;
 
 pub use kernel::{Block, ConstGeneric, Constant, Conversion, Form, Kernel, Parameter, Passing};
 
+use std::borrow::Cow;
+
 use proc_macro2::TokenStream;
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use crate::graph::Function;
 
@@ -29,6 +32,11 @@ pub fn check(tokens: TokenStream) -> Block {
         kernels,
         errors: errors.iter().map(diagnostic::Diagnostic::to_error).collect(),
     }
+}
+
+/// A name as rustc reads it, in which `é` is the same whether or not it was written as one character.
+pub fn normal_name(name: &str) -> Cow<'_, str> {
+    if name.is_ascii() || is_nfc(name) { name.into() } else { name.nfc().collect::<String>().into() }
 }
 
 /// Checks the text of a block, and gives its functions other than helpers, or its errors one to a line.

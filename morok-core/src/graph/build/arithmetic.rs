@@ -3,8 +3,7 @@
 //! Operands have one shape or rank 0, and are not half floats.
 
 use super::Builder;
-use super::sizes::Formula;
-use crate::graph::{NodeId, Op, Size};
+use crate::graph::{NodeId, Size};
 use crate::scalar::{Alu, Elem, Scalar};
 
 /// Up to this exponent, repeated multiplication stays within 4 ULP.
@@ -12,6 +11,8 @@ const MAX_MULTIPLIED: i128 = 4;
 
 /// Up to this exponent, multiplying in `f64` is quicker than `powf`.
 const MAX_WIDENED: i128 = 256;
+
+pub(super) const CLAMP_ORDER: &str = "the bounds of `clamp` are not in order";
 
 impl Builder {
     /// An operation on `x` and a small constant of its type.
@@ -66,27 +67,6 @@ impl Builder {
         self.alu(alu, &[x, count])
     }
 
-    /// `as usize`, saturating at `i64::MAX`.
-    pub fn as_index(&mut self, x: NodeId) -> NodeId {
-        let (elem, wide) = (self[x].elem, self.cast(x, Elem::I64));
-        if elem.is_float() {
-            return self.with_number(Alu::Max, wide, 0.0);
-        }
-        if self.is_natural(wide) {
-            return wide;
-        }
-        let is_negative = self.with_number(Alu::Lt, wide, 0.0);
-        let greatest = self.constant(Scalar::highest(Elem::I64));
-        let index = self.alu(Alu::Select, &[is_negative, greatest, wide]);
-        if let Some(Formula { size, mut unsigned }) =
-            self.formula(wide).filter(|_| self[index].op == Op::Alu(Alu::Select))
-        {
-            unsigned.push(size.clone());
-            self.set_formula(index, Formula { size, unsigned });
-        }
-        index
-    }
-
     /// `1 / x`.
     pub fn recip(&mut self, x: NodeId) -> NodeId {
         let one = self.number(self[x].elem, 1.0);
@@ -110,7 +90,7 @@ impl Builder {
             result = self.alu(Alu::Max, &[result, low]);
             result = self.alu(Alu::Min, &[result, high]);
         }
-        self.check_order(result, low, high, "the bounds of `clamp` are not in order".to_owned())
+        self.check_order(result, low, high, CLAMP_ORDER.to_owned())
     }
 
     /// A float to an integer power.
@@ -118,10 +98,10 @@ impl Builder {
         let elem = self[x].elem;
         let wide = self.cast(x, Elem::F64);
         let power = match self.as_constant(exponent).map(Scalar::as_int) {
-            Some(n @ 0..=MAX_MULTIPLIED) => self.pow_constant(x, n.unsigned_abs()),
+            Some(n @ 0..=MAX_MULTIPLIED) => self.pow_constant(x, n.unsigned_abs(), Self::product),
             Some(-1) => self.recip(x),
             Some(n) if elem == Elem::F32 && n.abs() <= MAX_WIDENED => {
-                let power = self.pow_constant(wide, n.unsigned_abs());
+                let power = self.pow_constant(wide, n.unsigned_abs(), Self::product);
                 if n < 0 { self.recip(power) } else { power }
             }
             _ => {
@@ -135,7 +115,7 @@ impl Builder {
     /// An integer to the power of a `u32`, wrapping.
     pub fn pow(&mut self, x: NodeId, exponent: NodeId) -> NodeId {
         if let Some(n) = self.as_constant(exponent) {
-            return self.pow_constant(x, n.bits.into());
+            return self.pow_constant(x, n.bits.into(), Self::product);
         }
         let greatest = self.bounds.analyse(&self.function.graph, exponent).range.high.max(1);
         let (mut power, mut square) = (self.number(self[x].elem, 1.0), x);
@@ -149,14 +129,23 @@ impl Builder {
         power
     }
 
-    fn pow_constant(&mut self, x: NodeId, exponent: u128) -> NodeId {
+    fn product(&mut self, a: NodeId, b: NodeId) -> NodeId {
+        self.alu(Alu::Mul, &[a, b])
+    }
+
+    pub(super) fn pow_constant(
+        &mut self,
+        x: NodeId,
+        exponent: u128,
+        product: fn(&mut Self, NodeId, NodeId) -> NodeId,
+    ) -> NodeId {
         let Some(top) = exponent.checked_ilog2() else {
             let one = self.number(self[x].elem, 1.0);
             return self.broadcast(one, &self[x].shape.clone());
         };
         (0..top).rev().fold(x, |power, bit| {
-            let square = self.alu(Alu::Mul, &[power, power]);
-            if exponent >> bit & 1 == 1 { self.alu(Alu::Mul, &[square, x]) } else { square }
+            let square = product(self, power, power);
+            if exponent >> bit & 1 == 1 { product(self, square, x) } else { square }
         })
     }
 }

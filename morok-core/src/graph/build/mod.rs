@@ -12,11 +12,13 @@ mod mask;
 mod movement;
 mod prune;
 mod sizes;
+mod usizes;
 
 pub use access::Overrun;
 pub use composite::Contraction;
 pub use control::Surroundings;
 pub use movement::Step;
+pub use usizes::{Build, Reach};
 
 use std::collections::{HashMap, HashSet};
 
@@ -36,6 +38,7 @@ pub struct Builder {
     pub work: usize,
     bounds: Bounds,
     sizes: sizes::Sizes,
+    usizes: usizes::Usizes,
     /// Each enclosing condition, with the conjunction of it and those outside it.
     conditions: Vec<(NodeId, NodeId)>,
     /// The indices of the enclosing loops.

@@ -51,9 +51,15 @@ impl Builder {
             inner = self[node].sources[0];
         }
         match self[inner].op {
+            Op::Var(var) if self[node].elem == Elem::U64 => {
+                Some(Formula { size: Size::var(var), unsigned: vec![Size::var(var)] })
+            }
             Op::Var(var) if self[inner].elem.is_int() => Some(plain(Size::var(var))),
             Op::Size(_) | Op::Const(_) => self.plain_size(inner).map(plain),
-            _ => self.sizes.formulas.get(&node).cloned(),
+            _ => {
+                let of_usize = || self.sizes.formulas.get(&inner).filter(|_| self[inner].elem == Elem::U64);
+                self.sizes.formulas.get(&node).or_else(of_usize).cloned()
+            }
         }
     }
 
@@ -75,7 +81,7 @@ impl Builder {
         node
     }
 
-    fn combine_formulas(&mut self, alu: Alu, operands: &[NodeId]) -> Option<Formula> {
+    pub(super) fn combine_formulas(&mut self, alu: Alu, operands: &[NodeId]) -> Option<Formula> {
         let combine = match alu {
             Alu::Add => Size::checked_add,
             Alu::Sub | Alu::Neg => Size::checked_sub,
@@ -96,9 +102,10 @@ impl Builder {
         Some(Formula { size: combine(&left.size, &right.size)?, ..left })
     }
 
-    /// Uses an `i64` scalar as a size, if it depends only on sizes and integer parameters.
+    /// Uses an `i64` or `usize` scalar as a size, if it depends only on sizes and integer parameters.
     pub fn as_size(&mut self, node: NodeId) -> Option<Size> {
         let Some(Formula { size, unsigned }) = self.formula(node) else {
+            let node = self.bits(node);
             let known = self.bounds.analyse(&self.function.graph, node);
             return Some(known.form)
                 .filter(|form| form.nodes().is_empty() && !matches!(self[node].op, Op::Check(_)));

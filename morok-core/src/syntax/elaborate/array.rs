@@ -71,7 +71,7 @@ impl<'a> Elaborator<'a> {
         let node = match method.name.as_str() {
             "reshape" => self.reshape(x, method),
             "broadcast" => self.broadcast(x, method),
-            "pad" => self.pad(x, method),
+            "pad" => return self.pad(x, method),
             "unsqueeze" => self.unsqueeze(x, method),
             "squeeze" => self.squeeze(x, method),
             "contiguous" => self.exactly::<0>(method, "").map(|_| {
@@ -79,12 +79,13 @@ impl<'a> Elaborator<'a> {
                 self.builder.contiguous(rounded)
             }),
             "cumsum" => {
-                self.along_axis(x, method, Domain::Number).map(|axis| self.builder.cumsum(x.node, axis))
+                let axis = self.along_axis(x, method, Domain::Number)?;
+                return Ok(self.total(&[x], &|builder, x| builder.cumsum(x[0], axis)));
             }
             name @ ("softmax" | "log_softmax") => self
                 .along_axis(x, method, Domain::Float)
                 .map(|axis| self.builder.softmax(x.node, axis, name != "softmax")),
-            "matmul" => self.matmul(x, site, method),
+            "matmul" => return self.matmul(x, site, method),
             _ => return self.array_reduction(x, method),
         };
         Ok(x.with(node?))
@@ -97,7 +98,7 @@ impl<'a> Elaborator<'a> {
         self.axis(&axis, self.shape(x).len())
     }
 
-    fn array_reduction(&mut self, x: Array, method: &'a Method) -> Checked<Array> {
+    fn array_reduction(&mut self, mut x: Array, method: &'a Method) -> Checked<Array> {
         let (name, form) = method.name.split_once('_').unwrap_or((&method.name, ""));
         let Some(reduction) = Reduction::from_name(name).filter(|_| matches!(form, "" | "axis" | "keepdim"))
         else {
@@ -107,15 +108,16 @@ impl<'a> Elaborator<'a> {
             "" => self.exactly::<0>(method, &format!("x.{name}_axis(axis)")).map(|_| None)?,
             _ => Some(self.along_axis(x, method, Domain::Any)?),
         };
-        let mut node = self.reducible(reduction, x, method.site)?;
+        self.expect_reducible(reduction, x, method.site)?;
         let mut sizes = axis.map_or(self.shape(x), |axis| &self.shape(x)[axis..=axis]).to_vec();
         if reduction.reducer.is_position() && sizes.len() != 1 {
             sizes = vec![self.count_elements(&sizes, method.site)?];
-            node = self.builder.reshape(node, sizes.clone());
+            x.node = self.builder.reshape(x.node, sizes.clone());
         }
         let extents: Vec<NodeId> = sizes.iter().map(|size| self.builder.size(size)).collect();
-        let total = x.with(self.builder.reduce_axis(reduction.reducer, node, axis));
-        let result = self.reduced(reduction, total, &extents);
+        let result = self.reduced(reduction, x, &extents, &|builder, x| {
+            builder.reduce_axis(reduction.reducer, x[0], axis)
+        });
         Ok(axis
             .filter(|_| form == "keepdim")
             .map_or(result, |axis| result.with(self.builder.unsqueeze(result.node, axis))))
@@ -151,14 +153,14 @@ impl<'a> Elaborator<'a> {
         let [axis, init, body] = self.exactly(method, usage)?;
         let (axis, body) = (self.axis(&axis, self.shape(x).len())?, self.closure(&body, 2..=2, usage)?);
         let (indices, element) = self.builder.scan_indices(x.node, axis);
-        let (carries, acc) = self.accumulators(indices[indices.len() - 1], &init)?;
+        let acc = self.accumulators(indices[indices.len() - 1], &init)?;
         self.builder.enter_loops(&indices);
         let steps = self.step(&body, &acc, &[Value::from(x.with(element)).at(receiver.site)]);
         self.builder.leave_loops(indices.len());
-        let scanned = self.builder.scan(&indices, &carries, &steps?);
+        let scanned = self.builder.scan(&indices, &acc.carries, &steps?);
         let results: Vec<NodeId> =
             scanned.into_iter().map(|result| self.builder.restore_axis(result, axis)).collect();
-        self.refill(&acc, &results)
+        self.accumulated(&acc, &results)
     }
 
     /// The view that a method takes, if it is one that can be written through.
@@ -285,7 +287,7 @@ impl<'a> Elaborator<'a> {
         Ok(self.builder.reshape(x.node, shape))
     }
 
-    fn pad(&mut self, x: Array, method: &'a Method) -> Checked<NodeId> {
+    fn pad(&mut self, x: Array, method: &'a Method) -> Checked<Array> {
         let [amounts, value] = self.exactly(method, "x.pad([(before, after), …], value)")?;
         let (pairs, mut shape) = (self.items(&amounts), self.shape(x).to_vec());
         if pairs.len() != shape.len() {
@@ -304,8 +306,9 @@ impl<'a> Elaborator<'a> {
         }
         let fill = self.scalar(&value, "a scalar to pad with")?;
         self.expect_type(fill, x.ty, value.site)?;
-        let (node, fill) = (self.settled(x), self.computed(fill));
-        Ok(self.builder.pad(node, &before, shape, fill))
+        let fill = fill.with(self.computed(fill));
+        Ok(self
+            .assemble(&[x, fill], &|builder, parts| builder.pad(parts[0], &before, shape.clone(), parts[1])))
     }
 
     /// The amount before an axis, and the sum of that and the amount after it.
@@ -360,7 +363,6 @@ impl<'a> Elaborator<'a> {
             starts.push(self.extent(starts[starts.len() - 1].checked_add(&shape[axis]), item.site)?);
         }
         shape[axis] = starts[parts.len()].clone();
-        let nodes: Vec<NodeId> = parts.iter().map(|&part| self.settled(part)).collect();
-        Ok(parts[0].with(self.builder.concat(&nodes, axis, &starts, &shape)).into())
+        Ok(self.assemble(&parts, &|builder, parts| builder.concat(parts, axis, &starts, &shape)).into())
     }
 }

@@ -209,7 +209,9 @@ impl<'a> Elaborator<'a> {
                         (old, _),
                         (new, site),
                     ]| {
-                        this.expect_type(new, old.ty, site).map(|()| new)
+                        this.expect_type(new, old.ty, site)?;
+                        let ty = this.types.join(old.ty, new.ty);
+                        Ok(this.converted(new, ty))
                     }),
                 };
                 self.set(binding, new.clone().unwrap_or(Value::Poison));
@@ -241,7 +243,7 @@ impl<'a> Elaborator<'a> {
         let place = self.place(target)?;
         let old = self.read(&place)?;
         let shape = self.shape(old).to_vec();
-        let hint = Declared::Array(self.types.elem(old.ty), shape.clone());
+        let hint = Declared::Array(old.ty, shape.clone());
         let arg = self.arg(value, Some(&hint))?;
         let mut new = self.array(&arg)?;
         self.expect_broadcast(new, &shape, arg.site, "write")?;
@@ -253,14 +255,17 @@ impl<'a> Elaborator<'a> {
             }
             None => self.expect_type(new, old.ty, arg.site)?,
         }
+        let ty = self.types.join(old.ty, new.ty);
+        let new = self.converted(new, ty);
         let node = self.builder.operand(new.node, &shape);
         let whole = self.read(&Place { binding: place.binding, steps: Vec::new() })?;
         if self.bindings[place.binding].role != Role::Parameter {
-            let (whole_node, node) = (self.computed(whole), self.rounded(old.with(node)));
-            let node = self.builder.replace(whole_node, &place.steps, node);
-            let whole_shape = self.shape(whole).to_vec();
-            let node = self.builder.broadcast(node, &whole_shape);
-            self.set(place.binding, whole.with(node).into());
+            let parts = [whole.with(self.computed(whole)), new.with(self.rounded(new.with(node)))];
+            let whole = self.assemble(&parts, &|builder, parts| {
+                let node = builder.replace(parts[0], &place.steps, parts[1]);
+                builder.broadcast(node, &builder[parts[0]].shape.clone())
+            });
+            self.set(place.binding, whole.into());
         } else if self.masks == 0 {
             self.bindings[place.binding].value =
                 whole.with(self.builder.write(whole.node, &place.steps, node)).into();

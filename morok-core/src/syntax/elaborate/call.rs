@@ -1,6 +1,7 @@
 //! Calls: what a name means, and the inlining of the block's functions.
 
 use super::blame::Mistake;
+use super::infer::Ty;
 use super::value::{Arg, Array, Hint, Value, all};
 use super::{Binding, Elaborator, Frame, array, element, index};
 use crate::graph::NodeId;
@@ -204,7 +205,7 @@ impl<'a> Elaborator<'a> {
     pub(super) fn tabulate(&mut self, body: &Arg<'a>, indices: &[NodeId]) -> Checked<Value<'a>> {
         self.map_leaves(body, &mut |this, leaf, site| {
             this.expect_element(leaf, site)?;
-            Ok(leaf.with(this.builder.tensor(leaf.node, indices)))
+            Ok(this.assemble(&[leaf], &|builder, body| builder.tensor(body[0], indices)))
         })
     }
 
@@ -311,7 +312,8 @@ impl<'a> Elaborator<'a> {
                 written.as_local().filter(|&slot| item.generics.iter().any(|generic| generic.slot == slot))
                 && matches!(self.bindings[frame.base + slot].value, Value::Unset)
             {
-                self.bindings[frame.base + slot].value = Array::of(self.builder.size(size), Elem::I64).into();
+                self.bindings[frame.base + slot].value =
+                    Array { node: self.builder.size(size), ty: Ty::Usize }.into();
             }
         }
         Ok(())

@@ -2,62 +2,75 @@
 
 use std::collections::HashMap;
 
-use proc_macro2::TokenStream;
 use quote::ToTokens;
 
 use super::Elaborator;
 use super::infer::{Kind, Ty};
+use super::outside::Outside;
 use super::value::{Arg, Array, Hint, Value};
+use crate::graph::Op;
 use crate::graph::build::Surroundings;
-use crate::graph::{NodeId, Op, VarKind};
 use crate::scalar::{Elem, Scalar};
+use crate::syntax::Conversion;
 use crate::syntax::ast::{Expr, ExprKind, Number, Path, Type, TypeKind};
-use crate::syntax::diagnostic::{Checked, Reported, Site, with_help};
-use crate::syntax::{Constant, Conversion};
+use crate::syntax::diagnostic::{Checked, Site, with_help};
 
 #[derive(Default)]
 pub(super) struct Constants<'a> {
-    pub outside: Vec<Constant>,
-    /// The text, type and node of each entry of `outside`.
-    read: Vec<(String, Elem, NodeId)>,
+    pub outside: Outside,
     /// The block's constants. `None` marks one that is left to rustc, or is being evaluated.
     block: HashMap<usize, Option<Value<'a>>>,
     /// Whether the sizes of a type are being evaluated.
     pub are_sizes: bool,
     /// Whether a scalar constant of the block is being evaluated. If it reads one from outside, which may be
     /// of any type, it is left to rustc.
-    is_trial: bool,
+    pub is_trial: bool,
 }
 
 impl<'a> Elaborator<'a> {
     fn literal_type(&mut self, number: &Number, site: Site) -> Ty {
         let kind = if number.float { Kind::Float } else { Kind::Int };
-        number.suffix.map_or_else(|| self.types.of_token(site.position, kind), Ty::Known)
+        match number.suffix {
+            Some(_) if number.is_usize => Ty::Usize,
+            Some(elem) => Ty::Known(elem),
+            None => self.types.of_token(site.position, kind),
+        }
     }
 
     pub(super) fn number(&mut self, number: &Number, site: Site) -> Checked<Value<'a>> {
-        let ty = self.literal_type(number, site);
+        let mut ty = self.literal_type(number, site);
         let elem = self.types.commit(ty);
-        let computed = if elem.is_half() { Elem::F32 } else { elem };
+        if number.digits.starts_with('-') && self.types.is_usize(ty) {
+            ty = Ty::Known(Elem::I64);
+        }
+        let (computed, name) = match elem {
+            _ if self.types.is_usize(ty) => (Elem::U64, "usize"),
+            _ => (if elem.is_half() { Elem::F32 } else { elem }, elem.name()),
+        };
         let value = Scalar::parse(computed, &number.digits).filter(|value| value.as_float().is_finite());
         // Carry on with any value: a later use may yet give the literal a wider type.
         let value = value.unwrap_or_else(|| {
-            self.report(site, format!("the literal `{}` does not fit in `{elem}`", number.digits));
+            self.report(site, format!("the literal `{}` does not fit in `{name}`", number.digits));
             Scalar::one(computed)
         });
-        Ok(Array { node: self.builder.constant(value), ty }.into())
+        Ok(self.scalar_constant(value, ty).into())
+    }
+
+    /// A value that the macro knows, in a type that holds it.
+    pub(super) fn scalar_constant(&mut self, value: Scalar, ty: Ty) -> Array {
+        let is_usize = self.types.is_usize(ty);
+        let node =
+            if is_usize { self.builder.usize_constant(value.as_int()) } else { self.builder.constant(value) };
+        Array { node, ty }
     }
 
     /// The operand of `as`. A literal takes the type if it can, and a constant may be any number.
     pub(super) fn cast_operand(&mut self, operand: &'a Expr, to: &Type, hint: Hint<'_>) -> Checked<Arg<'a>> {
-        let elem = match to.kind {
-            TypeKind::Scalar(elem) if elem.is_half() => Elem::F64,
-            TypeKind::Scalar(elem) => elem,
-            _ => Elem::U64,
-        };
+        let elem = if let TypeKind::Scalar(elem) = to.kind { elem } else { Elem::U64 };
         match &operand.kind {
             ExprKind::Number(number) => {
-                let ty = self.literal_type(number, operand.site);
+                let (ty, elem) =
+                    (self.literal_type(number, operand.site), if elem.is_half() { Elem::F64 } else { elem });
                 self.types.prefer(
                     ty,
                     if matches!(to.kind, TypeKind::Usize) && number.digits.starts_with('-') {
@@ -68,7 +81,10 @@ impl<'a> Elaborator<'a> {
                 );
             }
             ExprKind::Outside(path)
-                if known_constant(path).is_none() && elem != Elem::Bool && !self.constants.is_trial =>
+                if known_constant(path).is_none()
+                    && self.as_sizes(path).is_none()
+                    && elem != Elem::Bool
+                    && !self.constants.is_trial =>
             {
                 let node = self.rust_constant(path.tokens.clone(), elem, Conversion::Cast, operand.site);
                 return Ok(Value::from(Array::of(node, elem)).at(operand.site));
@@ -76,67 +92,6 @@ impl<'a> Elaborator<'a> {
             _ => {}
         }
         self.arg(operand, hint)
-    }
-
-    pub(super) fn outside_constant(&mut self, path: &Path, site: Site) -> Checked<Value<'a>> {
-        if let Some(value) = known_constant(path) {
-            return Ok(Array::of(self.builder.constant(value), value.elem).into());
-        }
-        if self.constants.is_trial {
-            return Err(Reported);
-        }
-        if let [name] = &path.segments[..]
-            && matches!(name.as_str(), "None" | "Tensor" | "Self")
-        {
-            return Err(self.report(
-                site,
-                with_help(
-                    format!("`{name}` is not a value in a kernel"),
-                    "a value is a scalar, a tensor or a tuple",
-                ),
-            ));
-        }
-        let ty = self.types.of_token(site.position, Kind::Any);
-        let named = path.segments.iter().find_map(|segment| Elem::from_name(segment));
-        match named.filter(|_| path.segments.iter().any(|segment| segment == "consts")) {
-            Some(elem) => _ = self.types.unify(ty, Ty::Known(elem)),
-            None => self.types.prefer(ty, named.unwrap_or(Elem::I64)),
-        }
-        let elem = self.types.commit(ty);
-        let conversion = match elem {
-            Elem::I64 if self.constants.are_sizes => Conversion::Size,
-            Elem::I64 => Conversion::Integer,
-            // No use has said which float it is.
-            Elem::F64 if matches!(self.types.resolve(ty), Ty::Unknown(_)) => Conversion::Cast,
-            _ => Conversion::Exact,
-        };
-        Ok(Array { node: self.rust_constant(path.tokens.clone(), elem, conversion, site), ty }.into())
-    }
-
-    /// The variable for a constant that rustc knows.
-    pub(super) fn rust_constant(
-        &mut self,
-        path: TokenStream,
-        elem: Elem,
-        conversion: Conversion,
-        site: Site,
-    ) -> NodeId {
-        let name = path.to_string().replace(' ', "");
-        let Constants { outside, read, .. } = &mut self.constants;
-        let serves = |earlier: Conversion| {
-            earlier == conversion || (earlier, conversion) == (Conversion::Size, Conversion::Integer)
-        };
-        let mut earlier = outside.iter().zip(read.iter());
-        if let Some((_, found)) =
-            earlier.find(|(constant, read)| read.0 == name && read.1 == elem && serves(constant.conversion))
-        {
-            return found.2;
-        }
-        let kind = if conversion == Conversion::Size { VarKind::ConstSize } else { VarKind::Constant };
-        let (var, node) = self.builder.var(name.clone(), elem, kind);
-        outside.push(Constant { var, path, span: site.first, conversion });
-        read.push((name, elem, node));
-        node
     }
 
     /// A `const` of the block: its value if the macro can work that out, and else whatever rustc makes of it.
@@ -161,17 +116,21 @@ impl<'a> Elaborator<'a> {
         let mut name = item.name.clone();
         name.set_span(site.first);
         let tokens = name.to_token_stream();
-        let (elem, conversion) = match item.definition.as_ref().map(|(ty, _)| &ty.kind) {
-            Some(TypeKind::Usize) => (Elem::I64, Conversion::Size),
-            Some(TypeKind::Scalar(elem)) => (*elem, Conversion::Exact),
+        let (ty, conversion) = match item.definition.as_ref().map(|(ty, _)| &ty.kind) {
+            Some(TypeKind::Usize) => (Ty::Usize, Conversion::Size),
+            Some(TypeKind::Scalar(elem)) => (Ty::Known(*elem), Conversion::Exact),
             Some(_) => {
                 let message = format!("the macro cannot work out the value of `{name}`");
                 return Err(self
                     .report(site, with_help(message, "write it with literals, or pass it as a parameter")));
             }
-            None => return self.outside_constant(&Path { segments: Vec::new(), tokens }, site),
+            None => {
+                let ty = self.types.of_token(site.position, Kind::Any);
+                return self.typed_by_use(tokens, ty, site);
+            }
         };
-        Ok(Array::of(self.rust_constant(tokens, elem, conversion, site), elem).into())
+        let elem = self.types.elem(ty);
+        Ok(Array { node: self.rust_constant(tokens, elem, conversion, site), ty }.into())
     }
 
     fn constant_value(&mut self, ty: &'a Type, value: &'a Expr) -> Checked<Option<Value<'a>>> {
@@ -191,17 +150,15 @@ impl<'a> Elaborator<'a> {
     }
 }
 
-/// The value of a path such as `f32::INFINITY` or `u8::MAX`.
-fn known_constant(path: &Path) -> Option<Scalar> {
+/// The value and the type of a path such as `f32::INFINITY` or `u8::MAX`.
+pub(super) fn known_constant(path: &Path) -> Option<(Scalar, Ty)> {
     let [.., ty, name] = &path.segments[..] else { return None };
-    if ty == "usize" {
-        return (name == "MAX").then(|| Scalar::highest(Elem::I64));
-    }
-    let elem = Elem::from_name(ty).filter(|&elem| elem != Elem::Bool)?;
+    let elem =
+        if ty == "usize" { Elem::U64 } else { Elem::from_name(ty).filter(|&elem| elem != Elem::Bool)? };
     let highest = Scalar::highest(elem);
     // The finite float next to an infinity, and the one next to 1, have the neighbouring bits.
     let beside = |value: Scalar, step: i64| Scalar::from_bits(elem, value.bits.wrapping_add_signed(step));
-    Some(match (name.as_str(), elem.is_float()) {
+    let value = match (name.as_str(), elem.is_float()) {
         ("MAX", false) | ("INFINITY", true) => highest,
         ("MIN", false) | ("NEG_INFINITY", true) => Scalar::lowest(elem),
         ("BITS", false) => Scalar::int(Elem::U32, elem.bits().into()),
@@ -210,5 +167,6 @@ fn known_constant(path: &Path) -> Option<Scalar> {
         ("NAN", true) => Scalar::float(elem, f64::NAN),
         ("EPSILON", true) => Scalar::float(elem, beside(Scalar::one(elem), 1).as_float() - 1.0),
         _ => return None,
-    })
+    };
+    Some((value, if ty == "usize" && name != "BITS" { Ty::Usize } else { Ty::Known(value.elem) }))
 }

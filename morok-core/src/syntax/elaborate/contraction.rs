@@ -46,7 +46,7 @@ fn parse_einsum(text: &str) -> Result<(Vec<Vec<char>>, Vec<char>), String> {
 
 impl<'a> Elaborator<'a> {
     /// NumPy's rules: a vector is a row on the left and a column on the right, and leading axes broadcast.
-    pub(super) fn matmul(&mut self, a: Array, site: Site, method: &'a Method) -> Checked<NodeId> {
+    pub(super) fn matmul(&mut self, a: Array, site: Site, method: &'a Method) -> Checked<Array> {
         let [arg] = self.exactly(method, "a.matmul(b)")?;
         let b = self.array(&arg)?;
         self.same_type([(a, site), (b, arg.site)], "multiply")?;
@@ -99,8 +99,8 @@ impl<'a> Elaborator<'a> {
             (batch - batch_b.len()..batch).chain([inner]).chain(batch + rows.len()..inner).collect(),
         ];
         self.note_product(a.ty);
-        let nodes = [self.settled(a), self.settled(b)];
-        Ok(self.builder.contract(&Contraction { sizes, operands, result: (0..inner).collect() }, &nodes))
+        let contraction = Contraction { sizes, operands, result: (0..inner).collect() };
+        Ok(self.total(&[a, b], &|builder, nodes| builder.contract(&contraction, nodes)))
     }
 
     pub(super) fn einsum(&mut self, call: &'a Method) -> Checked<Value<'a>> {
@@ -159,11 +159,9 @@ impl<'a> Elaborator<'a> {
         let result: Vec<usize> = output.iter().flat_map(label).collect();
         self.limit_rank(result.len(), spec.site)?;
         self.note_product(operands[0].0.ty);
-        let nodes: Vec<NodeId> = operands.iter().map(|operand| self.settled(operand.0)).collect();
-        Ok(operands[0]
-            .0
-            .with(self.builder.contract(&Contraction { sizes, operands: labels, result }, &nodes))
-            .into())
+        let factors: Vec<Array> = operands.iter().map(|operand| operand.0).collect();
+        let contraction = Contraction { sizes, operands: labels, result };
+        Ok(self.total(&factors, &|builder, nodes| builder.contract(&contraction, nodes)).into())
     }
 
     /// Checks the rank of each operand, and gives the shape that `...` stands for.

@@ -197,6 +197,8 @@ impl<'a> Elaborator<'a> {
 
     fn choose_array(&mut self, condition: &Condition, pair: Pair) -> Checked<Array> {
         self.same_type(pair, "choose between")?;
+        let ty = self.joint_type(&pair.map(|(array, _)| array));
+        let pair = pair.map(|(array, site)| (self.converted(array, ty), site));
         if let Some(side) = condition.settled {
             let (taken, mut shape) = (pair[side].0, self.shape(pair[1 - side].0).to_vec());
             if !self.shape(taken).is_empty() || !shape.iter().all(|size| self.builder.require_extent(size)) {
@@ -208,7 +210,8 @@ impl<'a> Elaborator<'a> {
             self.operands(&[(condition.array, condition.site), pair[0], pair[1]], "choose between")?;
         self.refine(condition, 0, nodes[0], &mut nodes[1]);
         self.refine(condition, 1, nodes[0], &mut nodes[2]);
-        Ok(pair[0].0.with(self.builder.alu(Alu::Select, &nodes)))
+        let sides = [nodes[1], nodes[2]].map(|node| Array { node, ty });
+        Ok(self.assemble(&sides, &|builder, sides| builder.alu(Alu::Select, &[nodes[0], sides[0], sides[1]])))
     }
 
     /// Makes a branch fail only at the elements that take it. `mask` is the condition, broadcast.
@@ -339,9 +342,10 @@ impl<'a> Elaborator<'a> {
         }
         let mistakes = self.mistakes.len();
         for n in 0..count {
-            let elem = self.types.elem(ty);
-            let node = self.builder.constant(Scalar::int(elem, first + n * step));
-            self.bind(pattern, Array { node, ty }.into());
+            let (value, elem) = (first + n * step, self.types.elem(ty));
+            let elem = if value > i64::MAX.into() { Elem::U64 } else { elem };
+            let value = self.scalar_constant(Scalar::int(elem, value), ty);
+            self.bind(pattern, value.into());
             let before = self.operations;
             let result = self.arg(body, None)?.value.at(result_site(body));
             self.ascribe(&result, &unit, "the body")?;
@@ -374,7 +378,12 @@ impl<'a> Elaborator<'a> {
         let last = self.known_integer(&end, "the range of a `for`", help)? - i128::from(!inclusive);
         let (from, to) = (self.array(&start)?, self.array(&end)?);
         self.expect_type(to, from.ty, end.site)?;
-        let mut sequence = Sequence { first, step: 1, count: (last - first + 1).max(0), ty: from.ty };
+        let mut sequence = Sequence {
+            first,
+            step: 1,
+            count: (last - first + 1).max(0),
+            ty: self.types.join(from.ty, to.ty),
+        };
         for adapter in adapters {
             let Sequence { first, step, count, .. } = &mut sequence;
             match &adapter.kind {

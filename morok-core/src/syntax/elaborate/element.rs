@@ -44,6 +44,7 @@ struct Elementwise {
     build: Build,
     /// The type of the result, if it is not the receiver's.
     gives: Option<Elem>,
+    is_in_std: bool,
 }
 
 const fn direct(domain: Domain, alu: Alu) -> Elementwise {
@@ -51,7 +52,14 @@ const fn direct(domain: Domain, alu: Alu) -> Elementwise {
 }
 
 const fn renamed(name: &'static str, domain: Domain, alu: Alu) -> Elementwise {
-    Elementwise { name, domain, takes: Takes::Same(alu.arity() - 1), build: Build::Alu(alu), gives: None }
+    Elementwise {
+        name,
+        domain,
+        takes: Takes::Same(alu.arity() - 1),
+        build: Build::Alu(alu),
+        gives: None,
+        is_in_std: true,
+    }
 }
 
 const fn expanded(
@@ -60,12 +68,23 @@ const fn expanded(
     args: usize,
     build: fn(&mut Builder, &[NodeId]) -> NodeId,
 ) -> Elementwise {
-    Elementwise { name, domain, takes: Takes::Same(args), build: Build::With(build), gives: None }
+    Elementwise {
+        name,
+        domain,
+        takes: Takes::Same(args),
+        build: Build::With(build),
+        gives: None,
+        is_in_std: true,
+    }
 }
 
 impl Elementwise {
     const fn giving(self, elem: Elem) -> Self {
         Self { gives: Some(elem), ..self }
+    }
+
+    const fn beyond_std(self) -> Self {
+        Self { is_in_std: false, ..self }
     }
 
     const fn counted_by(self, elem: Elem) -> Self {
@@ -118,13 +137,13 @@ const METHODS: &[Elementwise] = {
         direct(Float, Alu::RoundTiesEven),
         direct(Float, Alu::Trunc),
         direct(Float, Alu::MulAdd),
-        direct(Float, Alu::Erf),
-        direct(Float, Alu::Erfc),
-        direct(Float, Alu::Sigmoid),
-        direct(Float, Alu::Gelu),
-        direct(Float, Alu::GeluTanh),
-        direct(Float, Alu::Silu),
-        direct(Float, Alu::Softplus),
+        direct(Float, Alu::Erf).beyond_std(),
+        direct(Float, Alu::Erfc).beyond_std(),
+        direct(Float, Alu::Sigmoid).beyond_std(),
+        direct(Float, Alu::Gelu).beyond_std(),
+        direct(Float, Alu::GeluTanh).beyond_std(),
+        direct(Float, Alu::Silu).beyond_std(),
+        direct(Float, Alu::Softplus).beyond_std(),
         direct(Int, Alu::SaturatingAdd),
         direct(Int, Alu::SaturatingSub),
         direct(Int, Alu::CountOnes).giving(Elem::U32),
@@ -133,17 +152,18 @@ const METHODS: &[Elementwise] = {
         renamed("wrapping_sub", Int, Alu::Sub),
         renamed("wrapping_mul", Int, Alu::Mul),
         renamed("wrapping_neg", Int, Alu::Neg),
-        expanded("maximum", Number, 1, |b, x| by_type(b, Alu::Maximum, Alu::Max, x)),
-        expanded("minimum", Number, 1, |b, x| by_type(b, Alu::Minimum, Alu::Min, x)),
+        expanded("maximum", Number, 1, |b, x| by_type(b, Alu::Maximum, Alu::Max, x)).beyond_std(),
+        expanded("minimum", Number, 1, |b, x| by_type(b, Alu::Minimum, Alu::Min, x)).beyond_std(),
         expanded("clamp", Number, 2, |b, x| b.clamp(x[0], x[1], x[2])),
-        expanded("relu", Number, 0, |b, x| b.relu(x[0])),
+        expanded("relu", Number, 0, |b, x| b.relu(x[0])).beyond_std(),
         expanded("div_euclid", Number, 1, |b, x| b.divide(Alu::DivEuclid, x[0], x[1])),
         expanded("rem_euclid", Number, 1, |b, x| b.divide(Alu::RemEuclid, x[0], x[1])),
         expanded("recip", Float, 0, |b, x| b.recip(x[0])),
         expanded("rsqrt", Float, 0, |b, x| {
             let root = b.alu(Alu::Sqrt, x);
             b.recip(root)
-        }),
+        })
+        .beyond_std(),
         expanded("fract", Float, 0, |b, x| {
             let whole = b.alu(Alu::Trunc, x);
             b.alu(Alu::Sub, &[x[0], whole])
@@ -177,6 +197,33 @@ pub(super) fn names() -> impl Iterator<Item = &'static str> {
 /// Whether a method works element by element: `x.max(y)` does, and `x.max()` does not.
 pub(super) fn is_elementwise(name: &str, args: usize) -> bool {
     names().any(|known| known == name) && (args > 0 || !matches!(name, "max" | "min"))
+}
+
+/// What matters of a method of `std` when rustc is to evaluate it.
+pub(in crate::syntax) struct InStd {
+    /// Whether it changes the type, and to which if that is always the same.
+    pub gives: Option<Option<Elem>>,
+    /// Whether its arguments have the type of its receiver.
+    pub takes_own_type: bool,
+    /// Whether its result depends on the width of an integer.
+    pub by_width: bool,
+    /// Whether it is a `const fn` of the integers.
+    pub is_const: bool,
+}
+
+/// A call of a method that `std` has too.
+pub(in crate::syntax) fn in_std(method: &Method) -> Option<InStd> {
+    let name = method.name.as_str();
+    let entry = METHODS.iter().find(|entry| entry.name == name);
+    (entry.map_or(name == "to_bits", |entry| entry.is_in_std) && arguments(name) == method.args.len()).then(
+        || InStd {
+            gives: entry.map_or(Some(None), |entry| entry.gives.map(Some)),
+            takes_own_type: entry.is_some_and(|entry| matches!(entry.takes, Takes::Same(_))),
+            by_width: entry.is_some_and(|entry| entry.domain == Domain::Int),
+            is_const: !matches!(name, "min" | "max" | "clamp")
+                && entry.is_none_or(|entry| entry.domain != Domain::Float),
+        },
+    )
 }
 
 /// The number of parameters of a function such as `f32::max`, if there is one of this name.
@@ -246,9 +293,11 @@ impl<'a> Elaborator<'a> {
             self.arity(method, count..=count, "")?;
             let args = self.hinted_args(&method.args, |_| hint)?;
             let first = self.array(&args[0])?;
-            self.expect_type(first, Ty::Known(if from_bits { bits_type(elem) } else { elem }), args[0].site)?;
+            let ty = Ty::Known(if from_bits { bits_type(elem) } else { elem });
+            self.expect_type(first, ty, args[0].site)?;
             if !from_bits {
-                return self.elementwise(&args[0], method, &args[1..]);
+                let first = Value::from(self.converted(first, ty)).at(args[0].site);
+                return self.elementwise(&first, method, &args[1..]);
             }
             let bits = self.computed(first);
             Ok(Array::of(self.builder.bitcast(bits, elem), elem).into())
@@ -269,12 +318,30 @@ impl<'a> Elaborator<'a> {
                 Takes::Count(elem) => self.count(array, elem, arg.site).map(|array| (array, arg.site)),
             }
         }))?);
-        let operands = self.operands(&arrays, &format!("apply `{}` to", entry.name))?;
+        let same = if let Takes::Same(count) = entry.takes { count + 1 } else { 1 };
+        let ty = self.joint_type(&arrays[..same].iter().map(|array| array.0).collect::<Vec<_>>());
+        if entry.gives == Some(Elem::Bool) {
+            arrays[0].0 = self.compared(x);
+        }
+        let mut operands = self.operands(&arrays, &format!("apply `{}` to", entry.name))?;
+        if matches!(entry.domain, Domain::Int | Domain::Signed) {
+            self.presume_types(&operands[..same], ty, entry.domain == Domain::Int);
+        }
+        let is_usize = self.types.is_usize(ty);
+        if arrays[..same].iter().any(|array| self.types.is_usize(array.0.ty)) {
+            if let Some(node) = self.usize_method(entry.name, &operands, is_usize) {
+                return Ok(self.converted(Array { node, ty: Ty::Usize }, ty).into());
+            }
+            operands[..same].iter_mut().for_each(|operand| *operand = self.builder.bits(*operand));
+        }
         let node = match entry.build {
             Build::Alu(alu) => self.builder.alu(alu, &operands),
             Build::With(build) => build(&mut self.builder, &operands),
         };
-        Ok(entry.gives.map_or(x.with(node), |elem| Array::of(self.builder.cast(node, elem), elem)).into())
+        Ok(Value::from(match entry.gives {
+            Some(elem) => Array::of(self.builder.cast(node, elem), elem),
+            None => Array { node: if is_usize { self.builder.as_usize(node) } else { node }, ty },
+        }))
     }
 
     /// An exponent or a count. The variable of an unrolled loop will do, although it is an index.

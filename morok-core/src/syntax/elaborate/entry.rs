@@ -6,6 +6,7 @@ use quote::ToTokens;
 
 use super::assign::Place;
 use super::control::result_site;
+use super::infer::Ty;
 use super::value::{Array, Declared, Value, all};
 use super::{Binding, Elaborator, Frame, Role};
 use crate::graph::{Op, Output, Param, ParamKind, VarKind};
@@ -51,19 +52,26 @@ impl<'a> Elaborator<'a> {
 
     fn generic(&mut self, item: &FnItem, generic: &Generic) -> Option<Array> {
         let local = &item.locals[generic.slot];
-        let (elem, conversion) = match generic.constant.as_ref().map(|ty| &ty.kind) {
-            Some(TypeKind::Usize) => (Elem::I64, Conversion::Size),
-            Some(TypeKind::Scalar(elem)) => (*elem, Conversion::Exact),
+        let (ty, conversion) = match generic.constant.as_ref().map(|ty| &ty.kind) {
+            Some(TypeKind::Usize) => (Ty::Usize, Conversion::Size),
+            Some(TypeKind::Scalar(elem)) => (Ty::Known(*elem), Conversion::Exact),
             Some(_) => return None,
             None => {
                 let mut params = item.params.iter().enumerate();
                 let kind = params.find_map(|(param, declared)| {
                     Some(VarKind::Declared { param, axis: declared.ty.axis_of(generic.slot)? })
                 })?;
-                return Some(Array::of(self.builder.var(local.name.clone(), Elem::I64, kind).1, Elem::I64));
+                return Some(Array {
+                    node: self.builder.var(local.name.clone(), Elem::I64, kind).1,
+                    ty: Ty::Usize,
+                });
             }
         };
-        Some(Array::of(self.rust_constant(local.ident.to_token_stream(), elem, conversion, local.site), elem))
+        let elem = self.types.elem(ty);
+        Some(Array {
+            node: self.rust_constant(local.ident.to_token_stream(), elem, conversion, local.site),
+            ty,
+        })
     }
 
     /// The value of a parameter. Only a helper, which is checked but not kept, has one that is a tuple.
@@ -80,16 +88,15 @@ impl<'a> Elaborator<'a> {
                     all(parts.iter().map(|part| Ok(self.input(part, param, name, kind)?.at(part.site))))?;
                 return self.tuple(items, ty.site);
             }
-            (TypeKind::Tensor(..) | TypeKind::Array(..), Declared::Array(elem, shape)) => {
+            (TypeKind::Tensor(..) | TypeKind::Array(..), Declared::Array(Ty::Known(elem), shape)) => {
                 *kind = Some(ParamKind::Tensor { elem, shape: shape.clone(), mutable: ty.is_mutable() });
                 Array::of(self.builder.node(Op::Param(param), elem, shape, Vec::new()), elem)
             }
-            (written, Declared::Array(elem, _)) => {
-                let origin =
-                    if matches!(written, TypeKind::Usize) { VarKind::Usize } else { VarKind::Scalar };
-                let (var, node) = self.builder.var(name.to_owned(), elem, origin);
+            (_, Declared::Array(ty, _)) => {
+                let origin = if ty == Ty::Usize { VarKind::Usize } else { VarKind::Scalar };
+                let (var, node) = self.builder.var(name.to_owned(), self.types.elem(ty), origin);
                 *kind = Some(ParamKind::Scalar(var));
-                Array::of(node, elem)
+                Array { node, ty }
             }
             _ => return Err(Reported),
         };

@@ -1,12 +1,13 @@
 //! The forms that bind indices, and how an index finds its extent.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use super::Elaborator;
 use super::element::Domain;
 use super::infer::Ty;
 use super::value::{Arg, Array, Captured, Declared, Hint, Value, all};
-use crate::graph::build::Overrun;
+use crate::graph::build::{Build, Overrun};
 use crate::graph::{NodeId, Size};
 use crate::scalar::{Elem, Reducer};
 use crate::syntax::ast::{Method, Pattern, PatternKind, Type};
@@ -125,7 +126,10 @@ impl<'a> Elaborator<'a> {
         }
         all(extents.iter().map(|extent| match binder.are_axes {
             true => self.size(extent).map(|size| self.builder.axis_index(&size)),
-            false => self.integer(extent, "an extent").map(|extent| self.builder.index(extent)),
+            false => self.whole(extent, "an extent").map(|extent| {
+                let extent = self.builder.saturated(extent);
+                self.builder.index(extent)
+            }),
         }))
     }
 
@@ -281,25 +285,38 @@ impl<'a> Elaborator<'a> {
         let extents: Vec<NodeId> = indices.iter().map(|&index| self.builder[index].sources[0]).collect();
         self.map_leaves(term, &mut |this, term, site| {
             this.expect_element(term, site)?;
-            let node = this.reducible(reduction, term, site)?;
-            let total = this.builder.reduce(reduction.reducer, node, indices);
-            Ok(this.reduced(reduction, term.with(total), &extents))
+            this.expect_reducible(reduction, term, site)?;
+            Ok(this.reduced(reduction, term, &extents, &|builder, term| {
+                builder.reduce(reduction.reducer, term[0], indices)
+            }))
         })
     }
 
-    /// The node of something that a reduction can take.
-    pub(super) fn reducible(&mut self, reduction: Reduction, array: Array, site: Site) -> Checked<NodeId> {
+    pub(super) fn expect_reducible(&mut self, reduction: Reduction, array: Array, site: Site) -> Checked<()> {
         match reduction.name {
             "any" | "all" => self.expect_type(array, Ty::Known(Elem::Bool), site),
             "mean" => self.expect_domain(array.ty, Domain::Float, reduction.name, site),
             "sum" | "prod" => self.expect_domain(array.ty, Domain::Number, reduction.name, site),
             _ => Ok(()),
-        }?;
-        Ok(self.settled(array))
+        }
     }
 
-    /// Completes a reduction over these extents.
-    pub(super) fn reduced(&mut self, reduction: Reduction, total: Array, extents: &[NodeId]) -> Array {
+    /// The reduction that `build` makes of some terms over these extents.
+    pub(super) fn reduced(
+        &mut self,
+        reduction: Reduction,
+        terms: Array,
+        extents: &[NodeId],
+        build: Build<'_>,
+    ) -> Array {
+        let total = match reduction.reducer {
+            Reducer::Sum | Reducer::Prod => self.total(&[terms], build),
+            reducer => {
+                // Rounding keeps the order, so only a position depends on it: it can make a tie.
+                let node = if reducer.is_position() { self.rounded(terms) } else { self.settled(terms) };
+                terms.with(build(&mut self.builder, &[node]))
+            }
+        };
         match extents {
             _ if reduction.name == "mean" => total.with(self.builder.mean(total.node, extents)),
             [extent] if reduction.reducer.is_position() => {
@@ -361,21 +378,23 @@ impl<'a> Elaborator<'a> {
             index.fallback = index.fallback.take().or(axis.map(|axis| shape[axis].clone()));
         }
         let indices = all(indices.iter().map(|index| Ok(self.array(index)?.node)))?;
-        let node = self.computed(term);
-        let sums = self.builder.scatter_add(shape.to_vec(), &subscripts, node, &indices).map_err(
-            |Overrun { axis, .. }| {
-                let size = self.builder.show(&shape[axis]);
-                self.misfit(
-                    place[axis].1,
-                    format!("this subscript leaves axis {axis} of the result, whose size is {size}"),
-                )
-            },
-        )?;
-        Ok(term.with(sums))
+        let overrun = Cell::new(None);
+        let sums = self.total(&[term], &|builder, term| {
+            let sums = builder.scatter_add(shape.to_vec(), &subscripts, term[0], &indices);
+            sums.map_err(|Overrun { axis, .. }| overrun.set(Some(axis))).unwrap_or(term[0])
+        });
+        let Some(axis) = overrun.get() else { return Ok(sums) };
+        let size = self.builder.show(&shape[axis]);
+        Err(self.misfit(
+            place[axis].1,
+            format!("this subscript leaves axis {axis} of the result, whose size is {size}"),
+        ))
     }
 }
 
 fn index_args<'a>(binder: &Binder<'_, 'a>, indices: &[NodeId]) -> Vec<Arg<'a>> {
     let pairs = indices.iter().zip(binder.params);
-    pairs.map(|(&index, (pattern, _))| Value::from(Array::of(index, Elem::I64)).at(pattern.site)).collect()
+    pairs
+        .map(|(&index, (pattern, _))| Value::from(Array { node: index, ty: Ty::Usize }).at(pattern.site))
+        .collect()
 }

@@ -5,12 +5,15 @@
 
 use std::collections::HashMap;
 
+use crate::graph::build::Reach;
 use crate::scalar::Elem;
 
 /// An element type, or the unknown type of some literals and constants.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Ty {
     Known(Elem),
+    /// An index, a size or any other `usize`. It serves as an `i64`, and gives one where it meets one.
+    Usize,
     Unknown(usize),
 }
 
@@ -38,6 +41,8 @@ struct Unknown {
     kind: Kind,
     /// What it becomes if no use decides.
     preferred: Option<Elem>,
+    /// Whether it is an `i64` if nothing is preferred either, because a Rust constant may have any width.
+    is_wide: bool,
 }
 
 #[derive(Default)]
@@ -46,13 +51,17 @@ pub(super) struct Types {
     by_position: HashMap<u32, usize>,
     /// The type that each unknown was first given in this run.
     used: HashMap<usize, Elem>,
+    /// How each `usize` accumulator is kept, by the position of its start and its place there. `None` is as an `i64`.
+    accumulators: HashMap<(u32, usize), Option<Reach>>,
+    /// Whether this run has kept one in a way that a step did not suit.
+    has_misjudged: bool,
 }
 
 impl Types {
     /// The type of the token at this position.
     pub fn of_token(&mut self, position: u32, kind: Kind) -> Ty {
         Ty::Unknown(*self.by_position.entry(position).or_insert_with(|| {
-            self.unknowns.push(Unknown { link: None, kind, preferred: None });
+            self.unknowns.push(Unknown { link: None, kind, preferred: None, is_wide: false });
             self.unknowns.len() - 1
         }))
     }
@@ -78,9 +87,11 @@ impl Types {
     pub fn elem(&mut self, ty: Ty) -> Elem {
         match self.resolve(ty) {
             Ty::Known(elem) => elem,
+            Ty::Usize => Elem::I64,
             Ty::Unknown(n) => {
-                let Unknown { kind, preferred, .. } = self.unknowns[n];
-                let default = if kind == Kind::Float { Elem::F64 } else { Elem::I32 };
+                let Unknown { kind, preferred, is_wide, .. } = self.unknowns[n];
+                let integer = if is_wide { Elem::I64 } else { Elem::I32 };
+                let default = if kind == Kind::Float { Elem::F64 } else { integer };
                 preferred.filter(|&elem| kind.admits(elem)).unwrap_or(default)
             }
         }
@@ -97,7 +108,51 @@ impl Types {
 
     /// Ends a run, and tells whether it used the right types.
     pub fn settle(&mut self) -> bool {
-        std::mem::take(&mut self.used).into_iter().all(|(n, elem)| self.elem(Ty::Unknown(n)) == elem)
+        let (used, has_misjudged) = (std::mem::take(&mut self.used), std::mem::take(&mut self.has_misjudged));
+        !has_misjudged && used.into_iter().all(|(n, elem)| self.elem(Ty::Unknown(n)) == elem)
+    }
+
+    /// The way to keep an accumulator that suits a value of this reach, and all that it has been given before.
+    pub fn keep(&mut self, accumulator: (u32, usize), reach: Option<Reach>) -> Option<Reach> {
+        let kept = self.accumulators.entry(accumulator).or_insert(reach);
+        *kept = kept.zip(reach).map(|(a, b)| a.max(b));
+        *kept
+    }
+
+    /// Has the run repeated.
+    pub fn unsettle(&mut self) {
+        self.has_misjudged = true;
+    }
+
+    pub fn is_usize(&mut self, ty: Ty) -> bool {
+        self.resolve(ty) == Ty::Usize
+    }
+
+    /// Whether no use has decided a type.
+    pub fn is_open(&mut self, ty: Ty) -> bool {
+        matches!(self.resolve(ty), Ty::Unknown(_))
+    }
+
+    /// Whether a use has decided a type, or has at least taken it as an index.
+    pub fn is_wanted(&mut self, ty: Ty) -> bool {
+        !matches!(self.resolve(ty), Ty::Unknown(n) if self.unknowns[n].preferred.is_none())
+    }
+
+    /// Makes a type `i64` rather than `i32`, if it is an integer and nothing else decides.
+    pub fn widen_default(&mut self, ty: Ty) {
+        if let Ty::Unknown(n) = self.resolve(ty) {
+            self.unknowns[n].is_wide = true;
+        }
+    }
+
+    /// The type of an operation on two that have been unified. It is written as unknown only if both are, which shows
+    /// that a value is made of literals and constants alone.
+    pub fn join(&mut self, a: Ty, b: Ty) -> Ty {
+        match a {
+            _ if self.is_usize(a) != self.is_usize(b) => Ty::Known(Elem::I64),
+            Ty::Unknown(_) => b,
+            _ => a,
+        }
     }
 
     /// Sets the type to use if nothing else decides. That of an index wins over others.
@@ -114,6 +169,7 @@ impl Types {
     pub fn restrict(&mut self, ty: Ty, kind: Kind) -> bool {
         match self.resolve(ty) {
             Ty::Known(elem) => kind.admits(elem),
+            Ty::Usize => kind.admits(Elem::I64),
             Ty::Unknown(n) => {
                 let own = &mut self.unknowns[n].kind;
                 if *own == Kind::Any {
@@ -128,11 +184,15 @@ impl Types {
     pub fn unify(&mut self, a: Ty, b: Ty) -> bool {
         match (self.resolve(a), self.resolve(b)) {
             (a, b) if a == b => true,
+            (Ty::Usize, Ty::Known(Elem::I64)) | (Ty::Known(Elem::I64), Ty::Usize) => true,
             (other, Ty::Unknown(n)) | (Ty::Unknown(n), other) => {
-                let Unknown { kind, preferred, .. } = self.unknowns[n];
+                let Unknown { kind, preferred, is_wide, .. } = self.unknowns[n];
                 let fits = self.restrict(other, kind);
                 if fits {
                     preferred.into_iter().for_each(|elem| self.prefer(other, elem));
+                    if is_wide {
+                        self.widen_default(other);
+                    }
                     self.unknowns[n].link = Some(other);
                 }
                 fits

@@ -18,9 +18,11 @@ mod expr;
 mod index;
 mod infer;
 mod operator;
+mod outside;
 mod recurrence;
 mod shape;
 mod subscript;
+mod usizes;
 mod value;
 
 use std::collections::HashMap;
@@ -31,7 +33,7 @@ use super::{Constant, Kernel};
 use crate::graph::build::Builder;
 use crate::graph::{Function, NodeId};
 use blame::{Mistake, Outcome};
-pub(super) use element::associated_arity;
+pub(super) use element::{InStd, associated_arity, in_std};
 use infer::Types;
 use value::{Declared, Value};
 
@@ -192,7 +194,7 @@ impl<'a> Elaborator<'a> {
         let is_parsed = self.module.functions[self.frames[0].function].errors.is_empty()
             && used.all(|(n, _)| self.module.functions[n].errors.is_empty() && !self.too_large[n]);
         let checked: Option<(Function, Vec<Constant>)> = (is_built && is_parsed && mistakes.is_empty())
-            .then(|| (self.builder.finish(), self.constants.outside));
+            .then(|| (self.builder.finish(), self.constants.outside.constants));
         Outcome { checked, interrupted: self.interrupted, mistakes, inlined: self.inlined }
     }
 

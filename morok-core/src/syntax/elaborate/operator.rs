@@ -36,6 +36,15 @@ impl<'a> Elaborator<'a> {
         self.spend(1)?;
         let array = self.array(operand)?;
         self.expect_domain(array.ty, domain, symbol, site)?;
+        self.presume_types(&[array.node], array.ty, alu == Alu::Not);
+        if self.types.is_usize(array.ty) {
+            let bits = self.builder.bits(array.node);
+            let node = self.builder.alu(alu, &[bits]);
+            return Ok(match alu {
+                Alu::Not => array.with(self.builder.as_usize(node)).into(),
+                _ => Array::of(node, Elem::I64).into(),
+            });
+        }
         let node = self.computed(array);
         Ok(array.with(self.builder.alu(alu, &[node])).into())
     }
@@ -106,17 +115,40 @@ impl<'a> Elaborator<'a> {
         }
         self.expect_domain(a.ty, domain, op.symbol(), site)?;
         self.expect_domain(b.ty, domain, op.symbol(), right.site)?;
-        let operands = self.operands(&[(a, left.site), (b, right.site)], verb)?;
-        let (x, y) = (operands[0], operands[1]);
+        let ty = if is_shift { a.ty } else { self.types.join(a.ty, b.ty) };
+        let mut pair = [a, b];
+        // A `usize` that meets an `i64` is its bits, unless the result depends on its sign.
+        let by_value = op.is_comparison() || matches!(alu, Alu::Div | Alu::Rem);
+        if op.is_comparison() {
+            pair = pair.map(|array| self.compared(array));
+        } else if is_shift && self.types.is_usize(b.ty) {
+            pair[1] = self.converted(b, Ty::Known(Elem::I64));
+        } else if !is_shift && !by_value {
+            pair = pair.map(|array| self.converted(array, ty));
+        }
+        let operands = self.operands(&[(pair[0], left.site), (pair[1], right.site)], verb)?;
+        let (x, y) = match op {
+            BinaryOp::Gt | BinaryOp::Ge => (operands[1], operands[0]),
+            _ => (operands[0], operands[1]),
+        };
         if op == BinaryOp::Mul {
             self.note_product(a.ty);
         }
-        Ok(match op {
-            BinaryOp::Gt | BinaryOp::Ge => Array::of(self.builder.compare(alu, y, x), Elem::Bool),
-            _ if op.is_comparison() => Array::of(self.builder.compare(alu, x, y), Elem::Bool),
-            BinaryOp::Div | BinaryOp::Rem => a.with(self.builder.divide(alu, x, y)),
-            _ if is_shift => a.with(self.builder.shift(alu, x, y)),
-            _ => a.with(self.builder.alu(alu, &operands)),
+        if matches!(alu, Alu::Add | Alu::Sub | Alu::Mul) || is_shift {
+            self.presume_types(&operands[..if is_shift { 1 } else { 2 }], ty, alu == Alu::Shl);
+        }
+        let has_usize = pair.iter().any(|array| self.types.is_usize(array.ty));
+        let node = match alu {
+            _ if has_usize => self.builder.usize_binary(alu, x, y),
+            _ if op.is_comparison() => self.builder.compare(alu, x, y),
+            Alu::Div | Alu::Rem => self.builder.divide(alu, x, y),
+            _ if is_shift => self.builder.shift(alu, x, y),
+            _ => self.builder.alu(alu, &operands),
+        };
+        Ok(match op.is_comparison() {
+            true => Array::of(node, Elem::Bool),
+            false if has_usize => self.converted(Array { node, ty: Ty::Usize }, ty),
+            false => Array { node, ty },
         })
     }
 
@@ -149,14 +181,19 @@ impl<'a> Elaborator<'a> {
 
     pub(super) fn cast(&mut self, operand: &Arg<'a>, to: &Type) -> Checked<Value<'a>> {
         let array = self.array(operand)?;
-        let node = self.computed(array);
+        let to_float = matches!(to.kind, TypeKind::Scalar(elem) if elem.is_float());
+        let node = if self.types.is_usize(array.ty) && !to_float {
+            self.builder.bits(array.node)
+        } else {
+            self.computed(array)
+        };
         Ok(match to.kind {
             TypeKind::Scalar(Elem::Bool) if !self.types.unify(array.ty, Ty::Known(Elem::Bool)) => {
                 let help = self.types.conversion(array.ty, Ty::Known(Elem::Bool));
                 return Err(self.report(to.site, with_help("`as` cannot make a `bool`", help)));
             }
             TypeKind::Scalar(elem) => Array::of(self.builder.cast(node, elem), elem).into(),
-            TypeKind::Usize => Array::of(self.builder.as_index(node), Elem::I64).into(),
+            TypeKind::Usize => Array { node: self.builder.as_usize(node), ty: Ty::Usize }.into(),
             TypeKind::Error => return Err(Reported),
             _ => {
                 let help = "name the element type, as in `x as f32`, for a tensor too";

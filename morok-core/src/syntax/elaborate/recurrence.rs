@@ -5,37 +5,91 @@ use std::rc::Rc;
 use super::Elaborator;
 use super::index::Binder;
 use super::infer::Ty;
-use super::value::{Arg, Captured, Hint, Value, all};
+use super::value::{Arg, Array, Captured, Hint, Value};
 use crate::graph::NodeId;
+use crate::graph::build::Reach;
 use crate::scalar::Elem;
 use crate::syntax::ast::Method;
 use crate::syntax::diagnostic::Checked;
 
+/// The accumulators of a fold or a scan.
+pub(super) struct Accumulators<'a> {
+    pub carries: Vec<NodeId>,
+    /// The value that they make up before a step.
+    value: Arg<'a>,
+    /// How each is kept, if it is `usize`-like.
+    reaches: Vec<Option<Reach>>,
+}
+
 impl<'a> Elaborator<'a> {
-    /// New accumulators that start as the scalars of `init`, and the value that they make up.
-    pub(super) fn accumulators(&mut self, index: NodeId, init: &Arg<'a>) -> Checked<(Vec<NodeId>, Arg<'a>)> {
-        let inits = all(self.leaves(init)?.into_iter().map(|(leaf, site)| {
-            self.scalar(&Value::from(leaf).at(site), "a scalar or a tuple of scalars as the accumulator")
-                .map(|leaf| self.computed(leaf))
-        }))?;
-        let carries = self.builder.carries(index, &inits);
-        let value = self.refill(init, &carries)?.at(init.site);
-        Ok((carries, value))
+    /// New accumulators that start as the scalars of `init`.
+    pub(super) fn accumulators(&mut self, index: NodeId, init: &Arg<'a>) -> Checked<Accumulators<'a>> {
+        let (mut inits, mut reaches) = (Vec::new(), Vec::new());
+        let start = self.map_leaves(init, &mut |this, leaf, site| {
+            this.scalar(&Value::from(leaf).at(site), "a scalar or a tuple of scalars as the accumulator")?;
+            let is_usize = this.types.is_usize(leaf.ty);
+            let reach = is_usize.then(|| this.suited((init.site.position, inits.len()), leaf)).flatten();
+            let leaf =
+                if is_usize && reach.is_none() { this.converted(leaf, Ty::Known(Elem::I64)) } else { leaf };
+            inits.push(this.kept(leaf, reach));
+            reaches.push(reach);
+            Ok(leaf)
+        })?;
+        let mut acc = Accumulators {
+            carries: self.builder.carries(index, &inits),
+            value: start.at(init.site),
+            reaches,
+        };
+        acc.value.value = self.accumulated(&acc, &acc.carries)?;
+        Ok(acc)
+    }
+
+    /// The way to keep a `usize` accumulator that suits this value too. A sketch proves too little to tell its reach.
+    fn suited(&mut self, accumulator: (u32, usize), value: Array) -> Option<Reach> {
+        let reach = self.types.is_usize(value.ty).then(|| match self.builder.sketching {
+            true => Reach::Natural,
+            false => self.builder.reach(value.node),
+        });
+        self.types.keep(accumulator, reach)
+    }
+
+    /// The node that an accumulator holds for a value.
+    fn kept(&mut self, value: Array, reach: Option<Reach>) -> NodeId {
+        let node = self.computed(value);
+        reach.map_or(node, |reach| self.builder.stored(node, reach))
+    }
+
+    /// The value for what the accumulators hold.
+    pub(super) fn accumulated(&mut self, acc: &Accumulators<'a>, held: &[NodeId]) -> Checked<Value<'a>> {
+        let restored = |(&node, reach): (&NodeId, &Option<Reach>)| {
+            reach.map_or(node, |reach| self.builder.restored(node, reach))
+        };
+        let nodes: Vec<NodeId> = held.iter().zip(&acc.reaches).map(restored).collect();
+        self.refill(&acc.value, &nodes)
     }
 
     /// The next value of each accumulator.
     pub(super) fn step(
         &mut self,
         body: &Rc<Captured<'a>>,
-        acc: &Arg<'a>,
+        acc: &Accumulators<'a>,
         others: &[Arg<'a>],
     ) -> Checked<Vec<NodeId>> {
-        let next = self.apply(body, &[std::slice::from_ref(acc), others].concat())?;
+        let next = self.apply(body, &[std::slice::from_ref(&acc.value), others].concat())?;
         let mut steps = Vec::new();
-        self.zip_leaves(acc, &next, &mut |this, [(old, _), (new, site)]| {
+        self.zip_leaves(&acc.value, &next, &mut |this, [(old, _), (new, site)]| {
             this.expect_element(new, site)?;
             this.expect_type(new, old.ty, site)?;
-            steps.push(this.computed(new));
+            let reach = acc.reaches[steps.len()];
+            if reach.is_some() && this.suited((acc.value.site.position, steps.len()), new) != reach {
+                this.types.unsettle();
+            }
+            let new = if reach.is_none() && this.types.is_usize(new.ty) {
+                this.converted(new, Ty::Known(Elem::I64))
+            } else {
+                new
+            };
+            steps.push(this.kept(new, reach));
             Ok(new)
         })?;
         Ok(steps)
@@ -56,16 +110,17 @@ impl<'a> Elaborator<'a> {
             hint: None,
             usage,
         };
-        let (_, results) = self.under_indices(&binder, &mut |this, index| {
+        let (_, (acc, results)) = self.under_indices(&binder, &mut |this, index| {
             let node = this.array(&index[0])?.node;
-            let (carries, acc) = this.accumulators(node, &args[0])?;
-            let proceed = test.as_ref().map(|test| this.proceed(test, &acc)).transpose()?;
+            let acc = this.accumulators(node, &args[0])?;
+            let proceed = test.as_ref().map(|test| this.proceed(test, &acc.value)).transpose()?;
             proceed.into_iter().for_each(|proceed| this.builder.enter_condition(proceed));
             let steps = this.step(&body, &acc, index);
             proceed.into_iter().for_each(|_| this.builder.leave_condition());
-            Ok(this.builder.fold(node, proceed, &carries, &steps?))
+            let results = this.builder.fold(node, proceed, &acc.carries, &steps?);
+            Ok((acc, results))
         })?;
-        self.refill(&args[0], &results)
+        self.accumulated(&acc, &results)
     }
 
     fn proceed(&mut self, test: &Rc<Captured<'a>>, acc: &Arg<'a>) -> Checked<NodeId> {
@@ -85,15 +140,15 @@ impl<'a> Elaborator<'a> {
             .then(|| self.closure(&args[0], outer..=outer, usage))
             .transpose()?;
         let binder = Binder { params, written: written.as_ref(), are_axes: true, hint, usage };
-        let (indices, (acc, carries, steps)) = self.under_indices(&binder, &mut |this, indices| {
+        let (indices, (acc, steps)) = self.under_indices(&binder, &mut |this, indices| {
             let init =
                 start.as_ref().map_or(Ok(args[0].clone()), |start| this.apply(start, &indices[..outer]))?;
             let last = this.array(&indices[outer])?.node;
-            let (carries, acc) = this.accumulators(last, &init)?;
+            let acc = this.accumulators(last, &init)?;
             let steps = this.step(&body, &acc, indices)?;
-            Ok((acc, carries, steps))
+            Ok((acc, steps))
         })?;
-        let results = self.builder.scan(&indices, &carries, &steps);
-        self.refill(&acc, &results)
+        let results = self.builder.scan(&indices, &acc.carries, &steps);
+        self.accumulated(&acc, &results)
     }
 }

@@ -32,6 +32,12 @@ pub(super) fn remedy(shape: &[Size], fits: impl Fn(&[Size]) -> bool) -> Option<S
         .or_else(|| squeeze().map(|axis| format!(".squeeze({axis})")))
 }
 
+/// Whether a shape fits another only if a size turns out to be 1, though its axes would fit in other places.
+fn is_misplaced(own: &[Size], shape: &[Size], fits: impl Fn(&[Size]) -> bool) -> bool {
+    own.iter().rev().zip(shape.iter().rev()).any(|(own, wanted)| is_one(wanted) && !is_one(own))
+        && remedy(own, fits).is_some()
+}
+
 impl Elaborator<'_> {
     /// An array with exactly this shape. Messages call it `what`.
     pub(super) fn expect_shape(
@@ -43,6 +49,7 @@ impl Elaborator<'_> {
     ) -> Checked<Array> {
         let own = self.shape(array).to_vec();
         let fits = own.len() == shape.len()
+            && !is_misplaced(&own, shape, |own| own == shape)
             && own.iter().zip(shape).enumerate().all(|(axis, (own, wanted))| {
                 self.builder.agree(own, wanted, |builder| {
                     format!(
@@ -82,7 +89,12 @@ impl Elaborator<'_> {
         let problem = |builder: &crate::graph::build::Builder| {
             format!("cannot {verb} shape {} to shape {}", builder.show_shape(&own), builder.show_shape(shape))
         };
+        let would_fit = |own: &[Size]| {
+            own.len() <= shape.len()
+                && own.iter().rev().zip(shape.iter().rev()).all(|(a, b)| a == b || is_one(a))
+        };
         let fits = own.len() <= shape.len()
+            && !is_misplaced(&own, shape, would_fit)
             && own.iter().zip(shape.iter().enumerate().skip(shape.len() - own.len())).all(
                 |(own, (axis, wanted))| {
                     is_one(own)
@@ -94,10 +106,6 @@ impl Elaborator<'_> {
         if fits {
             return Ok(());
         }
-        let would_fit = |own: &[Size]| {
-            own.len() <= shape.len()
-                && own.iter().rev().zip(shape.iter().rev()).all(|(a, b)| a == b || is_one(a))
-        };
         let message = match remedy(&own, would_fit) {
             Some(method) => with_help(problem(&self.builder), format!("`{method}` would make it fit")),
             None => problem(&self.builder),

@@ -114,7 +114,9 @@ impl<'a> Elaborator<'a> {
         let fill = self.scalar(&default, "a scalar")?;
         self.expect_type(fill, tensor.ty, default.site)?;
         let nodes: Vec<NodeId> = subscripts?.iter().map(|subscript| subscript.0).collect();
-        let (node, fill) = (self.settled(tensor), self.computed(fill));
-        Ok(tensor.with(self.builder.element_or(node, &nodes, fill)).into())
+        let fill = fill.with(self.computed(fill));
+        Ok(self
+            .assemble(&[tensor, fill], &|builder, parts| builder.element_or(parts[0], &nodes, parts[1]))
+            .into())
     }
 }

@@ -32,7 +32,8 @@ pub(super) enum Value<'a> {
     Unset,
 }
 
-/// A node with its type. The node of a half float may be an `f32` that has not been rounded yet.
+/// A node with its type. The node of a half float may be an `f32` that has not been rounded yet, and that of a `usize`
+/// is an `i64` or a `u64`.
 #[derive(Clone, Copy)]
 pub(super) struct Array {
     pub node: NodeId,
@@ -101,7 +102,7 @@ impl<'a> Value<'a> {
 
 /// A written type, with its sizes evaluated.
 pub(super) enum Declared {
-    Array(Elem, Vec<Size>),
+    Array(Ty, Vec<Size>),
     Tuple(Vec<Declared>),
     Any,
 }
@@ -205,8 +206,7 @@ impl<'a> Elaborator<'a> {
             self.expect_type(row, first.ty, item.site)?;
             rows.push(self.expect_shape(row, &shape, item.site, "this row")?);
         }
-        let rows: Vec<NodeId> = rows.into_iter().map(|row| self.computed(row)).collect();
-        Ok(first.with(self.builder.stack(&rows)))
+        Ok(self.assemble(&rows, &|builder, rows| builder.stack(rows)))
     }
 
     pub(super) fn scalar(&mut self, arg: &Arg<'a>, what: &str) -> Checked<Array> {
@@ -221,7 +221,10 @@ impl<'a> Elaborator<'a> {
     /// The node of an array, in the type that it computes in.
     pub(super) fn computed(&mut self, array: Array) -> NodeId {
         let elem = self.types.elem(array.ty);
-        self.builder.cast(array.node, if elem.is_half() { Elem::F32 } else { elem })
+        match elem.is_half() {
+            true => self.builder.cast(array.node, Elem::F32),
+            false => self.rounded(array),
+        }
     }
 
     /// The node of an array, in its own type or the one that it computes in.
@@ -236,7 +239,15 @@ impl<'a> Elaborator<'a> {
     /// The node of an array, rounded to its own type.
     pub(super) fn rounded(&mut self, array: Array) -> NodeId {
         let elem = self.types.elem(array.ty);
+        if self.types.is_usize(array.ty) && self.builder[array.node].elem == Elem::U64 {
+            return array.node;
+        }
         self.builder.cast(array.node, elem)
+    }
+
+    /// An array as a comparison sees it: as it would be stored.
+    pub(super) fn compared(&mut self, array: Array) -> Array {
+        array.with(self.rounded(array))
     }
 
     pub(super) fn expect_type(&mut self, array: Array, wanted: Ty, site: Site) -> Checked<()> {
@@ -248,22 +259,30 @@ impl<'a> Elaborator<'a> {
         Err(self.report(site, with_help(message, help)))
     }
 
-    /// A scalar of any integer type, as an `i64`. Messages call it `what`.
+    /// The bits of a scalar of any integer type, as an `i64`. Messages call it `what`.
     pub(super) fn integer(&mut self, arg: &Arg<'a>, what: &str) -> Checked<NodeId> {
+        self.whole(arg, what).map(|node| self.builder.bits(node))
+    }
+
+    /// A scalar of any integer type, as an `i64` or a `u64` that holds it.
+    pub(super) fn whole(&mut self, arg: &Arg<'a>, what: &str) -> Checked<NodeId> {
         let array = self.scalar(arg, &format!("a scalar as {what}"))?;
         if !self.types.restrict(array.ty, Kind::Int) {
             let message = format!("{what} must be an integer, but this is {}", self.types.show(array.ty));
             return Err(self.report(arg.site, with_help(message, "convert it with `as usize`")));
         }
         self.types.prefer(array.ty, Elem::I64);
-        Ok(self.builder.cast(array.node, Elem::I64))
+        Ok(if self.builder[array.node].elem == Elem::U64 {
+            array.node
+        } else {
+            self.builder.cast(array.node, Elem::I64)
+        })
     }
 
     /// An integer that the macro knows.
     pub(super) fn known_integer(&mut self, arg: &Arg<'a>, what: &str, help: &str) -> Checked<i128> {
-        let (node, ty) = (self.integer(arg, what)?, self.array(arg)?.ty);
-        let elem = if self.types.elem(ty) == Elem::U64 { Elem::U64 } else { Elem::I64 };
-        let value = self.builder.as_constant(node).map(|value| value.cast(elem).as_int());
+        let node = self.whole(arg, what)?;
+        let value = self.builder.as_constant(node).map(|value| value.as_int());
         value.ok_or_else(|| {
             self.report(arg.site, with_help(format!("{what} must be known to the macro"), help))
         })
@@ -271,7 +290,7 @@ impl<'a> Elaborator<'a> {
 
     /// The length of an axis.
     pub(super) fn size(&mut self, arg: &Arg<'a>) -> Checked<Size> {
-        let node = self.integer(arg, "a size")?;
+        let node = self.whole(arg, "a size")?;
         let Some(size) = self.builder.as_size(node) else {
             let help =
                 "a size is `+ - * / %` over literals, constants, declared sizes and `usize` parameters";
@@ -393,14 +412,14 @@ impl<'a> Elaborator<'a> {
     /// Evaluates the sizes of a written type.
     pub(super) fn declared(&mut self, ty: &'a Type) -> Checked<Declared> {
         Ok(match &ty.kind {
-            TypeKind::Scalar(elem) => Declared::Array(*elem, Vec::new()),
-            TypeKind::Usize => Declared::Array(Elem::I64, Vec::new()),
+            TypeKind::Scalar(elem) => Declared::Array(Ty::Known(*elem), Vec::new()),
+            TypeKind::Usize => Declared::Array(Ty::Usize, Vec::new()),
             TypeKind::Tensor(elem, sizes) | TypeKind::Array(elem, sizes, _) => {
                 let outer = std::mem::replace(&mut self.constants.are_sizes, true);
                 let shape =
                     all(sizes.iter().map(|size| self.arg(size, None).and_then(|size| self.size(&size))));
                 self.constants.are_sizes = outer;
-                Declared::Array(*elem, shape?)
+                Declared::Array(Ty::Known(*elem), shape?)
             }
             TypeKind::Tuple(parts) => Declared::Tuple(all(parts.iter().map(|part| self.declared(part)))?),
             TypeKind::Ref { to, .. } => self.declared(to)?,
@@ -420,9 +439,10 @@ impl<'a> Elaborator<'a> {
             }
             (Declared::Tuple(types), _) if types.is_empty() => Err(self.expected("no value", arg)),
             (Declared::Tuple(types), _) => Err(self.expected(&format!("a tuple of {}", types.len()), arg)),
-            (Declared::Array(elem, shape), _) => {
+            (Declared::Array(ty, shape), _) => {
                 let array = self.array(arg)?;
-                self.expect_type(array, Ty::Known(*elem), arg.site)?;
+                self.expect_type(array, *ty, arg.site)?;
+                let array = self.converted(array, *ty);
                 let fitted = self.expect_shape(array, shape, arg.site, what)?;
                 Ok(match &arg.value {
                     Value::Place(place) => Value::Place(Rc::new(place.conformed(self.shape(array), shape))),

@@ -2,6 +2,7 @@
 
 use proc_macro2::Delimiter;
 
+use super::constant::hand;
 use super::{Cursor, Kind, Parser};
 use crate::syntax::ast::{BinaryOp, Expr, ExprKind, Method, Operand, Suffix, SuffixKind, UnaryOp};
 use crate::syntax::diagnostic::{Checked, Site, with_help};
@@ -33,13 +34,22 @@ impl Parser<'_> {
 
     /// Reads operators that bind tighter than `floor`.
     fn binary(&mut self, input: &mut Cursor<'_>, floor: u8) -> Checked<Expr> {
+        let origin = *input;
         let first = self.nested(input.site(), |parser| parser.unary(input))?;
-        let first = if input.word() == Some("as") { self.casts(input, first)? } else { first };
-        if input.operator().is_none() { Ok(first) } else { self.operators(input, first, floor) }
+        let first = if input.word() == Some("as") { self.casts(input, origin, first)? } else { first };
+        if input.operator().is_none() { Ok(first) } else { self.operators(input, origin, first, floor) }
     }
 
-    fn operators(&mut self, input: &mut Cursor<'_>, first: Expr, floor: u8) -> Checked<Expr> {
+    /// Reads the operators after `first`, which starts at `origin`.
+    fn operators(
+        &mut self,
+        input: &mut Cursor<'_>,
+        origin: Cursor<'_>,
+        mut first: Expr,
+        floor: u8,
+    ) -> Checked<Expr> {
         let mut rest: Vec<Operand> = Vec::new();
+        let (mut rust, mut handed) = (self.as_rust(&first), None);
         while let Some(op) =
             input.operator().and_then(BinaryOp::from_symbol).filter(|op| op.precedence() > floor)
         {
@@ -50,7 +60,15 @@ impl Parser<'_> {
                 return Err(self.report(site, "comparisons cannot be chained: write `a < b && b < c`"));
             }
             let value = self.nested(site, |parser| parser.binary(input, op.precedence()))?;
-            rest.push(Operand { op, site, value });
+            let (next, is_alone) =
+                (Operand { op, site, value }, rest.is_empty() && matches!(first.kind, ExprKind::Outside(_)));
+            rust = rust.and_then(|left| self.after_operator(left, &next, is_alone));
+            rest.push(next);
+            Self::note(&mut handed, rust, rest.len(), input);
+        }
+        if let Some((links, end, rust)) = handed {
+            let (site, links) = (end.since(first.site), rest.drain(..links).collect());
+            first = hand(Expr { site, kind: ExprKind::Binary(Box::new(first), links) }, rust, origin, &end);
         }
         if rest.is_empty() {
             return Ok(first);
@@ -58,7 +76,8 @@ impl Parser<'_> {
         Ok(Expr { site: input.since(first.site), kind: ExprKind::Binary(Box::new(first), rest) })
     }
 
-    fn casts(&mut self, input: &mut Cursor<'_>, value: Expr) -> Checked<Expr> {
+    fn casts(&mut self, input: &mut Cursor<'_>, origin: Cursor<'_>, value: Expr) -> Checked<Expr> {
+        let value = self.hand_if_needed(value, true, origin, input);
         let mut casts = Vec::new();
         while input.eat_word("as") {
             let ty = self.ty(input)?;
@@ -71,12 +90,13 @@ impl Parser<'_> {
         if matches!(input.peek().map(|token| &token.kind), Some(Kind::Punct('-' | '!' | '*' | '&', _))) {
             return self.prefixed(input);
         }
+        let origin = *input;
         let base = self.primary(input)?;
-        self.suffixes(input, base)
+        self.suffixes(input, origin, base)
     }
 
     fn prefixed(&mut self, input: &mut Cursor<'_>) -> Checked<Expr> {
-        let start = input.site();
+        let (origin, start) = (*input, input.site());
         let op = match input.bump().map(|token| &token.kind) {
             Some(Kind::Punct('-', _)) => UnaryOp::Neg,
             Some(Kind::Punct('!', _)) => UnaryOp::Not,
@@ -93,11 +113,13 @@ impl Parser<'_> {
             }
             _ => ExprKind::Unary(op, Box::new(operand)),
         };
-        Ok(Expr { kind, site: input.since(start) })
+        let expr = Expr { kind, site: input.since(start) };
+        Ok(if op == UnaryOp::Not { self.hand_if_needed(expr, false, origin, input) } else { expr })
     }
 
-    fn suffixes(&mut self, input: &mut Cursor<'_>, base: Expr) -> Checked<Expr> {
+    fn suffixes(&mut self, input: &mut Cursor<'_>, origin: Cursor<'_>, mut base: Expr) -> Checked<Expr> {
         let mut suffixes = Vec::new();
+        let (mut rust, mut handed) = (input.at(".").then(|| self.as_rust(&base)).flatten(), None);
         loop {
             let start = input.site();
             let kind = if let Some(inside) = input.group(Delimiter::Bracket) {
@@ -116,9 +138,17 @@ impl Parser<'_> {
                 SuffixKind::Method(self.method(input)?)
             } else {
                 suffixes.extend(self.fields(input)?);
+                rust = None;
                 continue;
             };
-            suffixes.push(Suffix { kind, site: input.since(start) });
+            let next = Suffix { kind, site: input.since(start) };
+            rust = rust.and_then(|receiver| self.after_suffix(receiver, &next));
+            suffixes.push(next);
+            Self::note(&mut handed, rust, suffixes.len(), input);
+        }
+        if let Some((links, end, rust)) = handed {
+            let (site, links) = (end.since(base.site), suffixes.drain(..links).collect());
+            base = hand(Expr { site, kind: ExprKind::Postfix(Box::new(base), links) }, rust, origin, &end);
         }
         if suffixes.is_empty() {
             return Ok(base);

@@ -7,6 +7,7 @@ use syn::parse::{ParseStream, Parser as _};
 use super::tokens::{Lexer, MAX_BRACKETS};
 use super::{Cursor, ItemNames, Parser};
 use crate::graph::Options;
+use crate::scalar::Elem;
 use crate::syntax::ast::{ConstItem, Expr, ExprKind, FnItem, Generic, Module, Param, Type, TypeKind};
 use crate::syntax::diagnostic::{Checked, Diagnostic, Reported, Site, with_help, with_nearest};
 
@@ -41,7 +42,10 @@ pub(in crate::syntax) fn module(stream: TokenStream) -> (Module, Vec<Diagnostic>
     for outline in &outlines {
         let name = outline.name.to_string().trim_start_matches("r#").to_owned();
         match outline.constant {
-            Some(_) => names.consts.push(name),
+            Some(_) => {
+                names.consts.push(name);
+                names.are_numbers.push(is_number(outline.rest));
+            }
             None => {
                 module.namesakes.entry(name.clone()).or_default().push(names.functions.len());
                 names.functions.push((name, count_params(outline.rest)));
@@ -282,6 +286,14 @@ fn attributes(input: ParseStream<'_>) -> syn::Result<Vec<syn::Attribute>> {
         attributes.push(syn::Attribute { pound_token, style: syn::AttrStyle::Outer, bracket_token, meta });
     }
     Ok(attributes)
+}
+
+/// Whether what follows a constant's name makes it a number that Rust has operators for.
+fn is_number(mut definition: Cursor<'_>) -> bool {
+    definition.eat(":");
+    definition
+        .word()
+        .is_some_and(|ty| ty == "usize" || Elem::from_name(ty).is_some_and(|elem| !elem.is_half()))
 }
 
 /// The number of parameters in what follows a function's name.

@@ -4,6 +4,7 @@
 //! once for every operator, so that merely dropping a long sum overflows the stack, and because its parser
 //! stops at the first mistake.
 
+mod constant;
 mod expr;
 mod item;
 mod primary;
@@ -27,6 +28,8 @@ const MAX_NESTING: usize = 800;
 #[derive(Default)]
 struct ItemNames {
     consts: Vec<String>,
+    /// Whether each of those is an integer, an `f32` or an `f64`.
+    are_numbers: Vec<bool>,
     /// Each function, with the number of its parameters.
     functions: Vec<(String, usize)>,
 }

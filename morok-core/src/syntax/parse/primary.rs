@@ -46,7 +46,12 @@ impl Parser<'_> {
             syn::Lit::Float(float) => (float.base10_digits().to_owned(), true),
             syn::Lit::Byte(byte) => {
                 let digits = byte.value().to_string();
-                return Ok(ExprKind::Number(Number { digits, float: false, suffix: Some(Elem::U8) }));
+                return Ok(ExprKind::Number(Number {
+                    digits,
+                    float: false,
+                    suffix: Some(Elem::U8),
+                    is_usize: false,
+                }));
             }
             syn::Lit::Str(text) => return Ok(ExprKind::Str(text.value())),
             _ => return Err(self.report(site, "a kernel's literals are numbers, `true` and `false`")),
@@ -59,7 +64,8 @@ impl Parser<'_> {
                 _ => return Err(self.report(site, format!("this number cannot have the suffix `{name}`"))),
             },
         };
-        Ok(ExprKind::Number(Number { digits, float: float || suffix.is_some_and(Elem::is_float), suffix }))
+        let (float, is_usize) = (float || suffix.is_some_and(Elem::is_float), literal.suffix() == "usize");
+        Ok(ExprKind::Number(Number { digits, float, suffix, is_usize }))
     }
 
     fn bracketed(&mut self, input: &mut Cursor<'_>, delimiter: Delimiter) -> Checked<ExprKind> {
@@ -176,7 +182,14 @@ impl Parser<'_> {
                 self.forwarding(Call { qualifier, local, generics, method }, arity, input.since(start.site()))
             }
             _ if name.trim_start_matches('_').starts_with(char::is_uppercase) => {
-                ExprKind::Outside(Box::new(Path { segments, tokens: input.stream_since(start) }))
+                let tokens = input.stream_since(start);
+                ExprKind::Outside(Box::new(Path {
+                    segments,
+                    tokens,
+                    elem: None,
+                    is_const: true,
+                    parts: None,
+                }))
             }
             _ => {
                 let message = self.unknown_name(&segments.join("::"));

@@ -1,8 +1,11 @@
 //! Tokens in a form that is cheap to look at, and a cursor over them.
 
-use proc_macro2::{Delimiter, Group, Spacing, Span, TokenStream, TokenTree};
+use std::borrow::Cow;
+
+use proc_macro2::{Delimiter, Group, Ident, Spacing, Span, TokenStream, TokenTree};
 
 use crate::syntax::diagnostic::Site;
+use crate::syntax::normal_name;
 
 /// How deep brackets may nest inside a function's body.
 pub(super) const MAX_BRACKETS: usize = 256;
@@ -71,6 +74,7 @@ impl Lexer {
             self.position += 1;
             let (span, refused) = (tree.span(), self.too_deep.len());
             let site = Site { first: span, last: span, position: self.position };
+            let tree = composed(tree);
             let kind = match &tree {
                 TokenTree::Ident(ident) => Kind::Word(ident.to_string()),
                 TokenTree::Punct(punct) => Kind::Punct(punct.as_char(), punct.spacing() == Spacing::Joint),
@@ -97,6 +101,19 @@ impl Lexer {
             tokens.push(token);
         }
         tokens
+    }
+}
+
+/// rustc hands a macro every name in one Unicode form, but a token that was read from text is as it was written.
+fn composed(token: TokenTree) -> TokenTree {
+    let TokenTree::Ident(ident) = &token else { return token };
+    let written = ident.to_string();
+    match normal_name(&written) {
+        Cow::Borrowed(_) => token,
+        Cow::Owned(name) => match name.strip_prefix("r#") {
+            Some(name) => Ident::new_raw(name, ident.span()).into(),
+            None => Ident::new(&name, ident.span()).into(),
+        },
     }
 }
 

@@ -39,6 +39,7 @@ fn proved_subscripts_cost_nothing_and_are_exact() {
         "sum(|i| table[bytes[i]] + table[bytes[i] as usize] + table[at[i] & 255] + table[at[i].rem_euclid(256)])",
         "sum([3], |k| table[[7, 200, 0][k]])",
         "x[argmax(|j| x[j])]",
+        "sum([N], |i| x[i.saturating_sub(1)] + x[(at[i] as usize).min(N - 1)])",
     ] {
         let function = with_body(body);
         assert_eq!(costs(&function), [false; 3], "{body}");
@@ -63,6 +64,26 @@ fn other_subscripts_cost_no_more_than_they_must() {
     ] {
         assert_eq!(costs(&with_body(body)), expected, "{body}");
     }
+}
+
+#[test]
+fn usize_arithmetic_is_not_checked_in_loops() {
+    for body in [
+        "sum([N, N], |i, j| if j <= i && i - j < n && j + n > i { x[j] } else { 0.0 })",
+        "sum([N], |i| x[(i + n) % N] + x[at[i] as usize % N] + table[(at[i] as usize * n - 1) & 255])",
+        "sum([N], |i| if (at[i] as usize) < N { x[at[i] as usize] } else { 0.0 })",
+        "sum([M, N], |i, j| ((i - j) * (i - j) + i * N + j) as f32 + (i * n + j - n).max(0) as f32)",
+        "sum([N], |i| x.get([at[i] as usize * n - 1]).unwrap_or(0.0))",
+        "let r = tensor([N], |i| i); ((r.unsqueeze(1) - r + 1 < n) as u8 as f32).sum()",
+        "fold_while(usize::MAX, 0, |steps| steps < n, |steps, _| steps + 1) as f32",
+    ] {
+        assert_eq!(with_body(body).faults, [""; 0], "{body}");
+    }
+    // A subscript is its bits, whatever they would mean elsewhere.
+    let graph = |body: &str| with_body(body).graph.nodes().to_vec();
+    assert_eq!(graph("sum(|i| x[at[i] as usize])"), graph("sum(|i| x[at[i]])"));
+    let is_unsigned = |node: &crate::graph::Node| node.elem == crate::scalar::Elem::U64;
+    assert!(!graph("sum([M, 3], |i, k| x[i * n + k - n] * (k <= i) as u8 as f32)").iter().any(is_unsigned));
 }
 
 #[test]

@@ -159,11 +159,7 @@ fn expanded_methods_agree_with_std() {
         &[3.0, 129.0, 253.0],
     );
     gives("f32", "(x[0] * 1e20).powi(-2)", &[f64::from(f64::from(1e20f32).powi(-2) as f32)]);
-    gives(
-        "(i64, i64, i64)",
-        "(-d[0] as usize, -x[0] as usize, u64::MAX as usize)",
-        &[i64::MAX as f64, 0.0, i64::MAX as f64],
-    );
+    gives("(i64, i64, i64)", "(-d[0] as usize, -x[0] as usize, u64::MAX as usize)", &[-2.0, 0.0, -1.0]);
     gives(
         "(f32, f32, f32)",
         "(f32::EPSILON, f32::MIN, f16::MAX as f32)",

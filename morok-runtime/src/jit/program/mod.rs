@@ -82,6 +82,7 @@ impl Program {
     }
 
     fn entry(&self, name: &str) -> Result<&Entry, Error> {
+        let name = &*morok_core::syntax::normal_name(name);
         let at = self.functions().position(|other| other == name).ok_or_else(|| {
             let names: Vec<String> = self.functions().map(|name| format!("`{name}`")).collect();
             let names = if names.is_empty() { "none".into() } else { names.join(", ") };

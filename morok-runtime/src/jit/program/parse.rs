@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use morok_core::graph::Function;
+use morok_core::graph::{Function, Var};
 use morok_core::scalar::{Elem, Scalar};
 use morok_core::syntax::{self, Block, Constant, Conversion};
 use proc_macro2::{LexError, Span, TokenStream, TokenTree};
@@ -67,7 +67,7 @@ fn check(source: &str) -> Result<Vec<Parsed>, Vec<Mistake>> {
         let Some(function) = kernel.function else { continue };
         let mut vars = vec![0; function.vars.len()];
         for constant in &kernel.constants {
-            match value(constant, function.vars[constant.var].elem, &block.consts) {
+            match value(constant, &function.vars[constant.var], &block.consts) {
                 Ok(bits) => vars[constant.var] = bits,
                 Err(message) => mistakes.push(mistake(constant.span, message)),
             }
@@ -106,7 +106,7 @@ fn left_to_rustc(tokens: TokenStream, block: &Block) -> Vec<(Span, String)> {
     names.sort_by_key(|name| name.span().start());
     let mut seen = BTreeSet::new();
     for name in names {
-        let text = name.to_string().trim_start_matches("r#").to_owned();
+        let text = syntax::normal_name(name.to_string().trim_start_matches("r#")).into_owned();
         if text != "_" && !seen.insert(text) {
             found.push((name.span(), format!("`{name}` is defined twice")));
         }
@@ -115,24 +115,23 @@ fn left_to_rustc(tokens: TokenStream, block: &Block) -> Vec<(Span, String)> {
 }
 
 /// The variable for a constant that the macro would leave to rustc. Only those of `std` are known here.
-fn value(constant: &Constant, elem: Elem, consts: &[TokenStream]) -> Result<u64, String> {
-    let path = constant.path.to_string().replace(' ', "");
-    if consts.iter().filter_map(const_name).any(|name| name.to_string() == path) {
+fn value(constant: &Constant, var: &Var, consts: &[TokenStream]) -> Result<u64, String> {
+    let (path, elem) = (&var.name, var.elem);
+    if consts.iter().filter_map(const_name).any(|name| name.to_string() == *path) {
         return Err(format!(
             "the value of `{path}` is left to rustc, which text that is parsed at run time does not have\n\
              help: define it by literals that fit its type, or write its formula where it is used"
         ));
     }
-    let value = std_constant(&path).ok_or_else(|| {
+    let value = std_constant(path).ok_or_else(|| {
         format!(
             "text that is parsed at run time cannot read the Rust constant `{path}`\n\
              help: define it with `const` in the text, or make it a parameter or a declared size"
         )
     })?;
     match constant.conversion {
-        Conversion::Exact if value.elem == elem => Ok(value.bits),
+        Conversion::Exact | Conversion::Presumed if value.elem == elem => Ok(value.bits),
         Conversion::Cast => Ok(value.cast(elem).bits),
-        Conversion::Integer if value.elem.is_int() => Ok(value.as_int().min(i64::MAX.into()) as u64),
         _ => Err(format!(
             "`{path}` has the type `{}`, which does not fit here\nhelp: convert it with `as`",
             value.elem
@@ -162,9 +161,6 @@ fn std_constant(path: &str) -> Option<Scalar> {
         ),
         (Elem::F32, ["MIN_POSITIVE"]) => Some(Scalar::float(elem, f32::MIN_POSITIVE.into())),
         (Elem::F64, ["MIN_POSITIVE"]) => Some(Scalar::float(elem, f64::MIN_POSITIVE)),
-        (_, ["MIN"]) if elem.is_int() => Some(Scalar::lowest(elem)),
-        (_, ["MAX"]) if elem.is_int() => Some(Scalar::highest(elem)),
-        (_, ["BITS"]) if elem.is_int() => Some(Scalar::int(Elem::U32, elem.bits().into())),
         _ => None,
     }
 }

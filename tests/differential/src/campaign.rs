@@ -3,12 +3,13 @@
 
 use std::io::{BufRead, BufReader};
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::{Mutex, mpsc};
 use std::time::{Duration, Instant};
 
 use crate::back_end::{self, rustc};
+use crate::batch::Batch;
 use crate::{BackEnd, Counts, Failure, Program, generate, shrink};
 
 /// A seed that takes longer than this hangs.
@@ -115,7 +116,18 @@ impl Campaign {
             };
             return watch(&own_path, variables, programs);
         }
-        match Batch::build(&own_path, programs, if slice.is_multiple_of(8) { 3 } else { 0 }) {
+        let batch = rustc::batch(programs).and_then(|items| {
+            let text = items + "\nfn main() {\n    morok_differential::campaign::serve_batch(CALLS);\n}\n";
+            let is_optimised = slice.is_multiple_of(8);
+            Batch::build(
+                &programs[0].seed.to_string(),
+                &text,
+                if is_optimised { 3 } else { 0 },
+                !is_optimised,
+            )
+            .map_err(|errors| Failure::new("rejected", errors))
+        });
+        match batch {
             Ok(batch) => {
                 let backend = ("MOROK_BACKEND", "rust");
                 let widest = watch(&batch.program(), &[backend], programs);
@@ -125,51 +137,6 @@ impl Campaign {
             Err(failure) if programs.len() == 1 => vec![Err(failure)],
             Err(_) => programs.chunks(programs.len().div_ceil(4)).flat_map(|part| self.check(part)).collect(),
         }
-    }
-}
-
-/// A folder with a compiled crate of programs.
-struct Batch(PathBuf);
-
-impl Batch {
-    /// Calls rustc itself, since Cargo builds one thing at a time. The crate links to the library that this program was
-    /// built from, which is the latest in Cargo's folder.
-    fn build(own_path: &Path, programs: &[Program], opt_level: u32) -> Result<Self, Failure> {
-        let text = rustc::batch(programs)?
-            + "\nfn main() {\n    morok_differential::campaign::serve_batch(CALLS);\n}\n";
-        let batch =
-            Self(own_path.with_file_name(format!("batch-{}-{}", std::process::id(), programs[0].seed)));
-        let (source, libraries) = (batch.0.join("batch.rs"), own_path.with_file_name("deps"));
-        std::fs::create_dir_all(&batch.0)
-            .and_then(|()| std::fs::write(&source, text))
-            .expect("the folder can be written");
-        let files = std::fs::read_dir(&libraries).expect("the program is in Cargo's folder").flatten();
-        let is_ours = |name: &str| name.starts_with("libmorok_differential-") && name.ends_with(".rlib");
-        let library = (files.filter(|file| is_ours(&file.file_name().to_string_lossy())))
-            .max_by_key(|file| file.metadata().and_then(|data| data.modified()).ok())
-            .expect("Cargo has built the library");
-        let output = Command::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()))
-            .args(["--edition=2024", "-Dwarnings", "-Ccodegen-units=1", "-Cstrip=symbols"])
-            .arg(format!("-Copt-level={opt_level}"))
-            .arg(format!("--extern=morok_differential={}", library.path().display()))
-            .arg(format!("-Ldependency={}", libraries.display()))
-            .args([&source, Path::new("-o"), &batch.program()])
-            .output()
-            .expect("rustc can be run");
-        match output.status.success() {
-            true => Ok(batch),
-            false => Err(Failure::new("rejected", String::from_utf8_lossy(&output.stderr))),
-        }
-    }
-
-    fn program(&self) -> PathBuf {
-        self.0.join("batch").with_extension(std::env::consts::EXE_EXTENSION)
-    }
-}
-
-impl Drop for Batch {
-    fn drop(&mut self) {
-        let _ = std::fs::remove_dir_all(&self.0);
     }
 }
 

@@ -8,9 +8,10 @@ const USAGE: &str = "\
 Usage: cargo run --profile differential -p morok-differential -- COMMAND SEEDS
 
 SEEDS is one seed, or a range such as 0..1000. The commands are:
-  run    compares the interpreter, the JIT and the GPU simulation with the evaluator
-  rustc  compares the code that the macro and rustc make with the evaluator
-  show   prints the programs
+  run     compares the interpreter, the JIT and the GPU simulation with the evaluator
+  rustc   compares the code that the macro and rustc make with the evaluator
+  show    prints the programs of those two
+  oracle  compares element-by-element programs with plain Rust, on the simulated GPU too with `--features cuda`
 
 RAYON_NUM_THREADS sets the number of processes.";
 
@@ -20,6 +21,7 @@ fn main() -> ExitCode {
     let passes = match (arguments.first().map(String::as_str), seeds, arguments.len()) {
         (Some("run"), Some(seeds), 2) => Campaign::RunTime.run(seeds),
         (Some("rustc"), Some(seeds), 2) => Campaign::Rustc.run(seeds),
+        (Some("oracle"), Some(seeds), 2) => morok_differential::oracle::run(seeds),
         (Some("show"), Some(seeds), 2) => {
             seeds.for_each(|seed| println!("{}", morok_differential::generate(seed).text()));
             true

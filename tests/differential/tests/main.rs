@@ -6,6 +6,7 @@ mod coverage;
 #[cfg(feature = "cuda")]
 mod cuda;
 mod detection;
+mod oracle;
 mod regressions;
 #[path = "../../support/rerun.rs"]
 mod rerun;

@@ -1,6 +1,9 @@
 //! Heat spreading through an insulated plate: a stencil that updates its argument in place.
 //!
-//! `cargo run --release --example heat` prints a table and draws four moments in heat.png.
+//! `cargo run --release --example heat` prints a table and draws four moments in a new PNG.
+
+#[path = "common/output.rs"]
+mod output;
 
 use image::{Rgb, RgbImage};
 use morok::{Tensor, kernel};
@@ -23,7 +26,8 @@ kernel! {
 
 const SIDE: usize = 300;
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> output::Result<()> {
+    let output = output::Output::from_command_line("heat")?;
     // A hot ring, crossed by a hot bar.
     let mut u = Tensor::from_fn([SIDE, SIDE], |[i, j]| {
         let radius = (i as f32 - 130.0).hypot(j as f32 - 150.0);
@@ -45,8 +49,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             picture.put_pixel((frame * SIDE + at % SIDE) as u32, (at / SIDE) as u32, glow);
         }
     }
-    picture.save("heat.png")?;
-    println!("wrote heat.png");
+    println!("wrote {}", output.write(picture)?.display());
     Ok(())
 }
 

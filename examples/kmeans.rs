@@ -1,6 +1,9 @@
 //! k-means clustering: an `argmin` over distances that are never stored, and a `scatter_add`.
 //!
-//! `cargo run --release --example kmeans` prints a table and draws the clusters in kmeans.png.
+//! `cargo run --release --example kmeans` prints a table and draws the clusters in a new PNG.
+
+#[path = "common/output.rs"]
+mod output;
 
 use image::{Rgb, RgbImage};
 use morok::{Tensor, kernel};
@@ -24,7 +27,8 @@ kernel! {
 const COLOURS: [[u8; 3]; 6] =
     [[230, 159, 0], [86, 180, 233], [0, 158, 115], [0, 114, 178], [213, 94, 0], [204, 121, 167]];
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> output::Result<()> {
+    let output = output::Output::from_command_line("kmeans")?;
     // Six overlapping clouds, each a sunflower spiral that thins out like a normal distribution.
     let clouds = [[150., 150.], [350., 210.], [620., 140.], [190., 430.], [450., 450.], [640., 370.]];
     let points = Tensor::from_fn([clouds.len() * 5000, 2], |[n, axis]| {
@@ -55,8 +59,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     };
     points.as_slice().chunks(2).zip(labels.iter()).for_each(|(at, &k)| dot(at, 2, COLOURS[k as usize]));
     centres.as_slice().chunks(2).for_each(|at| dot(at, 9, [0; 3]));
-    picture.save("kmeans.png")?;
-    println!("wrote kmeans.png");
+    println!("wrote {}", output.write(picture)?.display());
     Ok(())
 }
 

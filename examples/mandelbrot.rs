@@ -1,6 +1,9 @@
 //! The Mandelbrot set: a loop that stops at a different step for each pixel, and is still vectorised.
 //!
-//! `cargo run --release --example mandelbrot` draws it in mandelbrot.png.
+//! `cargo run --release --example mandelbrot` draws it in a new PNG.
+
+#[path = "common/output.rs"]
+mod output;
 
 use morok::kernel;
 
@@ -37,19 +40,15 @@ kernel! {
     }
 }
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> output::Result<()> {
+    let output = output::Output::from_command_line("mandelbrot")?;
     let (height, width) = (1000, 1400);
     let start = std::time::Instant::now();
     let rgb = paint(&escape_time(height, width, -0.65, 0.0, 2.4 / height as f64, 500)?)?;
     println!("computed {width}×{height} pixels in {:.1?}", start.elapsed());
-    image::save_buffer(
-        "mandelbrot.png",
-        rgb.as_slice(),
-        width as u32,
-        height as u32,
-        image::ColorType::Rgb8,
-    )?;
-    println!("wrote mandelbrot.png");
+    let picture =
+        image::RgbImage::from_raw(width as u32, height as u32, rgb.into_vec()).ok_or("too few pixels")?;
+    println!("wrote {}", output.write(picture)?.display());
     Ok(())
 }
 

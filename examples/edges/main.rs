@@ -1,18 +1,24 @@
-//! Finds the edges in a PNG or JPEG, and writes them as a PNG.
+//! Finds the edges in a PNG or JPEG, and writes them as another.
 //!
-//! `cargo run --release --example edges [-- INPUT [OUTPUT]]`
+//! `cargo run --release --example edges [-- INPUT [NEW_FILE | --output FILE]]`
 
+#[path = "../common/input.rs"]
+mod input;
+#[path = "../common/output.rs"]
+mod output;
 mod picture;
 
 use morok::kernel;
+use output::{Output, Result};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
-
-const USAGE: &str = "usage: edges [INPUT [OUTPUT]] (by default, a drawing of its own and edges.png)";
+const USAGE: &str = "\
+usage: edges [INPUT [NEW_FILE | --output FILE]]
+With no input it draws its own. It writes edges.png, or if that exists edges-2.png, and so on.
+Only `--output` replaces a file.";
 
 /// The pixels that the two filters use up on each side.
 const MARGIN: usize = 2;
@@ -54,14 +60,7 @@ fn plain_edges(x: &[f32], width: usize) -> Vec<u8> {
 }
 
 fn main() -> ExitCode {
-    let args: Vec<PathBuf> = std::env::args_os().skip(1).map(PathBuf::from).collect();
-    let report = match &args[..] {
-        [] => run(None, Path::new("edges.png")),
-        [flag] if matches!(flag.to_str(), Some("-h" | "--help")) => Ok(USAGE.to_owned()),
-        [input] => run(Some(input), Path::new("edges.png")),
-        [input, output] => run(Some(input), output),
-        _ => Err(USAGE.into()),
-    };
+    let report = command(std::env::args_os().skip(1).map(PathBuf::from).collect());
     match report.and_then(|report| Ok(writeln!(std::io::stdout(), "{report}")?)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
@@ -71,12 +70,25 @@ fn main() -> ExitCode {
     }
 }
 
-/// Writes the edges of `input` to `output`, and returns what to print.
-fn run(input: Option<&Path>, output: &Path) -> Result<String> {
-    if input.is_some_and(|input| same_file::is_same_file(input, output).unwrap_or(false)) {
-        return Err(format!("{output:?} is the input; name another file for the output").into());
+/// Does what the arguments say, and returns what to print.
+fn command(mut args: Vec<PathBuf>) -> Result<String> {
+    let output = Output::take("edges", &mut args)?;
+    match (&args[..], output) {
+        ([flag], _) if matches!(flag.to_str(), Some("-h" | "--help")) => Ok(USAGE.to_owned()),
+        ([], output) => run(None, output),
+        ([input], output) => run(Some(input), output),
+        ([input, new], Output::Numbered(_)) => run(Some(input), Output::New(new.clone())),
+        _ => Err(USAGE.into()),
     }
-    let source = input.map_or_else(|| Ok(picture::draw()), picture::read)?;
+}
+
+fn run(input: Option<&Path>, output: Output) -> Result<String> {
+    if let (Some(input), Output::New(path) | Output::Replaced(path)) = (input, &output)
+        && same_file::is_same_file(input, path).unwrap_or(false)
+    {
+        return Err(format!("{path:?} is the input; name another file for the output").into());
+    }
+    let source = input.map_or_else(|| Ok(picture::draw()), input::read)?;
     let x = picture::brightness(&source, MARGIN)?;
 
     let (found, time) = fastest(|| edges(&x));
@@ -86,7 +98,8 @@ fn run(input: Option<&Path>, output: &Path) -> Result<String> {
     if found.len() != plain.len() || found.iter().zip(&plain).any(|(a, b)| a.abs_diff(*b) > 1) {
         return Err("the kernel and the plain loops disagree".into());
     }
-    picture::write(output, &found)?;
+    let grey = image::GrayImage::from_raw(source.width(), source.height(), found.into_vec());
+    let written = output.write(grey.ok_or("the edges have another size than the picture")?)?;
 
     let plan = edges::explain(&x)?.to_string();
     let speed_up = plain_time.as_secs_f64() / time.as_secs_f64();
@@ -94,7 +107,7 @@ fn run(input: Option<&Path>, output: &Path) -> Result<String> {
         format!("{}\n", plan.trim_end()),
         format!("kernel       {time:>9.2?}   {speed_up:.1} times the speed, with the same result"),
         format!("plain loops  {plain_time:>9.2?}"),
-        format!("wrote {} ({}×{})", output.display(), source.width(), source.height()),
+        format!("wrote {} ({}×{})", written.display(), source.width(), source.height()),
     ]
     .join("\n"))
 }

@@ -17,9 +17,9 @@ impl Directory {
 
     /// Runs the example on a file with these bytes and a misleading name.
     fn edges_of(&self, bytes: &[u8]) -> Result<GrayImage> {
-        let (input, output) = (self.0.join("input.gif"), self.0.join("output.jpg"));
+        let (input, output) = (self.0.join("input.gif"), self.0.join("output.png"));
         fs::write(&input, bytes).unwrap();
-        run(Some(&input), &output)?;
+        command(vec![input, "--output".into(), output.clone()])?;
         Ok(image::load_from_memory_with_format(&fs::read(output).unwrap(), ImageFormat::Png)
             .unwrap()
             .into_luma8())
@@ -120,9 +120,9 @@ fn a_missing_or_broken_file_is_one_line_and_writes_nothing() {
     let files =
         [&b""[..], b"some text", &png[..20], &png[..png.len() - 30], &jpeg[..3], &jpeg[..jpeg.len() - 4]];
     let broken = files.map(|file| directory.edges_of(file).unwrap_err());
-    let output = directory.0.join("output.jpg");
+    let output = directory.0.join("output.png");
     let unreadable = [directory.0.join("no\nfile"), directory.0.clone()]
-        .map(|path| run(Some(&path), &output).unwrap_err());
+        .map(|path| command(vec![path, output.clone()]).unwrap_err());
     for message in broken.iter().chain(&unreadable).map(ToString::to_string) {
         assert!(message.starts_with("cannot read") && !message.contains('\n'), "{message}");
     }
@@ -136,9 +136,51 @@ fn the_input_is_never_overwritten() {
     fs::write(&input, png(step())).unwrap();
     fs::hard_link(&input, &link).unwrap();
     for output in [&input, &directory.0.join(".").join("input.png"), &link] {
-        assert!(run(Some(&input), output).unwrap_err().to_string().contains("is the input"));
+        assert!(
+            command(vec![input.clone(), "-o".into(), output.clone()])
+                .unwrap_err()
+                .to_string()
+                .contains("is the input")
+        );
     }
     assert_eq!(fs::read(&input).unwrap(), png(step()));
     let nowhere = directory.0.join("missing").join("output.png");
-    assert!(run(Some(&input), &nowhere).unwrap_err().to_string().starts_with("cannot write"));
+    assert!(command(vec![input, nowhere]).unwrap_err().to_string().starts_with("cannot write"));
+}
+
+#[test]
+fn only_the_option_replaces_a_file() {
+    let directory = Directory::new("replace");
+    let [a, b, c] = ["a.png", "b.jpg", "c.png"].map(|name| directory.0.join(name));
+    fs::write(&a, png(step())).unwrap();
+    fs::write(&b, "precious").unwrap();
+    assert!(command(vec![a.clone(), b.clone()]).unwrap_err().to_string().contains("`--output`"));
+    assert!(command(vec![a.clone(), b.clone(), c]).unwrap_err().to_string().starts_with("usage"));
+    assert_eq!(fs::read(&b).unwrap(), b"precious");
+    command(vec!["--output".into(), b.clone(), a]).unwrap();
+    assert_eq!(image::guess_format(&fs::read(&b).unwrap()).unwrap(), ImageFormat::Jpeg);
+}
+
+#[test]
+fn an_output_has_the_format_of_its_name() {
+    let directory = Directory::new("formats");
+    let write = |name: &str| Output::New(directory.0.join(name)).write(step());
+    for (name, format) in [("a.PNG", ImageFormat::Png), ("a.jpeg", ImageFormat::Jpeg)] {
+        assert_eq!(image::guess_format(&fs::read(write(name).unwrap()).unwrap()).unwrap(), format);
+    }
+    for name in ["a.gif", "a"] {
+        assert!(write(name).unwrap_err().to_string().contains("must end in .png"));
+        assert!(!directory.0.join(name).exists());
+    }
+}
+
+#[test]
+fn each_run_without_a_name_makes_a_new_file() {
+    let directory = Directory::new("numbered");
+    let stem = directory.0.join("edges").display().to_string().leak();
+    fs::write(directory.0.join("edges.png"), "precious").unwrap();
+    for name in ["edges-2.png", "edges-3.png"] {
+        assert_eq!(Output::Numbered(stem).write(step()).unwrap(), directory.0.join(name));
+    }
+    assert_eq!(fs::read(directory.0.join("edges.png")).unwrap(), b"precious");
 }

@@ -24,7 +24,7 @@ fn main() {
     kernel! {
         #[morok(helper)]
         fn square(v: f32) -> f32 { v * v }
-        fn twin(x: &Tensor<f32, { super::WIDTH }>) -> f32 { x.map(square).sum() }
+        fn twin(x: &Tensor<f32, { crate::WIDTH }>) -> f32 { x.map(square).sum() }
         fn generic<const WIDTH: usize>(x: &Tensor<f32, WIDTH>) -> f32 { x.sum() }
         fn wrong(x: &Tensor<f32, 8>) -> f32 { /* é */ x.total() }
         fn caller(x: &Tensor<f32, 8>) -> f32 { wrong(x) }
@@ -59,9 +59,48 @@ fn namesakes_are_told_apart_by_their_lines() {
 fn a_constant_comes_from_the_file_unless_it_is_given() {
     let plan =
         |values: &str| morok(FILE, &format!("explain lib.rs twin --line 23 {values}")).output().to_owned();
-    assert_eq!(plan(""), plan("super::WIDTH=1024"));
-    assert_ne!(plan(""), plan("super::WIDTH=256"));
+    assert_eq!(plan(""), plan("crate::WIDTH=1024"));
+    assert_ne!(plan(""), plan("crate::WIDTH=256"));
     morok(FILE, "explain lib.rs generic").fails(1, "needs a value for `WIDTH`");
+}
+
+#[test]
+fn a_constant_is_the_one_that_its_path_names() {
+    // `@` stands for a kernel whose size is the path.
+    let explain = |file: &str, path: &str, values: &str| {
+        let kernel = format!("kernel! {{ fn f(x: &Tensor<f32, {{ {path} }}>) -> f32 {{ x.sum() }} }}");
+        let file = file.replace('@', &kernel).replace('W', "WIDTH").replace("RIGHT", "usize = 1000");
+        morok(file.replace("OTHER", "usize = 24"), &format!("explain lib.rs f {values}"))
+    };
+    assert_ne!(explain("@", "W", "WIDTH=1000").output(), explain("@", "W", "WIDTH=24").output());
+    for (file, path) in [
+        ("mod config { pub const W: RIGHT; } mod other { pub const W: OTHER; } @", "config::W"),
+        ("const W: OTHER; fn g() { @ const W: RIGHT; }", "W"),
+        ("const W: RIGHT; fn g() { const W: OTHER; } mod m { use super::*; use std::io::*; @ }", "W"),
+        ("const W: OTHER; mod a { const W: RIGHT; mod b { fn g() { @ } } }", "super::W"),
+        ("mod a { pub const W: OTHER; pub const V: RIGHT; } use a::{V as W}; @", "W"),
+        ("mod a { pub mod b { pub const W: RIGHT; } } use crate::a::b::{self}; @", "b::W"),
+        ("const W: RIGHT; impl S<{ 1 }> { const W: OTHER; fn g() { @ } }", "W"),
+    ] {
+        let given = explain(file, path, &format!("{}=1000", path.replace('W', "WIDTH")));
+        assert_eq!(explain(file, path, "").output(), given.output(), "{file}");
+    }
+    for (file, path) in [
+        ("mod config; mod other { pub const W: OTHER; } @", "config::W"),
+        ("const W: OTHER; @", "Config::W"),
+        ("const W: OTHER; @", "super::W"),
+        ("use config::W; mod other { pub const W: OTHER; } @", "W"),
+        ("const W: OTHER; fn g() { use config::*; @ }", "W"),
+        ("const W: OTHER; fn g() { use ::config::W; @ }", "W"),
+        ("const W: OTHER; fn g() { const W: usize = 10 * 100; @ }", "W"),
+        ("mod other { const W: OTHER; } use other::*; use config::*; @", "W"),
+        ("#[cfg(unix)] const W: OTHER; #[cfg(windows)] use config::W; @", "W"),
+        ("mod a { pub use super::b::*; } mod b { pub use super::a::*; } use a::*; @", "W"),
+    ] {
+        explain(file, path, "").fails(1, &format!("needs a value for `{}`", path.replace('W', "WIDTH")));
+    }
+    let scaled = "mod other { const K: f32 = 2.0; } kernel! { fn f(x: &Tensor<f32, 9>) -> f32 { x.sum() * config::K } }";
+    morok(scaled, "explain lib.rs f").fails(1, "needs a value for `config::K`");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod call;
 mod code;
+mod constants;
 mod rustc;
 mod search;
 mod source;

@@ -2,29 +2,31 @@
 
 use std::path::Path;
 
-use morok_core::graph::Function;
+use morok_core::graph::{Function, Var, VarKind};
 use morok_core::syntax::{self, Block};
 use proc_macro2::{Delimiter, LexError, Span, TokenStream, TokenTree};
 
+use crate::constants::Constants;
 use crate::{Result, listed};
 
 /// A checked function, and what else its file says about it.
 pub struct Kernel {
     pub function: Function,
-    /// The name and text of each `const` in the file whose value is a literal.
+    /// The name and value of each of its outside constants that the file has as a literal.
     pub constants: Vec<(String, String)>,
 }
 
 impl Kernel {
     pub fn read(path: &Path, name: &str, line: Option<usize>) -> Result<Self> {
         let file = File::read(path)?;
-        let tokens = file.text.parse().map_err(|error: LexError| {
+        let tokens: TokenStream = file.text.parse().map_err(|error: LexError| {
             file.point(
                 error.span(),
                 "this is not Rust: a bracket, string or comment here is not closed, or stray",
             )
         })?;
-        let Survey { blocks, mut constants, has_templates } = Survey::of(tokens);
+        let Survey { blocks, has_templates } = Survey::of(tokens.clone());
+        let is_root = path.ends_with("lib.rs") || path.ends_with("main.rs");
         let blocks: Vec<Block> = blocks.into_iter().map(syntax::check).collect();
         let all = || blocks.iter().flat_map(|block| block.kernels.iter().map(move |kernel| (block, kernel)));
         let plain = |name: &str| name.trim_start_matches("r#").to_owned();
@@ -44,9 +46,15 @@ impl Kernel {
                 match kernel.function.clone().filter(|_| kernel.errors.is_empty()) {
                     Some(mut function) => {
                         function.options.inline = kernel.is_plain();
-                        constants.retain(|(name, _)| {
-                            kernel.const_generics.iter().all(|generic| generic.name != name)
-                        });
+                        let in_file = Constants::new(tokens, kernel.name.span().start(), is_root);
+                        let is_outside = |var: &&Var| {
+                            matches!(var.kind, VarKind::ConstSize | VarKind::Constant)
+                                && kernel.const_generics.iter().all(|generic| generic.name != var.name)
+                        };
+                        let outside = function.vars.iter().filter(is_outside);
+                        let constants = outside
+                            .filter_map(|var| Some((var.name.clone(), in_file.value(&var.name)?)))
+                            .collect();
                         Ok(Self { function, constants })
                     }
                     None if !kernel.errors.is_empty() => Err(file.report(&kernel.errors)),
@@ -123,7 +131,6 @@ impl<'a> File<'a> {
 struct Survey {
     /// The contents of each `kernel!`, and each function under `#[morok::compile]`, in order.
     blocks: Vec<TokenStream>,
-    constants: Vec<(String, String)>,
     /// Whether a `kernel!` was passed over because it has variables of a macro in it.
     has_templates: bool,
 }
@@ -134,7 +141,6 @@ impl Survey {
         for tokens in levels(file) {
             for at in 0..tokens.len() {
                 let rest = &tokens[at..];
-                survey.constants.extend(literal_constant(rest));
                 let Some(block) = kernel_block(rest).or_else(|| compiled_function(&tokens, at)) else {
                     continue;
                 };
@@ -163,11 +169,11 @@ fn levels(stream: TokenStream) -> impl Iterator<Item = Vec<TokenTree>> {
     })
 }
 
-fn is_punct(token: &TokenTree, symbol: char) -> bool {
+pub fn is_punct(token: &TokenTree, symbol: char) -> bool {
     matches!(token, TokenTree::Punct(punct) if punct.as_char() == symbol)
 }
 
-fn is_word(token: &TokenTree, word: &str) -> bool {
+pub fn is_word(token: &TokenTree, word: &str) -> bool {
     matches!(token, TokenTree::Ident(ident) if ident == word)
 }
 
@@ -203,21 +209,4 @@ fn compiled_function(tokens: &[TokenTree], at: usize) -> Option<TokenStream> {
     };
     let end = tokens[at..].windows(2).position(is_end).map_or(tokens.len(), |last| at + last + 2);
     Some(tokens[at - before..at].iter().chain(&tokens[at + 2..end]).cloned().collect())
-}
-
-/// The name and the value of `const NAME: type = literal;`.
-fn literal_constant(tokens: &[TokenTree]) -> Option<(String, String)> {
-    let [keyword, TokenTree::Ident(name), colon, _, equals, rest @ ..] = tokens else { return None };
-    if !is_word(keyword, "const") || !is_punct(colon, ':') || !is_punct(equals, '=') {
-        return None;
-    }
-    let value = &rest[..rest.iter().take(3).position(|token| is_punct(token, ';'))?];
-    let sign = if value.len() == 2 { is_punct(&value[0], '-').then_some("-")? } else { "" };
-    let digits = match syn::parse2(value.last()?.clone().into()).ok()? {
-        syn::Lit::Int(int) => int.base10_digits().to_owned(),
-        syn::Lit::Float(float) => float.base10_digits().to_owned(),
-        syn::Lit::Bool(truth) => truth.value.to_string(),
-        _ => return None,
-    };
-    Some((name.to_string(), format!("{sign}{digits}")))
 }

@@ -39,11 +39,13 @@ pub fn resolve(kernel: &Kernel, words: &[&str]) -> Result<Values> {
         given.push((name, value));
     }
     let find = |name: &str| given.iter().find(|given| given.0 == name).map(|given| given.1);
-    let text = |var: &Var| find(&var.name).or_else(|| from_file(kernel, var)).or(usual(var.elem));
+    let text = |var: &Var| find(&var.name).or_else(|| from_file(kernel, var)).or(usual(var));
     let missing =
         distinct(function.vars.iter().filter(|var| text(var).is_none()).map(|var| var.name.as_str()));
     if !missing.is_empty() {
-        let example: Vec<String> = missing.iter().map(|name| format!("{name}=256")).collect();
+        let is_flag = |name: &str| function.vars.iter().any(|var| var.name == name && var.elem == Elem::Bool);
+        let word = |name: &&str| format!("{name}={}", if is_flag(name) { "true" } else { "256" });
+        let example: Vec<String> = missing.iter().map(word).collect();
         let (name, missing, example) = (&function.name, listed(missing), example.join(" "));
         return Err(format!(
             "`{name}` needs a value for {missing}\nhelp: add `{example}`, with your own numbers"
@@ -66,15 +68,17 @@ fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
 }
 
 fn from_file<'a>(kernel: &'a Kernel, var: &Var) -> Option<&'a str> {
-    let name = var.name.rsplit("::").next()?;
-    let mut found = kernel.constants.iter().filter(|constant| constant.0 == name);
-    let only = found.next().filter(|_| found.next().is_none())?;
-    matches!(var.kind, VarKind::ConstSize | VarKind::Constant).then_some(only.1.as_str())
+    let (_, value) = kernel.constants.iter().find(|constant| constant.0 == var.name)?;
+    matches!(var.kind, VarKind::ConstSize | VarKind::Constant).then_some(value)
 }
 
-/// An integer may decide how much work there is, so it has no default.
-fn usual(elem: Elem) -> Option<&'static str> {
-    (!elem.is_int()).then_some(if elem.is_float() { "1" } else { "true" })
+/// An integer may decide how much work there is, and a constant has one right value, so they have no default.
+fn usual(var: &Var) -> Option<&'static str> {
+    (var.kind == VarKind::Scalar && !var.elem.is_int()).then_some(if var.elem.is_float() {
+        "1"
+    } else {
+        "true"
+    })
 }
 
 fn scalar(var: &Var, text: &str) -> Result<u64> {

@@ -16,13 +16,6 @@ kernel!(
     }
 );
 
-pub fn is_skipped() -> bool {
-    if !has_driver() {
-        eprintln!("skipped here: it needs a driver, and runs again under the emulator");
-    }
-    !has_driver()
-}
-
 #[test]
 fn rerun_under_the_emulator() {
     let Some(emulator) = Emulator::build("cuda") else { return };

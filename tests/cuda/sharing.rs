@@ -3,10 +3,17 @@
 use morok::cuda::cudarc::driver::CudaContext;
 use morok::cuda::{CudaView, CudaViewMut, Device};
 
-use crate::driver::{axpy, is_skipped};
+use crate::driver::axpy;
 use crate::support::*;
 
 type Outcome = Result<(), Box<dyn std::error::Error>>;
+
+fn is_skipped() -> bool {
+    if !has_driver() {
+        eprintln!("skipped here: it needs a driver, and runs again under the emulator");
+    }
+    !has_driver()
+}
 
 #[test]
 fn slices_of_cudarc_are_used_where_they_are() -> Outcome {

@@ -159,8 +159,8 @@ impl Stream {
 
     /// As [`Driver::upload`](super::Driver::upload).
     pub(super) unsafe fn upload(&self, from: &[u8], to: Address) -> Result<(), Refusal> {
-        // SAFETY: the source is kept until a wait, and the caller vouches for the destination.
         let send = |from: &[u8]| {
+            // SAFETY: the source is kept until a wait, and the caller vouches for the destination.
             self.within(|api, stream| unsafe { api.upload(to, from.as_ptr(), from.len(), stream) })
         };
         let mut staged = lock(&self.staged);

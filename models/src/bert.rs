@@ -1,11 +1,12 @@
-//! BERT with mean pooling, as all-MiniLM-L6-v2 is: from sentences' tokens to unit vectors.
+//! BERT and its pooling: from sentences' tokens to unit vectors.
 
 use anyhow::{Result, ensure};
 use morok::Tensor;
 use serde::Deserialize;
 
 use crate::hardware::{Hardware, On};
-use crate::layers::{Linear, Norm};
+use crate::layers::{Activation, Linear, Norm};
+use crate::settings::Settings;
 use crate::weights::WeightsFile;
 
 // A batch is `B` sentences, padded to `T` tokens. `real` is false for the padding.
@@ -34,12 +35,34 @@ morok::kernel!(
         shares.matmul(v).permute([0, 2, 1, 3]).reshape([B * T, heads * width])
     }
 
-    /// The direction of the mean of each sentence's tokens.
-    fn pool<B, T, C>(x: &Tensor<f32, { B * T }, C>, real: &Tensor<bool, B, T>) -> Tensor<f32, B, C> {
-        let total = select(real.unsqueeze(-1), x.reshape([B, T, C]), 0.0).sum_axis(1);
-        total / (total * total).sum_keepdim(-1).sqrt().max(1e-12)
+    #[morok(helper)]
+    fn direction<B, C>(x: &Tensor<f32, B, C>) -> Tensor<f32, B, C> {
+        x / (x * x).sum_keepdim(-1).sqrt().max(1e-12)
+    }
+
+    fn pool_sum<B, T, C>(x: &Tensor<f32, { B * T }, C>, shares: &Tensor<f32, B, T>) -> Tensor<f32, B, C> {
+        direction((x.reshape([B, T, C]) * shares.unsqueeze(-1)).sum_axis(1))
+    }
+
+    fn pool_max<B, T, C>(x: &Tensor<f32, { B * T }, C>, real: &Tensor<bool, B, T>) -> Tensor<f32, B, C> {
+        direction(select(real.unsqueeze(-1), x.reshape([B, T, C]), f32::NEG_INFINITY).max_axis(1))
     }
 );
+
+/// How the vectors of a sentence's tokens become one.
+#[derive(Clone, Copy)]
+pub enum Pooling {
+    /// Their mean.
+    Mean,
+    /// Their mean, in which the token at place `t` counts `t + 1` times.
+    ByPlace,
+    /// The first.
+    First,
+    /// The last.
+    Last,
+    /// The greatest value in each channel.
+    Max,
+}
 
 /// What `config.json` says of the model.
 #[derive(Deserialize)]
@@ -54,6 +77,8 @@ pub struct Config {
     num_attention_heads: usize,
     num_hidden_layers: usize,
     layer_norm_eps: f32,
+    #[serde(flatten)]
+    others: Settings,
 }
 
 /// The model's weights.
@@ -61,6 +86,7 @@ pub struct Bert<H: Hardware> {
     /// Its sizes.
     pub config: Config,
     hardware: H,
+    activation: Activation,
     words: On<H>,
     places: On<H>,
     segments: On<H>,
@@ -80,6 +106,11 @@ struct Block<H: Hardware> {
 impl<H: Hardware> Bert<H> {
     /// Loads the model on to the device.
     pub fn load(hardware: &H, config: Config, file: &WeightsFile) -> Result<Self> {
+        config.others.require_type("bert")?;
+        config.others.allow("position_embedding_type", &["absolute"])?;
+        config.others.allow("is_decoder", &[false])?;
+        let activation = Activation::named(&config.others, "hidden_act", Activation::Gelu)?;
+
         let weights = file.weights("bert.")?;
         let Config { hidden_size: width, intermediate_size: wide, num_attention_heads: heads, .. } = config;
         ensure!(heads > 0 && width.is_multiple_of(heads), "`num_attention_heads` must divide `hidden_size`");
@@ -104,6 +135,7 @@ impl<H: Hardware> Bert<H> {
         };
         Ok(Self {
             hardware: hardware.clone(),
+            activation,
             words: table("word", config.vocab_size)?,
             places: table("position", config.max_position_embeddings)?,
             segments: table("token_type", config.type_vocab_size)?,
@@ -114,7 +146,7 @@ impl<H: Hardware> Bert<H> {
     }
 
     /// A unit vector for each sentence. Their lengths may differ.
-    pub fn forward(&self, sentences: &[&[u32]]) -> Result<Tensor<f32>> {
+    pub fn forward(&self, sentences: &[&[u32]], pooling: Pooling) -> Result<Tensor<f32>> {
         let shape = [sentences.len(), sentences.iter().map(|tokens| tokens.len()).max().unwrap_or(0)];
         let tokens = Tensor::try_from_fn(shape, |[b, t]| sentences[b].get(t).copied().unwrap_or(0))?;
         let real = self.hardware.upload(Tensor::try_from_fn(shape, |[b, t]| t < sentences[b].len())?)?;
@@ -125,8 +157,17 @@ impl<H: Hardware> Bert<H> {
         for block in &self.blocks {
             let attended = attend(&block.qkv.apply(&x)?, &real, heads, self.config.hidden_size / heads)?;
             x = block.attention_norm.apply(&block.merge.apply_plus(&attended, &x)?)?;
-            x = block.mlp_norm.apply(&block.down.apply_plus(&block.up.apply_gelu(&x)?, &x)?)?;
+            let hidden = block.up.apply_then(&x, self.activation)?;
+            x = block.mlp_norm.apply(&block.down.apply_plus(&hidden, &x)?)?;
         }
-        self.hardware.download(pool(&x, &real)?)
+        let share: fn(usize, usize) -> f32 = match pooling {
+            Pooling::Mean => |t, len| f32::from(t < len),
+            Pooling::ByPlace => |t, len| if t < len { (t + 1) as f32 } else { 0.0 },
+            Pooling::First => |t, _| f32::from(t == 0),
+            Pooling::Last => |t, len| f32::from(t + 1 == len),
+            Pooling::Max => return self.hardware.download(pool_max(&x, &real)?),
+        };
+        let shares = Tensor::try_from_fn(shape, |[b, t]| share(t, sentences[b].len()))?;
+        self.hardware.download(pool_sum(&x, &self.hardware.upload(shares)?)?)
     }
 }

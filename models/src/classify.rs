@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
-use image::{DynamicImage, ImageDecoder, ImageReader};
+use anyhow::{Error, Result, ensure};
 use morok::Tensor;
 use serde::Deserialize;
 
 use crate::files::Source;
 use crate::hardware::{Hardware, On};
+use crate::input;
 use crate::resnet::ResNet;
+use crate::settings::Settings;
 
 morok::kernel!(
     /// The Catmull-Rom filter, which is 0 from a distance of 2.
@@ -22,14 +23,22 @@ morok::kernel!(
 
     /// The middle `side` rows of `x`, once it is scaled to `rows` of them. Shrinking widens the filter.
     #[morok(helper)]
-    fn resample<N, A, B>(x: &Tensor<f32, N, A, B>, rows: i64, side: usize) -> Tensor<f32, side, A, B> {
+    fn resample<N, A, B>(
+        x: &Tensor<f32, N, A, B>,
+        rows: i64,
+        side: usize,
+        is_cubic: bool,
+    ) -> Tensor<f32, side, A, B> {
         let (step, skipped) = (N as f32 / rows as f32, ((rows - side) as f32 / 2.0).round_ties_even());
         let width = step.max(1.0);
         tensor(|i, a, b| {
             let centre = (i as f32 + skipped + 0.5) * step;
             let first = ((centre - 2.0 * width + 0.5) as i64).max(0);
             let count = ((centre + 2.0 * width + 0.5) as i64).min(N) - first;
-            let weight = |k| cubic(((first + k) as f32 + 0.5 - centre) / width);
+            let weight = |k| {
+                let distance = ((first + k) as f32 + 0.5 - centre) / width;
+                if is_cubic { cubic(distance) } else { (1.0 - distance.abs()).max(0.0) }
+            };
             sum([count], |k| weight(k) * x[[first + k, a, b]]) / sum([count], |k| weight(k))
         })
     }
@@ -39,11 +48,12 @@ morok::kernel!(
         picture: &Tensor<u8, H, W, 3>,
         shorter: i64,
         side: usize,
+        is_cubic: bool,
         mean: [f32; 3],
         deviation: [f32; 3],
     ) -> Tensor<f32, side, side, 3> {
-        let strip = resample(picture as f32, H * shorter / H.min(W), side).permute([1, 0, 2]);
-        let square = resample(strip, W * shorter / H.min(W), side).permute([1, 0, 2]);
+        let strip = resample(picture as f32, H * shorter / H.min(W), side, is_cubic).permute([1, 0, 2]);
+        let square = resample(strip, W * shorter / H.min(W), side, is_cubic).permute([1, 0, 2]);
         (square.clamp(0.0, 255.0) / 255.0 - mean) / deviation
     }
 
@@ -57,6 +67,9 @@ morok::kernel!(
 struct Config {
     num_classes: usize,
     pretrained_cfg: Preparation,
+    label_names: Option<Vec<String>>,
+    #[serde(flatten)]
+    others: Settings,
 }
 
 #[derive(Deserialize)]
@@ -66,6 +79,8 @@ struct Preparation {
     crop_pct: f64,
     mean: [f32; 3],
     std: [f32; 3],
+    #[serde(flatten)]
+    others: Settings,
 }
 
 /// A network, and how it wants its pictures.
@@ -74,24 +89,37 @@ pub struct Classifier<H: Hardware> {
     pub model: ResNet<H>,
     /// The number of classes.
     pub classes: usize,
+    /// Their names, if the model has them.
+    pub labels: Option<Vec<String>>,
     hardware: H,
     preparation: Preparation,
+    is_cubic: bool,
 }
 
 impl<H: Hardware> Classifier<H> {
     /// Loads the model on to the device.
     pub fn load(hardware: &H, source: &Source) -> Result<Self> {
-        let Config { num_classes: classes, pretrained_cfg: preparation } =
+        let Config { num_classes: classes, pretrained_cfg: preparation, label_names: labels, others } =
             source.config("one of timm's models")?;
+        others.allow("architecture", &["resnet18", "resnet34"])?;
+        others.allow("global_pool", &["avg"])?;
+        others.forbid(&["model_args"])?;
+        let Preparation { input_size: [channels, height, width], crop_pct, others, .. } = &preparation;
+        ensure!(*channels == 3 && height == width, "the model's `input_size` must be a square of 3 channels");
+        ensure!(*crop_pct > 0.0 && *crop_pct <= 1.0, "the model's `crop_pct` must be above 0, and at most 1");
+        others.allow("crop_mode", &["center"])?;
+        let is_cubic = others.choose("interpolation", &[("bicubic", true), ("bilinear", false)])?;
+
         let model = ResNet::load(hardware, classes, &source.weights()?)?;
-        Ok(Self { model, classes, hardware: hardware.clone(), preparation })
+        Ok(Self { model, classes, labels, hardware: hardware.clone(), preparation, is_cubic })
     }
 
     /// What the network takes, from a picture of shape `[height, width, 3]`.
     pub fn prepare(&self, picture: Tensor<u8>) -> Result<On<H>> {
         ensure!(!picture.is_empty(), "the picture is empty");
-        let Preparation { input_size: [_, side, _], crop_pct, mean, std } = self.preparation;
-        Ok(prepare(&self.hardware.upload(picture)?, (side as f64 / crop_pct) as i64, side, mean, std)?)
+        let Preparation { input_size: [_, side, _], crop_pct, mean, std, .. } = self.preparation;
+        let shorter = (side as f64 / crop_pct) as i64;
+        Ok(prepare(&self.hardware.upload(picture)?, shorter, side, self.is_cubic, mean, std)?)
     }
 
     /// The number and probability of the `count` likeliest classes, the likeliest first.
@@ -101,17 +129,14 @@ impl<H: Hardware> Classifier<H> {
     }
 }
 
-/// The pixels of a PNG or JPEG, the way up that its camera recorded.
+/// The pixels of a PNG or JPEG over a white ground, the way up that its camera recorded.
 pub fn read_picture(path: &Path) -> Result<Tensor<u8>> {
-    let decode = || -> Result<_> {
-        let mut decoder = ImageReader::open(path)?.with_guessed_format()?.into_decoder()?;
-        let orientation = decoder.orientation()?;
-        let mut picture = DynamicImage::from_decoder(decoder)?;
-        picture.apply_orientation(orientation);
-        Ok(picture.into_rgb8())
-    };
-    let picture = decode().with_context(|| format!("cannot read {} as a PNG or JPEG", path.display()))?;
-    Ok(Tensor::from_vec([picture.height() as usize, picture.width() as usize, 3], picture.into_raw())?)
+    let picture = input::read(path).map_err(Error::from_boxed)?.into_rgba8();
+    let shape = [picture.height() as usize, picture.width() as usize, 3];
+    Ok(Tensor::try_from_fn(shape, |[i, j, c]| {
+        let pixel = picture[(j as u32, i as u32)];
+        (255.0 * input::over_white(f32::from(pixel[c]) / 255.0, f32::from(pixel[3]) / 255.0)).round() as u8
+    })?)
 }
 
 /// The names of ImageNet's 1,000 classes. timm's models lack them, so they come from another's configuration.

@@ -1,14 +1,14 @@
 //! A model's files, from a folder or from the Hugging Face hub, and the user's text files.
 
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use hf_hub::progress::{DownloadEvent, ProgressEvent, ProgressHandler};
-use hf_hub::{HFClientSync, HFRepositorySync, RepoTypeModel};
-use indicatif::{ProgressBar, ProgressStyle};
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use tokenizers::Tokenizer;
 
+use crate::hub::Repository;
 use crate::weights::WeightsFile;
 
 /// Where a model's files are.
@@ -16,7 +16,7 @@ pub enum Source {
     /// In a folder.
     Folder(PathBuf),
     /// On the hub, or already in its cache on this machine.
-    Hub(HFRepositorySync<RepoTypeModel>),
+    Hub(Repository),
 }
 
 impl Source {
@@ -35,36 +35,51 @@ impl Source {
                 "there is no folder `{name}`, and a model on the hub has a name like `openai-community/gpt2`"
             );
         };
-        Ok(Self::Hub(HFClientSync::new()?.model(owner, model)))
+        Ok(Self::Hub(Repository::new(owner, model)?))
     }
 
-    /// The path of one file, which is downloaded if need be.
-    pub fn path(&self, file: &str) -> Result<PathBuf> {
+    /// The path of a file, which is downloaded if need be, or `None` if the model has no such file.
+    fn find(&self, file: &str) -> Result<Option<PathBuf>> {
+        let is_inside = Path::new(file).components().all(|part| matches!(part, Component::Normal(_)));
+        ensure!(is_inside, "the model names the file `{file}`, which is outside it");
         match self {
             Self::Folder(folder) => {
-                let path = folder.join(file);
-                ensure!(path.is_file(), "the folder {} has no {file}", folder.display());
-                Ok(path)
+                Ok(Some(folder.join(file)).filter(|path| path.symlink_metadata().is_ok()))
             }
+            Self::Hub(model) => model.find(file),
+        }
+    }
+
+    fn lacks(&self, file: &str) -> anyhow::Error {
+        match self {
+            Self::Folder(folder) => anyhow!("the folder {} has no {file}", folder.display()),
             Self::Hub(model) => {
-                let request = || model.download_file().filename(file);
-                // Forcing the download replaces what the cache may still hold of a damaged file.
-                let download = |_| request().force_download(true).progress(Bar::new(file)).send();
-                request().local_files_only(true).send().or_else(download).map_err(|error| {
-                    anyhow!(
-                        "`{}` is not a folder, and the hub did not give its {file}: {error}",
-                        model.repo_path()
-                    )
-                })
+                anyhow!("`{}` is not a folder, and the hub has no {file} for it", model.name())
             }
         }
     }
 
+    /// The path of a file that the model must have.
+    pub fn path(&self, file: &str) -> Result<PathBuf> {
+        self.find(file)?.ok_or_else(|| self.lacks(file))
+    }
+
+    /// The contents of a file, if the model has it. It must describe a `kind` of thing.
+    pub fn json<T: DeserializeOwned>(&self, file: &str, kind: &str) -> Result<Option<T>> {
+        let Some(path) = self.find(file)? else { return Ok(None) };
+        serde_json::from_str(&read_text(&path)?)
+            .map(Some)
+            .with_context(|| format!("{} does not describe {kind}", path.display()))
+    }
+
+    /// The same, for a file that the model must have.
+    pub fn required<T: DeserializeOwned>(&self, file: &str, kind: &str) -> Result<T> {
+        self.json(file, kind)?.ok_or_else(|| self.lacks(file))
+    }
+
     /// The contents of `config.json`, which must describe a `kind` of model.
     pub fn config<T: DeserializeOwned>(&self, kind: &str) -> Result<T> {
-        let path = self.path("config.json")?;
-        serde_json::from_str(&read_text(&path)?)
-            .with_context(|| format!("{} does not describe {kind}", path.display()))
+        self.required("config.json", kind)
     }
 
     /// The model's tokenizer, which neither pads nor truncates.
@@ -77,37 +92,25 @@ impl Source {
         Ok(tokenizer)
     }
 
-    /// The model's weights.
+    /// The model's weights, from one file or from shards.
     pub fn weights(&self) -> Result<WeightsFile> {
-        WeightsFile::open(&self.path("model.safetensors")?)
-    }
-}
-
-/// Shows a download on the terminal.
-struct Bar(ProgressBar);
-
-impl Bar {
-    fn new(file: &str) -> Self {
-        let style = ProgressStyle::with_template("{msg} {wide_bar} {bytes}/{total_bytes}, {eta} left");
-        Self(
-            ProgressBar::no_length()
-                .with_style(style.expect("the template is valid"))
-                .with_message(file.to_owned()),
-        )
-    }
-}
-
-impl ProgressHandler for Bar {
-    fn on_progress(&self, event: &ProgressEvent) {
-        let ProgressEvent::Download(event) = event else { return };
-        match event {
-            DownloadEvent::Start { total_bytes, .. } => self.0.set_length(*total_bytes),
-            DownloadEvent::Progress { files } => {
-                self.0.set_position(files.iter().map(|f| f.bytes_completed).sum())
-            }
-            DownloadEvent::AggregateProgress { bytes_completed, .. } => self.0.set_position(*bytes_completed),
-            DownloadEvent::Complete => self.0.finish_and_clear(),
+        const WHOLE: &str = "model.safetensors";
+        const INDEX: &str = "model.safetensors.index.json";
+        #[derive(Deserialize)]
+        struct Index {
+            weight_map: BTreeMap<String, String>,
         }
+        let has_cached_shards =
+            matches!(self, Self::Hub(model) if model.is_cached(INDEX) && !model.is_cached(WHOLE));
+        if !has_cached_shards && let Some(path) = self.find(WHOLE)? {
+            return WeightsFile::open(path.clone(), vec![path]);
+        }
+        let index: Index = self.json(INDEX, "shards")?.ok_or_else(|| self.lacks(WHOLE))?;
+        let shards = BTreeSet::from_iter(index.weight_map.into_values());
+        WeightsFile::open(
+            self.path(INDEX)?,
+            shards.iter().map(|shard| self.path(shard)).collect::<Result<_>>()?,
+        )
     }
 }
 

@@ -5,7 +5,8 @@ use morok::Tensor;
 use serde::Deserialize;
 
 use crate::hardware::{Hardware, On};
-use crate::layers::{Linear, Norm};
+use crate::layers::{Activation, Linear, Norm};
+use crate::settings::Settings;
 use crate::weights::WeightsFile;
 
 morok::kernel!(
@@ -76,6 +77,9 @@ pub struct Config {
     pub layer_norm_epsilon: f32,
     /// The token that ends a text.
     pub eos_token_id: u32,
+    n_inner: Option<usize>,
+    #[serde(flatten)]
+    others: Settings,
 }
 
 /// The model's weights.
@@ -83,7 +87,10 @@ pub struct Gpt2<H: Hardware> {
     /// Its sizes.
     pub config: Config,
     hardware: H,
+    activation: Activation,
     words: On<H>,
+    /// What gives the logits, if `words` does not.
+    head: Option<On<H>>,
     places: On<H>,
     blocks: Vec<Block<H>>,
     norm: Norm<H>,
@@ -107,9 +114,17 @@ pub struct Cache<H: Hardware> {
 impl<H: Hardware> Gpt2<H> {
     /// Loads the model on to the device.
     pub fn load(hardware: &H, config: Config, file: &WeightsFile) -> Result<Self> {
+        config.others.require_type("gpt2")?;
+        config.others.allow("scale_attn_weights", &[true])?;
+        config.others.allow("scale_attn_by_inverse_layer_idx", &[false])?;
+        let activation = Activation::named(&config.others, "activation_function", Activation::GeluTanh)?;
+        let has_head = config.others.choose("tie_word_embeddings", &[(true, false), (false, true)])?;
+
         let (weights, width) = (file.weights("transformer.")?, config.n_embd);
         ensure!(config.n_head > 0 && width.is_multiple_of(config.n_head), "`n_head` must divide `n_embd`");
         let norm = |name: &str| Norm::load(hardware, &weights, name, width, config.layer_norm_epsilon);
+        let table = |name, rows| hardware.upload(weights.get(name, &[rows, width])?);
+        let wide = config.n_inner.unwrap_or(4 * width);
         let block = |n| {
             let linear = |name, inputs, outputs| {
                 Linear::load(hardware, &weights, &format!("h.{n}.{name}"), inputs, outputs)
@@ -119,14 +134,16 @@ impl<H: Hardware> Gpt2<H> {
                 qkv: linear("attn.c_attn", width, 3 * width)?,
                 merge: linear("attn.c_proj", width, width)?,
                 mlp_norm: norm(&format!("h.{n}.ln_2"))?,
-                up: linear("mlp.c_fc", width, 4 * width)?,
-                down: linear("mlp.c_proj", 4 * width, width)?,
+                up: linear("mlp.c_fc", width, wide)?,
+                down: linear("mlp.c_proj", wide, width)?,
             })
         };
         Ok(Self {
             hardware: hardware.clone(),
-            words: hardware.upload(weights.get("wte.weight", &[config.vocab_size, width])?)?,
-            places: hardware.upload(weights.get("wpe.weight", &[config.n_positions, width])?)?,
+            activation,
+            words: table("wte.weight", config.vocab_size)?,
+            head: has_head.then(|| table("lm_head.weight", config.vocab_size)).transpose()?,
+            places: table("wpe.weight", config.n_positions)?,
             blocks: (0..config.n_layer).map(block).collect::<Result<_>>()?,
             norm: norm("ln_f")?,
             config,
@@ -150,10 +167,10 @@ impl<H: Hardware> Gpt2<H> {
         for (block, (keys, values)) in self.blocks.iter().zip(&mut cache.blocks) {
             let qkv = block.qkv.apply(&block.attention_norm.apply(&x)?)?;
             x = block.merge.apply_plus(&attend(&qkv, keys, values, cache.len)?, &x)?;
-            let hidden = block.up.apply_gelu_tanh(&block.mlp_norm.apply(&x)?)?;
+            let hidden = block.up.apply_then(&block.mlp_norm.apply(&x)?, self.activation)?;
             x = block.down.apply_plus(&hidden, &x)?;
         }
         cache.len += tokens.len();
-        Ok(last_logits(&self.norm.apply(&x)?, &self.words)?)
+        Ok(last_logits(&self.norm.apply(&x)?, self.head.as_ref().unwrap_or(&self.words))?)
     }
 }

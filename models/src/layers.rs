@@ -4,6 +4,7 @@ use anyhow::Result;
 use morok::Tensor;
 
 use crate::hardware::{Hardware, On};
+use crate::settings::Settings;
 use crate::weights::Weights;
 
 morok::kernel!(
@@ -41,6 +42,22 @@ morok::kernel!(
         linear(x, w, bias).gelu_tanh()
     }
 
+    fn linear_relu<T, K, N>(
+        x: &Tensor<f32, T, K>,
+        w: &Tensor<f32, K, N>,
+        bias: &Tensor<f32, N>,
+    ) -> Tensor<f32, T, N> {
+        linear(x, w, bias).relu()
+    }
+
+    fn linear_silu<T, K, N>(
+        x: &Tensor<f32, T, K>,
+        w: &Tensor<f32, K, N>,
+        bias: &Tensor<f32, N>,
+    ) -> Tensor<f32, T, N> {
+        linear(x, w, bias).silu()
+    }
+
     fn linear_plus<T, K, N>(
         x: &Tensor<f32, T, K>,
         w: &Tensor<f32, K, N>,
@@ -50,6 +67,33 @@ morok::kernel!(
         linear(x, w, bias) + residual
     }
 );
+
+/// What follows the first dense layer of a block.
+#[derive(Clone, Copy)]
+pub enum Activation {
+    Gelu,
+    GeluTanh,
+    Relu,
+    Silu,
+}
+
+impl Activation {
+    /// The one that a setting names, as transformers does.
+    pub fn named(settings: &Settings, name: &str, usual: Self) -> Result<Self> {
+        const NAMES: [(&str, Activation); 9] = [
+            ("gelu", Activation::Gelu),
+            ("gelu_python", Activation::Gelu),
+            ("gelu_new", Activation::GeluTanh),
+            ("gelu_fast", Activation::GeluTanh),
+            ("gelu_accurate", Activation::GeluTanh),
+            ("gelu_pytorch_tanh", Activation::GeluTanh),
+            ("relu", Activation::Relu),
+            ("silu", Activation::Silu),
+            ("swish", Activation::Silu),
+        ];
+        settings.get(name).map_or(Ok(usual), |_| settings.choose(name, &NAMES))
+    }
+}
 
 /// Layer normalisation.
 pub struct Norm<H: Hardware> {
@@ -107,12 +151,14 @@ impl<H: Hardware> Linear<H> {
         Ok(linear(x, &self.weight, &self.bias)?)
     }
 
-    pub fn apply_gelu(&self, x: &On<H>) -> Result<On<H>> {
-        Ok(linear_gelu(x, &self.weight, &self.bias)?)
-    }
-
-    pub fn apply_gelu_tanh(&self, x: &On<H>) -> Result<On<H>> {
-        Ok(linear_gelu_tanh(x, &self.weight, &self.bias)?)
+    pub fn apply_then(&self, x: &On<H>, activation: Activation) -> Result<On<H>> {
+        let Self { weight, bias } = self;
+        Ok(match activation {
+            Activation::Gelu => linear_gelu(x, weight, bias)?,
+            Activation::GeluTanh => linear_gelu_tanh(x, weight, bias)?,
+            Activation::Relu => linear_relu(x, weight, bias)?,
+            Activation::Silu => linear_silu(x, weight, bias)?,
+        })
     }
 
     pub fn apply_plus(&self, x: &On<H>, residual: &On<H>) -> Result<On<H>> {

@@ -9,9 +9,14 @@ pub mod files;
 pub mod generate;
 pub mod gpt2;
 pub mod hardware;
+pub mod hub;
+#[path = "../../examples/common/input.rs"]
+mod input;
 mod layers;
+pub mod recipe;
 pub mod resnet;
 pub mod search;
+mod settings;
 pub mod weights;
 
 /// The hub's name for GPT-2.

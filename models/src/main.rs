@@ -78,7 +78,7 @@ struct Classify {
     /// A folder, or a name on the Hugging Face hub
     #[arg(long, default_value = RESNET)]
     model: String,
-    /// A text file with the name of a class on each line [default: ImageNet's, from the hub]
+    /// A text file with the name of a class on each line [default: the model's own, or ImageNet's]
     #[arg(long)]
     labels: Option<PathBuf>,
     /// How many classes to show
@@ -87,6 +87,8 @@ struct Classify {
 }
 
 fn main() -> ExitCode {
+    // SAFETY: this is the only thread.
+    unsafe { morok_models::hub::set_home() };
     let Cli { task, cuda } = Cli::parse();
     // A thread of the pool starts a threaded kernel sooner than one outside it does.
     let outcome = rayon::scope(|_| match cuda {
@@ -171,7 +173,7 @@ impl Search {
         let index = embedder.index(embeddings)?;
 
         let mut answer = |query: &str| {
-            let embedding = embedder.embed(&[query])?;
+            let embedding = embedder.embed_query(query)?;
             if !embedding.cut.is_empty() {
                 eprintln!("the query is too long for the model, so only its start counts");
             }
@@ -196,9 +198,12 @@ impl Search {
 impl Classify {
     fn run(self, hardware: &impl Hardware, out: &mut impl Write) -> Result<()> {
         let classifier = Classifier::load(hardware, &Source::new(&self.model)?)?;
-        let labels = match &self.labels {
-            Some(file) => read_lines(file)?.into_iter().map(|(_, label)| label).collect(),
-            None => imagenet_labels().context("cannot get ImageNet's labels; give them with `--labels`")?,
+        let labels = match (&self.labels, &classifier.labels) {
+            (Some(file), _) => read_lines(file)?.into_iter().map(|(_, label)| label).collect(),
+            (None, Some(own)) => own.clone(),
+            (None, None) => {
+                imagenet_labels().context("cannot get ImageNet's labels; give them with `--labels`")?
+            }
         };
         let (count, classes) = (labels.len(), classifier.classes);
         ensure!(

@@ -7,6 +7,7 @@ use tokenizers::{Encoding, Tokenizer, TruncationParams};
 use crate::bert::Bert;
 use crate::files::Source;
 use crate::hardware::{Hardware, On};
+use crate::recipe::Recipe;
 
 morok::kernel!(
     /// The cosine of the angle between each unit vector and the query's.
@@ -14,9 +15,6 @@ morok::kernel!(
         (sentences * query).sum_axis(1)
     }
 );
-
-/// The tokens of a sentence that count. all-MiniLM-L6-v2 is published with this limit.
-pub const MAX_TOKENS: usize = 256;
 
 /// The sentences that go through the network at once.
 pub const BATCH: usize = 32;
@@ -26,6 +24,7 @@ pub struct Embedder<H: Hardware> {
     hardware: H,
     model: Bert<H>,
     tokenizer: Tokenizer,
+    recipe: Recipe,
 }
 
 /// What an [`Embedder`] makes of sentences.
@@ -39,15 +38,28 @@ pub struct Embeddings {
 impl<H: Hardware> Embedder<H> {
     /// Loads the model on to the device.
     pub fn load(hardware: &H, source: &Source) -> Result<Self> {
-        let model = Bert::load(hardware, source.config("a BERT model")?, &source.weights()?)?;
-        let tokenizer = tokenizer(source, model.config.max_position_embeddings)?;
-        Ok(Self { hardware: hardware.clone(), model, tokenizer })
+        let (config, recipe) = (source.config("a BERT model")?, Recipe::read(source)?);
+        let model = Bert::load(hardware, config, &source.weights()?)?;
+        let tokenizer = tokenizer(source, recipe.tokens.min(model.config.max_position_embeddings))?;
+        Ok(Self { hardware: hardware.clone(), model, tokenizer, recipe })
     }
 
-    /// The vectors of any number of sentences.
+    /// The vectors of any number of sentences that are to be searched.
     pub fn embed(&self, sentences: &[&str]) -> Result<Embeddings> {
-        let width = self.model.config.hidden_size;
-        embed_in_batches(&self.tokenizer, sentences, width, |batch| Ok(self.model.forward(batch)?.into_vec()))
+        self.embed_after(&self.recipe.text_prompt, sentences)
+    }
+
+    /// The vector of a query.
+    pub fn embed_query(&self, query: &str) -> Result<Embeddings> {
+        self.embed_after(&self.recipe.query_prompt, &[query])
+    }
+
+    fn embed_after(&self, prompt: &str, sentences: &[&str]) -> Result<Embeddings> {
+        let texts: Vec<_> = sentences.iter().map(|sentence| format!("{prompt}{sentence}")).collect();
+        let texts: Vec<_> = texts.iter().map(String::as_str).collect();
+        embed_in_batches(&self.tokenizer, &texts, self.model.config.hidden_size, |batch| {
+            Ok(self.model.forward(batch, self.recipe.pooling)?.into_vec())
+        })
     }
 
     /// Puts vectors where [`Self::rank`] needs them.
@@ -62,10 +74,10 @@ impl<H: Hardware> Embedder<H> {
     }
 }
 
-/// The model's tokenizer, which cuts a sentence at [`MAX_TOKENS`] or at the model's `positions`.
-pub fn tokenizer(source: &Source, positions: usize) -> Result<Tokenizer> {
+/// The model's tokenizer, which cuts a sentence after this many tokens.
+pub fn tokenizer(source: &Source, tokens: usize) -> Result<Tokenizer> {
     let mut tokenizer = source.tokenizer()?;
-    let limit = TruncationParams { max_length: MAX_TOKENS.min(positions), ..TruncationParams::default() };
+    let limit = TruncationParams { max_length: tokens, ..TruncationParams::default() };
     tokenizer.with_truncation(Some(limit)).map_err(Error::from_boxed)?;
     Ok(tokenizer)
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result};
+use morok_models::classify::read_picture;
 use morok_models::files::{Source, read_lines};
 use morok_models::{MINILM, RESNET, highest};
 use serde::Deserialize;
@@ -67,6 +68,61 @@ fn classify_names_the_likeliest_class() -> Result<()> {
 }
 
 #[test]
+fn a_picture_is_read_as_a_viewer_shows_it() -> Result<()> {
+    let folder = tempdir()?;
+    let (png, jpeg) = (folder.path().join("ink.png"), folder.path().join("cut.jpg"));
+    let ink = [[0, 0, 0, 0], [0, 0, 0, 255], [0, 100, 255, 51], [1, 128, 254, 255]];
+    image::RgbaImage::from_fn(4, 1, |x, _| image::Rgba(ink[x as usize])).save(&png)?;
+    assert_eq!(read_picture(&png)?.as_slice(), [[255; 3], [0; 3], [204, 224, 255], [1, 128, 254]].concat());
+
+    image::RgbImage::from_fn(64, 64, |j, i| image::Rgb([pattern([i as usize, j as usize, 0]); 3]))
+        .save(&jpeg)?;
+    assert_eq!(read_picture(&jpeg)?.shape(), [64, 64, 3]);
+    let whole = fs::read(&jpeg)?;
+    fs::write(&jpeg, &whole[..whole.len() - 200])?;
+    assert_refused(folder.path(), &["classify", "cut.jpg"], "the JPEG is cut short");
+    Ok(())
+}
+
+/// Searches with the hub's client offline, and checks that nothing connects to what stands for the hub.
+fn search_offline(set_up: impl Fn(&mut Command) -> &mut Command) -> Result<String> {
+    let hub = std::net::TcpListener::bind("127.0.0.1:0")?;
+    let mut command = Command::new(env!("CARGO_BIN_EXE_morok-models"));
+    command.current_dir(env!("CARGO_MANIFEST_DIR")).args(["search", "sentences.txt", "baking bread"]);
+    command.env("HF_HUB_OFFLINE", "1").env("HF_ENDPOINT", format!("http://{}", hub.local_addr()?));
+    let (sender, connections) = std::sync::mpsc::channel();
+    std::thread::spawn(move || hub.incoming().try_for_each(|_connection| sender.send(())));
+    let output = set_up(&mut command).output()?;
+    assert_eq!(connections.try_iter().count(), 0);
+    Ok(String::from_utf8([output.stdout, output.stderr].concat())?)
+}
+
+#[test]
+fn offline_only_the_cache_is_used() -> Result<()> {
+    let empty = tempdir()?;
+    let said = search_offline(|command| command.env("HF_HUB_CACHE", empty.path()))?;
+    assert!(said.contains("config.json is not in") && said.contains("HF_HUB_OFFLINE"), "{said}");
+    morok_models::search::Embedder::load(&morok_models::hardware::Host, &Source::new(MINILM)?)?;
+    let said = search_offline(|command| command)?;
+    assert!(said.contains("line 2: Knead"), "{said}");
+    Ok(())
+}
+
+/// Windows has no `HOME`.
+#[test]
+fn the_cache_is_in_the_users_home_without_the_variable() -> Result<()> {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_morok-models"));
+    for name in ["HOME", "HF_HOME", "HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE", "XDG_CACHE_HOME"] {
+        command.env_remove(name);
+    }
+    let output = command.env("HF_HUB_OFFLINE", "1").args(["generate", "a", "--model", "no/such"]).output()?;
+    let said = String::from_utf8(output.stderr)?;
+    // The client alone falls back on /tmp.
+    assert!(said.contains("huggingface") && !said.contains("is not in /tmp/.cache"), "{said}");
+    Ok(())
+}
+
+#[test]
 fn text_files_are_read_as_people_save_them() -> Result<()> {
     let folder = tempdir()?;
     let path = folder.path().join("lines.txt");
@@ -95,7 +151,7 @@ fn bad_input_gets_a_message() -> Result<()> {
     assert_refused(folder, &["search", "absent.txt", "tea"], "cannot read absent.txt");
     assert_refused(folder, &["search", "latin1.txt", "tea"], "line 2 of latin1.txt is not UTF-8");
     assert_refused(folder, &["search", "long.txt", ""], "a query is empty");
-    assert_refused(folder, &["classify", "long.txt"], "cannot read long.txt as a PNG or JPEG");
+    assert_refused(folder, &["classify", "long.txt"], "\"long.txt\": it is neither a PNG nor a JPEG");
     assert_refused(
         folder,
         &["classify", "x.png", "--labels", "long.txt"],

@@ -2,6 +2,7 @@
 
 mod command_line;
 mod reference;
+mod settings;
 
 use std::sync::LazyLock;
 

@@ -14,7 +14,7 @@ use serde::Deserialize;
 use crate::{DISTILGPT2, REFERENCE, pattern};
 
 #[track_caller]
-fn assert_close(found: &[f32], expected: &[f32]) {
+pub fn assert_close(found: &[f32], expected: &[f32]) {
     assert_eq!(found.len(), expected.len());
     let errors = found.iter().zip(expected).map(|(found, expected)| (found - expected).abs());
     let worst = errors.max_by(f32::total_cmp).expect("there are values");

@@ -7,6 +7,7 @@ use candle_nn::kv_cache::KvCache;
 use candle_nn::{Func, LayerNorm, Linear, VarBuilder};
 use candle_transformers::models::{bert, resnet};
 use morok_models::files::Source;
+use morok_models::recipe::Recipe;
 use morok_models::{gpt2, search};
 use tokenizers::Tokenizer;
 
@@ -33,7 +34,7 @@ impl Models for Candle {
             gpt2: Gpt2::load(gpt2.config("GPT-2")?, &weights(&gpt2)?)?,
             bert: bert::BertModel::load(weights(&minilm)?, &config)?,
             width: config.hidden_size,
-            tokenizer: search::tokenizer(&minilm, config.max_position_embeddings)?,
+            tokenizer: search::tokenizer(&minilm, Recipe::read(&minilm)?.tokens)?,
             resnet: resnet::resnet18(1000, weights(&resnet)?)?,
         })
     }

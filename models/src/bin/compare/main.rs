@@ -93,6 +93,8 @@ trait Models: Sized {
 }
 
 fn main() -> Result<()> {
+    // SAFETY: this is the only thread.
+    unsafe { morok_models::hub::set_home() };
     let Cli { mut rows, turns, serve: library } = Cli::parse();
     match library {
         Some(Library::Morok) => return rayon::scope(|_| serve::<ours::Morok>()),

@@ -104,6 +104,22 @@ fn a_constant_is_the_one_that_its_path_names() {
 }
 
 #[test]
+fn an_expression_that_only_rustc_can_evaluate_is_asked_for() {
+    let file = "const A: u64 = 7; const B: u64 = 7;
+        kernel! { fn f(x: &Tensor<u32, 9>) -> u32 { if A == B { x.sum() } else { (A >> 32) as u32 } } }";
+    morok(file, "explain lib.rs f").fails(1, "add `'A==B=true' 'A>>32=256'`");
+    morok(file, "explain lib.rs f A==B=true A>>32=0").output();
+}
+
+#[test]
+fn a_name_is_the_same_composed_and_decomposed() {
+    let file = "const \u{c9}: usize = 9;
+        kernel! { fn cafe\u{301}(x: &Tensor<f32, E\u{301}>, \u{e8}: usize) -> f32 { x[e\u{300}] } }";
+    let plan = |line: &str| morok(file, line).output().to_owned();
+    assert_eq!(plan("explain lib.rs caf\u{e9} \u{e8}=1"), plan("explain lib.rs cafe\u{301} e\u{300}=1"));
+}
+
+#[test]
 fn a_mistake_is_shown_where_it_is() {
     let place = " --> lib.rs:25:57\n  |         fn wrong(x: &Tensor<f32, 8>) -> f32 { /* é */ x.total() }\n";
     let marks = format!("  | {}^^^^^\n", " ".repeat(56));

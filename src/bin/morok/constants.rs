@@ -166,7 +166,7 @@ impl Constants {
 }
 
 fn plain(name: &impl ToString) -> String {
-    name.to_string().trim_start_matches("r#").to_owned()
+    morok_core::syntax::normal_name(name.to_string().trim_start_matches("r#")).into_owned()
 }
 
 /// What the `const`, `static`, `use` or `mod NAME;` that starts here defines, if one does.

@@ -29,7 +29,7 @@ impl Kernel {
         let is_root = path.ends_with("lib.rs") || path.ends_with("main.rs");
         let blocks: Vec<Block> = blocks.into_iter().map(syntax::check).collect();
         let all = || blocks.iter().flat_map(|block| block.kernels.iter().map(move |kernel| (block, kernel)));
-        let plain = |name: &str| name.trim_start_matches("r#").to_owned();
+        let plain = |name: &str| syntax::normal_name(name.trim_start_matches("r#")).into_owned();
         let line_of = |kernel: &syntax::Kernel| kernel.name.span().start().line;
         let namesakes: Vec<_> =
             all().filter(|(_, kernel)| plain(&kernel.name.to_string()) == plain(name)).collect();

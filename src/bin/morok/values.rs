@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use morok_core::graph::{MAX_SIZE, ParamKind, Var, VarKind};
 use morok_core::scalar::{Elem, Scalar};
+use morok_core::syntax::normal_name;
 
 use crate::source::Kernel;
 use crate::{Result, listed};
@@ -26,13 +27,14 @@ pub fn resolve(kernel: &Kernel, words: &[&str]) -> Result<Values> {
     let names = distinct(scalars.chain(tensors.clone().map(|(name, _)| name)));
     let mut given: Vec<(&str, &str)> = Vec::new();
     for word in words {
+        // The name may be an expression that only rustc can evaluate, such as `A==B`.
         let (name, value) =
-            word.split_once('=').ok_or(format!("expected `NAME=VALUE`, but found `{word}`"))?;
-        if !names.contains(&name) {
+            word.rsplit_once('=').ok_or(format!("expected `NAME=VALUE`, but found `{word}`"))?;
+        let Some(&name) = names.iter().find(|known| normal_name(known) == normal_name(name)) else {
             let help =
                 if names.is_empty() { "it takes none".into() } else { format!("it has {}", listed(&names)) };
             return Err(format!("`{}` has no size or parameter `{name}`\nhelp: {help}", function.name));
-        }
+        };
         if given.iter().any(|earlier| earlier.0 == name) {
             return Err(format!("`{name}` is given twice"));
         }
@@ -44,7 +46,10 @@ pub fn resolve(kernel: &Kernel, words: &[&str]) -> Result<Values> {
         distinct(function.vars.iter().filter(|var| text(var).is_none()).map(|var| var.name.as_str()));
     if !missing.is_empty() {
         let is_flag = |name: &str| function.vars.iter().any(|var| var.name == name && var.elem == Elem::Bool);
-        let word = |name: &&str| format!("{name}={}", if is_flag(name) { "true" } else { "256" });
+        let word = |name: &&str| {
+            let quote = if name.chars().all(|c| c.is_alphanumeric() || "_:".contains(c)) { "" } else { "'" };
+            format!("{quote}{name}={}{quote}", if is_flag(name) { "true" } else { "256" })
+        };
         let example: Vec<String> = missing.iter().map(word).collect();
         let (name, missing, example) = (&function.name, listed(missing), example.join(" "));
         return Err(format!(

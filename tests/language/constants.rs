@@ -92,6 +92,17 @@ fn a_constant_keeps_its_value_through_a_variable_and_a_cast() {
 }
 
 #[test]
+fn a_size_may_be_cast_from_any_expression() -> Outcome {
+    kernel!(
+        fn ramp() -> Tensor<i64, { (TILE / 16 + 1) as usize }> {
+            tensor(|i| i)
+        }
+    );
+    assert_eq!(ramp()?, vector(0..5));
+    Ok(())
+}
+
+#[test]
 fn a_comparison_of_sizes_still_proves_a_bound() -> Outcome {
     const LEN: usize = 3;
     kernel!(

@@ -144,3 +144,36 @@ fn an_accumulator_may_go_below_zero_and_an_extent_be_endless() -> Outcome {
     assert_eq!((count(3), count(u64::MAX)), (3, 5));
     Ok(())
 }
+
+#[test]
+fn a_large_value_survives_whatever_moves_it() -> Outcome {
+    kernel!(
+        #[morok(helper)]
+        fn doubled(v: usize) -> usize {
+            v + v
+        }
+
+        fn moved<N>(h: &Tensor<u64, N>) -> (Tensor<f64, 8>, Tensor<f64, { 2 * N + 1 }>) {
+            let (wide, below) = (h as usize, tensor([N], |i| i - 1));
+            let mut table = tensor([N], |i| i);
+            table[0] = wide[1];
+            let values = [
+                table.max(),
+                wide.get([N]).unwrap_or(usize::MAX),
+                if h[0] > 0 { wide[1] } else { N - 1 },
+                doubled(wide[0]),
+                wide.matmul(tensor([N], |i| 1 - i.min(1))) * 3,
+                scan([N], || 0, |most, i| most.max(wide[i]))[N - 1],
+                scatter_add([1], |n| ([0], wide[n] >> 1))[0],
+                wide[1] / (N - 1),
+            ];
+            (values as f64, concat(0, [below, tensor([N], |i| i * N).pad([(0, 1)], N - 3)]) as f64)
+        }
+    );
+    let h = [1 << 62, 3 << 62];
+    let (values, joined) = moved(&h)?;
+    let expected = [h[1], u64::MAX, h[1], 1 << 63, h[1], h[1], 1 << 63, h[1]];
+    assert_eq!(values, vector(expected.map(|value| value as f64)));
+    assert_eq!(joined, vector([-1.0, 0.0, 0.0, 2.0, -1.0]));
+    Ok(())
+}

@@ -177,6 +177,7 @@ families! {
             "({div|rem} (add (sub (add U 3) (mul w..1 3)) (mul V {1|2})) 3)",
             "({div|rem} (add (sub (mul (add (div U 2) 1) 2) (mul w..1 3)) (max V 3)) 3)",
             "(lt (add (i64 (int x:i64)) 1) (i64 X))",
+            "(O (u64 {X|i<4}) {3|9223372036854775808|(u64 V)})", "({sub|div|lt} 2 (u64 i<4))",
         ],
         ..INDICES
     },

@@ -89,6 +89,7 @@ fn the_index_algebra() {
         (lt (add i<9 j<9) (add j<9 3)) => (lt i<9 3)
         (lt (div i<99 4) 1) => (lt i<99 4)
         (add (i64 i<9) 1) => (i64 (add i<9 1))
+        (rem (u64 i<9) 7) => (u64 (rem i<9 7))
         (where p (i64 i<9) 1) => (i64 (where p i<9 1))
         (rem_euclid i<9 4) => (rem i<9 4)",
     );

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use morok_core::Target;
-use morok_core::graph::{Movement, Op, ParamKind};
+use morok_core::graph::{Movement, Node, Op, ParamKind};
 use morok_core::scalar::{Alu, Elem, Reducer};
 use morok_core::tuning::Knob;
 use morok_differential::{BackEnd, Case, Counts, Program, Setup, generate, words};
@@ -39,7 +39,7 @@ macro_rules! operations {
 operations! {
     Op::Const(_), Op::Table(_), Op::Size(_), Op::Var(_), Op::Param(_), Op::Index(_), Op::Carry(_), Op::Cast, Op::Bitcast,
     Op::Check(_), Op::At { exact: true }, Op::At { exact: false }, Op::Tensor, Op::Fold, Op::Scan, Op::Pick(_),
-    Op::ScatterAdd, Op::Pad(_), Op::Contiguous, Op::Write, Op::Move(Movement::Reshape), Op::Move(Movement::Permute(_)),
+    Op::ScatterAdd, Op::Concat { .. }, Op::Pad(_), Op::Contiguous, Op::Write, Op::Move(Movement::Reshape), Op::Move(Movement::Permute(_)),
     Op::Move(Movement::Expand), Op::Move(Movement::Slice { .. }), Op::Move(Movement::Flip(_)),
 }
 
@@ -85,6 +85,30 @@ fn programs_have_every_method_in_the_manual_and_every_form() {
     assert!(methods.contains(&"rotate_left") && methods.contains(&"gelu"), "{methods:?}");
     assert_covers(methods.into_iter().chain(FORMS.split(' ')), |program| {
         words(&program.text()).map(String::from).collect()
+    });
+}
+
+#[test]
+fn programs_have_usizes_of_each_kind_and_compare_rounded_halves() {
+    assert_covers(["a `u64` from indices", "a `u64` from `as usize`", "a rounded operand"], |program| {
+        let graph = program.function().unwrap().graph;
+        let source = |node: &Node| &graph[node.sources[0]];
+        let is_cast = |node: &Node, elem: Elem| node.op == Op::Cast && node.elem == elem;
+        let found = graph.nodes().iter().filter_map(|node| match node.op {
+            Op::Alu(Alu::Rem) if is_cast(source(node), Elem::U64) => match source(source(node)) {
+                bits if bits.op == Op::Alu(Alu::Mul) && matches!(source(bits).op, Op::Index(_)) => {
+                    Some("a `u64` from indices")
+                }
+                _ => program.text().contains("as usize %").then_some("a `u64` from `as usize`"),
+            },
+            Op::Alu(Alu::Lt)
+                if is_cast(source(node), Elem::F32) && is_cast(source(source(node)), Elem::F16) =>
+            {
+                matches!(source(source(source(node))).op, Op::Alu(_)).then_some("a rounded operand")
+            }
+            _ => None,
+        });
+        found.map(String::from).collect()
     });
 }
 

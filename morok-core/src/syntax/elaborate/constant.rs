@@ -82,7 +82,7 @@ impl<'a> Elaborator<'a> {
             }
             ExprKind::Outside(path)
                 if known_constant(path).is_none()
-                    && self.as_sizes(path).is_none()
+                    && self.as_sizes(path, false).is_none()
                     && elem != Elem::Bool
                     && !self.constants.is_trial =>
             {

@@ -33,7 +33,7 @@ impl<'a> Elaborator<'a> {
         if let Some((value, ty)) = known_constant(path) {
             return Ok(self.scalar_constant(value, ty).into());
         }
-        if let Some(parts) = self.as_sizes(path) {
+        if let Some(parts) = self.as_sizes(path, self.constants.are_sizes) {
             return Ok(self.arg(parts, None)?.value);
         }
         if let [name] = &path.segments[..]
@@ -74,26 +74,26 @@ impl<'a> Elaborator<'a> {
     }
 
     /// The parts of an expression, if they are arithmetic on sizes. Their type is known, and bounds follow from them.
-    pub(super) fn as_sizes(&self, path: &'a Path) -> Option<&'a Expr> {
-        path.parts.as_ref().filter(|parts| self.is_of_sizes(parts))
+    /// `are_sizes` says that any constant is one here.
+    pub(super) fn as_sizes(&self, path: &'a Path, are_sizes: bool) -> Option<&'a Expr> {
+        path.parts.as_ref().filter(|parts| self.is_of_sizes(parts, are_sizes))
     }
 
-    fn is_of_sizes(&self, expr: &Expr) -> bool {
+    fn is_of_sizes(&self, expr: &Expr, are_sizes: bool) -> bool {
         match &expr.kind {
             ExprKind::Number(number) => !number.float,
             ExprKind::Const(_) => true,
             ExprKind::Outside(path) => match &path.parts {
-                Some(parts) => self.is_of_sizes(parts),
-                None => {
-                    self.constants.are_sizes
-                        || self.find(&name_of(&path.tokens), Elem::I64, Conversion::Size).is_some()
-                }
+                Some(parts) => self.is_of_sizes(parts, are_sizes),
+                None => are_sizes || self.find(&name_of(&path.tokens), Elem::I64, Conversion::Size).is_some(),
             },
             ExprKind::Binary(first, rest) => {
                 let is_arithmetic =
                     |op: BinaryOp| op.is_comparison() || op.precedence() >= BinaryOp::Add.precedence();
-                self.is_of_sizes(first)
-                    && rest.iter().all(|next| is_arithmetic(next.op) && self.is_of_sizes(&next.value))
+                self.is_of_sizes(first, are_sizes)
+                    && rest
+                        .iter()
+                        .all(|next| is_arithmetic(next.op) && self.is_of_sizes(&next.value, are_sizes))
             }
             _ => false,
         }

@@ -104,6 +104,7 @@ impl Generator {
                 first.join(form, &self.expr(scope, ty, depth))
             }
             40..50 if elem.is_signed() => first.then(self.random.pick(&["(-$)", "$.abs()", "$.signum()"])),
+            50..56 => self.on_usizes(scope, first, depth),
             40..62 => {
                 let count = format!(
                     "($.{}() as {elem})",
@@ -133,6 +134,30 @@ impl Generator {
                 first.join(&format!("($ ^ (#.max(-9.0).to_bits() as {elem}))"), &float)
             }
             _ => self.division(scope, first),
+        }
+    }
+
+    /// An integer by way of `usize`s, which never leave the values that a call must accept.
+    fn on_usizes(&mut self, scope: &Scope, first: Value, depth: usize) -> Value {
+        let elem = first.elem;
+        let position =
+            self.random.recent(&scope.indices).map_or("3usize".to_owned(), |index| index.0.to_string());
+        let form = self.random.pick(&[
+            "($ as usize % 7)",
+            "($ as usize * 3 >> 61)",
+            "($ as usize / (# as usize).max(1))",
+            "($ as usize).min(@ + 1)",
+            "($ as usize).saturating_sub(@)",
+            "((# as usize) < @ || $ as usize >= # as usize)",
+            "(($ as u8 as usize - @) / 2)",
+            "(@ * 0x9E37_79B9_7F4A_7C15 % 1009 + $ as usize)",
+            "(($ as usize + # as usize) as f32 * 1e-18)",
+        ]);
+        let form = format!("({} as {elem})", form.replace('@', &position));
+        if form.contains('#') {
+            first.join(&form, &self.expr(scope, (elem, Kind::Exact), depth))
+        } else {
+            first.then(&form)
         }
     }
 

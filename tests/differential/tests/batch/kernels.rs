@@ -448,22 +448,24 @@ mod seed_1000022 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-pub fn seed_1000022<Q, U>(x2: &mut Tensor<i64, U, U>, x3: &Tensor<i64, U, { U / 2 }>, x11: &Tensor<i64, U>, x14: &Tensor<i64, U, Q>, x15: &Tensor<i64, U, Q>) -> (Tensor<i64, U, U>, Tensor<bool, U, U>, Tensor<i64, U, Q>) {
+pub fn seed_1000022<U>(x2: &mut Tensor<i64, U, U>, x3: &Tensor<i64, U, { U / 2 }>, x9: &Tensor<i64, U>, x10: &Tensor<i64, U, U>) -> (Tensor<i64, U, U>, Tensor<i64, U, U>, Tensor<i64, U, U>) {
     *x2.narrow(-1, (U / 3), (U / 2)) = x3;
     let v4 = x2;
-    let v5 = (v4.leading_zeros() as i64);
-    let v8 = tensor([U, U], |i6, i7| 0i64.wrapping_neg());
-    let v13 = tensor([U, U], |i9, i10| (min([x11[i9] % 7], |i12| 2u64.rem_euclid(127u64)) > 1u64));
-    let v16 = (v8.matmul(x14) * x15).wrapping_sub(4i64);
-    (v5, v13, v16)
+    let v5 = ((v4 as usize * 3 >> 61) as i64);
+    let v6 = v5;
+    let v7 = (v6 - v6.sum_keepdim(1));
+    let v8 = (v7 * v7.pow(2).prod_keepdim(1));
+    let v11 = i64::max(v7, ((4i64 >> v8) + (x9 + x10)));
+    let v12 = select(v11 != 0, v8.div_euclid(v11), 0);
+    (v4, v11, v12)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x2, x3, x11, x14, x15, to_v5, to_v13, to_v16] = operands else { unreachable!() };
-    let (v5, v13, v16) = seed_1000022(&mut x2.view_mut::<i64>(), &x3.view::<i64>(), &x11.view::<i64>(), &x14.view::<i64>(), &x15.view::<i64>())?;
-    to_v5.store(v5);
-    to_v13.store(v13);
-    to_v16.store(v16);
+    let [x2, x3, x9, x10, to_v4, to_v11, to_v12] = operands else { unreachable!() };
+    let (v4, v11, v12) = seed_1000022(&mut x2.view_mut::<i64>(), &x3.view::<i64>(), &x9.view::<i64>(), &x10.view::<i64>())?;
+    to_v4.store(v4);
+    to_v11.store(v11);
+    to_v12.store(v12);
     Ok(())
 }
 }
@@ -820,19 +822,19 @@ mod seed_1000038 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 pub const V: usize = 2;
 morok::__private::for_other! { ::morok_differential::morok {
-pub fn seed_1000038(x1: &[[i32; V]; V], x8: &[i32; 3]) -> ([[i32; V]; V], [[i32; V]; V], [[i32; V]; V]) {
+pub fn seed_1000038(x1: &[[i32; V]; V], x8: &[i32; 3]) -> ([[i32; V]; V], [[i32; V]; V]) {
     let v2 = x1;
     let v3 = (v2 - v2.pow(2).prod_keepdim(1));
     let v4 = (v3 - v3.sum_keepdim(1));
     let v9 = tensor([V, V], |i5, i6| sum([3], |i7| (v3.get([i5, 1 * i6 + i7 - 1]).unwrap_or((i32::MIN as i32)) * x8[[i7]])));
     let v12 = tensor([V, V], |i10, i11| (((v9.get([1 * i10 + 2 - 1, 1 * i11 + 1 - 1]).unwrap_or(0i32) - v9.get([1 * i10 + 4 - 1, 1 * i11 + 1 - 1]).unwrap_or(0i32)) - v9.get([1 * i10 + 0 - 1, 1 * i11 + 2 - 1]).unwrap_or(0i32)) + v9.get([1 * i10 + 2 - 1, 1 * i11 + 0 - 1]).unwrap_or(0i32)));
-    let v13 = v12.pow(2);
-    (v4, v12, v13)
+    let v13 = ((v12 as usize * 3 >> 61) as i32);
+    (v4, v13)
 }
 } }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x8, to_v4, to_v12, to_v13] = operands else { unreachable!() };
-    seed_1000038::into((to_v4.plain(), to_v12.plain(), to_v13.plain()), x1.plain(), x8.plain());
+    let [x1, x8, to_v4, to_v13] = operands else { unreachable!() };
+    seed_1000038::into((to_v4.plain(), to_v13.plain()), x1.plain(), x8.plain());
     Ok(())
 }
 }

@@ -219,3 +219,90 @@ fn a_failed_call_changes_no_argument() -> Outcome {
     }
     Ok(())
 }
+
+/// Checks the whole message of a fault of this file, but for its column.
+#[track_caller]
+fn assert_says<T: std::fmt::Debug>(result: Result<T, Error>, wanted: &str, line: u32) {
+    let (message, wanted) = (result.unwrap_err().to_string(), format!("{wanted}, at {}:{line}:", file!()));
+    assert!(message.starts_with(&wanted), "{message:?} does not start with {wanted:?}");
+}
+
+#[test]
+fn a_subscript_is_named_with_its_place_its_value_and_its_bound() {
+    let first = line!();
+    at_sizes!(
+        [K],
+        fixed = [[47]],
+        more = [[1]],
+        fn gather(x: &Tensor<f32, 5>, small: &Tensor<i8, K>, large: &Tensor<u64, K>) -> Tensor<f32, K> {
+            let early = tensor(|k| x[small[k]]);
+            early + tensor(|k| x[large[k]])
+        },
+        {
+            let text =
+                |value: &str| format!("`gather`: a subscript is out of bounds on axis 0 of `x`: {value}");
+            for at in [0, K / 2, K - 1] {
+                let (mut small, mut large) = (vec![4; K], vec![0; K]);
+                large[at] = u64::MAX - 1;
+                let wanted = text("it is 18446744073709551614, and the size is 5");
+                assert_says(gather(&[0.0; 5], &small, &large), &wanted, first + 7);
+                (small[at], large[at]) = (-3, 1);
+                assert_says(
+                    gather(&[0.0; 5], &small, &large),
+                    &text("it is -3, and the size is 5"),
+                    first + 6,
+                );
+            }
+        }
+    );
+}
+
+#[test]
+fn every_other_fault_gives_its_values() {
+    let first = line!();
+    kernel!(
+        fn divide<N>(a: &Tensor<i16, N>, b: &Tensor<i16, N>) -> Tensor<i16, N> {
+            a / b
+        }
+        fn limit<N>(x: &Tensor<f64, N>, low: &Tensor<f64, N>) -> Tensor<f64, N> {
+            x.clamp(low, 1.5)
+        }
+        fn window<N>(x: &Tensor<f32, N>, start: &Tensor<i32, 1>) -> Tensor<f32, 2> {
+            x.narrow(0, start[0], 2)
+        }
+        fn count<N>(bins: &Tensor<u32, N>, size: usize) -> Tensor<i32, size> {
+            scatter_add([size], |n| ([bins[n]], 1))
+        }
+        fn shifted<N>(x: &Tensor<f32, N>, by: usize) -> Tensor<f32, N> {
+            tensor([N], |i| x[i + by])
+        }
+    );
+    let divisors = vector((0..47).map(|i| i16::from(i != 20)));
+    let wanted = "`divide`: integer division by zero: the dividend is -20";
+    assert_says(divide(&vector((0..47).map(|i| -i)), &divisors), wanted, first + 3);
+    let wanted = "`limit`: the bounds of `clamp` are not in order: they are 2.25 and 1.5";
+    assert_says(limit(&[0.0; 3], &[1.0, 2.25, 0.0]), wanted, first + 6);
+    let wanted = "`window`: a range is out of bounds on axis 0 of `x`: it starts at 6, not from 0 to 5";
+    assert_says(window(&[0.0; 7], &[6]), wanted, first + 9);
+    let wanted = "`count`: a subscript is out of bounds on axis 0 of the result of `scatter_add`";
+    assert_says(count(&[0, 9], 4), &format!("{wanted}: it is 9, and the size is 4"), first + 12);
+    let wanted = "`shifted`: a subscript reaches 8 on axis 0 of `x`, whose size is 7";
+    assert_says(shifted(&[0.0; 7], 2), wanted, first + 15);
+}
+
+#[test]
+fn the_value_of_a_fault_does_not_depend_on_the_threads() {
+    kernel!(
+        fn gather<N>(x: &Tensor<f32, 5>, at: &Tensor<i32, N>) -> Tensor<f32, N> {
+            tensor(|n| x[at[n]].exp())
+        }
+    );
+    if too_slow("a fault in every task") {
+        return;
+    }
+    let at = vector(0..300_000);
+    for threads in [1, 2, 5] {
+        let message = on_threads(threads, || gather(&[0.0; 5], &at)).unwrap_err().to_string();
+        assert!(message.contains("it is 5, and the size is 5"), "{message}");
+    }
+}

@@ -98,7 +98,7 @@ impl Case {
             Ok(()) if !expected.must_fail => {
                 [tensors(&expected.arguments), expected.outputs.clone()].concat()
             }
-            Err(Stop::Fault(fault)) if expected.faults.contains(&fault.number) => tensors(arguments),
+            Err(Stop::Fault(fault)) if expected.faults.contains(&fault) => tensors(arguments),
             other => return Err(format!("the call gave {other:?}")),
         };
         for (buffer, (wanted, bytes)) in wanted.iter().zip(&memory).enumerate() {

@@ -11,7 +11,7 @@ mod reduce;
 #[cfg(test)]
 mod tests;
 
-use super::{Function, MAX_SIZE, ParamKind, Requirement, Size, Test, VarKind};
+use super::{Fault, Function, MAX_SIZE, ParamKind, Requirement, Size, Test, VarKind};
 use crate::scalar::{Elem, Scalar};
 
 /// A row-major tensor. A scalar has rank 0.
@@ -40,8 +40,8 @@ pub struct Evaluation {
     pub outputs: Vec<Array>,
     /// What each argument holds afterwards, if the call succeeds.
     pub arguments: Vec<Array>,
-    /// The entries of [`Function::faults`] that the call may fail with, in ascending order.
-    pub faults: Vec<usize>,
+    /// The faults that the call may fail with, in ascending order.
+    pub faults: Vec<Fault>,
     /// Whether a result, or an element left in a `&mut` argument, needs a value whose check failed. The call
     /// must then fail; otherwise it is free to succeed in spite of `faults`.
     pub must_fail: bool,

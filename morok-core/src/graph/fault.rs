@@ -7,7 +7,7 @@ use crate::scalar::Scalar;
 pub const MOST_SHOWN: usize = 2;
 
 /// A check that has failed. Of several, a call reports the one with the least number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Fault {
     /// Its entry of [`Function::faults`].
     pub number: usize,

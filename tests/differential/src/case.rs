@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use morok_core::graph::{Array, EvalError, Evaluation, Function};
+use morok_core::graph::{Array, EvalError, Evaluation, Fault, Function};
 use morok_core::scalar::{Elem, Scalar};
 use morok_core::syntax;
 
@@ -57,7 +57,7 @@ impl<'a> Case<'a> {
             let arguments = program.arguments(run);
             let expected = match function.evaluate(&arguments, &[]) {
                 Ok(expected) if !program.risky && !expected.faults.is_empty() => {
-                    return Err(Failure::new("guarded fault raised", &function.faults[expected.faults[0]]));
+                    return Err(Failure::new("guarded fault raised", function.describe(expected.faults[0])));
                 }
                 Ok(expected) => Some(expected),
                 Err(EvalError::Refused(_)) if program.risky => None,
@@ -165,15 +165,17 @@ impl<'a> Case<'a> {
         arrays: &[Array],
         count: &mut dyn FnMut(&str, usize),
     ) -> Result<(), Failure> {
-        let (Run { arguments: before, expected }, faults) = (&self.runs[run], &self.function.faults);
+        let Run { arguments: before, expected } = &self.runs[run];
         let (arguments, outputs) = arrays.split_at(before.len());
-        // A size is in lower case as a `usize` parameter, and in upper case as a constant.
-        let is_of =
-            |message: &str, fault: usize| message.to_lowercase().contains(&faults[fault].to_lowercase());
+        // A size is in lower case as a `usize` parameter, and in upper case as a constant. rustc gives other places.
+        let is_of = |message: &str, fault: Fault| {
+            let wanted = self.function.describe(fault).to_lowercase();
+            message.to_lowercase().contains(wanted.split_inclusive(", at ").next().unwrap_or_default())
+        };
         let expected = match (ending, expected) {
             (Ok(()), None) => return Err(Failure::new("missed refusal", "the call succeeds")),
             (Ok(()), Some(expected)) if expected.must_fail => {
-                return Err(Failure::new("missed fault", &faults[expected.faults[0]]));
+                return Err(Failure::new("missed fault", self.function.describe(expected.faults[0])));
             }
             (Ok(()), Some(expected)) => expected,
             (Err(message), Some(expected)) if !expected.faults.iter().any(|&at| is_of(&message, at)) => {

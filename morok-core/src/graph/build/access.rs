@@ -19,8 +19,8 @@ struct Access {
     /// The clauses of the gate.
     clauses: Vec<NodeId>,
     inexact: bool,
-    /// The conditions to check, each with its message.
-    checks: Vec<(NodeId, String)>,
+    /// The conditions to check, each with its subscript and size, and its message.
+    checks: Vec<(NodeId, [NodeId; 2], String)>,
 }
 
 impl Builder {
@@ -49,7 +49,7 @@ impl Builder {
         let gate = self.all(&access.clauses);
         let element = self.table_entry(tensor, subscripts);
         let element = element.unwrap_or_else(|| self.gated(tensor, gate, !access.inexact, subscripts));
-        Ok(access.checks.into_iter().fold(element, |element, (ok, message)| self.check(element, ok, message)))
+        Ok(self.checked(element, access))
     }
 
     /// An element, or the scalar `default` outside the bounds.
@@ -79,7 +79,7 @@ impl Builder {
     ) -> Result<NodeId, Overrun> {
         let access = self.access(&shape, subscripts, "the result of `scatter_add`")?;
         let gate = self.all(&access.clauses);
-        let gate = access.checks.into_iter().fold(gate, |gate, (ok, message)| self.check(gate, ok, message));
+        let gate = self.checked(gate, access);
         let value = self.widen(value);
         let elem = self[value].elem;
         // Terms arrive one by one, so only a wider accumulator keeps a long sum exact.
@@ -87,6 +87,10 @@ impl Builder {
         let value = self.cast(value, wide);
         let sums = self.node(Op::ScatterAdd, wide, shape, [&[value, gate], subscripts, indices].concat());
         Ok(self.cast(sums, elem))
+    }
+
+    fn checked(&mut self, x: NodeId, access: Access) -> NodeId {
+        access.checks.into_iter().fold(x, |x, (ok, shown, message)| self.check(x, ok, &shown, message))
     }
 
     /// The entry of a constant tensor at constant subscripts.
@@ -163,14 +167,22 @@ impl Builder {
             if proved != [true; 2] {
                 let context = self.context();
                 if self.proved(&known, size, &context) != [true; 2] {
-                    let size = self.show(size);
-                    access
-                        .checks
-                        .push((ok, format!("a subscript is out of bounds on {place}, whose size is {size}")));
+                    let message = format!(
+                        "a subscript is out of bounds on {place}: it is {{0}}, and the size is {{1}}"
+                    );
+                    access.checks.push((ok, [self.as_written(subscript), self.size(size)], message));
                 }
             }
         }
         Ok(access)
+    }
+
+    /// A subscript in the integer type that it had, in which a `u64` is not negative.
+    fn as_written(&self, subscript: NodeId) -> NodeId {
+        match self[subscript].sources[..] {
+            [source] if self[subscript].op == Op::Cast && self[source].elem.is_int() => source,
+            _ => subscript,
+        }
     }
 
     /// Requires on entry that a subscript stays in bounds, if that is exactly what the source asks.

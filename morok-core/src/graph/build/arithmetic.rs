@@ -12,7 +12,7 @@ const MAX_MULTIPLIED: i128 = 4;
 /// Up to this exponent, multiplying in `f64` is quicker than `powf`.
 const MAX_WIDENED: i128 = 256;
 
-pub(super) const CLAMP_ORDER: &str = "the bounds of `clamp` are not in order";
+pub(super) const CLAMP_ORDER: &str = "the bounds of `clamp` are not in order: they are {0} and {1}";
 
 impl Builder {
     /// An operation on `x` and a small constant of its type.
@@ -44,7 +44,7 @@ impl Builder {
             return result;
         }
         let ok = self.with_number(Alu::Ne, b, 0.0);
-        self.check(result, ok, "integer division by zero".to_owned())
+        self.check(result, ok, &[a], "integer division by zero: the dividend is {0}".to_owned())
     }
 
     /// A comparison of numbers or of `bool`s.
@@ -90,7 +90,7 @@ impl Builder {
             result = self.alu(Alu::Max, &[result, low]);
             result = self.alu(Alu::Min, &[result, high]);
         }
-        self.check_order(result, low, high, CLAMP_ORDER.to_owned())
+        self.check_order(result, [low, high], &[low, high], CLAMP_ORDER.to_owned())
     }
 
     /// A float to an integer power.

@@ -172,8 +172,19 @@ impl Builder {
         facts
     }
 
-    /// `x`, but the call fails if the source program gets here and `ok` does not hold.
-    pub fn check(&mut self, x: NodeId, ok: NodeId, message: String) -> NodeId {
+    /// A message with the place of what is being built. Text that was parsed at run time has no file.
+    pub(super) fn located(&self, message: &str) -> String {
+        let Some(span) = self.place else { return message.to_owned() };
+        let (line, column) = (span.start().line, span.start().column + 1);
+        match span.local_file() {
+            Some(_) => format!("{message}, at {}:{line}:{column}", span.file()),
+            None => format!("{message}, at line {line}, column {column}"),
+        }
+    }
+
+    /// `x`, but the call fails if the source program gets here and `ok` does not hold. The numbers `shown` are `{0}`
+    /// and `{1}` in the message.
+    pub fn check(&mut self, x: NodeId, ok: NodeId, shown: &[NodeId], message: String) -> NodeId {
         let is_guard = self.conditions.iter().rev().take(MAX_CONTEXT).any(|&(condition, _)| condition == ok);
         if self.sketching || is_guard || self.as_truth(ok) == Some(true) {
             return x;
@@ -184,12 +195,13 @@ impl Builder {
         if self.as_truth(ok) == Some(true) {
             return x;
         }
-        let faults = &mut self.function.faults;
-        let fault = *self.faults.entry(message).or_insert_with_key(|message| {
-            faults.push(message.clone());
-            faults.len() - 1
+        let key = (message, [&[ok], shown].concat());
+        let sources = [&[x], &key.1[..]].concat();
+        let fault = self.faults.get(&key).copied().unwrap_or_else(|| {
+            self.function.faults.push(self.located(&key.0));
+            *self.faults.entry(key).or_insert(self.function.faults.len() - 1)
         });
-        let checked = self.node(Op::Check(fault), self[x].elem, self[x].shape.clone(), vec![x, ok]);
+        let checked = self.node(Op::Check(fault), self[x].elem, self[x].shape.clone(), sources);
         if let Some(formula) = self.formula(x).filter(|_| self.as_constant(x).is_none()) {
             self.set_formula(checked, formula);
         }
@@ -197,7 +209,13 @@ impl Builder {
     }
 
     /// `x`, but the call fails unless `low <= high`, for numbers that have the shape of `x` or rank 0.
-    pub fn check_order(&mut self, x: NodeId, low: NodeId, high: NodeId, message: String) -> NodeId {
+    pub fn check_order(
+        &mut self,
+        x: NodeId,
+        [low, high]: [NodeId; 2],
+        shown: &[NodeId],
+        message: String,
+    ) -> NodeId {
         if self[low].elem.is_int() && !self.sketching {
             let [low, high] = [low, high].map(|node| self.bounds.analyse(&self.function.graph, node).value);
             let context = self.context();
@@ -206,7 +224,7 @@ impl Builder {
             }
         }
         let ok = self.alu(Alu::Le, &[low, high]);
-        self.check(x, ok, message)
+        self.check(x, ok, shown, message)
     }
 
     /// `positions`, but the call fails if the `i64` scalar `extent`, over which they were sought, is empty.
@@ -217,7 +235,7 @@ impl Builder {
             return positions;
         }
         let one = self.number(Elem::I64, 1.0);
-        self.check_order(positions, one, extent, message)
+        self.check_order(positions, [one, extent], &[extent], message + ": it is {0}, but must be at least 1")
     }
 
     /// The tensor of a scalar over indices whose extents are sizes.

@@ -22,6 +22,8 @@ pub use usizes::{Build, Reach};
 
 use std::collections::{HashMap, HashSet};
 
+use proc_macro2::Span;
+
 use super::{Function, MAX_SIZE, Node, NodeId, Op, Size, Var, VarKind};
 use crate::scalar::{Alu, Elem, Scalar};
 use bounds::{Bounds, Interval};
@@ -34,6 +36,8 @@ pub struct Builder {
     /// While set, only types and shapes matter: nothing is proved, required or checked, and the nodes must
     /// be thrown away.
     pub sketching: bool,
+    /// The token whose operation is being built, for the messages of the call.
+    pub place: Option<Span>,
     /// A measure of the time and memory spent so far. A node on scalars costs a few units.
     pub work: usize,
     bounds: Bounds,
@@ -44,7 +48,8 @@ pub struct Builder {
     /// The indices of the enclosing loops.
     loops: Vec<NodeId>,
     indices: u32,
-    faults: HashMap<String, usize>,
+    /// The fault for each message, condition and shown values. What is written twice is checked once.
+    faults: HashMap<(String, Vec<NodeId>), usize>,
     /// The composites built so far, by description and operands.
     expansions: HashMap<(String, Vec<NodeId>), NodeId>,
     /// The slices that only give an axis another name for its size.

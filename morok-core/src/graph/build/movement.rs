@@ -136,11 +136,15 @@ impl Builder {
                 return Ok(Step::slice(shape, axis, first, Size::constant(1), len));
             }
         }
-        let message = format!("a range is out of bounds on {place}, whose size is {}", self.show(size));
+        let message = format!("a range is out of bounds on {place}: it starts at {{0}}, not from 0 to {{1}}");
         let [zero, size, count] = [&zero, size, &len].map(|size| self.size(size));
         let last = self.alu(Alu::Sub, &[size, count]);
-        let checked = self.check_order(start, zero, start, message.clone());
-        Ok(Step::Window { axis, start: self.check_order(checked, start, last, message), len })
+        let checked = self.check_order(start, [zero, start], &[start, last], message.clone());
+        Ok(Step::Window {
+            axis,
+            start: self.check_order(checked, [start, last], &[start, last], message),
+            len,
+        })
     }
 
     /// What a view shows of `x`.

@@ -175,7 +175,7 @@ impl Builder {
         if unless_empty.is_empty() {
             margins.iter().flatten().for_each(|margin| self.bounds.assume(margin.clone()));
         }
-        let requirements = &mut self.function.requirements;
+        let (message, requirements) = (self.located(&message), &mut self.function.requirements);
         if let ([Some(margin)], true) = (&margins[..], evaluable) {
             // Of the inequalities that an unrolled loop makes, only the tightest is kept.
             let (constant, rest) = margin.offset();

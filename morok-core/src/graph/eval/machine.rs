@@ -7,7 +7,7 @@ use super::check::Checker;
 use super::movement::{joined, moved, padded, position};
 use super::reduce::reduce;
 use super::{Array, Evaluation, extents, volume};
-use crate::graph::{Function, Graph, Movement, NodeId, Op, ParamKind};
+use crate::graph::{Fault, Function, Graph, Movement, NodeId, Op, ParamKind};
 use crate::scalar::{Alu, Elem, Scalar};
 
 /// A value, or the rule that the graph breaks.
@@ -53,7 +53,7 @@ struct Machine<'a> {
     running: Vec<NodeId>,
     /// What [`Machine::refresh`] computes, by its arguments.
     scopes: BTreeMap<(NodeId, NodeId, usize), Rc<[NodeId]>>,
-    faults: BTreeSet<usize>,
+    faults: BTreeSet<Fault>,
 }
 
 pub(super) fn run(function: &Function, arguments: &[Array], vars: Vec<u64>) -> Checked<Evaluation> {
@@ -207,7 +207,10 @@ impl Machine<'_> {
                     let ok = self.cell(sources[1], position);
                     *cell = cell.needing(ok.faulty || !ok.holds());
                     if !ok.holds() {
-                        self.faults.insert(*fault);
+                        let bits = |at: usize| {
+                            sources.get(2 + at).map_or(0, |&id| self.cell(id, position).value.bits)
+                        };
+                        self.faults.insert(Fault { number: *fault, shown: std::array::from_fn(bits) });
                     }
                 }
                 cells

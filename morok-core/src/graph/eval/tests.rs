@@ -83,7 +83,11 @@ fn a_write_changes_its_place_and_later_reads() {
 fn only_a_needed_fault_must_be_reported() {
     let faults = |rest: &str, x: &[i64]| {
         let evaluation = call(&format!("%6 bool[v0] = ne %0 %5; %7 i64[v0] = check 0 %0 %6; {rest}"), x);
-        evaluation.map(|evaluation| (evaluation.faults, evaluation.must_fail)).unwrap()
+        evaluation
+            .map(|evaluation| {
+                (Vec::from_iter(evaluation.faults.iter().map(|fault| fault.number)), evaluation.must_fail)
+            })
+            .unwrap()
     };
     let first = "%8 i64[1] = slice 0 0 1 %7; output %8";
     assert_eq!(faults(first, &[1, 2]), (vec![], false));

@@ -325,7 +325,12 @@ impl<'a> Elaborator<'a> {
         let (zero, sum) = (self.builder.number(Elem::I64, 0.0), self.builder.alu(Alu::Add, &[before, after]));
         let sum = self.size(&Value::from(Array::of(sum, Elem::I64)).at(pair.site))?;
         let check = |checked, amount| {
-            self.builder.check_order(checked, zero, amount, "padding is negative".to_owned())
+            self.builder.check_order(
+                checked,
+                [zero, amount],
+                &[amount],
+                "padding is negative: it is {0}".to_owned(),
+            )
         };
         Ok(([before, after].into_iter().fold(before, check), sum))
     }

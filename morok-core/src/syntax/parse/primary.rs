@@ -105,6 +105,14 @@ impl Parser<'_> {
     }
 
     fn closure_parts(&mut self, input: &mut Cursor<'_>, mark: usize) -> Checked<Box<Closure>> {
+        let mut closure = self.closure_head(input, mark)?;
+        closure.body = self.expr(input)?;
+        closure.slots.end = self.scope.locals.len();
+        Ok(closure)
+    }
+
+    /// A closure without its body. Its large frame is gone before the body recurses.
+    fn closure_head(&mut self, input: &mut Cursor<'_>, mark: usize) -> Checked<Box<Closure>> {
         input.eat_word("move");
         self.expect(input, "|")?;
         let (mut params, first) = (Vec::new(), self.scope.locals.len());
@@ -116,14 +124,8 @@ impl Parser<'_> {
             }
         }
         let result = if input.eat("->") { Some(self.ty(input)?) } else { None };
-        let body = self.expr(input)?;
-        Ok(Box::new(Closure {
-            params,
-            result,
-            body,
-            captures: Vec::new(),
-            slots: first..self.scope.locals.len(),
-        }))
+        let body = Expr { kind: ExprKind::Error, site: input.site() };
+        Ok(Box::new(Closure { params, result, body, captures: Vec::new(), slots: first..first }))
     }
 
     /// Reads a variable, a constant or a call.

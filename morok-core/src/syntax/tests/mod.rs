@@ -36,7 +36,7 @@ fn call(function: &Function, args: &[(&[usize], &[f64])]) -> Result<Vec<Vec<f64>
     match function.evaluate(&arrays.collect::<Vec<_>>(), &[]) {
         Err(EvalError::Refused(message)) => Err(message),
         Err(error) => panic!("{error:?}\n{}", function.to_text()),
-        Ok(done) if !done.faults.is_empty() => Err(function.faults[done.faults[0]].clone()),
+        Ok(done) if !done.faults.is_empty() => Err(function.describe(done.faults[0])),
         Ok(done) => {
             let written = kinds()
                 .zip(&done.arguments)

@@ -26,10 +26,11 @@ impl Builder {
         let always = self.truth(true);
         let mark =
             self.node(Op::Check(usize::MAX), Elem::I64, self[wrapped].shape.clone(), vec![wrapped, always]);
+        let message = self.located(TOO_LARGE);
         let requirement = |end: Size| Requirement {
             test: Test::AtMost(end, Size::constant(i64::MAX)),
             unless_empty: unless_empty.clone(),
-            message: TOO_LARGE.to_owned(),
+            message: message.clone(),
         };
         let doubtful = ends.into_iter().filter(|end| !self.bounds.is_total(end));
         self.usizes.on_entry.entry(mark).or_default().extend(doubtful.map(requirement));

@@ -17,7 +17,6 @@ use crate::graph::{NodeId, Op, Requirement};
 use crate::scalar::{Alu, Elem, Scalar};
 
 const TOO_LARGE: &str = "`usize` arithmetic that can go below zero has left the range of `i64`";
-const NEGATIVE: &str = "a `usize` is below zero where it can also be above `i64::MAX`";
 
 #[derive(Default)]
 pub(super) struct Usizes {
@@ -108,7 +107,7 @@ impl Builder {
             return self.signed(x);
         }
         let (low, ok) = (self.low(x), self.suits(x, reach));
-        self.check(low, ok, NEGATIVE.to_owned())
+        self.in_reach(low, ok, reach)
     }
 
     /// The value of this reach that has these bits.
@@ -137,11 +136,7 @@ impl Builder {
                     *flag = self.broadcast(*flag, &self[part].shape.clone());
                 }
                 let ok = build(self, &flags);
-                value = self.check(
-                    value,
-                    ok,
-                    if reach == Reach::Signed { TOO_LARGE } else { NEGATIVE }.to_owned(),
-                );
+                value = self.in_reach(value, ok, reach);
             }
             value = self.restored(value, reach);
         } else if let Some(span) = parts.iter().map(|&part| self.span(part)).reduce(Interval::hull) {
@@ -162,6 +157,15 @@ impl Builder {
         let estimate = build(self, &floats);
         let ok = self.is_near(wrapped, estimate);
         self.unless_wrapped(wrapped, ok)
+    }
+
+    /// Some bits, but the call fails unless `ok` says that a value of this reach has them.
+    fn in_reach(&mut self, bits: NodeId, ok: NodeId, reach: Reach) -> NodeId {
+        let message = match reach {
+            Reach::Signed => format!("{TOO_LARGE}: it wraps to {{0}}"),
+            _ => "a `usize` is below zero where it can also be above `i64::MAX`: it is {0}".to_owned(),
+        };
+        self.check(bits, ok, &[bits], message)
     }
 
     fn is_unsigned(&self, x: NodeId) -> bool {
@@ -237,13 +241,13 @@ impl Builder {
         let (low, ends) = (self.low(x), self.ends(x));
         self.settled_on_entry(low, ends).unwrap_or_else(|| {
             let ok = self.is_not_negative(low);
-            self.check(low, ok, TOO_LARGE.to_owned())
+            self.in_reach(low, ok, Reach::Signed)
         })
     }
 
     /// The value that some bits are as an `i64`, if `ok` holds.
     fn unless_wrapped(&mut self, wrapped: NodeId, ok: NodeId) -> NodeId {
-        let value = self.check(wrapped, ok, TOO_LARGE.to_owned());
+        let value = self.in_reach(wrapped, ok, Reach::Signed);
         self.with_bits(value, wrapped)
     }
 

@@ -1,6 +1,6 @@
 //! Rust's operations on `usize`. Operands have one shape, or rank 0.
 
-use super::{Builder, Interval, NEGATIVE, Reach};
+use super::{Builder, Interval, Reach};
 use crate::graph::NodeId;
 use crate::graph::build::arithmetic::CLAMP_ORDER;
 use crate::scalar::{Alu, Elem, Scalar};
@@ -34,7 +34,7 @@ impl Builder {
         }
         let raised = self.extreme(Alu::Max, x, low);
         let (value, ok) = (self.extreme(Alu::Min, raised, high), self.comparison(Alu::Le, low, high));
-        self.check(value, ok, CLAMP_ORDER.to_owned())
+        self.check(value, ok, &[low, high], CLAMP_ORDER.to_owned())
     }
 
     /// `x.abs()`.
@@ -236,7 +236,7 @@ impl Builder {
         }
         let (is_zero, is_positive) = (self.with_number(Alu::Eq, low, 0.0), self.not(is_negative));
         let ok = self.or(is_zero, is_positive);
-        let checked = self.check(bits, ok, NEGATIVE.to_owned());
+        let checked = self.in_reach(bits, ok, Reach::Wide);
         let value = self.unsigned(checked);
         self.with_bits(value, bits)
     }

@@ -78,7 +78,11 @@ fn select_guards_what_is_element_by_element() {
     for body in
         ["select(d != 1, 6 / d, 0)", "select(d != 0, (6 / d).flip(0), 0)", "select(d != 0, (6 / d).sum(), 0)"]
     {
-        assert_eq!(run("Tensor<i32, N>", body), Err("integer division by zero".to_owned()), "{body}");
+        let message = run("Tensor<i32, N>", body).unwrap_err();
+        assert!(
+            message.starts_with("integer division by zero: the dividend is 6, at line 1"),
+            "{body}: {message}"
+        );
     }
 }
 

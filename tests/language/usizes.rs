@@ -26,6 +26,18 @@ fn as_usize_keeps_all_64_bits() -> Outcome {
 }
 
 #[test]
+fn constants_and_differences_keep_their_values_at_the_ends() -> Outcome {
+    const TOP: u64 = 1 << 63;
+    table! {
+        |a: u64, b: u64| vec![(0, TOP), (1, TOP), (3, 1)], fixed = [[47]], assert_same_value;
+        folded: bool = (a as usize) < (1usize << 62) * 3 && 3usize << 62 > b as usize => true;
+        quotient: i64 = (a as usize - b as usize) / (b as usize) => ((a as i128 - b as i128) / b as i128) as i64;
+        rest: i64 = (a as usize - b as usize) % (b as usize) => ((a as i128 - b as i128) % b as i128) as i64;
+    }
+    Ok(())
+}
+
+#[test]
 fn hashes_fill_every_bucket() -> Outcome {
     at_sizes!(
         [N],

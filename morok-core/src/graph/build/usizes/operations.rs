@@ -90,6 +90,11 @@ impl Builder {
 
     /// Whether the requirements so far keep an operation on `i64`s from wrapping.
     fn cannot_wrap(&mut self, wrapped: NodeId, [a, b]: [NodeId; 2]) -> bool {
+        // Constants have been folded, so their result shows nothing of it.
+        if [a, b].iter().all(|&x| self.as_constant(self.usizes.bits.get(&x).copied().unwrap_or(x)).is_some())
+        {
+            return false;
+        }
         let mut known = |x: NodeId| self.bounds.analyse(&self.function.graph, x);
         let [result, x, y] = [wrapped, a, b].map(&mut known);
         !result.value.nodes().contains(&wrapped)
@@ -212,9 +217,14 @@ impl Builder {
     /// A quotient or a remainder of an `i64` by a `u64`.
     fn by_wide(&mut self, alu: Alu, a: NodeId, b: NodeId) -> NodeId {
         let b = self.low(b);
+        // Only `i64::MIN` is as far from zero as a large divisor can be, and it has the same bits.
+        let cancels = self.alu(Alu::Eq, &[a, b]);
+        let [least, zero, minus_one] = [i64::MIN, 0, -1].map(|value| self.usize_constant(value.into()));
+        let is_least = self.alu(Alu::Eq, &[a, least]);
+        let cancels = self.and(cancels, is_least);
         let if_large = match alu {
-            Alu::Div => self.number(Elem::I64, 0.0),
-            Alu::Rem => a,
+            Alu::Div => self.alu(Alu::Select, &[cancels, minus_one, zero]),
+            Alu::Rem => self.alu(Alu::Select, &[cancels, zero, a]),
             Alu::DivEuclid => self.with_number(Alu::Shr, a, 63.0),
             _ => {
                 let (is_negative, raised) = (self.is_negative(a), self.alu(Alu::Add, &[a, b]));

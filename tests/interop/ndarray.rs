@@ -59,13 +59,13 @@ fn a_write_to_a_shared_array_leaves_its_clones() -> Result<(), Error> {
 }
 
 #[test]
-fn conversions_keep_the_memory() -> Result<(), Error> {
+fn conversions_keep_the_elements_in_place() -> Result<(), Error> {
     for rows in [0, 1, 11] {
         let result = twice(&matrix().slice(s![..rows, ..]))?;
-        let elements = result.to_vec();
+        let address = result.as_slice().as_ptr();
         let array = Array2::try_from(result)?;
         assert_eq!(array, &matrix().slice(s![..rows, ..]) * 2.0);
-        assert_eq!(array.into_raw_vec_and_offset().0, elements);
+        assert!(rows == 0 || array.as_ptr() == address);
     }
 
     let array = matrix();

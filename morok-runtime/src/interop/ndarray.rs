@@ -2,7 +2,8 @@
 
 use morok_core::graph::MAX_RANK;
 use ndarray::{
-    Array, ArrayBase, ArrayRef, ArrayView, ArrayViewMut, Axis, Data, DataMut, Dimension, ShapeBuilder,
+    Array, Array1, ArrayBase, ArrayRef, ArrayView, ArrayViewMut, Axis, Data, DataMut, Dimension,
+    ShapeBuilder, Slice,
 };
 
 use super::strided::{Strided, effective_strides, wrong_rank};
@@ -68,14 +69,17 @@ impl<'a, T: Element, D: Dimension> TryFrom<View<'a, T>> for ArrayView<'a, T, D> 
     }
 }
 
-/// Takes over the tensor's memory, and moves the elements to its start, where users of the raw vector expect them.
-/// Fails if `D` has another rank.
+/// Takes over the tensor's memory. Fails if `D` has another rank.
 impl<T: Element, D: Dimension> TryFrom<Tensor<T>> for Array<T, D> {
     type Error = Error;
 
     fn try_from(tensor: Tensor<T>) -> Result<Self, Error> {
         let shape: D = dimension(tensor.shape())?;
-        Ok(Self::from_shape_vec(shape, tensor.into_vec()).expect("the elements are as many as the shape has"))
+        let (elements, start) = tensor.into_padded_vec();
+        let flat = Array1::from_vec(elements).slice_axis_move(Axis(0), Slice::from(start..));
+        Ok(flat
+            .into_shape_with_order(shape)
+            .expect("the elements are adjacent, and as many as the shape has"))
     }
 }
 

@@ -254,7 +254,7 @@ impl<T: Copy> Tensor<T> {
     }
 }
 
-#[cfg(any(feature = "candle", feature = "ndarray"))]
+#[cfg(feature = "ndarray")]
 impl<T: Element> Tensor<T> {
     /// A vector that ends with the elements, and the index of the first. Where it can take over the tensor's
     /// memory, they stay in place, after the padding that aligns them.

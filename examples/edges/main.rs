@@ -94,8 +94,7 @@ fn run(input: Option<&Path>, output: Output) -> Result<String> {
     let (found, time) = fastest(|| edges(&x));
     let (plain, plain_time) = fastest(|| plain_edges(x.as_slice(), x.shape()[1]));
     let found = found?;
-    // A fused multiply-add may tip a value over to the next grey level.
-    if found.len() != plain.len() || found.iter().zip(&plain).any(|(a, b)| a.abs_diff(*b) > 1) {
+    if found.as_slice() != plain {
         return Err("the kernel and the plain loops disagree".into());
     }
     let grey = image::GrayImage::from_raw(source.width(), source.height(), found.into_vec());

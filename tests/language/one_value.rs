@@ -55,10 +55,10 @@ fn every_column_has_its_own_maximum() -> Outcome {
 
 #[test]
 fn arithmetic_is_one_value() -> Outcome {
-    reads_alike!(|x, v, s| x * x + v * s);
+    reads_alike!(|x, v, s| x + v * s);
     reads_alike!(
         #[morok(fast_math)]
-        |x, v, s| x * (x + s) - v * s
+        |x, v, s| x * x - v * s
     );
     Ok(())
 }
@@ -70,29 +70,23 @@ fn a_short_sum_or_product_is_one_value() -> Outcome {
     Ok(())
 }
 
+/// A block of a product wants its lanes across the columns, and a diagonal along the terms.
 #[test]
-fn a_long_sum_is_one_value_where_few_of_its_elements_are_read() -> Outcome {
+fn a_sum_is_one_value_where_few_of_its_elements_are_read() -> Outcome {
     at_sizes!(
         [N, K],
-        fixed = [[24, 131]],
-        more = [[9, 16]],
-        fn gram(
-            a: &Tensor<f32, N, K>,
-            b: &Tensor<f32, K, N>,
-            at: &Tensor<i64, N>,
-        ) -> (Tensor<f32, N>, Tensor<f32, N>) {
-            let g = a.matmul(b);
-            (tensor([N], |j| g[[0, j]]), tensor([N], |j| g[[at[j] * 0, at[j]]]))
+        fixed = [[64, 131]],
+        more = [[64, 32], [64, 8]],
+        fn gram(a: &Tensor<f32, N, K>, b: &Tensor<f32, N, K>) -> (Tensor<f32, 16, 16>, Tensor<f32, 16>) {
+            let g = a.matmul(b.t());
+            (tensor([16, 16], |i, j| g[[i, j]]), tensor([16], |j| g[[j, j]]))
         },
         {
-            let (a, b) = (noise::<f32>([N, K], 1), noise::<f32>([K, N], 2));
-            let (along, gathered) = gram(&a, &b, &vector(0..N as i64))?;
-            assert_eq!(along, gathered);
-            assert_close(
-                &along,
-                &vector((0..N).map(|j| total(K, |k| a[[0, k]].real() * b[[k, j]].real()))),
-                1e-6,
-            );
+            let (a, b) = (noise::<f32>([N, K], 1), noise::<f32>([N, K], 2));
+            let (block, diagonal) = gram(&a, &b)?;
+            assert_elements(&diagonal, [16], |[j]| block[[j, j]]);
+            let exact = (0..16).map(|j| total(K, |k| a[[j, k]].real() * b[[j, k]].real()));
+            assert_close(&diagonal, &vector(exact), 1e-6);
         }
     );
     Ok(())
@@ -101,15 +95,13 @@ fn a_long_sum_is_one_value_where_few_of_its_elements_are_read() -> Outcome {
 #[test]
 fn a_function_of_an_index_is_one_value_at_a_constant_subscript() -> Outcome {
     kernel!(
-        fn waves(x: &Tensor<f32, 24>) -> Tensor<bool, 24> {
-            let y = tensor([24], |i| (i as f32 * 0.37).tanh());
-            let mut same = x != x;
-            for k in 0..24 {
-                same |= tensor([24], |i| i == k && y[k] == y[x[i] as i64]);
-            }
-            same
+        fn waves(at: &Tensor<i64, 12>) -> (Tensor<f32, 12>, Tensor<f32, 12>) {
+            let y = tensor([1000], |i| (i as f32 * 0.11).tan().tanh().erfc());
+            let known = [y[1], y[2], y[3], y[4], y[5], y[6], y[7], y[8], y[9], y[10], y[11], y[12]];
+            (known, tensor(|k| y[at[k]]))
         }
     );
-    assert_eq!(waves(&vector((0..24).map(|i| i as f32)))?, vector([true; 24]));
+    let (known, gathered) = waves(&vector(1..=12))?;
+    assert_eq!(known, gathered);
     Ok(())
 }

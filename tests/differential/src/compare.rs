@@ -54,7 +54,7 @@ fn agree(class: Class, expected: Scalar, actual: Scalar) -> bool {
         // Each may be that far from the true value.
         Class::Near { error, .. } => (a - b).abs() <= 2.0 * error,
         _ if a.is_nan() || b.is_nan() => a.is_nan() && b.is_nan(),
-        Class::Exact | Class::Product => false,
+        Class::Exact => false,
         Class::Function { is_activation } => {
             // The promise is 4 ULP. The evaluator rounds too, and in `f64` has errors of its own.
             let ulps = match expected.elem {

@@ -1,6 +1,6 @@
 //! Expressions as text, with what is known of their values.
 //!
-//! The language lets a compiler reorder sums, fuse products and approximate functions. A [`Class`] says how
+//! The language lets a compiler reorder sums and approximate functions. A [`Class`] says how
 //! far that can move a value, and the generator feeds an operation only classes on which it is predictable.
 
 use morok_core::scalar::Elem;
@@ -100,8 +100,6 @@ pub fn tuple(items: impl IntoIterator<Item: ToString, IntoIter: ExactSizeIterato
 pub enum Class {
     /// The bits, except for the sign and payload of a NaN. Integers and `bool`s are always exact.
     Exact,
-    /// The same, but it may be a product, which would fuse with an addition.
-    Product,
     /// A whole number up to this power of two, so that sums are exact in any order. A zero has either sign.
     Whole(f64),
     /// A finite number up to `bound`, within `error` of the true value. Only continuous functions take it.
@@ -113,7 +111,7 @@ pub enum Class {
 /// The classes that a context accepts.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
-    /// `Exact` and `Product`.
+    /// `Exact`.
     Exact,
     /// `Whole`.
     Whole,
@@ -135,7 +133,7 @@ impl Class {
 
     pub fn kind(self) -> Kind {
         match self {
-            Self::Exact | Self::Product => Kind::Exact,
+            Self::Exact => Kind::Exact,
             Self::Whole(_) => Kind::Whole,
             Self::Near { .. } | Self::Function { .. } => Kind::Near,
         }
@@ -144,7 +142,7 @@ impl Class {
     /// The bound on the true value, and on the error.
     pub fn limits(self) -> (f64, f64) {
         match self {
-            Self::Exact | Self::Product | Self::Function { .. } => (f64::INFINITY, 0.0),
+            Self::Exact | Self::Function { .. } => (f64::INFINITY, 0.0),
             Self::Whole(bound) => (bound, 0.0),
             Self::Near { bound, error } => (bound, error),
         }
@@ -154,9 +152,8 @@ impl Class {
     pub fn or(self, other: Self) -> Self {
         let ((a, a_error), (b, b_error)) = (self.limits(), other.limits());
         match (self, other) {
-            (Self::Exact, Self::Exact) => Self::Exact,
             (Self::Whole(_), Self::Whole(_)) => Self::Whole(a.max(b)),
-            _ if self.kind() == Kind::Exact => Self::Product,
+            _ if self.kind() == Kind::Exact => Self::Exact,
             _ => Self::Near { bound: a.max(b), error: a_error.max(b_error) },
         }
     }
@@ -165,7 +162,6 @@ impl Class {
     pub fn times(self, elem: Elem, other: Self) -> Self {
         let ((a, a_error), (b, b_error)) = (self.limits(), other.limits());
         match self.or(other).kind() {
-            Kind::Exact if elem.is_float() => Self::Product,
             Kind::Exact => Self::Exact,
             Kind::Whole => Self::whole(a * b),
             Kind::Near => Self::near(elem, a * b, (a + a_error) * b_error + b * a_error, 1.0),
@@ -274,11 +270,6 @@ impl Value {
         self.then(&format!("$.permute([{}])", list(axes))).shaped(shape)
     }
 
-    /// Safe to add to.
-    pub fn settled(self) -> Self {
-        if self.class == Class::Product { self.then("$.abs()").classed(Class::Exact) } else { self }
-    }
-
     /// Exact floats as whole numbers up to `limit`, infinities and NaNs, whose sums and products are the same in any
     /// order but for the sign of a zero.
     pub fn tamed(self, limit: f64) -> Self {
@@ -332,7 +323,7 @@ impl Value {
     /// The sum, or with `-` the difference, of numbers of one kind.
     pub fn plus(self, operator: char, other: Self) -> Self {
         let limit = whole_limit(self.elem) / 2.0;
-        let (a, b) = (self.settled().within(limit), other.settled().within(limit));
+        let (a, b) = (self.within(limit), other.within(limit));
         let ((a_bound, a_error), (b_bound, b_error)) = (a.class.limits(), b.class.limits());
         let class = match a.class.or(b.class).kind() {
             Kind::Exact => Class::Exact,

@@ -198,12 +198,8 @@ impl Generator {
     fn on_any_floats(&mut self, scope: &Scope, first: Value, depth: usize) -> Value {
         let ty = (first.elem, Kind::Exact);
         match self.random.below(100) {
-            0..3 => {
-                first.then(self.random.pick(&["$.to_degrees()", "$.to_radians()"])).classed(Class::Product)
-            }
-            3..6 => {
-                first.join("$.clamp(#.min(2.0), 2.5)", &self.expr(scope, ty, depth)).classed(Class::Product)
-            }
+            0..3 => first.then(self.random.pick(&["$.to_degrees()", "$.to_radians()"])),
+            3..6 => first.join("$.clamp(#.min(2.0), 2.5)", &self.expr(scope, ty, depth)),
             6..9 if !first.shape.is_empty() => first.then(&format!("$.map({}::sqrt)", ty.0)),
             6..45 => {
                 let methods = [
@@ -217,13 +213,13 @@ impl Generator {
                     "trunc",
                     "fract",
                 ];
-                first.settled().then(&format!("$.{}()", self.random.pick(&methods)))
+                first.then(&format!("$.{}()", self.random.pick(&methods)))
             }
             45..65 => first.join("($ / #)", &self.expr(scope, ty, depth)),
             65..75 => first.join("$.copysign(#.max(-1.0))", &self.expr(scope, ty, depth)),
             75..83 => {
                 let form = self.random.pick(&["($ % #)", "$.rem_euclid(#)", "$.div_euclid(#)"]);
-                first.join(form, &self.expr(scope, ty, depth).settled())
+                first.join(form, &self.expr(scope, ty, depth))
             }
             83..88 => {
                 let bits =

@@ -26,7 +26,7 @@ impl Reduction {
         let term = match self.name {
             "sum" | "mean" => term.addend(count),
             "prod" => term.within(if count > 10 { 1.0 } else { 2.0 }),
-            _ => term.settled(),
+            _ => term,
         };
         let (total, (bound, error)) = (term.then(form), term.class.limits());
         let total = match self.name {
@@ -162,7 +162,7 @@ impl Generator {
 
     /// The first value of an accumulator.
     pub(super) fn initial(&mut self, scope: &Scope, accumulator: &Value) -> Value {
-        self.expr(scope, (accumulator.elem, accumulator.class.kind()), 0).settled().within(ACCUMULATOR_BOUND)
+        self.expr(scope, (accumulator.elem, accumulator.class.kind()), 0).within(ACCUMULATOR_BOUND)
     }
 
     /// The next value of an accumulator.
@@ -174,7 +174,7 @@ impl Generator {
                 .plus('+', self.expr(scope, (accumulator.elem, kind), depth)),
             false => self.operation(scope, accumulator.clone(), kind, depth),
         };
-        step.settled().within(ACCUMULATOR_BOUND)
+        step.within(ACCUMULATOR_BOUND)
     }
 
     /// One to three accumulators, the first of this type, and their first values.

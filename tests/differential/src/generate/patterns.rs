@@ -124,17 +124,61 @@ impl Generator {
             .shaped(shape_of(&kept))
     }
 
-    /// A product or a running sum that meets infinities and NaNs.
+    /// A product or a running sum that meets infinities and NaNs. Under a mask they must show whatever the tiles are.
     pub(super) fn special_sums(&mut self, source: &Value) -> Value {
         let ty = (self.random.pick(&[Elem::F32, Elem::F32, Elem::F64, Elem::F16, Elem::Bf16]), Kind::Exact);
-        let (left, rank) = (self.operand(&source.shape, ty).tamed(4.0), source.shape.len());
+        let (mut left, rank) = (self.operand(&source.shape, ty).tamed(4.0), source.shape.len());
         if self.random.chance(25) {
             return left.then(&format!("($.cumsum({}) + 0.0)", self.random.below(rank)));
+        }
+        if rank > 1 && self.random.chance(50) {
+            let (mask, shape) = (
+                self.random.pick(&["k <= i", "k > i + 1", "k <= i && k + 3 > i"]),
+                &source.shape[rank - 2..],
+            );
+            left = left.then(&format!("select(tensor([{}], |i, k| {mask}), $, 0.0)", list(shape)));
         }
         let columns = self.shape(usize::from(self.random.chance(85)), volume(&source.shape).div_ceil(4));
         let right = self.operand(&[&source.shape[rank - 1..], &columns].concat(), ty).tamed(4.0);
         left.named(format!("({left}.matmul({right}) + 0.0)"))
             .shaped([&source.shape[..rank - 1], &columns].concat())
+    }
+
+    /// Compares a value that rounds with itself, read in other loops. However it rounds, the answers are exact.
+    pub(super) fn self_comparison(&mut self, source: &Value) -> Value {
+        let (elem, rank) = (self.random.pick(&[Elem::F32, Elem::F32, Elem::F64]), source.shape.len());
+        let terms = self.operand(&source.shape, (elem, Kind::Whole)).within(64.0);
+        let value = self.random.pick(&[
+            "x * 0.37 + x.flip(@) * 0.11",
+            "(x * 0.37).tanh() * x - x",
+            "(x * 0.05).softmax(@)",
+            "(x * 0.37).sum_keepdim(@).broadcast(#)",
+            "(x * x.flip(@)).mean_keepdim(@) * 0.37 + x",
+            "(x * 0.0001 + 1.0).prod_keepdim(@).broadcast(#)",
+            "(x * 0.37).cumsum(@) * 0.11 + x",
+        ]);
+        let value = value.replace('@', &self.random.below(rank).to_string());
+        let value = value.replace('#', &format!("[{}]", list(&source.shape)));
+        let comparison = self.random.pick(&[
+            "y == y.max_keepdim(@)",
+            "y == y.min_keepdim(@)",
+            "y == y.contiguous()",
+            "y.flip(@) == y.flip(@).contiguous()",
+        ]);
+        let (axis, mut shape) = (self.random.below(rank), source.shape.clone());
+        let reduction = if comparison.contains("keepdim") { "any" } else { "all" };
+        let answer = format!("({comparison}).{reduction}_keepdim(@)").replace('@', &axis.to_string());
+        shape[axis] = Dim::literal(1);
+        terms.then(&format!("({{ let x = $; let y = {value}; {answer} }})")).typed(Elem::Bool).shaped(shape)
+    }
+
+    /// More parts than are chosen among at each element.
+    pub(super) fn many_parts(&mut self, source: &Value) -> Value {
+        let (axis, count) = (self.random.below(source.shape.len()), self.random.between(17, 20) as usize);
+        let parts = (0..count).map(|_| self.random.pick(&["x", "x", "x.flip(0)", "x.flip(-1)"]));
+        let mut shape = source.shape.clone();
+        shape[axis] = shape[axis].by('*', count);
+        source.then(&format!("({{ let x = $; concat({axis}, [{}]) }})", list(parts))).shaped(shape)
     }
 
     /// A weighted sum over a window of the last one or two axes, written out or as a reduction.

@@ -8,7 +8,7 @@ use crate::value::{Dim, Kind, Value, list, tuple, volume};
 impl Generator {
     /// Adds a statement, or a few, that usually build on a recent one.
     pub(super) fn statement(&mut self) {
-        let choice = self.random.below(114);
+        let choice = self.random.below(118);
         let source = self.tensor(if (62..74).contains(&choice) && self.random.chance(85) { 2 } else { 1 });
         let (scope, ty) = (Scope::of(&source.shape), self.type_after(&source));
         let value = match choice {
@@ -35,6 +35,8 @@ impl Generator {
             95..98 if !self.program.fast_math => return self.function(&source),
             98..101 if !self.program.fast_math => self.special_sums(&source),
             95..102 => return self.siblings(&source),
+            114..117 => self.self_comparison(&source),
+            117 if 8 * volume(&source.shape) <= self.budget => self.many_parts(&source),
             _ => return self.write(&source),
         };
         // Later statements may loop over the sizes that this one made.

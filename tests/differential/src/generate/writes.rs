@@ -4,7 +4,7 @@ use morok_core::scalar::Elem;
 
 use super::{Generator, Scope};
 use crate::program::Passing;
-use crate::value::{Class, Kind, Value};
+use crate::value::{Kind, Value};
 
 impl Generator {
     /// A write to all or part of a `&mut` parameter, which the right side may read.
@@ -38,13 +38,13 @@ impl Generator {
             self.expr(&scope, ty, self.random.below(3))
         };
         let (operator, value) = match self.random.below(10) {
-            _ if ty.0 == Elem::Bool || target.class == Class::Product => ("=", value),
+            _ if ty.0 == Elem::Bool => ("=", value),
             0..2 if ty.0.is_int() => {
                 (self.random.pick(&["*=", "/=", "%=", "^=", "&=", "|=", "<<=", ">>="]), value.then("($ | 1)"))
             }
-            0 if ty.1 == Kind::Exact => (self.random.pick(&["*=", "/="]), value.classed(Class::Product)),
+            0 if ty.1 == Kind::Exact => (self.random.pick(&["*=", "/="]), value),
             0..4 if target.class.limits().0 <= 1024.0 || ty.1 == Kind::Exact => {
-                let value = value.settled().within(1024.0);
+                let value = value.within(1024.0);
                 let class = place.clone().plus('+', value.clone()).class;
                 (self.random.pick(&["+=", "-="]), value.classed(class))
             }

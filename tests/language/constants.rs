@@ -34,6 +34,7 @@ macro_rules! as_in_rust {
 }
 
 #[test]
+#[allow(clippy::unnecessary_cast)]
 fn expressions_have_the_types_and_values_of_rust() -> Outcome {
     as_in_rust! {
         high: u32 = (SEED >> 32) as u32;

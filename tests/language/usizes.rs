@@ -122,6 +122,9 @@ fn arithmetic_beyond_i64_gives_rusts_value_or_an_error() -> Outcome {
         fn where_reached(n: usize, k: usize) -> Tensor<bool, n> {
             tensor(|i| i < 2 && i * k - 1 > 7)
         }
+        fn is_large<N>(x: &Tensor<u64, N>) -> Tensor<bool, N> {
+            tensor(|i| x[i] as usize - 1 >= 1usize << 63)
+        }
         fn of_data<N>(x: &Tensor<u64, N>) -> f64 {
             sum(|i| x[i] as usize % (1 << 63) - 1) as f64
         }
@@ -130,6 +133,7 @@ fn arithmetic_beyond_i64_gives_rusts_value_or_an_error() -> Outcome {
     assert_eq!(on_entry(2, MOST, 0)?, vector([true, false]));
     assert_refused(on_entry(3, MOST, 0));
     assert_eq!(where_reached(4, MOST)?, vector([false, true, false, false]));
+    assert_fault(is_large(&[u64::MAX]));
     assert_eq!(of_data(&[0, 0, 1])?, -2.0);
     assert_fault(of_data(&[1 << 62; 3]));
     Ok(())

@@ -157,6 +157,7 @@ impl Builder {
     }
 
     /// `<`, `<=`, `==` or `!=`. With one `u64` it is made of comparisons of `i64`s, from which bounds follow.
+    /// A large constant must not decide it here, or the other side would lose its check.
     fn comparison(&mut self, alu: Alu, a: NodeId, b: NodeId) -> NodeId {
         if self.is_unsigned(a) == self.is_unsigned(b) {
             return self.alu(alu, &[a, b]);
@@ -167,10 +168,10 @@ impl Builder {
             if_small
         } else if alu == Alu::Ne || (alu != Alu::Eq && side == 1) {
             let is_large = self.is_negative(lows[side]);
-            self.or(is_large, if_small)
+            self.alu(Alu::Or, &[is_large, if_small])
         } else {
             let is_small = self.is_not_negative(lows[side]);
-            self.and(is_small, if_small)
+            self.alu(Alu::And, &[is_small, if_small])
         }
     }
 

@@ -22,7 +22,7 @@ fn the_mean_of_a_broadcast_is_its_value() -> Outcome {
         {
             let (mean, wrapped, sign) = level(&[0.1], &Tensor::zeros([N, 0]))?;
             assert_near(mean.into(), 0.1, 1e-6);
-            assert_eq!((wrapped, sign), ((3 * N) as i32, if N % 2 == 0 { 1.0 } else { -1.0 }));
+            assert_eq!((wrapped, sign), ((3 * N) as i32, if N.is_multiple_of(2) { 1.0 } else { -1.0 }));
         }
     );
     Ok(())

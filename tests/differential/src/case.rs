@@ -56,10 +56,14 @@ impl<'a> Case<'a> {
         let run = |run: usize| {
             let arguments = program.arguments(run);
             let expected = match function.evaluate(&arguments, &[]) {
-                Ok(expected) if !program.risky && !expected.faults.is_empty() => {
-                    return Err(Failure::new("guarded fault raised", function.describe(expected.faults[0])));
+                Ok(expected) => {
+                    // The generator does not keep indices in the range of a `usize`. Plain Rust judges those faults.
+                    let mut faults = expected.faults.iter().map(|&fault| function.describe(fault));
+                    if let Some(fault) = faults.find(|fault| !program.risky && !fault.contains("`usize`")) {
+                        return Err(Failure::new("guarded fault raised", fault));
+                    }
+                    Some(expected)
                 }
-                Ok(expected) => Some(expected),
                 Err(EvalError::Refused(_)) if program.risky => None,
                 Err(EvalError::Refused(why)) => return Err(Failure::new("valid call refused", why)),
                 Err(EvalError::Invalid(why)) => return Err(Failure::new("invalid graph", why)),

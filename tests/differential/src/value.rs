@@ -273,8 +273,10 @@ impl Value {
     /// Exact floats as whole numbers up to `limit`, infinities and NaNs, whose sums and products are the same in any
     /// order but for the sign of a zero.
     pub fn tamed(self, limit: f64) -> Self {
-        let form =
-            format!("({{ let t = $; select(t.is_finite(), t.clamp(-{limit:?}, {limit:?}).trunc(), t) }})");
+        // A half that is too large to be finite stays a finite `f32` until it is rounded.
+        let other = if self.elem.bits() == 16 { format!("t as {}", self.elem) } else { "t".to_owned() };
+        let tame = format!("t.clamp(-{limit:?}, {limit:?}).trunc()");
+        let form = format!("({{ let t = $; select(t.is_finite(), {tame}, {other}) }})");
         self.then(&form).classed(Class::Exact)
     }
 

@@ -852,7 +852,7 @@ pub fn seed_1000040<U, V>(x1: &Tensor<bf16, V>, x2: &Tensor<i16>, x11: &Tensor<f
     let (v15, v16) = tensor(|i7, i8| { let t13 = (fold_while(3, ((if (i7 + 0) >= 0 && (i7 + 0) < U { x11[(i7 + 0)] } else { (-2f64) }), (x11[i7] as f32)), |(a9, a10)| !(a9 > 1f64) || ((v6[i8] as i64) == (a9 as i64)), |(a9, a10), i12| ((a9 - (-2f64)).clamp(-64.0, 64.0), ((a10 + (v6[i8] as f32)) + a10).clamp(-64.0, 64.0))).0 / 2.0).floor(); (3f32, (t13 * x14[i8])) });
     let v17 = v16.sum();
     let v20 = scatter_add([q, 3], |i18, i19| ([i18.rem_euclid(q), (3 - 1)], ((v15[[i18, i19]] as i32 % 7) as f32).relu()));
-    let v22 = (({ let t = x21; select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) }).cumsum(1) + 0.0);
+    let v22 = (({ let t = x21; select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t as f16) }).cumsum(1) + 0.0);
     (v6, v17, v20, v22)
 }
 }
@@ -873,8 +873,8 @@ use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
 pub fn seed_1000041<K, Q, U>(x1: &Tensor<bf16, K, U, K>, x5: &Tensor<i64, K>, x12: &Tensor<bf16, Q, U, 3>) -> (Tensor<bf16, U, K>, bf16) {
     let v2 = concat(0, [(bf16::INFINITY % (-0.0f32 as bf16)).broadcast([K, U, K]), x1.contiguous(), (x1 + x1)]).narrow(2, 2, (K - 2));
-    let v7 = tensor([U, K], |i3, i4| (prod([x5[i4] % 7], |i6| ({ let t = ((-2f32 as bf16) / (if (((i6 + 2) * 8 + (((i4 * 8 + i3) / 8).div_euclid(3) - (-1i64).rem_euclid(4))) / 8) >= 0 && (((i6 + 2) * 8 + (((i4 * 8 + i3) / 8).div_euclid(3) - (-1i64).rem_euclid(4))) / 8) < ((K + K) + K) && (i6 - i6) >= 0 && (i6 - i6) < (K - 2) { v2[[(((i6 + 2) * 8 + (((i4 * 8 + i3) / 8).div_euclid(3) - (-1i64).rem_euclid(4))) / 8), i3, (i6 - i6)]] } else { (-2f32 as bf16) })); select(t.is_finite(), t.clamp(-1.0, 1.0).trunc(), t) })) + 0.0));
-    let v13 = (sum([K, Q], |i8, i9| ({ let t = (min([U, 3], |i10, i11| x12.get([i9, (i10 + 0), i11]).unwrap_or((1e10f32 as bf16)).trunc()) + 0.0); select(t.is_finite(), t.clamp(-8.0, 8.0).trunc(), t) })) + 0.0);
+    let v7 = tensor([U, K], |i3, i4| (prod([x5[i4] % 7], |i6| ({ let t = ((-2f32 as bf16) / (if (((i6 + 2) * 8 + (((i4 * 8 + i3) / 8).div_euclid(3) - (-1i64).rem_euclid(4))) / 8) >= 0 && (((i6 + 2) * 8 + (((i4 * 8 + i3) / 8).div_euclid(3) - (-1i64).rem_euclid(4))) / 8) < ((K + K) + K) && (i6 - i6) >= 0 && (i6 - i6) < (K - 2) { v2[[(((i6 + 2) * 8 + (((i4 * 8 + i3) / 8).div_euclid(3) - (-1i64).rem_euclid(4))) / 8), i3, (i6 - i6)]] } else { (-2f32 as bf16) })); select(t.is_finite(), t.clamp(-1.0, 1.0).trunc(), t as bf16) })) + 0.0));
+    let v13 = (sum([K, Q], |i8, i9| ({ let t = (min([U, 3], |i10, i11| x12.get([i9, (i10 + 0), i11]).unwrap_or((1e10f32 as bf16)).trunc()) + 0.0); select(t.is_finite(), t.clamp(-8.0, 8.0).trunc(), t as bf16) })) + 0.0);
     (v7, v13)
 }
 }

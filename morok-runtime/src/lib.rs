@@ -41,8 +41,6 @@ pub fn release_memory() {
     memory::release();
     #[cfg(feature = "cuda")]
     cuda::release_memory();
-    #[cfg(feature = "cuda")]
-    cuda::release_memory();
 }
 
 /// What generated code names. None of it is a stable interface.

@@ -5,6 +5,7 @@ use std::sync::Mutex;
 use std::thread;
 
 use crate::float_mode::FloatMode;
+use crate::fork;
 use crate::memory::OutOfMemory;
 
 /// Enough for a compiler that does not recurse on the length of its input.
@@ -18,6 +19,10 @@ pub(crate) fn run<T: Send>(bytes: usize, work: impl FnOnce() -> T + Send) -> thr
         let work = work.lock().ok().and_then(|mut work| work.take()).expect("the work is taken once");
         catch_unwind(AssertUnwindSafe(|| FloatMode::USUAL.during(work)))
     };
+    // Starting a thread takes a lock of `std`, which another thread may have held when the process forked.
+    if fork::generation() > 0 {
+        return on_second_stack(bytes, attempt).unwrap_or_else(|_| attempt());
+    }
     thread::scope(|scope| {
         let thread = thread::Builder::new().name("morok-compiler".into()).stack_size(bytes);
         thread.spawn_scoped(scope, attempt).map_or_else(|_| attempt(), |thread| thread.join().flatten())

@@ -12,12 +12,16 @@ use super::memory::Pool;
 use super::variant::Functions;
 use super::{Device, lock};
 use crate::Error;
+use crate::fork::{self, Lock};
 
-static ALL: Mutex<Vec<Weak<Shared>>> = Mutex::new(Vec::new());
+/// Each with the generation of the process that opened it, since a device does not survive a fork.
+static ALL: Lock<Vec<(usize, Weak<Shared>)>> = Lock::new(Vec::new());
 
 /// Every device that is open.
 pub(super) fn all() -> Vec<Arc<Shared>> {
-    lock(&ALL).iter().filter_map(Weak::upgrade).collect()
+    let all = ALL.lock();
+    let own = all.iter().filter(|(generation, _)| *generation == fork::generation());
+    own.filter_map(|(_, shared)| shared.upgrade()).collect()
 }
 
 /// A new device, which shares the pool of any others on its GPU.
@@ -32,9 +36,9 @@ pub(super) fn new(driver: impl Driver + 'static, properties: Properties) -> Resu
         driver: Box::new(driver),
         lease: Mutex::default(),
     });
-    let mut all = lock(&ALL);
-    all.retain(|shared| shared.strong_count() > 0);
-    all.push(Arc::downgrade(&shared));
+    let mut all = ALL.lock();
+    all.retain(|(_, shared)| shared.strong_count() > 0);
+    all.push((fork::generation(), Arc::downgrade(&shared)));
     Ok(shared)
 }
 

@@ -61,8 +61,10 @@ impl Program {
         let streams = |reads: bool| {
             let writes = order.iter().filter(|&&id| ir[id].own.meets(OpSet::WRITES));
             let written: Vec<Id> = writes.map(|&id| ir[id].src[0]).collect();
-            let accesses =
-                order.iter().filter(|&id| ir[*id].op == Op::Index && written.contains(id) != reads);
+            let accesses = order.iter().filter_map(|id| match ir[*id].op {
+                Op::Index | Op::Matrix if written.contains(id) != reads => Some(&ir[*id].src[0]),
+                _ => None,
+            });
             let mut buffers: Vec<u32> = accesses
                 .filter_map(
                     |&id| if let Op::Global(buffer) = ir[ir.storage(id)].op { Some(buffer) } else { None },

@@ -104,6 +104,7 @@ fn emit_gives_the_source_that_the_function_does() -> Result<(), morok::Error> {
     );
     assert!(morok(KERNELS, "emit lib.rs matmul --target avx512").output().contains("avx512f"));
     assert!(morok(KERNELS, "emit lib.rs matmul --target cuda").output().contains("__global__"));
+    assert!(morok(KERNELS, "emit lib.rs matmul --target sm_90a").output().contains("__global__"));
     Ok(())
 }
 

@@ -50,8 +50,16 @@ fn check_products<T: Element>(
 ) -> Outcome {
     let gpu = gpu();
     let small = [(64, 96, 64, [false, false]), (72, 40, 48, [true, true]), (35, 45, 37, [false, true])];
-    let large =
-        [(1024, 256, 1536, [false, false]), (1000, 200, 1048, [true, false]), (321, 953, 614, [false, true])];
+    // These reach each size of tile, chunks of a long sum, and operands that are packed.
+    let large = [
+        (1024, 256, 1536, [false, false]),
+        (1000, 200, 1048, [true, false]),
+        (321, 953, 614, [false, true]),
+        (2000, 72, 2040, [false, true]),
+        (1400, 136, 1400, [true, true]),
+        (72, 20_000, 136, [false, false]),
+        (701, 603, 699, [false, false]),
+    ];
     for (m, k, n, transposed) in cases(&gpu, small, large) {
         let (a, b) = (numbers([m, k], 1), numbers([k, n], 2));
         let [left, right] = [(&a, transposed[0]), (&b, transposed[1])].map(|(x, transposed)| {
@@ -108,7 +116,9 @@ fn a_convolution_pads_with_zeros() -> Outcome {
         }
     );
     let gpu = gpu();
-    for [channels, height, width, filters] in cases(&gpu, [[8, 7, 9, 32]], [[32, 28, 28, 64]]) {
+    for [channels, height, width, filters] in
+        cases(&gpu, [[8, 7, 9, 32]], [[32, 28, 28, 64], [62, 90, 101, 60]])
+    {
         let (x, w) = (numbers([channels, height, width], 1), numbers([filters, channels, 3, 3], 2));
         let expected = Tensor::from_fn([filters, height, width], |[o, i, j]| {
             let pixel = |c, p: usize, q: usize| {
@@ -125,26 +135,27 @@ fn a_convolution_pads_with_zeros() -> Outcome {
 #[test]
 fn attention_is_causal() -> Outcome {
     kernel!(
-        fn attend<T>(
-            q: &Tensor<bf16, T, 64>,
-            k: &Tensor<bf16, T, 64>,
-            v: &Tensor<bf16, T, 64>,
-        ) -> Tensor<bf16, T, 64> {
+        fn attend<T, D>(
+            q: &Tensor<bf16, T, D>,
+            k: &Tensor<bf16, T, D>,
+            v: &Tensor<bf16, T, D>,
+        ) -> Tensor<bf16, T, D> {
             let scores =
                 select(tensor([T, T], |i, j| j <= i), q.matmul(k.t()) * 0.0625, f32::NEG_INFINITY as bf16);
             scores.softmax(-1).matmul(v)
         }
     );
     let gpu = gpu();
-    for tokens in cases(&gpu, [100], [512, 333]) {
-        let [q, k, v] = [1, 2, 3].map(|seed| numbers([tokens, 64], seed));
+    let large = [[512, 64], [333, 64], [64, 64], [400, 128], [300, 80], [700, 32], [257, 21]];
+    for [tokens, width] in cases(&gpu, [[100, 64]], large) {
+        let [q, k, v] = [1, 2, 3].map(|seed| numbers([tokens, width], seed));
         let [queries, keys, values] =
             [&q, &k, &v].map(|x| gpu.upload(&converted(x, bf16::from_f32)).unwrap());
         let actual = attend(&queries, &keys, &values)?.download()?;
         for i in 0..tokens {
             let weights: Vec<_> =
-                (0..=i).map(|j| (f64::from(sum(64, |d| q[[i, d]] * k[[j, d]])) / 16.0).exp()).collect();
-            for d in 0..64 {
+                (0..=i).map(|j| (f64::from(sum(width, |d| q[[i, d]] * k[[j, d]])) / 16.0).exp()).collect();
+            for d in 0..width {
                 let mixed: f64 =
                     weights.iter().enumerate().map(|(j, weight)| weight * f64::from(v[[j, d]])).sum();
                 let (actual, expected) = (actual[[i, d]].to_f64(), mixed / weights.iter().sum::<f64>());

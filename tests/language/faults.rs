@@ -297,7 +297,7 @@ fn the_value_of_a_fault_does_not_depend_on_the_threads() {
             tensor(|n| x[at[n]].exp())
         }
     );
-    if too_slow("a fault in every task") {
+    if too_slow("a fault in every task") || offloaded("which of many faults is reported") {
         return;
     }
     let at = vector(0..300_000);

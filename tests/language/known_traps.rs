@@ -138,6 +138,44 @@ fn idle_lanes_and_padding_reach_no_result() -> Outcome {
     Ok(())
 }
 
+/// NVIDIA's assembler loses the negations in these, if it can see that one extreme feeds another.
+#[test]
+fn a_negation_survives_in_a_chain_of_extremes() -> Outcome {
+    macro_rules! chains {
+        ($($elem:ident)*) => {$({
+            morok::kernel! {
+                fn chains<N>(x: &Tensor<$elem, 3, N>) -> Tensor<$elem, 5, N> {
+                    let rows = tensor([N], |n| {
+                        let (a, b, c) = (x[[0, n]], x[[1, n]], x[[2, n]]);
+                        let greater = |p, q| if p < q { q } else { p };
+                        (
+                            (0 - a).max(b).max(c),
+                            a.min(0 - b).min(c),
+                            greater(greater(0 - a, b), c),
+                            ((0 - a) as i64).max(b as i64).max(c as i64) as $elem,
+                            max([3], |k| 0 - x[[k, n]]),
+                        )
+                    });
+                    concat(0, [rows.0, rows.1, rows.2, rows.3, rows.4]).reshape([5, N])
+                }
+            }
+            let x = Tensor::from_fn([3, 64], |[row, n]| [-9i64, -2, 1, 7][n >> (2 * row) & 3] as $elem);
+            let expected = Tensor::from_fn([5, 64], |[row, n]| {
+                let [a, b, c] = [0, 1, 2].map(|k| x[[k, n]]);
+                let [minus_a, minus_b, minus_c] = [a, b, c].map($elem::wrapping_neg);
+                match row {
+                    1 => a.min(minus_b).min(c),
+                    4 => minus_a.max(minus_b).max(minus_c),
+                    _ => minus_a.max(b).max(c),
+                }
+            });
+            assert_eq!(chains(&x)?, expected);
+        })*};
+    }
+    chains!(i16 i32 u32 i64);
+    Ok(())
+}
+
 #[test]
 fn empty_tensors() -> Outcome {
     at_sizes!(

@@ -144,3 +144,50 @@ fn the_number_of_threads_changes_no_bit() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn a_scatter_of_floats_keeps_each_place_to_its_own_scale() -> Outcome {
+    morok::kernel! {
+        fn gathered<N>(bin: &Tensor<u8, N>, x: &Tensor<f64, N>) -> Tensor<f64, 12> {
+            scatter_add([12], |n| ([bin[n]], x[n]))
+        }
+    }
+    let (least, infinity) = (f64::from_bits(1), f64::INFINITY);
+    let places: [(&[f64], f64); 12] = [
+        (&[], 0.0),
+        (&[-0.1], -0.1),
+        (&[least, 2.0 * least, -8.0 * least], -5.0 * least),
+        (&[f64::MAX], f64::MAX),
+        (&[f64::MIN, f64::MIN], -infinity),
+        (&[4e15, 1.0, -3.0], 4e15 - 2.0),
+        (&[1e-300, 1e-300], 2e-300),
+        (&[1.5, -1.5, -0.0], 0.0),
+        (&[infinity, -1e300, infinity], infinity),
+        (&[7.0, -infinity], -infinity),
+        (&[infinity, 1.0, -infinity], f64::NAN),
+        (&[f64::NAN, 1.0], f64::NAN),
+    ];
+    let terms = places.iter().zip(0..).flat_map(|(place, bin)| place.0.iter().map(move |&term| (bin, term)));
+    let (bins, terms): (Vec<u8>, Vec<f64>) = terms.unzip();
+    assert_same(&gathered(&bins, &terms)?, &vector(places.map(|place| place.1)));
+    Ok(())
+}
+
+#[test]
+fn a_scatter_of_floats_gives_the_same_bits_each_time() -> Outcome {
+    morok::kernel! {
+        fn gathered<N>(x: &Tensor<f64, N>, bins: usize) -> Tensor<f64, bins> {
+            scatter_add([bins], [N], |n| ([n % bins], x[n]))
+        }
+    }
+    let x = vector((0..shrunk(400_000, 900)).map(|n| (n as f64).sin() * 10f64.powi(n as i32 % 7)));
+    for bins in [3, 5001] {
+        let first = gathered(&x, bins)?;
+        let sums = Tensor::from_fn([bins], |[bin]| x.iter().skip(bin).step_by(bins).sum());
+        assert_close(&first, &sums, 1e-8);
+        for _ in 0..3 {
+            assert_same(&gathered(&x, bins)?, &first);
+        }
+    }
+    Ok(())
+}

@@ -1,32 +1,22 @@
 //! Cuts kernels apart where blocks would have to wait for one another, or where there would be too few of them.
-//!
-//! The chunks depend on the sizes alone, and their results combine in a fixed order, so the bits do not vary.
 
+use super::BUSY_THREADS;
 use super::contraction::{Chain, Contraction};
-use super::flat::{self, Point, instantiate, pad_terms};
-use super::nest::{Direction, Root, direction, planned_size, size};
+use super::nest::{Direction, Root, direction, most, size, varies_with_any, work};
 use super::rows::Row;
-use super::scan::{Scan, fold};
-use super::{BLOCK, BUSY_THREADS, PROCESSORS, power_above};
-use crate::ir::reduction::Slot;
 use crate::ir::{AxisKind, DType, Id, Ir, Op, OpSet};
 use crate::scalar::{Alu, Elem};
 use crate::schedule::{Hidden, Nest, Schedule, Temporaries, Temporary, share_temporaries};
 use crate::stages::{Kernel, SHARED_STAGES, STAGES};
 use crate::target::{Gpu, Target};
 
-/// The most chunks of a reduction or a scan.
-const MOST_CHUNKS: f64 = 4096.0;
-/// The fewest terms of a chunk for each thread that shares it.
-const TERMS_A_THREAD: i64 = 32;
-/// The fewest terms in a chunk of a contraction.
-const CONTRACTED_TERMS: i64 = 192;
-/// The outputs in a block of a contraction that has few.
-const CONTRACTED_TILE: f64 = 4096.0;
-/// The fewest terms in a chunk of a scan.
-const SCANNED_TERMS: i64 = 2048;
 /// The most rows of scratch between two contractions that are fused.
 const CHAINED_ROWS: usize = 4;
+/// The least work of a term that is worth storing, and of all of them, in additions.
+const HEAVY_TERM: f64 = 256.0;
+const LEAST_WORK: f64 = (1 << 17) as f64;
+/// The most terms that are likely to be stored.
+const MOST_STORED_TERMS: f64 = (1 << 26) as f64;
 const BUFFERIZE: OpSet = OpSet::of(&[Op::Bufferize]);
 
 /// Gives a GPU the kernels that it needs in place of the scheduler's. `first` is the number of the first temporary.
@@ -51,6 +41,7 @@ pub(crate) fn split(ir: &mut Ir, schedule: &mut Schedule, first: u32, target: &T
     }
     cutter.narrow_temporaries();
     for mut nest in std::mem::take(&mut cutter.schedule.kernels) {
+        nest.sink = cutter.pack_operands(nest.sink);
         nest.sink = cutter.reveal_masked(nest.sink);
         cutter.schedule.kernels.push(nest);
     }
@@ -73,16 +64,6 @@ pub(super) struct Cutter<'a> {
     pub gpu: Gpu,
 }
 
-/// How a loop is cut.
-struct Chunks {
-    /// The most chunks that would help, for one output.
-    wanted: f64,
-    /// The fewest terms in a chunk.
-    shortest: i64,
-    /// What the length of a chunk is a multiple of.
-    multiple: i64,
-}
-
 impl Cutter<'_> {
     pub fn temporary(&mut self, elem: Elem, shape: &[Id]) -> Id {
         let number = self.first + self.schedule.temporaries.len() as u32;
@@ -90,7 +71,7 @@ impl Cutter<'_> {
         self.ir.node(Op::Global(number), DType::pointer(elem), &[])
     }
 
-    fn sink(&mut self, body: Id) -> Id {
+    pub fn sink(&mut self, body: Id) -> Id {
         self.ir.node(Op::Sink, DType::VOID, &[body])
     }
 
@@ -124,6 +105,7 @@ impl Cutter<'_> {
     fn cut_nests(&mut self, root: &mut Root) {
         *root = super::serial::prepare(self.ir, root);
         self.isolate_contraction(root);
+        self.store_heavy_terms(root);
         self.cut_reductions(root);
         self.cut_scan(root);
     }
@@ -180,7 +162,7 @@ impl Cutter<'_> {
     }
 
     /// The reductions of a root that a kernel of their own could compute, sources first.
-    fn movable(&self, root: &Root) -> Vec<Id> {
+    pub fn movable(&self, root: &Root) -> Vec<Id> {
         let (ir, mut nests) = (&*self.ir, root.nests(self.ir));
         nests.retain(|&nest| {
             matches!(ir[nest].op, Op::Reduce(_))
@@ -204,8 +186,49 @@ impl Cutter<'_> {
         }
     }
 
+    /// One thread would run all of a term, so terms that have long loops of their own are first stored by a kernel, in
+    /// which each is a row. The mean of the losses of a batch is such a reduction.
+    fn store_heavy_terms(&mut self, root: &mut Root) {
+        let mut passed = 0;
+        while let Some(&reduce) = self.movable(root).get(passed) {
+            passed += 1;
+            let (outer, ir) = (root.used_by(self.ir, reduce), &mut *self.ir);
+            let old = [&outer[..], ir.closed(reduce)].concat();
+            let within = Root { ranges: old.clone(), body: reduce };
+            let mut nests = within.nests(ir);
+            nests.retain(|&nest| varies_with_any(ir, nest, ir.closed(reduce)));
+            let (count, each) = (size(ir, &old), nests.iter().map(|&nest| work(ir, nest)).sum::<f64>());
+            let is_awkward = count < BUSY_THREADS / 4.0
+                || direction(ir, &nests, &old) == Direction::Along
+                || nests.iter().any(|&nest| Contraction::of(ir, &within, nest).is_some());
+            let is_modest = count <= MOST_STORED_TERMS && most(ir, &old) <= 8.0 * MOST_STORED_TERMS;
+            if !is_awkward || !is_modest || each < HEAVY_TERM || each * count < LEAST_WORK {
+                continue;
+            }
+            let mut terms = ir.body(reduce).to_vec();
+            terms.retain(|&term| ir.reaches(term, OpSet::CLOSERS) && !ir[term].dtype.is_index());
+            let ranges: Vec<Id> =
+                old.iter().map(|&range| ir.range(ir.extent(range), 0, AxisKind::Loop)).collect();
+            let values =
+                ir.copy(&terms, &old.iter().copied().zip(ranges.iter().copied()).collect::<Vec<_>>());
+            let (body, stored) = self.store(&values, &ranges);
+            let reads = self.ir.copy(&stored, &ranges.iter().copied().zip(old).collect::<Vec<_>>());
+            let mut own = Root { ranges, body: self.ir.simplify(body) };
+            self.cut_nests(&mut own);
+            self.launch(&own, "stores the terms of a reduction, since each has a long loop of its own");
+            let pairs: Vec<(Id, Id)> = terms.into_iter().zip(reads).collect();
+            let src: Vec<Id> = self.ir[reduce]
+                .src
+                .iter()
+                .map(|&id| pairs.iter().find(|pair| pair.0 == id).map_or(id, |pair| pair.1))
+                .collect();
+            let light = self.ir.with_sources(reduce, &src);
+            root.body = self.ir.replace(root.body, &[(reduce, light)]);
+        }
+    }
+
     /// Gives a reduction a kernel that stores its results, which may be cut in turn.
-    fn hoist(&mut self, root: &mut Root, reduce: Id, note: &str, may_cut: bool) {
+    pub fn hoist(&mut self, root: &mut Root, reduce: Id, note: &str, may_cut: bool) {
         let (ranges, results) = (root.used_by(self.ir, reduce), self.ir.results(reduce));
         let (body, stored) = self.store(&results, &ranges);
         let mut own = Root { ranges, body };
@@ -216,14 +239,14 @@ impl Cutter<'_> {
         root.body = self.ir.replace_results(root.body, reduce, &stored);
     }
 
-    fn launch(&mut self, root: &Root, note: &str) {
+    pub fn launch(&mut self, root: &Root, note: &str) {
         let body = self.ir.end(root.body, &root.ranges);
         let sink = self.sink(body);
         self.push(sink, note);
     }
 
     /// The effect that stores values in new temporaries, for each iteration of some loops, and the reads of them.
-    fn store(&mut self, values: &[Id], ranges: &[Id]) -> (Id, Vec<Id>) {
+    pub fn store(&mut self, values: &[Id], ranges: &[Id]) -> (Id, Vec<Id>) {
         let shape: Vec<Id> = ranges.iter().map(|&range| self.ir.extent(range)).collect();
         let (offset, always) = (self.ir.flatten(ranges, &shape), self.ir.bool(true));
         let (mut stores, mut reads) = (Vec::new(), Vec::new());
@@ -233,137 +256,5 @@ impl Cutter<'_> {
             reads.push(self.ir.read(buffer, offset, always));
         }
         (self.ir.group(&stores), reads)
-    }
-
-    fn cut_reductions(&mut self, root: &mut Root) {
-        let mut passed = 0;
-        while let Some(&reduce) = self.movable(root).get(passed) {
-            let Some(chunks) = self.chunks(root, reduce) else {
-                passed += 1;
-                continue;
-            };
-            let total = self.cut_reduction(root, reduce, chunks);
-            if self.ir.live(total).len() < root.ranges.len() {
-                self.hoist(root, total, "combines the chunks of a long reduction", false);
-            } else {
-                passed += 1;
-            }
-        }
-    }
-
-    /// How to cut a reduction, if its outputs alone would leave the GPU idle.
-    fn chunks(&mut self, root: &Root, reduce: Id) -> Option<Chunks> {
-        let (outer, is_contraction) =
-            (root.used_by(self.ir, reduce), Contraction::of(self.ir, root, reduce).is_some());
-        let (ir, ranges) = (&*self.ir, self.ir.closed(reduce));
-        let outputs = size(ir, &outer);
-        let (chunks, is_idle) = if is_contraction {
-            let wanted = 2.0 * PROCESSORS * CONTRACTED_TILE;
-            (Chunks { wanted, shortest: CONTRACTED_TERMS, multiple: 64 }, 3.0 * outputs < wanted)
-        } else {
-            let is_along = direction(ir, &[reduce], &outer) == Direction::Along;
-            let members = if is_along { BLOCK } else { (BLOCK / power_above(outputs)).max(8) };
-            let wanted = 8.0 * BUSY_THREADS / members as f64 * if members > 8 { 1.0 } else { 4.0 };
-            let chunks = Chunks { wanted, shortest: TERMS_A_THREAD * members, multiple: 16 * members };
-            (chunks, outputs * (members as f64) < BUSY_THREADS)
-        };
-        (is_idle && planned_size(ir, ranges, &outer) >= 3.0 * chunks.shortest as f64).then_some(chunks)
-    }
-
-    /// A loop over the chunks of `range`, a loop over one of them, and the point that they stand for.
-    fn chunked(&mut self, range: Id, outer: &[Id], chunks: &Chunks) -> (Id, Id, Point) {
-        let ir = &mut *self.ir;
-        let (outputs, wanted) = (flat::count(ir, outer), ir.int(chunks.wanted as i64));
-        let outputs = ir.max(outputs, 1);
-        let count = ir.div(wanted, outputs);
-        let count = ir.clamp(count, 1, MOST_CHUNKS as i64);
-        let length = ir.div_ceil(ir.extent(range), count);
-        let length = ir.max(length, chunks.shortest);
-        let length = ir.round_up(length, chunks.multiple);
-        let length = ir.simplify(length);
-        let count = ir.div_ceil(ir.extent(range), length);
-        let count = ir.min(count, MOST_CHUNKS as i64);
-        let count = ir.simplify(count);
-        let (chunk, part) = (ir.range(count, 0, AxisKind::Loop), ir.range_like(range, length));
-        let position = ir.affine(chunk, length, part);
-        (chunk, part, Point::at(ir, &[range], position))
-    }
-
-    /// Replaces a reduction by one over the results of its chunks, and gives that.
-    fn cut_reduction(&mut self, root: &mut Root, reduce: Id, mut chunks: Chunks) -> Id {
-        let ir = &mut *self.ir;
-        let (outer, slots, mut ranges) =
-            (root.used_by(ir, reduce), ir.slots(reduce), ir.closed(reduce).to_vec());
-        // Positions combine rightly only if the chunks are in their order.
-        let longest = (0..ranges.len())
-            .rev()
-            .max_by(|&a, &b| size(ir, &ranges[a..=a]).total_cmp(&size(ir, &ranges[b..=b])));
-        let at = longest.filter(|_| !slots.contains(&Slot::Position)).unwrap_or(0);
-        if ranges.len() > 1 {
-            let others = size(ir, &ranges) / size(ir, &ranges[at..=at]);
-            chunks.shortest = (chunks.shortest as f64 / others).ceil() as i64;
-            chunks.multiple = if at + 1 == ranges.len() { 16 } else { 1 };
-        }
-        let (chunk, part, point) = self.chunked(ranges[at], &outer, &chunks);
-        ranges[at] = part;
-
-        let (terms, ir) = (self.ir.body(reduce).to_vec(), &mut *self.ir);
-        let terms = instantiate(ir, &terms, &[&point], &[]);
-        let terms = pad_terms(ir, reduce, &terms, point.active);
-        let partial = ir.reduce(&slots, &terms, &ranges);
-        let (results, ranges) = (ir.results(partial), [&[chunk], &outer[..]].concat());
-        let (body, stored) = self.store(&results, &ranges);
-        self.launch(
-            &Root { ranges, body },
-            "reduces a long axis in chunks, so that many blocks can share it",
-        );
-
-        let ir = &mut *self.ir;
-        let again = ir.range(ir.extent(chunk), 0, AxisKind::Reduce);
-        let terms = ir.copy(&stored, &[(chunk, again)]);
-        let total = ir.reduce(&slots, &terms, &[again]);
-        let results = ir.results(total);
-        root.body = ir.replace_results(root.body, reduce, &results);
-        total
-    }
-
-    /// Cuts a long scan with few rows in three: the total of each chunk, a scan of those, and the scan of each chunk.
-    fn cut_scan(&mut self, root: &mut Root) {
-        let Some(scan) = Scan::of(self.ir, root) else { return };
-        let (rows, terms) = (size(self.ir, &root.ranges), planned_size(self.ir, &[scan.range], &root.ranges));
-        if 4.0 * rows > MOST_CHUNKS || terms < 4.0 * SCANNED_TERMS as f64 {
-            return;
-        }
-        let chunks = Chunks { wanted: 2.0 * MOST_CHUNKS, shortest: SCANNED_TERMS, multiple: 256 };
-        let (chunk, part, point) = self.chunked(scan.range, &root.ranges, &chunks);
-        let ranges = [&root.ranges[..], &[chunk]].concat();
-
-        let ir = &mut *self.ir;
-        let (term, unordered) = (scan.term_at(ir, &point), ir.range(ir.extent(part), 0, AxisKind::Reduce));
-        let terms = ir.copy(&[term], &[(part, unordered)]);
-        let total = ir.reduce(&[scan.slot], &terms, &[unordered]);
-        let totals = ir.results(total);
-        let (body, totals) = self.store(&totals, &ranges);
-        self.launch(&Root { ranges: ranges.clone(), body }, "reduces each chunk of a long scan");
-
-        let (store, ends) = self.store(&totals, &ranges);
-        let ir = &mut *self.ir;
-        let ordered = ir.range(ir.extent(chunk), 0, AxisKind::Ordered);
-        let body = fold(ir, scan.init, ordered, &root.ranges, |ir, carry| {
-            let total = ir.copy(&totals, &[(chunk, ordered)])[0];
-            let step = scan.combine(ir, carry, total);
-            (ir.copy(&[store], &[(chunk, ordered), (totals[0], step)])[0], step)
-        });
-        self.launch(&Root { ranges: root.ranges.clone(), body }, "scans the totals of the chunks");
-
-        let ir = &mut *self.ir;
-        let previous = Point { pairs: vec![(chunk, ir.sub(chunk, 1))], active: ir.lt(0, chunk) };
-        let end = instantiate(ir, &ends, &[&previous], &[])[0];
-        let init = ir.select(previous.active, end, scan.init);
-        let body = fold(ir, init, part, &ranges, |ir, carry| {
-            let step = scan.combine(ir, carry, term);
-            (scan.effect_at(ir, &point, step), step)
-        });
-        *root = Root { ranges, body };
     }
 }

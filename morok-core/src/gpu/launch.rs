@@ -21,6 +21,10 @@ pub enum Parameter {
     Fault,
 }
 
+/// The arguments that follow the parameters' for each of [`Kernel::matrices`]: its buffer's address, and then the length,
+/// the lines and the pitch. A driver passes them on as one tensor map.
+pub const MATRIX_WORDS: usize = 4;
+
 /// What a kernel leaves in its [`Parameter::Fault`] if it meets none.
 pub const NO_FAULT: u32 = u32::MAX;
 
@@ -30,8 +34,8 @@ pub const fn shown_offset(fault: usize) -> usize {
     size_of::<u64>() * (1 + MOST_SHOWN * fault)
 }
 
-/// The most parameters that every version of CUDA lets a kernel have.
-const MOST_PARAMETERS: usize = 512;
+/// The most parameters of 8 bytes. Every version of CUDA lets a kernel have 4 KiB, and each matrix takes 128 bytes.
+const MOST_PARAMETERS: usize = 448;
 
 /// The parameters or arguments that a launch passes itself, and the rest. If there is a rest, it is a table of words
 /// in the GPU's memory, whose address the launch passes last.

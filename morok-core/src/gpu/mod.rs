@@ -8,14 +8,17 @@
 //! | `contraction` | A reduction whose reads are each reused along one of two sets of outputs | Tiles in shared memory and registers, or tensor cores |
 //! | `tiles` | A transpose, or a stencil with many taps | A tile of outputs for each block, with operands in shared memory |
 //! | `scan` | A scan that may be reassociated | A warp for each row |
-//! | `scatter` | A scatter with few places | A copy of them in each block's shared memory |
+//! | `histogram` | A scatter with few places | A copy of them in each block's shared memory |
 //! | `teams` | Any | A thread, or a team of threads, for each row |
 
+mod chunks;
 mod contraction;
 mod cuts;
 mod explain;
+mod fixed;
 mod flat;
 mod halves;
+mod histogram;
 mod launch;
 mod nest;
 mod rows;
@@ -28,7 +31,7 @@ mod tiles;
 
 pub(crate) use cuts::split;
 pub(crate) use explain::describe;
-pub use launch::{NO_FAULT, Parameter, shown_offset, split_parameters};
+pub use launch::{MATRIX_WORDS, NO_FAULT, Parameter, shown_offset, split_parameters};
 pub use sequence::{Addresses, Launch, Queue, Sequence, Shape};
 
 use crate::ir::{AxisKind, Id, Ir, OpSet};

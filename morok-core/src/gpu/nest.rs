@@ -68,7 +68,7 @@ impl Root {
     /// Whether it has a scatter, to global memory or to scratch.
     pub fn scatters(&self, ir: &Ir) -> bool {
         let is_scratch = |&after: &Id| matches!(ir[ir.storage(after)].op, Op::Buffer(_));
-        ir.reaches(self.body, OpSet::of(&[Op::AtomicAdd]))
+        ir.reaches(self.body, OpSet::ATOMIC)
             || ir.find(self.body, OpSet::of(&[Op::After])).iter().any(is_scratch)
     }
 

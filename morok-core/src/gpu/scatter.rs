@@ -1,124 +1,187 @@
-//! Makes a scatter two kernels: one clears the result, and the next adds to it atomically. Where many terms
-//! meet in few places, each block first adds its own up in shared memory.
+//! Makes a scatter kernels that clear its places, and then add to them atomically.
+//!
+//! The order of atomic additions varies from run to run, so only integers give the same sum in each. Floats are added as
+//! [fixed-point numbers](super::fixed), unless the function has `fast_math`.
 
 use super::cuts::Cutter;
-use super::flat::{self, Point, instantiate};
-use super::nest::{Root, size};
-use super::{BLOCK, Mapper};
+use super::fixed::Fixed;
+use super::histogram::FEW_PLACES;
+use super::nest::most;
 use crate::ir::{AxisKind, DType, Id, Ir, Move, Op, OpSet};
 use crate::scalar::{Alu, Elem};
 
-/// The largest result that a block keeps a copy of, in elements.
-const FEW_PLACES: i64 = 4096;
-/// The terms that a block takes for each element of its copy, and for each thread. They repay clearing and merging it.
-const TERMS_A_PLACE: i64 = 16;
+/// The nests that replace a scatter, each with its note.
+type Nests = Vec<(Id, &'static str)>;
 
-/// The store of a kernel's scatter, its term, and the `AFTER` that orders it. A write in place may have an `AFTER` too,
-/// but does not read through it.
-fn update(ir: &Ir, sink: Id) -> Option<[Id; 3]> {
-    ir.find(sink, OpSet::of(&[Op::Store])).into_iter().find_map(|store| {
-        let (place, (old, term)) = (ir[store].src[0], ir.as_binary(ir[store].src[1], Alu::Add)?);
-        let after = *ir[ir[place].src[0]].src.first()?;
-        let is_global = matches!(ir[ir.storage(after)].op, Op::Global(_));
-        (ir[after].op == Op::After && is_global && ir[old].src == ir[place].src)
-            .then_some([store, term, after])
-    })
+/// A scatter, in a kernel that has passed no stage.
+struct Scatter {
+    /// Its loops, its term, and the `INDEX` that the term is added to.
+    ranges: Vec<Id>,
+    term: Id,
+    place: Id,
+    /// The flat buffer of its result.
+    result: Id,
+    /// The nest that clears the result, and the store in that.
+    clear: Id,
+    zeroing: Id,
 }
 
-impl Cutter<'_> {
-    /// The nests that replace a kernel that has passed no stage, each with its note, if it is a scatter.
-    pub(super) fn scatter(&mut self, sink: Id) -> Option<Vec<(Id, &'static str)>> {
-        let [store, term, after] = update(self.ir, sink)?;
-        let place = self.ir[store].src[0];
-        let (mut view, mut clear) = (self.ir[place].src[0], self.ir[after].src[1]);
-        let (mut flat, ranges) = (self.ir[after].src[0], self.ir.only_ranges(&self.ir[after].src[2..]));
-        let (dtype, mut narrowing) = (self.ir[term].dtype, None);
-        let wide = if dtype.bytes() < 4 { DType::value(Elem::I32) } else { dtype };
-        if wide != dtype {
-            // There are no narrower atomics, and sums that wrap have the same low bits at any width.
-            let zeroing = if self.ir[clear].op == Op::End { self.ir[clear].src[0] } else { clear };
-            let (cell, rank) = (self.ir[zeroing].src[0], self.ir[place].src.len() - 2);
-            let shape = self.ir[view].src[1..=rank].to_vec();
-            flat = self.temporary(wide.elem(), &shape);
-            let ir = &mut *self.ir;
-            view = ir.node(Op::Move(Move::Reshape), ir[flat].dtype, &[&[flat], &shape[..]].concat());
-            let src = [&[view], &ir[cell].src[1..]].concat();
-            let (sum, own, zero) =
-                (ir.node(Op::Index, wide, &src), ir.node(Op::Index, ir[flat].dtype, &src), ir.zero(wide));
-            let sum = ir.cast(sum, dtype);
-            let stores = [ir.with_sources(zeroing, &[cell, sum]), ir.with_sources(zeroing, &[own, zero])];
-            let [narrow, cleared] = stores.map(|store| ir.replace(clear, &[(zeroing, store)]));
-            (narrowing, clear) = (Some((narrow, "narrows the sums of the scatter")), cleared);
-        }
-        let ir = &mut *self.ir;
-        // Each iteration must add its term, even where neither that nor its place depends on the loop.
-        let flat = ir.after(flat, &ranges);
-        let view = ir.with_source(view, 0, flat);
-        let mut src = [&[view], &ir[place].src[1..]].concat();
-        for axis in 1..src.len() - 1 {
+impl Scatter {
+    /// A write in place may have an `AFTER` too, but does not read through it.
+    fn of(ir: &Ir, sink: Id) -> Option<Self> {
+        ir.find(sink, OpSet::of(&[Op::Store])).into_iter().find_map(|store| {
+            let (place, (old, term)) = (ir[store].src[0], ir.as_binary(ir[store].src[1], Alu::Add)?);
+            let after = *ir[ir[place].src[0]].src.first()?;
+            let is_global = matches!(ir[ir.storage(after)].op, Op::Global(_));
+            (ir[after].op == Op::After && is_global && ir[old].src == ir[place].src).then(|| {
+                let (result, clear) = (ir[after].src[0], ir[after].src[1]);
+                let zeroing = if ir[clear].op == Op::End { ir[clear].src[0] } else { clear };
+                Self { ranges: ir.only_ranges(&ir[after].src[2..]), term, place, result, clear, zeroing }
+            })
+        })
+    }
+
+    /// The view of the result that it adds to.
+    fn view(&self, ir: &Ir) -> Id {
+        ir[self.place].src[0]
+    }
+
+    /// The subscripts and the gate of a term.
+    fn target(&self, ir: &mut Ir) -> Vec<Id> {
+        let mut target = ir[self.place].src[1..].to_vec();
+        for axis in 0..target.len() - 1 {
             // This changes no subscript that passes the gate, and lets the mapping see how few places there are.
-            if let Some(extent @ 1..=FEW_PLACES) = ir.as_int(ir[view].src[axis]) {
-                src[axis] = ir.clamp(src[axis], 0, extent - 1);
+            if let Some(extent @ 1..=FEW_PLACES) = ir.as_int(ir[self.view(ir)].src[axis + 1]) {
+                target[axis] = ir.clamp(target[axis], 0, extent - 1);
             }
         }
-        let (place, term) = (ir.node(Op::Index, ir[flat].dtype, &src), ir.cast(term, wide));
-        let add = ir.node(Op::AtomicAdd, DType::VOID, &[place, term]);
-        let mut pairs = Vec::new();
+        target
+    }
+
+    /// The nest that combines a value with a view at a target, for each term and each iteration of some more loops.
+    fn each_term(&self, ir: &mut Ir, alu: Alu, (view, target): (Id, &[Id]), value: Id, more: &[Id]) -> Id {
+        // Each iteration must add its term, even where neither that nor its place depends on the loop.
+        let (ranges, mut pairs) = ([&self.ranges[..], more].concat(), Vec::new());
+        let flat = ir.after(ir[view].src[0], &ranges);
+        let view = ir.with_source(view, 0, flat);
+        let place = ir.node(Op::Index, ir[flat].dtype, &[&[view], target].concat());
+        let effect = ir.node(Op::Atomic(alu), DType::VOID, &[place, value]);
         for range in ranges {
             let extent = ir.copy(&[ir.extent(range)], &pairs)[0];
             pairs.push((range, ir.range(extent, 0, AxisKind::Loop)));
         }
-        let add = ir.copy(&[add], &pairs)[0];
-        let add = ir.end(add, &pairs.iter().map(|pair| pair.1).collect::<Vec<_>>());
-        let nests = [(clear, "clears the result of a scatter"), (add, "adds the scatter's terms atomically")];
-        Some(nests.into_iter().chain(narrowing).collect())
+        let effect = ir.copy(&[effect], &pairs)[0];
+        ir.end(effect, &pairs.iter().map(|pair| pair.1).collect::<Vec<_>>())
+    }
+
+    /// The subscripts and the gate of a place, in the nests of [`Self::each_place`].
+    fn cell(&self, ir: &Ir) -> Vec<Id> {
+        ir[ir[self.zeroing].src[0]].src[1..].to_vec()
+    }
+
+    /// The nest that has some effects for each place.
+    fn each_place(&self, ir: &mut Ir, effects: &[Id]) -> Id {
+        let all = ir.group(effects);
+        if self.clear == self.zeroing { all } else { ir.with_source(self.clear, 0, all) }
+    }
+
+    /// The nest that stores a value in each place of the result.
+    fn finish(&self, ir: &mut Ir, value: Id) -> Id {
+        let store = ir.with_source(self.zeroing, 1, value);
+        self.each_place(ir, &[store])
     }
 }
 
-impl Mapper<'_> {
-    /// A scatter with few places, through a copy of them in each block's shared memory.
-    pub(super) fn histogram(&mut self, root: &Root) -> Option<Id> {
-        let ir = &mut *self.ir;
-        let (Op::AtomicAdd, &[place, term]) = (ir[root.body].op, &ir[root.body].src[..]) else { return None };
-        let (result, offset, dtype) = (ir.storage(place), ir[place].src[1], ir[term].dtype);
-        if ir[offset].min < 0 || ir[offset].max >= FEW_PLACES.into() || ir.reaches(root.body, OpSet::CLOSERS)
-        {
-            return None;
-        }
-        let places = ir[offset].max as i64 + 1;
-        let sweeps = (places + BLOCK - 1) / BLOCK;
-        if size(ir, &root.ranges) < (4 * TERMS_A_PLACE * sweeps * BLOCK) as f64 {
-            return None;
-        }
-        let terms = flat::count(ir, &root.ranges);
-        let (block, thread) =
-            (self.blocks(terms, TERMS_A_PLACE * sweeps * BLOCK), self.counter(BLOCK, AxisKind::Local));
-        let [clearing, step, merging] =
-            [1, TERMS_A_PLACE, 1].map(|each| self.counter(each * sweeps, AxisKind::Loop));
-        self.plan.note(format!("each block adds into its own {places} places in shared memory first"));
+/// The element of a view at some subscripts and a gate.
+fn read(ir: &mut Ir, view: Id, at: &[Id]) -> Id {
+    ir.node(Op::Index, DType::value(ir[view].dtype.elem()), &[&[view], at].concat())
+}
 
-        let ir = &mut *self.ir;
-        let (cells, zero, always) = (ir.int(sweeps * BLOCK), ir.zero(dtype), ir.bool(true));
-        let (copy, cell) = (ir.buffer(dtype, cells, &[block]), ir.affine(clearing, BLOCK, thread));
-        let clear = ir.write(copy, cell, always, zero);
-        let clear = ir.end(clear, &[clearing]);
-        let cleared = ir.bufferize(copy, clear);
+fn clear(ir: &mut Ir, view: Id, at: &[Id]) -> Id {
+    let place = ir.node(Op::Index, ir[view].dtype, &[&[view], at].concat());
+    let zero = ir.zero(DType::value(ir[view].dtype.elem()));
+    ir.node(Op::Store, DType::VOID, &[place, zero])
+}
 
-        let own = ir.with_source(ir[place].src[0], 0, cleared);
-        let own = ir.with_source(place, 0, own);
-        let (add, number) =
-            (ir.with_source(root.body, 0, own), ir.affine(block, TERMS_A_PLACE * sweeps, step));
-        let number = ir.affine(number, BLOCK, thread);
-        let point = Point::at(ir, &root.ranges, number);
-        let add = instantiate(ir, &[add], &[&point], &[])[0];
-        let add = ir.end(add, &[step]);
+/// Some subscripts and their gate, with one more subscript.
+fn and_then(at: &[Id], last: Id) -> Vec<Id> {
+    let (gate, subscripts) = at.split_last().expect("there is a gate");
+    [subscripts, &[last, *gate]].concat()
+}
 
-        // A cell that is still zero may not be a place in the result.
-        let (filled, cell) = (ir.bufferize(cleared, add), ir.affine(merging, BLOCK, thread));
-        let sum = ir.read(filled, cell, always);
-        let is_used = ir.alu(Alu::Ne, &[sum, zero]);
-        let place = ir.node(Op::Index, ir[result].dtype, &[result, cell, is_used]);
-        let merge = ir.with_sources(root.body, &[place, sum]);
-        Some(ir.end(merge, &[block, thread, merging]))
+const CLEARS: &str = "clears the result of a scatter";
+const ADDS: &str = "adds the scatter's terms atomically";
+
+impl Cutter<'_> {
+    /// What replaces a kernel that has passed no stage, if it is a scatter.
+    pub(super) fn scatter(&mut self, sink: Id) -> Option<Nests> {
+        let scatter = Scatter::of(self.ir, sink)?;
+        let (dtype, target) = (self.ir[scatter.term].dtype, scatter.target(self.ir));
+        Some(if dtype.is_float() && !self.ir.options.fast_math {
+            self.in_fixed_point(&scatter, &target)
+        } else if dtype.bytes() < 4 {
+            self.in_words(&scatter, &target)
+        } else {
+            let view = self.ir.with_source(scatter.view(self.ir), 0, scatter.result);
+            vec![
+                (scatter.clear, CLEARS),
+                (scatter.each_term(self.ir, Alu::Add, (view, &target), scatter.term, &[]), ADDS),
+            ]
+        })
+    }
+
+    /// A view of a new temporary that has the shape of the result, and then some more axes.
+    fn beside(&mut self, scatter: &Scatter, elem: Elem, more: &[Id]) -> Id {
+        let rank = self.ir[scatter.place].src.len() - 2;
+        let shape = [&self.ir[scatter.view(self.ir)].src[1..=rank], more].concat();
+        let flat = self.temporary(elem, &shape);
+        self.ir.node(Op::Move(Move::Reshape), self.ir[flat].dtype, &[&[flat], &shape[..]].concat())
+    }
+
+    /// There are no narrower atomics, and sums that wrap have the same low bits at any width.
+    fn in_words(&mut self, scatter: &Scatter, target: &[Id]) -> Nests {
+        let (sums, ir) = (self.beside(scatter, Elem::I32, &[]), &mut *self.ir);
+        let (cell, term) = (scatter.cell(ir), ir.cast(scatter.term, DType::value(Elem::I32)));
+        let (zeroing, sum) = (clear(ir, sums, &cell), read(ir, sums, &cell));
+        let sum = ir.cast(sum, ir[scatter.term].dtype);
+        vec![
+            (scatter.each_place(ir, &[zeroing]), CLEARS),
+            (scatter.each_term(ir, Alu::Add, (sums, target), term, &[]), ADDS),
+            (scatter.finish(ir, sum), "narrows the sums of the scatter"),
+        ]
+    }
+
+    fn in_fixed_point(&mut self, scatter: &Scatter, target: &[Id]) -> Nests {
+        let fixed = Fixed::for_terms(most(self.ir, &scatter.ranges));
+        let count = self.ir.int(fixed.digits);
+        let (scales, sums) =
+            (self.beside(scatter, Elem::I32, &[]), self.beside(scatter, Elem::I64, &[count]));
+        let (cell, ir) = (scatter.cell(self.ir), &mut *self.ir);
+        let cells: Vec<Vec<Id>> = (0..fixed.digits).map(|digit| and_then(&cell, ir.int(digit))).collect();
+        let mut zeroings = vec![clear(ir, scales, &cell)];
+        zeroings.extend(cells.iter().map(|cell| clear(ir, sums, cell)));
+        let exponent = Fixed::exponent(ir, scatter.term);
+        let measure = scatter.each_term(ir, Alu::Max, (scales, target), exponent, &[]);
+
+        let (which, scale) = (ir.range(count, 0, AxisKind::Loop), read(ir, scales, target));
+        let (digit, mut target) = (fixed.digit(ir, scatter.term, scale, which), and_then(target, which));
+        let (gate, is_due) = (target.len() - 1, ir.with_integer(Alu::Ne, digit, 0));
+        target[gate] = ir.and(target[gate], is_due);
+        let add = scatter.each_term(ir, Alu::Add, (sums, &target), digit, &[which]);
+        // The kernel before has made the checks, and this one would wait for the host to read its verdict.
+        let add = ir.transform(add, OpSet::CHECK, |ir, old, src| match ir[old].op {
+            Op::Check(_) => src[0],
+            _ => ir.with_sources(old, src),
+        });
+
+        let (scale, digits) =
+            (read(ir, scales, &cell), Vec::from_iter(cells.iter().map(|cell| read(ir, sums, cell))));
+        let sum = fixed.value(ir, &digits, scale);
+        vec![
+            (scatter.each_place(ir, &zeroings), CLEARS),
+            (measure, "finds the greatest term of each place of a scatter"),
+            (add, "adds the scatter's terms atomically, in fixed point so that their order does not matter"),
+            (scatter.finish(ir, sum), "rounds the sums of the scatter"),
+        ]
     }
 }

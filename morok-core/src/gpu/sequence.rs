@@ -34,6 +34,8 @@ pub struct Launch {
     pub scratch_bytes: usize,
     /// What it takes.
     pub parameters: Vec<Parameter>,
+    /// The buffer of each matrix that it copies in bulk, and the other [words](super::MATRIX_WORDS) of that.
+    pub matrices: Vec<(u32, [u64; 3])>,
 }
 
 /// All that a call needs to know of a program, besides its source.
@@ -86,6 +88,7 @@ impl Program {
                     shape: Shape { blocks: 0, threads: kernel.threads, shared_bytes: kernel.shared },
                     scratch_bytes: 0,
                     parameters: kernel.parameters(&self.ir),
+                    matrices: Vec::new(),
                 }));
             }
         }
@@ -96,7 +99,8 @@ impl Program {
     /// Whether its sequence is the same for any variables.
     pub fn has_fixed_sequence(&self) -> bool {
         let shapes = self.temporaries.iter().flat_map(|temporary| temporary.shape.iter().copied());
-        let mut sizes = self.kernels().flat_map(|kernel| [kernel.tasks, kernel.scratch]).chain(shapes);
+        let own = |kernel: &Kernel| [kernel.tasks, kernel.scratch].into_iter().chain(kernel.matrices.clone());
+        let mut sizes = self.kernels().flat_map(own).chain(shapes);
         !sizes.any(|id| self.ir.reaches(id, OpSet::of(&[Op::Var(0, 0)])))
     }
 }
@@ -110,6 +114,13 @@ impl Sequence {
         for (launch, kernel) in self.launches.iter_mut().zip(program.kernels()) {
             launch.shape.blocks = value(kernel.tasks).try_into().unwrap_or(u32::MAX);
             launch.scratch_bytes = value(kernel.scratch).try_into().unwrap_or(usize::MAX);
+            let matrix = |&id: &Id| match (ir[ir[id].src[0]].op, &ir[id].src[1..]) {
+                (Op::Global(buffer), &[length, lines, pitch]) => {
+                    (buffer, [length, lines, pitch].map(|id| value(id) as u64))
+                }
+                _ => unreachable!("a matrix is in a buffer of the call"),
+            };
+            launch.matrices = kernel.matrices.iter().map(matrix).collect();
         }
     }
 
@@ -142,6 +153,9 @@ impl Sequence {
                 Parameter::ScratchBytes => launch.scratch_bytes as u64,
                 Parameter::Fault => memory.fault,
             }));
+            for &(buffer, words) in &launch.matrices {
+                arguments.extend([memory.buffers[buffer as usize]].into_iter().chain(words));
+            }
             queue.launch(number, launch.shape, &mut arguments)
         };
         let of_kind = |undoes: bool| {
@@ -172,11 +186,11 @@ impl Sequence {
         Ok(None)
     }
 
-    /// The sequence, a blank line, and the source of its kernels.
+    /// The sequence, a blank line, and the source of its kernels. The macro's class of GPUs has no matrices.
     pub fn to_image(&self, source: &str) -> String {
         let mut text = String::from("temporaries");
         self.temporaries.iter().for_each(|bytes| _ = write!(text, " {bytes}"));
-        for Launch { name, undoes, shape, scratch_bytes, parameters } in &self.launches {
+        for Launch { name, undoes, shape, scratch_bytes, parameters, .. } in &self.launches {
             let Shape { blocks, threads, shared_bytes } = shape;
             let _ = write!(text, "\n{name} {undoes} {blocks} {threads} {shared_bytes} {scratch_bytes}");
             for parameter in parameters {
@@ -214,6 +228,7 @@ impl Sequence {
                 shape,
                 scratch_bytes,
                 parameters: words.map(parameter).collect::<Option<_>>()?,
+                matrices: Vec::new(),
             })
         };
         let (text, source) = image.split_once("\n\n")?;

@@ -81,7 +81,11 @@ impl Mapper<'_> {
     fn shape(&mut self, root: &Root, nests: &[Id]) -> Shape {
         let ir = &*self.ir;
         let heaviest = nests.iter().copied().max_by(|&a, &b| work(ir, a).total_cmp(&work(ir, b)));
-        let length = heaviest.map_or(1.0, |nest| size(ir, &swept(ir, nest).1));
+        // A row that is read again stays in registers only if the longest that it can be fits them.
+        let is_held = |ranges: &[Id]| nests.len() > 1 && most(ir, ranges) <= (HOLDING_TEAM * HELD) as f64;
+        let ranges = heaviest.map_or(Vec::new(), |nest| swept(ir, nest).1);
+        let (length, is_held) =
+            (if is_held(&ranges) { most(ir, &ranges) } else { size(ir, &ranges) }, is_held(&ranges));
         let is_adjacent = direction(ir, nests, &root.ranges) == Direction::Along;
         let (factors, repeats) = self.lanes(root, is_adjacent);
         let rows = size(self.ir, &root.ranges) / (factors.iter().product::<i64>() * repeats) as f64;
@@ -90,7 +94,9 @@ impl Mapper<'_> {
             let vectors = length / self.width(nests) as f64;
             let fewest = power_above(length / HELD as f64).max(power_above(vectors / 2.0).min(Gpu::WARP));
             let largest = match () {
-                () if nests.len() > 1 && length <= (HOLDING_TEAM * HELD) as f64 => HOLDING_TEAM,
+                () if is_held => HOLDING_TEAM,
+                // With fewer rows under way, each is still in the cache when it is read again.
+                () if nests.len() > 1 => Gpu::MOST_THREADS,
                 () if rows < 2.0 * PROCESSORS => Gpu::MOST_THREADS,
                 () => BLOCK,
             };
@@ -126,7 +132,7 @@ impl Mapper<'_> {
         let nodes = ir.topological(root.body);
         // Equal atomic additions in two lanes would become one node.
         let forbids_lanes = |&id: &Id| match ir[id].op {
-            Op::Buffer(_) | Op::AtomicAdd | Op::Fold => true,
+            Op::Buffer(_) | Op::Atomic(_) | Op::Fold => true,
             Op::Range { .. } => varies_with_any(ir, ir.extent(id), &root.ranges),
             _ => false,
         };
@@ -142,11 +148,14 @@ impl Mapper<'_> {
         };
         let width = vector_width(ir, self.gpu, &accesses, last).unwrap_or(1);
         if !nests.is_empty() {
+            // A warp's read of single narrow elements is too little to keep the memory busy.
+            let is_narrow =
+                accesses.iter().all(|&access| !ir.is_read(access) || ir[access].dtype.bytes() < 4);
             if let Some(at) = root.ranges.iter().position(|&range| shares_reads(ir, root, &nests, range)) {
                 factors[at] = take(ir[ir.extent(root.ranges[at])].max as i64);
             } else if !is_adjacent
                 && direction(ir, &nests, &[last]) == Direction::Across
-                && rows >= BUSY_THREADS / 2.0
+                && (rows >= BUSY_THREADS / 2.0 || rows >= 32.0 * PROCESSORS && is_narrow)
             {
                 factors[root.ranges.len() - 1] = take(width);
             }
@@ -229,13 +238,20 @@ impl Mapper<'_> {
         let width = if width as f64 <= room && ir.is_multiple(ir.extent(last), width) { width } else { 1 };
         let flat = Flat::vectors(&ranges, width);
         let units = flat.count(ir);
-        let steps = ir.as_int(units).map(|units| (units + members - 1) / members);
+        let steps = i64::try_from(ir[units].max)
+            .ok()
+            .filter(|_| ir.is_fixed(units))
+            .map(|units| (units - 1) / members + 1);
+        let steps = steps.filter(|&steps| steps <= HELD / width && (steps * width) as f64 <= room);
         let repeats = match steps {
-            Some(steps) if steps <= HELD / width && (steps * width) as f64 <= room => steps.max(1),
+            Some(steps) => steps.max(1),
             _ if size(ir, &ranges) < (4 * members * width) as f64 => 1,
             _ => power_below(room / 16.0 / width as f64).min(4),
         };
-        let (reduces, count) = (ir[nest].op != Op::End, ir.div_ceil(units, members * repeats));
+        let (reduces, count) = (
+            ir[nest].op != Op::End,
+            if steps.is_some() { ir.int(1) } else { ir.div_ceil(units, members * repeats) },
+        );
         let [serial_kind, lanes_kind] =
             if reduces { [AxisKind::Reduce, AxisKind::Unroll] } else { [AxisKind::Loop, AxisKind::Upcast] };
         let (step, repeat, lane) = (

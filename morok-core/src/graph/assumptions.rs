@@ -22,10 +22,12 @@ pub enum Known {
     About(i64),
     /// It is a size no greater than this. The cost models take it to be about half as much.
     AtMost(i64),
-    /// It is a size that is a multiple of `of`. The cost models take it to be `about`.
+    /// It is a size that is a multiple of `of`, and at most `most`. The cost models take it to be `about`.
     Multiple {
         /// A positive factor.
         of: i64,
+        /// A bound.
+        most: i64,
         /// A likely value.
         about: i64,
     },

@@ -236,11 +236,11 @@ pub enum Op {
     /// `[place, after…]`: the place, once those nodes have run.
     After,
     /// `[effect]`: makes the effect visible to every reader of the scratch. On a GPU it is collective, and orders all
-    /// that the block's threads did to memory before it with all that they do after it: `bar.sync 0`.
+    /// that the block's threads did to memory before it with all that they and their `GROUP_PRODUCT`s do after it.
     Barrier,
-    /// `[place, value]`: adds a scalar to an `INDEX` of global or shared memory in one indivisible step, which orders
-    /// nothing else. The type is `f64`, or an integer of 32 or 64 bits.
-    AtomicAdd,
+    /// `[place, value]`: combines a scalar with an `INDEX` of global or shared memory in one indivisible step, which orders
+    /// nothing else. It is the `Add` of `f64` or of integers of 32 or 64 bits, or the `Max` of `i32`.
+    Atomic(Alu),
     /// `[x, from]`, collective: the scalar `x` of the lane `from & 31`, as by `shfl.sync.idx`. It orders no memory.
     Exchange,
     /// `[a, b, c]`, collective: `a * b + c` for matrices that a warp holds in fragments, whose elements are in the
@@ -251,6 +251,21 @@ pub enum Op {
     /// | `f16x8` or `bf16x8` | `f16x4` or `bf16x4` | `mma.sync.aligned.m16n8k16.row.col.f32` |
     /// | `f32x4` | `f32x2` | `cvt.rna.tf32.f32` on each, then `mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32` |
     Wmma,
+    /// `[c, a, b, a, b, …]`, collective for a *group* of four warps: starts adding the product of each `a` of 64×16 half
+    /// floats and the `b` of 16×`n` after it to `c`, as one batch of `wgmma.mma_async.sync.aligned.m64nNk16.f32`. Each
+    /// warp has 16 rows, and a thread's `c` is its parts of `n / 8` fragments of a `WMMA`, end to end.
+    ///
+    /// An `a` is a fragment, as for `WMMA`, that is made in the same loop: NVIDIA's assembler may give away the registers of
+    /// one from outside. Or it is, as a `b` always is, an ungated `INDEX` of its first element in
+    /// shared memory. Such a matrix lies in squares of 64 lines of 128 bytes, with one square after another for each 64
+    /// of its rows or columns. Bits 7 to 9 of an address are XORed into bits 4 to 6. A line runs along the terms, or
+    /// across them if the operand's flag is set.
+    ///
+    /// Until an `AWAIT` has covered the batch, its operands are in use, and its result may only be moved or be a `c`.
+    GroupProduct([bool; 2]),
+    /// `[x, after…]`, collective for a group: the result `x` of a `GROUP_PRODUCT`, once those nodes have run and all but
+    /// this many of the latest batches have ended: `wgmma.wait_group`.
+    Await(u32),
     /// `[place]`, collective: `ldmatrix.sync.aligned.m8n8.x4.shared.b16`, with `.trans` if the flag is set. The place
     /// is an ungated `INDEX` of 16 bytes of shared memory. The result is a vector of its type: the bytes of the four
     /// registers, in order.
@@ -259,6 +274,13 @@ pub enum Op {
     /// 8 or 16 bytes: `cp.async`. If the gate of `from` is false, nothing is read and zeros are written. The gate of
     /// `to` is that of a store. The copy ends at some time before the `WAIT` that covers it.
     CopyAsync,
+    /// `[buffer, length, lines, pitch]`: lines of half floats in global memory, each `pitch` elements after the last. The
+    /// three are known before the kernel runs, and the pitch is a multiple of 8.
+    Matrix,
+    /// `[to, matrix, element, line, start]`: starts a copy of 64 elements of each of 64 lines to an `INDEX` of shared memory,
+    /// as a square of a `GROUP_PRODUCT`: `cp.async.bulk.tensor`. The matrix lies `8 * start` elements into its buffer,
+    /// and is zeros beyond its ends. Only thread 0 may pass the gate. The copy ends as a `COPY_ASYNC` does.
+    CopySquare,
     /// `[effect]`: makes one batch, which may be empty, of the thread's copies that are in none:
     /// `cp.async.commit_group`.
     Commit,
@@ -267,6 +289,9 @@ pub enum Op {
     Wait(u32),
     /// `[operands…]`.
     Alu(Alu),
+    /// `[operands…]`: `Exp2` or `Max` of `f32`, as one instruction of a GPU. A power may be zero if it would be subnormal,
+    /// and the greater of two zeros may be either.
+    Rough(Alu),
     /// `[x]`.
     Cast,
     /// `[x]`.
@@ -303,7 +328,7 @@ pub enum Op {
     /// `[effects…]`: all of them, in no order.
     Group,
     /// `[gate]`: skips to its `ENDIF` unless the gate holds. Only in the linear form, where nothing else holds back a
-    /// `STORE`, `ATOMIC_ADD` or `COPY_ASYNC` whose place has a scalar gate.
+    /// write whose place has a scalar gate.
     If(u32),
     /// `[if]`.
     EndIf,
@@ -314,7 +339,7 @@ pub enum Op {
 }
 
 /// The tag of the first ALU operation.
-const FIRST_ALU: u32 = 49;
+const FIRST_ALU: u32 = 54;
 const _: () = assert!(FIRST_ALU as usize + Alu::ALL.len() <= 128, "every tag needs a bit of an OpSet");
 
 impl Op {
@@ -369,13 +394,18 @@ impl Op {
             Self::Shared => (39, 0),
             Self::Private(id) => (40, id as u64),
             Self::ThreadId => (41, 0),
-            Self::AtomicAdd => (42, 0),
+            Self::Atomic(alu) => (42, alu as u64),
             Self::Exchange => (43, 0),
             Self::Wmma => (44, 0),
             Self::LoadMatrix(transposed) => (45, transposed as u64),
             Self::CopyAsync => (46, 0),
             Self::Commit => (47, 0),
             Self::Wait(pending) => (48, pending as u64),
+            Self::GroupProduct([a, b]) => (49, a as u64 | (b as u64) << 1),
+            Self::Await(pending) => (50, pending as u64),
+            Self::Rough(alu) => (51, alu as u64),
+            Self::Matrix => (52, 0),
+            Self::CopySquare => (53, 0),
         }
     }
 
@@ -393,9 +423,11 @@ pub struct OpSet(pub(crate) u128);
 impl OpSet {
     pub const ANY: Self = Self(u128::MAX);
     pub const ALU: Self = Self(u128::MAX << FIRST_ALU);
+    pub const ATOMIC: Self = Self::of(&[Op::Atomic(Alu::Add)]);
     pub const BUFFER: Self = Self::of(&[Op::Buffer(0)]);
     pub const CHECK: Self = Self::of(&[Op::Check(0)]);
     pub const GEP: Self = Self::of(&[Op::Gep(List(0))]);
+    pub const GROUP_PRODUCT: Self = Self::of(&[Op::GroupProduct([false; 2])]);
     pub const PENDING: Self = Self::of(&[Op::Pending(0)]);
     pub const PICK: Self = Self::of(&[Op::Pick(0)]);
     pub const RANGE: Self = Self::of(&[Op::Range { id: 0, axis: 0, kind: AxisKind::Loop }]);
@@ -410,16 +442,18 @@ impl OpSet {
     /// The operations whose rounding is the target's. Only its kernels may compute them, or a value would have two.
     pub const INEXACT: Self = {
         use Alu::*;
-        Self::of(&[Op::Fused])
+        Self::of(&[Op::Fused, Op::Rough(Exp2)])
             .union(Self::alus(&[Cbrt, Hypot, Powf, Exp, Exp2, ExpM1, Ln, Log2, Log10, Ln1p]))
             .union(Self::alus(&[Sin, Cos, Tan, Asin, Acos, Atan, Atan2, Sinh, Cosh, Tanh]))
             .union(Self::alus(&[Erf, Erfc, Sigmoid, Gelu, GeluTanh, Silu, Softplus]))
     };
 
     /// The operations that write to the place that is their first source.
-    pub const WRITES: Self = Self::of(&[Op::Store, Op::AtomicAdd, Op::CopyAsync]);
+    pub const WRITES: Self = Self::of(&[Op::Store, Op::CopyAsync, Op::CopySquare]).union(Self::ATOMIC);
     /// The operations that threads of a GPU must reach together.
-    pub const COLLECTIVE: Self = Self::of(&[Op::Barrier, Op::Exchange, Op::Wmma, Op::LoadMatrix(false)]);
+    pub const COLLECTIVE: Self =
+        Self::of(&[Op::Barrier, Op::Exchange, Op::Wmma, Op::LoadMatrix(false), Op::Await(0)])
+            .union(Self::GROUP_PRODUCT);
 
     /// The set of these.
     pub const fn of(ops: &[Op]) -> Self {

@@ -83,6 +83,11 @@ fn operation(ir: &mut Ir, word: &str, argument: &[&str]) -> Option<Op> {
         "DEFINE_REG" => Op::Reg(ir.fresh()),
         "DEFINE_PRIVATE" => Op::Private(ir.fresh()),
         "WAIT" => Op::Wait(number()?),
+        "GROUP_PRODUCT" => {
+            Op::GroupProduct([argument.first()?.parse().ok()?, argument.get(1)?.parse().ok()?])
+        }
+        "AWAIT" => Op::Await(number()?),
+        "ROUGH" => Op::Rough(Alu::from_name(argument.first()?)?),
         "IF" => Op::If(ir.fresh()),
         "RANGE" => {
             let kind = AxisKind::ALL.into_iter().find(|kind| argument.get(1) == Some(&kind.name()))?;

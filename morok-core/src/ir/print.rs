@@ -6,7 +6,7 @@
 use std::fmt::Write;
 
 use super::{DType, Id, IdMap, Ir, Kind, Move, Op};
-use crate::scalar::{Elem, Scalar};
+use crate::scalar::{Alu, Elem, Scalar};
 
 /// The operations that have no argument, by name.
 pub(super) const PLAIN: &[(&str, Op)] = &[
@@ -15,12 +15,15 @@ pub(super) const PLAIN: &[(&str, Op)] = &[
     ("DEFINE_SHARED", Op::Shared),
     ("SPECIAL", Op::Special),
     ("THREAD_ID", Op::ThreadId),
-    ("ATOMIC_ADD", Op::AtomicAdd),
+    ("ATOMIC_ADD", Op::Atomic(Alu::Add)),
+    ("ATOMIC_MAX", Op::Atomic(Alu::Max)),
     ("EXCHANGE", Op::Exchange),
     ("WMMA", Op::Wmma),
     ("LOAD_MATRIX", Op::LoadMatrix(false)),
     ("LOAD_TRANSPOSED", Op::LoadMatrix(true)),
     ("COPY_ASYNC", Op::CopyAsync),
+    ("MATRIX", Op::Matrix),
+    ("COPY_SQUARE", Op::CopySquare),
     ("COMMIT", Op::Commit),
     ("RESHAPE", Op::Move(Move::Reshape)),
     ("EXPAND", Op::Move(Move::Expand)),
@@ -105,6 +108,9 @@ pub fn operation(ir: &Ir, id: Id) -> String {
         Op::Reg(_) => "DEFINE_REG".into(),
         Op::Private(_) => "DEFINE_PRIVATE".into(),
         Op::Wait(pending) => format!("WAIT[{pending}]"),
+        Op::GroupProduct([a, b]) => format!("GROUP_PRODUCT[{a} {b}]"),
+        Op::Await(pending) => format!("AWAIT[{pending}]"),
+        Op::Rough(alu) => format!("ROUGH[{}]", alu.name()),
         Op::Range { axis, kind, .. } => format!("RANGE[{axis} {}]", kind.name()),
         Op::Move(Move::Permute(list)) => format!("PERMUTE[{}]", numbers(list)),
         Op::Move(Move::Shrink(axis)) => format!("SHRINK[{axis}]"),

@@ -101,7 +101,8 @@ fn is_well_typed(ir: &Ir, id: Id) -> bool {
         (Op::Store, [place, value] | [place, value, DType::BOOL]) => {
             holds(place, value) && dtype == DType::VOID
         }
-        (Op::AtomicAdd, [place, value]) => {
+        (Op::Atomic(Alu::Max), [place, value]) => holds(place, value) && *value == DType::value(Elem::I32),
+        (Op::Atomic(Alu::Add), [place, value]) => {
             holds(place, value) && value.lanes == 1 && value.elem().bits() >= 32 && value.elem() != Elem::F32
         }
         (Op::Exchange, [value, from]) => *value == dtype && is_counter(&from.with_lanes(1)),
@@ -112,8 +113,36 @@ fn is_well_typed(ir: &Ir, id: Id) -> bool {
                 && a.kind == b.kind
                 && [*c, dtype] == [DType::value(Elem::F32).with_lanes(4); 2]
         }
+        (Op::GroupProduct(_), [c, steps @ ..]) => {
+            let (pairs, odd) = steps.as_chunks();
+            let suits = |&[a, b]: &[DType; 2]| {
+                b == DType::pointer(steps[0].elem())
+                    && b.elem().is_half()
+                    && a == steps[0]
+                    && (a == b || a == DType::value(b.elem()).with_lanes(8))
+            };
+            let is_fresh = |&a: &Id| ir[a].op == Op::Index || ir.same_live(a, id);
+            *c == dtype
+                && ir[id].src[1..].iter().all(is_fresh)
+                && dtype.kind == Kind::Value(Elem::F32)
+                && (4..=128).step_by(4).any(|lanes| lanes == dtype.lanes)
+                && (!pairs.is_empty() && odd.is_empty() && pairs.iter().all(suits))
+        }
+        (Op::Await(_), [x, ..]) => *x == dtype,
+        (Op::Rough(alu @ (Alu::Exp2 | Alu::Max)), _) => {
+            src.len() == alu.arity() && src.iter().all(|source| *source == dtype) && dtype.elem() == Elem::F32
+        }
         (Op::LoadMatrix(_), [place]) => holds(place, &dtype) && dtype.bytes() == 16,
         (Op::CopyAsync, [to, from]) => is_pointer(to) && to == from && [4, 8, 16].contains(&to.bytes()),
+        (Op::Matrix, [buffer, _, _, _]) => {
+            *buffer == dtype
+                && is_pointer(buffer)
+                && dtype.elem().is_half()
+                && src[1..].iter().all(is_counter)
+        }
+        (Op::CopySquare, [to, matrix, _, _, _]) => {
+            to == matrix && ir[ir[id].src[1]].op == Op::Matrix && src[2..].iter().all(is_counter)
+        }
         (Op::Alu(Alu::Select), [condition, a, b]) => {
             *condition == mask && *a == dtype && *b == dtype && dtype.is_data()
         }

@@ -137,8 +137,8 @@ impl Scheduler<'_> {
             Some(&Known::AtMost(most)) if dtype.is_index() => {
                 self.ir.node(Op::Var(var as u32, most), dtype, &[])
             }
-            Some(&Known::Multiple { of, .. }) if dtype.is_index() => {
-                let size = self.ir.node(Op::Var(var as u32, max), dtype, &[]);
+            Some(&Known::Multiple { of, most, .. }) if dtype.is_index() => {
+                let size = self.ir.node(Op::Var(var as u32, max.min(most)), dtype, &[]);
                 let count = self.ir.div(size, of);
                 self.ir.mul(count, of)
             }

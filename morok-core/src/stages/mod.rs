@@ -100,6 +100,8 @@ pub struct Kernel {
     pub shared: u32,
     /// The linear form, from stage 21.
     pub order: Vec<Id>,
+    /// The `MATRIX` nodes in that.
+    pub matrices: Vec<Id>,
 }
 
 impl Kernel {
@@ -113,6 +115,7 @@ impl Kernel {
             threads: 1,
             shared: 0,
             order: Vec::new(),
+            matrices: Vec::new(),
         }
     }
 

@@ -79,6 +79,9 @@ fn on_gpu(ir: &mut Ir, kernel: &mut Kernel, gpu: Gpu) {
         };
         homes.insert(buffer, home);
     }
+    if ir.reaches(kernel.sink, OpSet::of(&[Op::CopySquare])) {
+        kernel.shared += Gpu::BARRIER_BYTES;
+    }
     let has_rounds = super::s12_add_gpu_dims::has_rounds(ir, kernel);
     kernel.sink = ir.transform(kernel.sink, OpSet::BUFFER, |ir, old, src| {
         let buffer = ir.storage(old);

@@ -1,9 +1,10 @@
 //! Stage 21 puts the nodes in a list. Each goes in the innermost loop that it depends on, which hoists
 //! invariants; definitions come first, and the rest just before they are needed. A GPU's thread stalls at the first
-//! use of what it has loaded, so there loads from global memory come in batches.
+//! use of what it has loaded, so there loads from global memory come in batches. There, too, a loop of at most one
+//! iteration is a branch, and keeps the arithmetic that only it needs.
 
 use super::{Kernel, Stage};
-use crate::ir::{Id, IdMap, Ir, Op, Scopes};
+use crate::ir::{Id, IdMap, Ir, Op, OpSet, Scopes};
 use crate::target::Target;
 
 pub(super) const STAGE: Stage = Stage {
@@ -39,6 +40,30 @@ fn run(ir: &mut Ir, kernel: &mut Kernel, target: &Target) {
     let arrange = if target.gpu.is_some() { batch_loads } else { bypass_last };
     kernel.order =
         kernel.order.split_inclusive(is_boundary).flat_map(|stretch| arrange(ir, stretch)).collect();
+    if target.gpu.is_some() {
+        kernel.matrices = ir.find(kernel.sink, OpSet::of(&[Op::Matrix]));
+        let branches =
+            ir.ranges_of(kernel.sink, |_| true).into_iter().filter(|&range| ir[ir.extent(range)].max <= 1);
+        branches.for_each(|range| sink_into(ir, &mut kernel.order, range));
+    }
+}
+
+/// Moves to the start of a loop the arithmetic before it that nothing outside it needs.
+fn sink_into(ir: &Ir, order: &mut Vec<Id>, range: Id) {
+    let Some(start) = order.iter().position(|&id| id == range) else { return };
+    let (mut needed, mut moved, mut is_inside) = (IdMap::<()>::default(), Vec::new(), false);
+    for (at, &id) in order.iter().enumerate().rev() {
+        is_inside = is_inside && id != range || ir.closed(id) == [range];
+        if at < start && ir[id].own.meets(OpSet::ALU) && !needed.contains(id) {
+            moved.push(id);
+        } else if !is_inside {
+            ir[id].src.iter().for_each(|&source| _ = needed.insert(source, ()));
+        }
+    }
+    let stays = |id: &Id| needed.contains(*id) || !ir[*id].own.meets(OpSet::ALU);
+    let head: Vec<Id> =
+        order[..start].iter().copied().filter(stays).chain([range]).chain(moved.into_iter().rev()).collect();
+    order.splice(..=start, head);
 }
 
 /// Some nodes with no loop among them, with the stores that may bypass the caches after the last load. A load would

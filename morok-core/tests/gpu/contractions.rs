@@ -5,7 +5,7 @@ use morok_core::Gpu;
 use crate::support::{Sizes, case};
 
 /// A product whose operands are each stored either way round.
-fn product(elem: &str, [left, right]: [bool; 2]) -> String {
+pub fn product(elem: &str, [left, right]: [bool; 2]) -> String {
     let (a, a_at) = if left { ("K, M", "k, i") } else { ("M, K", "i, k") };
     let (b, b_at) = if right { ("N, K", "j, k") } else { ("K, N", "k, j") };
     format!(
@@ -15,7 +15,7 @@ fn product(elem: &str, [left, right]: [bool; 2]) -> String {
     )
 }
 
-const LAYOUTS: [[bool; 2]; 4] = [[false, false], [false, true], [true, false], [true, true]];
+pub const LAYOUTS: [[bool; 2]; 4] = [[false, false], [false, true], [true, false], [true, true]];
 
 #[test]
 fn products_in_registers_take_any_layout_and_size() {
@@ -112,7 +112,7 @@ fn two_products_have_a_kernel_each() {
 }
 
 /// Attention whose scores are `scores`, a function of their product `s`.
-fn attention(elem: &str, scores: &str) -> String {
+pub fn attention(elem: &str, scores: &str) -> String {
     format!(
         "fn f<B, T, S, D>(q: &Tensor<{elem}, B, T, D>, k: &Tensor<{elem}, B, S, D>, v: &Tensor<{elem}, B, S, D>) -> Tensor<{elem}, B, T, D> {{
             let s = q.matmul(k.t()) * 0.125;
@@ -122,7 +122,7 @@ fn attention(elem: &str, scores: &str) -> String {
     )
 }
 
-const CAUSAL: &str = "select(tensor([T, S], |i, j| j <= i), s, lowest).softmax(-1)";
+pub const CAUSAL: &str = "select(tensor([T, S], |i, j| j <= i), s, lowest).softmax(-1)";
 
 #[test]
 fn attention_keeps_its_weights_in_registers() {

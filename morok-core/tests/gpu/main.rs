@@ -3,6 +3,7 @@
 #![cfg(feature = "syntax")]
 
 mod contractions;
+mod groups;
 mod reductions;
 mod support;
 mod tiles;

@@ -189,12 +189,33 @@ fn a_histogram_is_first_made_in_shared_memory() {
 }
 
 #[test]
+fn terms_with_long_loops_are_rows_of_a_kernel() {
+    let source = "fn f<M, N>(x: &Tensor<f32, M, N>, y: &Tensor<u32, M>) -> f32 {
+        let l = x.log_softmax(-1);
+        -mean(|i| l[[i, y[i]]])
+    }";
+    case(source, &[40, 300]).shows(&["stores the terms"]).runs_every_way();
+    case(source, &[4, 8]).shows(&["!stores the terms"]);
+    let source = "fn f<M, N>(x: &Tensor<f32, M, N>) -> i64 { argmax(|i| sum(|j| x[[i, j]] * x[[i, j]])) }";
+    case(source, &[70, 700]).shows(&["stores the terms"]).runs_every_way();
+}
+
+#[test]
+fn a_row_with_a_bound_is_read_once() {
+    let source = "fn f<M, N>(x: &Tensor<f32, M, N>) -> Tensor<f32, M, N> { x.softmax(-1) }";
+    case(source, &[9, 200]).runs_as((Gpu::SM80, Sizes::Bounded), &["!loop over", "!reduce over axis"]);
+}
+
+#[test]
 fn a_scatter_adds_atomically() {
     for elem in ["f32", "i64", "u8"] {
         let source = format!(
             "fn f<N>(bin: &Tensor<u32, N>, x: &Tensor<{elem}, N>) -> Tensor<{elem}, 7> {{ scatter_add([7], |n| ([bin[n]], x[n])) }}"
         );
         case(&source, &[700]).shows(&["atomicAdd"]).runs_every_way();
+        case(&source, &[700]).runs_as((Gpu::SM80, Sizes::Huge), &["in shared memory first"]);
+        let fast = case(&format!("#[morok(fast_math)] {source}"), &[700]);
+        fast.shows(&["!fixed point"]).runs().runs_as((Gpu::SM80, Sizes::Huge), &["in shared memory first"]);
     }
     case("fn f<N>(x: &Tensor<f32, N>) -> Tensor<i32, 2> { scatter_add([2], [N], |n| ([1], 1)) }", &[300])
         .runs_every_way();

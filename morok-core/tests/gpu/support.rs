@@ -11,6 +11,8 @@ pub enum Sizes {
     Exact,
     /// Their values as estimates, and that those which are multiples of 8 are.
     Multiples,
+    /// The same, and that they are at most twice those.
+    Bounded,
     /// Only their values as estimates.
     About,
     /// That they are about 4096, and that those which are multiples of 8 are.
@@ -41,9 +43,12 @@ impl Case {
         let known = |(&value, var): (&u64, &morok_core::graph::Var)| match (sizes, value as i64) {
             _ if !matches!(var.kind, VarKind::Declared { .. }) => Known::Nothing,
             (Sizes::Exact, value) => Known::Exactly(value),
-            (Sizes::Multiples, about) if about % 8 == 0 => Known::Multiple { of: 8, about },
+            (Sizes::Multiples, about) if about % 8 == 0 => Known::Multiple { of: 8, most: i64::MAX, about },
             (Sizes::Multiples | Sizes::About, value) => Known::About(value),
-            (Sizes::Large, value) if value % 8 == 0 => Known::Multiple { of: 8, about: 4096 },
+            (Sizes::Large, value) if value % 8 == 0 => Known::Multiple { of: 8, most: 8192, about: 4096 },
+            (Sizes::Bounded, about) => {
+                Known::Multiple { of: if about % 8 == 0 { 8 } else { 1 }, most: 2 * about, about }
+            }
             (Sizes::Large, _) => Known::About(4096),
             (Sizes::Huge, _) => Known::About(1 << 20),
             (Sizes::Unknown, _) => Known::Nothing,
@@ -62,16 +67,16 @@ impl Case {
     /// Checks that those have each of some phrases, and none that is marked with `!`.
     #[track_caller]
     pub fn shows(&self, phrases: &[&str]) -> &Self {
-        let text = self.text();
-        for phrase in phrases {
-            let (wanted, phrase) = phrase.strip_prefix('!').map_or((true, *phrase), |phrase| (false, phrase));
-            let plan = text.split("typedef").next().unwrap_or_default();
-            assert!(
-                text.contains(phrase) == wanted,
-                "whether there is {phrase:?} should be {wanted}:\n{plan}"
-            );
-        }
+        assert_shows(&self.text(), phrases);
         self
+    }
+
+    /// Runs it in one way, whose plan must show some phrases.
+    #[track_caller]
+    pub fn runs_as(&self, (gpu, sizes): (Gpu, Sizes), phrases: &[&str]) -> Program {
+        let program = self.runs_for([(Target::cuda(gpu), sizes)]).remove(0);
+        assert_shows(&program.plan(&self.vars).text, phrases);
+        program
     }
 
     /// Arguments of small whole numbers, whose sums are exact in any order. Unsigned ones, which serve as
@@ -102,12 +107,13 @@ impl Case {
         self.runs_on(&[(Gpu::SM80, Sizes::Exact)])
     }
 
-    /// Runs it with everything that can be known of its sizes, on both classes of GPU, and without alignment.
+    /// Runs it with everything that can be known of its sizes, on each class of GPU, and without alignment.
     #[track_caller]
     pub fn runs_every_way(&self) -> &Self {
         self.runs_on(&[
             (Gpu::SM80, Sizes::Exact),
             (Gpu::SM80, Sizes::Multiples),
+            (Gpu::SM90, Sizes::Bounded),
             (Gpu { aligned: false, ..Gpu::SM80 }, Sizes::Unknown),
             (Gpu::SM60, Sizes::About),
         ])
@@ -161,6 +167,15 @@ impl Case {
             }
         }
         Ok(())
+    }
+}
+
+#[track_caller]
+fn assert_shows(text: &str, phrases: &[&str]) {
+    for phrase in phrases {
+        let (wanted, phrase) = phrase.strip_prefix('!').map_or((true, *phrase), |phrase| (false, phrase));
+        let plan = text.split("typedef").next().unwrap_or_default();
+        assert!(text.contains(phrase) == wanted, "whether there is {phrase:?} should be {wanted}:\n{plan}");
     }
 }
 

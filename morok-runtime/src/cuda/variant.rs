@@ -6,10 +6,11 @@ use std::panic::resume_unwind;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use morok_core::gpu::Sequence;
-use morok_core::graph::{Assumptions, Function, Known, VarKind};
+use morok_core::graph::{Assumptions, Function, Known};
 use morok_core::{Gpu, Program, Target, render};
 
 use super::driver::{Code, Module, Properties};
+use super::fit::{Fit, Fits};
 use super::{Device, failure, lock};
 use crate::Error;
 use crate::call::variants::{Variant, Variants};
@@ -19,9 +20,6 @@ use crate::stack;
 /// The class of GPUs that the macro and `source` compile for.
 const AT_BUILD_TIME: Gpu = Gpu::SM80;
 
-/// Rows of this many elements of any type but bytes are a whole number of the widest accesses.
-const ROUND: i64 = 8;
-
 /// The variants of every function that a device has been asked to run.
 pub(super) struct Functions {
     class: Gpu,
@@ -29,22 +27,10 @@ pub(super) struct Functions {
     variants: Mutex<HashMap<usize, Arc<Variants<Builds>>>>,
 }
 
-/// A build for each [`Fit`].
-#[derive(Default)]
-pub(super) struct Builds([Build; 3]);
-
-/// How well a call suits wide accesses, which must be aligned.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Fit {
-    /// A buffer does not start at a multiple of their size.
-    Unaligned,
-    Aligned,
-    /// Besides, the variant leaves sizes open, and they are all multiples of [`ROUND`].
-    Round,
-}
+pub(super) type Builds = Fits<Build>;
 
 #[derive(Default)]
-struct Build {
+pub(super) struct Build {
     program: OnceLock<Result<Program, Error>>,
     /// A failure to load is not kept, since it may be one of memory.
     loaded: OnceLock<Loaded>,
@@ -84,7 +70,8 @@ pub(super) struct Choice<'a> {
     device: &'a Device,
     kernel: &'static Kernel,
     variant: &'a Variant<Builds>,
-    fit: Fit,
+    fit: &'a Fit,
+    build: &'a Build,
 }
 
 impl<'a> Choice<'a> {
@@ -95,49 +82,35 @@ impl<'a> Choice<'a> {
         variant: &'a Variant<Builds>,
         (operands, vars): (&[host::Operand<'_>], &[u64]),
     ) -> Self {
-        let is_aligned =
-            |operand: &host::Operand<'_>| operand.data().addr().is_multiple_of(Gpu::ALIGNMENT as usize);
-        let mut open = open_sizes(&kernel.signature().function, &variant.assumptions).peekable();
-        let fit = match () {
-            () if !operands.iter().all(is_aligned) => Fit::Unaligned,
-            () if open.peek().is_some() && open.all(|var| vars[var].is_multiple_of(ROUND as u64)) => {
-                Fit::Round
-            }
-            () => Fit::Aligned,
-        };
-        Self { device, kernel, variant, fit }
+        let call = (&kernel.signature().function, &variant.assumptions);
+        let (fit, build) = variant.code.select(call, operands, vars);
+        Self { device, kernel, variant, fit, build }
     }
 
-    fn build(&self) -> &'a Build {
-        &self.variant.code.0[self.fit as usize]
-    }
-
+    /// Hopper's own class gains only for half floats, so other functions can have the macro's source there too.
     fn class(&self) -> Gpu {
-        Gpu { aligned: self.fit != Fit::Unaligned, ..self.device.shared.functions.class }
+        let (best, graph) = (self.device.shared.functions.class, &self.kernel.signature().function.graph);
+        let gains = || {
+            graph.nodes().iter().any(|node| node.elem.is_half()) && self.device.driver().has_group_products()
+        };
+        Gpu { aligned: self.fit.is_aligned, ..if best == Gpu::SM90 && !gains() { Gpu::SM80 } else { best } }
     }
 
     /// The function, compiled for calls like this one.
     pub(super) fn program(&self) -> Result<&'a Program, Error> {
         let compile = || {
-            let (function, mut assumptions) =
-                (&self.kernel.signature().function, self.variant.assumptions.clone());
-            for var in open_sizes(function, &self.variant.assumptions).filter(|_| self.fit == Fit::Round) {
-                let about = match assumptions.values[var] {
-                    Known::AtMost(most) => (most + 1) / 2,
-                    _ => function.options.typical_size(var) as i64,
-                };
-                assumptions.values[var] = Known::Multiple { of: ROUND, about };
-            }
+            let (function, assumptions) =
+                (&self.kernel.signature().function, self.fit.refine(&self.variant.assumptions));
             self.device.shared.counts.compilations.add();
             compile(&function.specialised(&assumptions), self.class())
         };
-        self.build().program.get_or_init(compile).as_ref().map_err(Error::clone)
+        self.build.program.get_or_init(compile).as_ref().map_err(Error::clone)
     }
 
     /// The kernels, ready to run, and their launches for these variables.
     pub(super) fn loaded(&self, vars: &[u64]) -> Result<(&'a dyn Module, Cow<'a, Sequence>), Error> {
         let Loaded { module, sequence, is_fixed } =
-            self.build().loaded.get().map_or_else(|| self.load(vars), Ok)?;
+            self.build.loaded.get().map_or_else(|| self.load(vars), Ok)?;
         let mut sequence = Cow::Borrowed(sequence);
         if !is_fixed {
             sequence.to_mut().measure(self.program()?, vars);
@@ -147,7 +120,7 @@ impl<'a> Choice<'a> {
 
     #[cold]
     fn load(&self, vars: &[u64]) -> Result<&'a Loaded, Error> {
-        let (build, _alone) = (self.build(), lock(&self.build().loading));
+        let (build, _alone) = (self.build, lock(&self.build.loading));
         if let Some(loaded) = build.loaded.get() {
             return Ok(loaded);
         }
@@ -175,14 +148,6 @@ impl<'a> Choice<'a> {
             values.iter().all(|&known| known == Known::Nothing) && strides.iter().all(Option::is_none);
         Sequence::from_image(self.kernel.cuda.filter(|_| assumes_nothing && self.class() == AT_BUILD_TIME)?)
     }
-}
-
-/// The declared sizes whose values are not assumed.
-fn open_sizes<'a>(function: &'a Function, assumptions: &'a Assumptions) -> impl Iterator<Item = usize> + 'a {
-    (0..function.vars.len()).filter(|&var| {
-        matches!(function.vars[var].kind, VarKind::Declared { .. })
-            && !matches!(assumptions.values[var], Known::Exactly(_))
-    })
 }
 
 fn compile(function: &Function, class: Gpu) -> Result<Program, Error> {

@@ -70,7 +70,7 @@ fn command() -> Command {
     let target = Arg::new("target")
         .long("target")
         .value_name("TARGET")
-        .value_parser(TARGETS.iter().map(|target| target.name).chain(["cuda"]).collect::<Vec<_>>())
+        .value_parser(TARGETS.iter().map(|target| target.name).chain(["cuda", "sm_90a"]).collect::<Vec<_>>())
         .help("What the code is for [default: this processor]");
     Command::new("morok")
         .version(env!("CARGO_PKG_VERSION"))
@@ -143,6 +143,7 @@ fn run(matches: &ArgMatches) -> Result<String> {
 fn emit(kernel: &Kernel, target: Option<&str>) -> Result<String> {
     let target = match target {
         Some("cuda") => Target::cuda(Gpu::SM80),
+        Some("sm_90a") => Target::cuda(Gpu::SM90),
         Some(name) => code::named(name)?,
         None => code::target(&kernel.function)?,
     };

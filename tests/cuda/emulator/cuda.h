@@ -9,7 +9,8 @@
 #define __forceinline__ inline
 #define __noinline__
 #define __shared__
-#define __launch_bounds__(threads)
+#define __grid_constant__
+#define __launch_bounds__(...)
 #define __align__(bytes) __attribute__((aligned(bytes)))
 
 struct __align__(8) uint2 { unsigned x, y; };
@@ -18,15 +19,17 @@ inline uint2 make_uint2(unsigned x, unsigned y) { return {x, y}; }
 inline uint4 make_uint4(unsigned x, unsigned y, unsigned z, unsigned w) { return {x, y, z, w}; }
 
 static Launch* launch;
-__attribute__((visibility("hidden"))) __align__(16) unsigned char shared[227 << 10];
+__attribute__((visibility("hidden"))) __align__(1024) unsigned char shared[227 << 10];
 struct Index { unsigned x; };
 #define threadIdx Index{launch->thread}
 #define blockIdx Index{launch->block}
 
+// The size of each parameter, and then 0.
 template <class... Parameters>
-constexpr unsigned count(void (*)(Parameters...)) {
-    static_assert(sizeof...(Parameters) <= 512, "before CUDA 12.1, the parameters of a kernel have at most 4 KiB");
-    return sizeof...(Parameters);
+const unsigned* sizes(void (*)(Parameters...)) {
+    static_assert((0 + ... + sizeof(Parameters)) + 56 <= 4096, "before CUDA 12.1, parameters have at most 4 KiB");
+    static const unsigned all[] = {sizeof(Parameters)..., 0};
+    return all;
 }
 
 // Calls a kernel with the launch's arguments.
@@ -36,8 +39,8 @@ static void run(Launch* current, void (*kernel)(Parameters...)) {
     if (launch->thread == 0) __builtin_memset(shared, POISON, launch->shared_bytes);
     // Braces evaluate from left to right.
     struct Call { Call(void (*kernel)(Parameters...), Parameters... arguments) { kernel(arguments...); } };
-    const word64* next = launch->arguments;
-    Call{kernel, (Parameters)*next++...};
+    const void* const* next = launch->arguments;
+    Call{kernel, *(const Parameters*)*next++...};
 }
 
 // Arithmetic.
@@ -45,7 +48,7 @@ static void run(Launch* current, void (*kernel)(Parameters...)) {
 extern "C" {
 double sin(double), cos(double), tan(double), fmod(double, double);
 double floor(double), ceil(double), trunc(double), rint(double);
-float expf(float), exp2f(float);
+float expf(float), exp2f(float), fmaxf(float, float);
 float fmodf(float, float), copysignf(float, float), fabsf(float), floorf(float), ceilf(float), truncf(float), rintf(float);
 }
 
@@ -63,7 +66,6 @@ inline float __fadd_rn(float a, float b) { return a + b; }
 inline float __fsub_rn(float a, float b) { return a - b; }
 inline float __fmul_rn(float a, float b) { return a * b; }
 inline float __fdiv_rn(float a, float b) { return a / b; }
-inline float __fdividef(float a, float b) { return fabsf(b) > 0x1p126f ? a * copysignf(0, b) : a / b; }
 inline double __dadd_rn(double a, double b) { return a + b; }
 inline double __dsub_rn(double a, double b) { return a - b; }
 inline double __dmul_rn(double a, double b) { return a * b; }
@@ -86,6 +88,7 @@ inline Int saturate(double x) { return x != x || x >= (double)MOST ? MOST : x <=
 // A thread runs until it waits, so nothing comes between a read and a write.
 template <class T> inline void atomicAdd(T* place, T term) { *place += term; }
 inline void atomicAdd(int* place, int term) { *(unsigned*)place += term; }
+inline void atomicMax(int* place, int value) { if (value > *place) *place = value; }
 inline unsigned atomicMin(unsigned* place, unsigned value) {
     unsigned old = *place;
     if (value < old) *place = value;
@@ -137,5 +140,5 @@ template <class T> inline Operand operand(const T& value) { return {(void*)&valu
 template <class... Operands>
 inline void ptx(const char* text, const Operands&... operands) {
     const Operand all[] = {operands..., {}};
-    launch->execute(text, all, launch->thread % 32, shared, share);
+    launch->execute(text, all, launch->thread, shared, share);
 }

@@ -47,7 +47,8 @@ std::atomic<long> handles{16};
 
 struct Function {
     void (*run)(Launch*);
-    unsigned parameters;
+    // The size of each, and then 0.
+    const unsigned* parameters;
     unsigned most_shared_bytes = 48 << 10;
 };
 
@@ -255,7 +256,7 @@ int cuModuleGetFunction(Function** function, void* module, const char* name) {
     IN_CONTEXT;
     void* run = dlsym(module, (std::string("run_") + name).c_str());
     void* parameters = dlsym(module, (std::string("parameters_") + name).c_str());
-    return run ? *function = new Function{(void (*)(Launch*))run, *(unsigned*)parameters}, 0 : NOT_FOUND;
+    return run ? *function = new Function{(void (*)(Launch*))run, *(const unsigned**)parameters}, 0 : NOT_FOUND;
 }
 
 int cuFuncSetAttribute(Function* function, int attribute, int value) {
@@ -266,15 +267,32 @@ int cuFuncSetAttribute(Function* function, int attribute, int value) {
     return 0;
 }
 
+// It knows only swizzled squares of 16-bit elements, with zeros beyond the ends.
+int cuTensorMapEncodeTiled(Tiled* map, int type, unsigned rank, char* address, const word64* sizes, const word64* strides,
+                           const unsigned* box, const unsigned* steps, int interleave, int swizzle, int, int fill) {
+    IN_CONTEXT;
+    if ((word64)map % 64 || type != 1 || rank != 3 || (word64)address % 16 || interleave || swizzle != 3 || fill)
+        return INVALID_VALUE;
+    for (unsigned axis = 0; axis < 3; axis++)
+        if ((sizes[axis] - 1) >> 32 || box[axis] != (axis < 2 ? 64 : 1) || steps[axis] != 1 ||
+            (axis < 2 && (strides[axis] % 16 || strides[axis] >> 40)))
+            return INVALID_VALUE;
+    *map = {address, {sizes[0], sizes[1], sizes[2]}, {strides[0], strides[1]}};
+    return 0;
+}
+
 int cuLaunchKernel(Function* function, unsigned blocks, unsigned grid_y, unsigned grid_z, unsigned threads,
                    unsigned block_y, unsigned block_z, unsigned shared_bytes, long stream, word64** places, void**) {
     IN_CONTEXT;
     if (blocks - 1 >= 0x7fffffff || threads - 1 >= 1024 || grid_y * grid_z * block_y * block_z != 1 ||
         shared_bytes > function->most_shared_bytes)
         return INVALID_VALUE;
-    std::vector<word64> arguments;
-    for (unsigned at = 0; at < function->parameters; at++) arguments.push_back(*places[at]);
+    struct alignas(64) Argument { char bytes[128]; };
+    std::vector<Argument> copies;
+    for (const unsigned* size = function->parameters; *size; size++) memcpy(&copies.emplace_back(), *places++, *size);
     return stream_of(stream).queue([=]() -> int {
+        std::vector<const void*> arguments;
+        for (const Argument& copy : copies) arguments.push_back(&copy);
         Launch launch{};
         launch.arguments = arguments.data(), launch.threads = threads, launch.shared_bytes = shared_bytes;
         launch.yield = yield, launch.execute = execute;

@@ -20,11 +20,18 @@ struct Operand {
 typedef word64 Offers[32][6];
 typedef const Offers& Share(const word64 (&own)[6]);
 
-// Executes an instruction for one lane.
-typedef void Execute(const char* text, const Operand* operands, unsigned lane, unsigned char* shared, Share* share);
+// Executes an instruction for one thread.
+typedef void Execute(const char* text, const Operand* operands, unsigned thread, unsigned char* shared, Share* share);
+
+// What the driver writes in a tensor map. Its other bytes are unused.
+struct Tiled {
+    char* address;
+    word64 sizes[3], strides[2];
+};
 
 struct Launch {
-    const word64* arguments;
+    // Where each argument is.
+    const void* const* arguments;
     unsigned threads, shared_bytes;
     // The thread that is running.
     unsigned block, thread;

@@ -42,6 +42,55 @@ inline void ldmatrix(const Operand* o, unsigned lane, unsigned char* shared, Sha
     }
 }
 
+// An element of a matrix in shared memory. Only the swizzle of 128 bytes is known.
+inline word64 described(word64 descriptor, bool transposed, unsigned line, unsigned k, const unsigned char* shared) {
+    const unsigned start = (descriptor & 0x3fff) << 4, leading = (descriptor >> 16 & 0x3fff) << 4;
+    const unsigned stride = (descriptor >> 32 & 0x3fff) << 4;
+    if (descriptor >> 46 != 1 << 16) abort();
+    const unsigned at = start + (transposed ? line / 64 * leading + k / 8 * stride + k % 8 * 128 + line % 64 * 2
+                                            : line / 8 * stride + line % 8 * 128 + k * 2);
+    return *(const unsigned short*)(shared + (at ^ (at >> 3 & 0x70)));
+}
+
+// The operands are the accumulators, then A as four registers or a descriptor, then B's descriptor. The text ends in
+// whether to add, the two scales, and whether each operand in shared memory is transposed.
+inline void wgmma(const char* text, const Operand* o, unsigned thread, unsigned char* shared, Share* share) {
+    unsigned n, adds, first, second;
+    char type[5], other[5];
+    if (sscanf(text, "wgmma.mma_async.sync.aligned.m64n%uk16.f32.%4[^.].%4s {%%0,", &n, type, other) != 3) abort();
+    const int flags = sscanf(strchr(strrchr(text, '%'), ','), ", %u, 1, 1, %u, %u;", &adds, &first, &second);
+    const Operand *a = o + n / 2, *b = a + (flags == 2 ? 4 : 1);
+    if (flags < 2 || strcmp(type, other) || b[0].bytes != 8 || b[1].place) abort();
+    const Offers* held = flags == 2 ? &share({a[0].get(), a[1].get(), a[2].get(), a[3].get()}) : nullptr;
+    const auto value = strcmp(type, "f16") ? from_bf16 : from_f16;
+    for (unsigned i = 0; i < n / 2; i++) {
+        const unsigned row = thread % 32 / 4 + i / 2 % 2 * 8, column = i / 4 * 8 + thread % 4 * 2 + i % 2;
+        double sum = adds ? from_f32(o[i].get()) : 0;
+        for (unsigned k = 0; k < 16; k++) {
+            const word64 left = held ? (*held)[row % 8 * 4 + k / 2 % 4][row / 8 + k / 8 * 2] >> k % 2 * 16
+                                     : described(a->get(), first, thread % 128 / 32 * 16 + row, k, shared);
+            sum += (double)value(left) * value(described(b->get(), held ? first : second, column, k, shared));
+        }
+        o[i].set(bits_of(sum));
+    }
+}
+
+inline void copy_square(const Operand* o, unsigned char* shared) {
+    const Tiled& map = *(const Tiled*)o[1].get();
+    if (o[0].get() % 1024 || o[4].get() >= map.sizes[2]) abort();
+    for (unsigned number = 0; number < 64 * 64; number++) {
+        const word64 x = o[2].get() + number % 64, y = o[3].get() + number / 64, at = o[0].get() + 2 * number;
+        const char* from = map.address + 2 * x + y * map.strides[0] + o[4].get() * map.strides[1];
+        *(short*)(shared + (at ^ (at >> 3 & 0x70))) = x < map.sizes[0] && y < map.sizes[1] ? *(const short*)from : 0;
+    }
+}
+
+inline word64 to_f16(word64 bits) { return __builtin_bit_cast(unsigned short, (_Float16)from_f32(bits)); }
+inline word64 to_bf16(word64 bits) {
+    return std::isnan(from_f32(bits)) ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+}
+inline unsigned flushed(float x) { return bits_of(std::fpclassify(x) == FP_SUBNORMAL ? copysignf(0, x) : x); }
+
 inline void copy_async(const Operand* o, unsigned char* shared, unsigned bytes) {
     const word64 to = o[0].get(), from = o[1].get(), present = o[2].get();
     // Even a source of which nothing is read must be aligned, since a GPU may check it.
@@ -50,17 +99,20 @@ inline void copy_async(const Operand* o, unsigned char* shared, unsigned bytes) 
     if (present) memcpy(shared + to, (void*)from, present);
 }
 
-inline void execute(const char* instruction, const Operand* o, unsigned lane, unsigned char* shared, Share* share) {
+inline void execute(const char* instruction, const Operand* o, unsigned thread, unsigned char* shared, Share* share) {
 #define FRAGMENTS ".f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
 #define MATRICES ".shared.b16 {%0, %1, %2, %3}, [%4];"
     const std::string_view text = instruction;
+    const unsigned lane = thread % 32;
     if (text == "mov.b32 %0, %1;" || text == "mov.b64 %0, %1;") return o[0].set(o[1].get());
+    if (text == "prmt.b32 %0, %1, 0, 0x3210;") return o[0].set(o[1].get());
     if (text == "cvt.f32.f16 %0, %1;") return o[0].set(bits_of(from_f16(o[1].get())));
-    if (text == "cvt.rn.f16.f32 %0, %1;") return o[0].set(__builtin_bit_cast(unsigned short, (_Float16)from_f32(o[1].get())));
-    if (text == "cvt.rn.bf16.f32 %0, %1;") {
-        const word64 bits = o[1].get();
-        return o[0].set(std::isnan(from_f32(bits)) ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16);
-    }
+    if (text == "cvt.rn.f16.f32 %0, %1;") return o[0].set(to_f16(o[1].get()));
+    if (text == "cvt.rn.bf16.f32 %0, %1;") return o[0].set(to_bf16(o[1].get()));
+    if (text == "cvt.rn.f16x2.f32 %0, %1, %2;") return o[0].set(to_f16(o[1].get()) << 16 | to_f16(o[2].get()));
+    if (text == "cvt.rn.bf16x2.f32 %0, %1, %2;") return o[0].set(to_bf16(o[1].get()) << 16 | to_bf16(o[2].get()));
+    if (text == "ex2.approx.ftz.f32 %0, %1;") return o[0].set(flushed(exp2f(from_f32(o[1].get()))));
+    if (text == "rcp.approx.ftz.f32 %0, %1;") return o[0].set(flushed(1 / from_f32(o[1].get())));
     if (text == "cvt.rna.tf32.f32 %0, %1;") {
         const word64 bits = o[1].get();
         return o[0].set(std::isfinite(from_f32(bits)) ? (bits + 0x1000) & ~0x1fff : bits);
@@ -73,7 +125,14 @@ inline void execute(const char* instruction, const Operand* o, unsigned lane, un
     if (text == "cp.async.ca.shared.global [%0], [%1], 4, %2;") return copy_async(o, shared, 4);
     if (text == "cp.async.ca.shared.global [%0], [%1], 8, %2;") return copy_async(o, shared, 8);
     if (text == "cp.async.cg.shared.global [%0], [%1], 16, %2;") return copy_async(o, shared, 16);
-    // Copies end at once here. The simulator checks that they are waited for.
+    if (text.substr(0, 15) == "wgmma.mma_async") return wgmma(instruction, o, thread, shared, share);
+    if (text == "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4}], [%5];")
+        return copy_square(o, shared);
+    if (text.find("mbarrier.try_wait.parity") != text.npos) return o[0].set(1);
+    if (text.substr(0, 9) == "mbarrier.") return;
+    // Copies and products end at once here. The simulator checks that they are waited for.
+    if (text == "wgmma.fence.sync.aligned;" || text == "wgmma.commit_group.sync.aligned;") return;
+    if (text == "wgmma.wait_group.sync.aligned %0;" || text == "fence.proxy.async.shared::cta;" || text == "") return;
     if (text == "cp.async.commit_group;" || text == "cp.async.wait_group %0;") return;
     fprintf(stderr, "the emulator does not know the instruction `%s`\n", instruction);
     abort();

@@ -63,7 +63,7 @@ impl Setup {
         let random = Random::new(Random::new(!seed).bits() ^ back_end as u64);
         let target = match back_end {
             BackEnd::Gpu => {
-                let class = random.pick(&[Gpu::SM80, Gpu::SM80, Gpu::SM60]);
+                let class = random.pick(&[Gpu::SM80, Gpu::SM90, Gpu::SM60]);
                 Target::cuda(Gpu { aligned: random.chance(75), ..class })
             }
             _ if random.chance(25) => Target::TINY,

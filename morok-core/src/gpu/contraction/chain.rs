@@ -98,15 +98,22 @@ impl Chain {
         ir.float_like(self.score, if self.exponential.is_some() { f64::NEG_INFINITY } else { 0.0 })
     }
 
+    /// The mask outside which the score gives no weight, and the score inside it.
+    pub(super) fn masked_score(&self, ir: &mut Ir) -> (Id, Id) {
+        let nothing = self.weightless(ir);
+        let (mask, score) = match (ir[self.score].op, &ir[self.score].src[..]) {
+            (Op::Alu(Alu::Select), &[mask, score, other]) if other == nothing => (mask, score),
+            (Op::Alu(Alu::Select), &[mask, other, score]) if other == nothing => (ir.not(mask), score),
+            _ => (ir.bool(true), self.score),
+        };
+        (ir.simplify(mask), score)
+    }
+
     /// The spans of a row outside any of which a mask on indices leaves no weight. Each limit is linear in the row.
     pub(super) fn spans(&self, ir: &mut Ir) -> Vec<Span> {
-        let (&[row], nothing) = (&self.second.sides[0][..], self.weightless(ir)) else { return Vec::new() };
-        let mask = match (ir[self.score].op, &ir[self.score].src[..]) {
-            (Op::Alu(Alu::Select), &[mask, _, other]) if other == nothing => mask,
-            (Op::Alu(Alu::Select), &[mask, other, _]) if other == nothing => ir.not(mask),
-            _ => return Vec::new(),
+        let (&[row], (mask, _)) = (&self.second.sides[0][..], self.masked_score(ir)) else {
+            return Vec::new();
         };
-        let mask = ir.simplify(mask);
         let mut spans = Span::of_clauses(ir, mask, self.second.depth[0]);
         spans.retain(|span| span.limits().all(|limit| stride(ir, limit, row).is_some()));
         spans

@@ -5,17 +5,20 @@
 //! rows by one step, as four matrices of 8 rows by 16 bytes. A square of the left operand is one fragment. One of
 //! the right is two, side by side.
 
-use super::staging::{Source, Staged};
+use super::source::{Source, is_vector};
+use super::staging::Staged;
 use crate::gpu::flat::Point;
+use crate::gpu::nest::{Root, accesses};
 use crate::ir::{DType, Id, Ir, Op};
-use crate::scalar::Elem;
+use crate::scalar::{Alu, Elem};
+use crate::target::Gpu;
 
 /// The rows of a square.
 pub(super) const SQUARE: i64 = 16;
 /// The bytes of terms in a step.
 pub(super) const STEP_BYTES: i64 = 32;
 /// What a thread holds of a fragment of results.
-pub(super) const FRAGMENT: DType = DType::value(Elem::F32).with_lanes(4);
+const FRAGMENT: DType = DType::value(Elem::F32).with_lanes(4);
 
 /// A warp's part of its block's tile of results. Its fragments are in row-major order.
 pub(super) struct Patch {
@@ -24,11 +27,71 @@ pub(super) struct Patch {
     /// How many squares it has down and across.
     pub squares: [i64; 2],
     pub lane: Id,
+    /// Whether the warp is one of a [group](super::groups), whose accumulators are one vector.
+    pub is_grouped: bool,
+}
+
+/// The results that a thread has in one row, each with its column.
+pub(super) struct Row {
+    pub point: Point,
+    pub results: Vec<(Point, Id)>,
 }
 
 impl Patch {
-    pub fn fragments(&self) -> usize {
-        (2 * self.squares[0] * self.squares[1]) as usize
+    /// How many results a thread has.
+    fn len(&self) -> usize {
+        (8 * self.squares[0] * self.squares[1]) as usize
+    }
+
+    /// The accumulators that have these [`elements`].
+    pub fn accumulators(&self, ir: &mut Ir, elements: &[Id]) -> Vec<Id> {
+        let dtype = if self.is_grouped { FRAGMENT.with_lanes(self.len() as u32) } else { FRAGMENT };
+        elements.chunks(dtype.lanes as usize).map(|lanes| ir.node(Op::Vectorize, dtype, lanes)).collect()
+    }
+
+    pub fn zeros(&self, ir: &mut Ir) -> Vec<Id> {
+        let zero = ir.zero(FRAGMENT.with_lanes(1));
+        self.accumulators(ir, &vec![zero; self.len()])
+    }
+
+    /// The results that a thread writes, given its [`elements`]. A pair of narrow ones would fill only half of a sector
+    /// of memory with those of the threads beside it, so neighbours first trade pairs, to have four in a row.
+    pub fn outputs(
+        &self,
+        ir: &mut Ir,
+        (gpu, root): (Gpu, &Root),
+        (sides, corner): (&[Vec<Id>; 2], [Id; 2]),
+        elements: &[Id],
+    ) -> Vec<Row> {
+        let [rows, mut columns] = self.points(ir, sides, corner);
+        let trades = gpu.aligned
+            && accesses(ir, root.body)
+                .into_iter()
+                .any(|id| !ir.is_read(id) && ir[id].dtype.bytes() < 4 && is_vector(ir, id, &sides[1], 4));
+        let (parity, partner) = (ir.rem(self.lane, 2), ir.with_integer(Alu::Xor, self.lane, 1));
+        let is_even = ir.lt(parity, 1);
+        if trades {
+            let (left, member) = (ir.add(corner[1], self.corner[1]), ir.rem(self.lane, 4));
+            let half = ir.div(member, 2);
+            let unit = ir.affine(parity, 2, half);
+            for (column, across) in columns.iter_mut().zip(0..) {
+                let position = [ir.add(unit, across / 4 * 4), ir.int(across % 4)];
+                *column = Point::beyond(ir, &sides[1], left, position, 4);
+            }
+        }
+        let row = |(down, point): (usize, Point)| {
+            let mut values: Vec<Id> =
+                (0..columns.len()).map(|across| elements[self.element(down, across)]).collect();
+            for at in (0..values.len()).filter(|at| trades && at % 4 < 2) {
+                let (first, second) = (values[at], values[at + 2]);
+                let given = ir.select(is_even, second, first);
+                let taken = ir.exchange(given, partner);
+                (values[at], values[at + 2]) =
+                    (ir.select(is_even, first, taken), ir.select(is_even, taken, second));
+            }
+            Row { point, results: columns.iter().cloned().zip(values).collect() }
+        };
+        rows.into_iter().enumerate().map(row).collect()
     }
 
     /// The rows and the columns that a thread has, in a tile that starts at `corner`.
@@ -92,10 +155,11 @@ impl Patch {
     }
 }
 
-/// The scalars of some fragments, in turn.
-pub(super) fn elements(ir: &mut Ir, fragments: &[Id]) -> Vec<Id> {
-    let all = fragments.iter().flat_map(|&fragment| (0..4).map(move |at| (fragment, at)));
-    all.map(|(fragment, at)| ir.gep(fragment, &[at])).collect()
+/// The scalars of some accumulators, in turn.
+pub(super) fn elements(ir: &mut Ir, accumulators: &[Id]) -> Vec<Id> {
+    let lanes = 0..i64::from(ir[accumulators[0]].dtype.lanes);
+    let all = accumulators.iter().flat_map(|&vector| lanes.clone().map(move |at| (vector, at)));
+    all.map(|(vector, at)| ir.gep(vector, &[at])).collect()
 }
 
 /// Adds some steps into a patch's fragments. `load` gives the squares of both operands for a step. The effect that this

@@ -1,14 +1,19 @@
 //! Contractions: reductions whose outputs form rows and columns, with each read reused along one of the two.
 //!
 //! A block takes a tile of the outputs, and walks through the terms a slice at a time. [`staging`] brings each slice of
-//! the operands into shared memory ahead of its use, and [`registers`] or [`tensor_cores`] adds it into accumulators.
+//! the operands into shared memory ahead of its use, and [`registers`] or [`tensor_cores`] adds it into accumulators:
+//! on Hopper by [`groups`] of warps, and otherwise in the [`fragments`] of each.
 //! Whatever is done to an operand happens on its way in, and whatever is done to the result on its way out.
 //! Where one contraction's results are another's operand, [`fused`] keeps them in registers.
 
 mod chain;
 mod fragments;
 mod fused;
+mod groups;
+mod packing;
 mod registers;
+mod scores;
+mod source;
 mod staging;
 mod tensor_cores;
 
@@ -139,6 +144,15 @@ impl Contraction {
         Some(())
     }
 
+    pub fn uses_tensor_cores(&self, ir: &mut Ir, gpu: Gpu) -> bool {
+        tensor_cores::factors(ir, gpu, self).is_some()
+    }
+
+    /// Whether it is summed in passes, which take a second set of accumulators.
+    fn has_passes(&self, ir: &Ir) -> bool {
+        ir.drifts(self.reduce) && most(ir, &self.depth) > LONGEST_SUM as f64
+    }
+
     /// The rows and columns of a block's tile: powers of two in a range, as large as leaves enough blocks.
     fn tile(&self, ir: &Ir, smallest: i64, largest: i64) -> [i64; 2] {
         let extents = self.sides.each_ref().map(|side| size(ir, side));
@@ -182,8 +196,7 @@ fn sides(ir: &Ir, root: &Root, reduce: Id) -> Option<[Vec<Id>; 2]> {
 
 /// Whether a root will be mapped to tensor cores.
 pub(super) fn uses_tensor_cores(ir: &mut Ir, gpu: Gpu, root: &Root) -> bool {
-    Contraction::alone_in(ir, root)
-        .is_some_and(|contraction| tensor_cores::factors(ir, gpu, &contraction).is_some())
+    Contraction::alone_in(ir, root).is_some_and(|contraction| contraction.uses_tensor_cores(ir, gpu))
         || Chain::of(ir, gpu, root).is_some()
 }
 
@@ -253,7 +266,7 @@ impl Mapper<'_> {
         let (slots, ir) = (self.ir.slots(contraction.reduce), &mut *self.ir);
         let terms = flat::count(ir, &contraction.depth);
         let slices = ir.div_ceil(terms, depth);
-        if !ir.drifts(contraction.reduce) || most(ir, &contraction.depth) <= LONGEST_SUM as f64 {
+        if !contraction.has_passes(ir) {
             let pass = Pass { first: ir.int(0), slices: ir.simplify(slices), outer: block.grid.clone() };
             return run(self, pass);
         }

@@ -1,6 +1,7 @@
 //! Any contraction, in ordinary arithmetic: each thread of a square of them holds a tile of accumulators.
 
-use super::staging::{self, Layout, Slice, Source, Staged, Window};
+use super::source::Source;
+use super::staging::{self, Layout, Ring, Slice, Staged, Window};
 use super::{Block, Contraction, Pass};
 use crate::gpu::Mapper;
 use crate::gpu::flat::{self, Point, instantiate, pad_terms};
@@ -21,10 +22,9 @@ impl Mapper<'_> {
         let (ir, gpu) = (&mut *self.ir, self.gpu);
         let bytes: u32 = contraction.terms.iter().map(|&term| ir[term].dtype.bytes().max(4)).sum();
         let code = weight(ir, &ir.topological(root.body));
+        let is_light = code <= 100.0 && weight(ir, &inside(ir, contraction.reduce)) <= 24.0;
         let largest = match () {
-            () if bytes <= 4 && code <= 100.0 && weight(ir, &inside(ir, contraction.reduce)) <= 24.0 => {
-                8 * SIDE
-            }
+            () if is_light && contraction.terms.len() == 1 && !contraction.has_passes(ir) => 8 * SIDE,
             () if bytes <= 16 && code <= 400.0 => 4 * SIDE,
             () => 2 * SIDE,
         };
@@ -39,12 +39,14 @@ impl Mapper<'_> {
             let staged = |source: &Source| {
                 let window =
                     Window { start: block.corner[source.side], shape: [tile[source.side], depth], moves: 1 };
-                Staged::new(ir, gpu, source.clone(), Layout::Padded, window, 2)
+                Staged::new(ir, gpu, source.clone(), Layout::Padded, window, Ring { stages: 2, lag: 0 })
             };
             sources.iter().map(staged).collect()
         };
-        let fits =
-            |&depth: &i64| stage(depth).iter().map(|staged| staged.bytes(ir)).sum::<i64>() <= MOST_BYTES;
+        // The registers of the largest tile of `f64` leave no room for a second block.
+        let room =
+            if tile[0] * tile[1] * i64::from(bytes) > 1 << 16 { gpu.shared_bytes.into() } else { MOST_BYTES };
+        let fits = |&depth: &i64| stage(depth).iter().map(|staged| staged.bytes(ir)).sum::<i64>() <= room;
         let depth = [DEPTH, DEPTH / 2].into_iter().find(fits).unwrap_or(DEPTH / 4);
         let staged = stage(depth);
         self.plan.note(format!(

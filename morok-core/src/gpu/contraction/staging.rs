@@ -5,27 +5,14 @@
 //! its stores follow that. Either way one barrier a slice suffices. It shows the slice that has arrived to all
 //! threads, and keeps them from refilling a slot that some are still reading.
 
-use super::{Block, Contraction, Pass};
+use super::source::Source;
+use super::{Block, Pass};
 use crate::gpu::Mapper;
 use crate::gpu::flat::{self, Point, instantiate};
-use crate::gpu::nest::{is_contiguous, is_global, reads};
-use crate::ir::{AxisKind, DType, Id, Ir, Op, OpSet};
+use crate::gpu::nest::reads;
+use crate::ir::{AxisKind, DType, Id, Ir, Op};
 use crate::scalar::Alu;
 use crate::target::Gpu;
-
-/// How an operand lies in global memory.
-#[derive(Clone)]
-pub(super) struct Source {
-    pub value: Id,
-    /// 0 for a left operand, and 1 for a right.
-    pub side: usize,
-    /// The loops along its side, and those over its terms.
-    ranges: [Vec<Id>; 2],
-    /// Whether it is contiguous along the terms, and not along its side.
-    pub along_terms: bool,
-    /// How many consecutive elements one access can take.
-    width: i64,
-}
 
 /// The part of an operand that a block wants.
 #[derive(Clone, Copy)]
@@ -46,6 +33,19 @@ pub(super) enum Layout {
     /// As in global memory, but with the 16-byte pieces of each line permuted so that eight lines have any one piece in
     /// different banks.
     Swizzled,
+    /// In swizzled squares, as a `GROUP_PRODUCT` reads them. Those of the first 64 terms come first.
+    Squares,
+}
+
+/// The side of a square of [`Layout::Squares`].
+pub(super) const LINE: i64 = 64;
+
+/// The slots of an operand that is copied asynchronously. Any other has two.
+#[derive(Clone, Copy)]
+pub(super) struct Ring {
+    pub stages: i64,
+    /// For how many barriers after the next a slice is still being read.
+    pub lag: i64,
 }
 
 /// An operand with its ring in shared memory.
@@ -55,72 +55,17 @@ pub(super) struct Staged {
     window: Window,
     is_async: bool,
     slots: i64,
-}
-
-impl Source {
-    pub fn new(ir: &mut Ir, gpu: Gpu, contraction: &Contraction, mut value: Id, side: usize) -> Self {
-        let ranges =
-            [&contraction.sides[side], &contraction.depth].map(|ranges| merged(ir, &mut value, ranges));
-        let mut reads = reads(ir, value);
-        reads.retain(|&read| is_global(ir, read));
-        let [by_side, by_terms] = ranges.each_ref().map(|ranges| {
-            reads.iter().copied().rfind(|&read| is_contiguous(ir, read, ranges[ranges.len() - 1]))
-        });
-        let along_terms = by_side.is_none() && by_terms.is_some();
-        let width = by_side.or(by_terms).filter(|_| gpu.aligned).and_then(|read| {
-            let widest = Gpu::ALIGNMENT / i64::from(ir[read].dtype.bytes().max(ir[value].dtype.bytes()));
-            let ranges = &ranges[usize::from(along_terms)];
-            [8, 4, 2].into_iter().find(|&width| width <= widest && is_vector(ir, read, ranges, width))
-        });
-        Self { value, side, ranges, along_terms, width: width.unwrap_or(1) }
-    }
-
-    /// The bytes of an asynchronous copy of it, if it can have those.
-    pub fn copied_bytes(&self, ir: &Ir, gpu: Gpu) -> Option<i64> {
-        let bytes = self.width * i64::from(ir[self.value].dtype.bytes());
-        let is_plain = is_global(ir, self.value) && !ir[self.value].dtype.is_bool();
-        (gpu.has_tensor_cores() && is_plain && bytes >= 4).then_some(bytes)
-    }
-}
-
-/// One loop in place of several, if a value can be rewritten over it without a division.
-fn merged(ir: &mut Ir, value: &mut Id, ranges: &[Id]) -> Vec<Id> {
-    let count = flat::count(ir, ranges);
-    let whole = ir.range(count, 0, AxisKind::Loop);
-    let point = Point::at(ir, ranges, whole);
-    let copy = ir.copy(&[*value], &point.pairs)[0];
-    let copy = ir.simplify(copy);
-    let divides = |&id: &Id| ir[id].dtype.is_index() && ir.varies(id, whole);
-    if ranges.len() == 1 || ir.find(copy, OpSet::alus(&[Alu::Div, Alu::Rem])).iter().any(divides) {
-        return ranges.to_vec();
-    }
-    *value = copy;
-    vec![whole]
-}
-
-/// Whether each `width` iterations of some loops read an aligned vector, all or none of it.
-fn is_vector(ir: &mut Ir, read: Id, ranges: &[Id], width: i64) -> bool {
-    let count = flat::count(ir, ranges);
-    // One more unit than there is keeps the masks from folding away.
-    let units = ir.add(count, 1);
-    let unit = ir.range(units, 0, AxisKind::Loop);
-    let mut first = None;
-    (0..width).all(|lane| {
-        let at = ir.int(lane);
-        let point = Point::in_vector(ir, ranges, unit, width, at);
-        let place = ir.copy(&[ir[read].src[1], ir.gate(read)], &point.pairs);
-        let (start, gate) = (ir.sub(place[0], lane), ir.and(place[1], point.active));
-        let found = [ir.simplify(start), ir.simplify(gate)];
-        *first.get_or_insert(found) == found && ir.is_multiple(found[0], width)
-    })
+    /// How many slices early it is sent for.
+    ahead: i64,
 }
 
 impl Staged {
-    /// `stages` is the length of the ring if the operand is copied asynchronously.
-    pub fn new(ir: &Ir, gpu: Gpu, source: Source, layout: Layout, window: Window, stages: i64) -> Self {
-        let keeps_order = layout == Layout::Swizzled || !source.along_terms;
+    pub fn new(ir: &Ir, gpu: Gpu, source: Source, layout: Layout, window: Window, ring: Ring) -> Self {
+        // Single elements can be copied to anywhere.
+        let keeps_order = layout != Layout::Padded || !source.along_terms || source.width == 1;
         let is_async = keeps_order && source.copied_bytes(ir, gpu).is_some();
-        Self { source, layout, window, is_async, slots: if is_async { stages } else { 2 } }
+        let slots = if is_async { ring.stages } else { 2 };
+        Self { source, layout, window, is_async, slots, ahead: slots - 1 - ring.lag }
     }
 
     /// The elements in 16 bytes.
@@ -140,13 +85,23 @@ impl Staged {
     /// The offset in the ring of an element of a slice.
     pub fn offset(&self, ir: &mut Ir, slice: Id, row: Id, term: Id) -> Id {
         let (piece, slot) = (self.piece(ir), ir.rem(slice, self.slots));
-        let within = if self.layout == Layout::Padded {
-            ir.affine(term, self.window.shape[0] + piece, row)
-        } else if self.source.along_terms {
-            swizzle(ir, [row, term], self.window.shape[1], piece, 8)
-        } else {
+        let within = match self.layout {
+            Layout::Padded => ir.affine(term, self.window.shape[0] + piece, row),
+            Layout::Swizzled if self.source.along_terms => {
+                swizzle(ir, [row, term], self.window.shape[1], piece, 8)
+            }
             // Single words are read from four lines at a time, in pairs of pieces.
-            swizzle(ir, [term, row], self.window.shape[0], piece, if piece == 4 { 4 } else { 8 })
+            Layout::Swizzled => {
+                swizzle(ir, [term, row], self.window.shape[0], piece, if piece == 4 { 4 } else { 8 })
+            }
+            Layout::Squares => {
+                let (down, along) = (ir.div(row, LINE), ir.div(term, LINE));
+                let (row, term) = (ir.rem(row, LINE), ir.rem(term, LINE));
+                let place = if self.source.along_terms { [row, term] } else { [term, row] };
+                let (square, within) =
+                    (ir.affine(along, self.window.shape[0] / LINE, down), swizzle(ir, place, LINE, piece, 8));
+                ir.affine(square, LINE * LINE, within)
+            }
         };
         let offset = ir.affine(slot, self.slot_size(ir), within);
         ir.simplify(offset)
@@ -179,6 +134,9 @@ impl Staged {
         let (number, is_due, mut corner) =
             (ir.add(pass.first, slice), ir.lt(slice, pass.slices), [start, zero]);
         corner[moves] = ir.affine(number, shape[moves], corner[moves]);
+        if let Some(matrix) = self.source.matrix.filter(|_| self.layout == Layout::Squares) {
+            return self.copy_squares(ir, block, matrix, (ring, slice, is_due), corner);
+        }
         let length = flat::count(ir, &ranges[moves]);
         let (is_whole, mut effects) = (ir.is_multiple(length, shape[moves]), Vec::new());
         for first in (0..units).step_by(block.threads as usize) {
@@ -209,6 +167,30 @@ impl Staged {
                     let element = ir.select(along.active, element, padding);
                     ir.write(ring, offset, exists, element)
                 });
+            }
+        }
+        effects
+    }
+
+    /// The bulk copies of a slice, whose first row and term are at `corner`.
+    fn copy_squares(
+        &self,
+        ir: &mut Ir,
+        block: &Block,
+        (matrix, start): (Id, Id),
+        (ring, slice, is_due): (Id, Id, Id),
+        corner: [Id; 2],
+    ) -> Vec<Id> {
+        let (leads, start) = (ir.lt(block.thread, 1), ir.copy(&[start], &block.batch.pairs)[0]);
+        let (gate, mut effects) = (ir.and(leads, is_due), Vec::new());
+        for term in (0..self.window.shape[1]).step_by(LINE as usize) {
+            for row in (0..self.window.shape[0]).step_by(LINE as usize) {
+                let (row, term) = (ir.int(row), ir.int(term));
+                let offset = self.offset(ir, slice, row, term);
+                let to = ir.node(Op::Index, ir[ring].dtype, &[ring, offset, gate]);
+                let (row, term) = (ir.add(corner[0], row), ir.add(corner[1], term));
+                let (element, line) = if self.source.along_terms { (term, row) } else { (row, term) };
+                effects.push(ir.node(Op::CopySquare, DType::VOID, &[to, matrix, element, line, start]));
             }
         }
         effects
@@ -260,7 +242,7 @@ impl Mapper<'_> {
             let all = ir.node(Op::Group, DType::VOID, &effects);
             if is_async { ir.node(Op::Commit, DType::VOID, &[all]) } else { all }
         };
-        let ahead = staged.iter().find(|staged| staged.is_async).map_or(0, |staged| staged.slots - 1);
+        let ahead = staged.iter().find(|staged| staged.is_async).map_or(0, |staged| staged.ahead);
         let mut started = Vec::new();
         for slice in 0..ahead {
             let slice = ir.int(slice);
@@ -293,7 +275,9 @@ impl Mapper<'_> {
 
 /// Says how the operands are staged.
 pub(super) fn describe(staged: &[Staged]) -> String {
+    let is_bulk = |staged: &Staged| staged.layout == Layout::Squares && staged.source.matrix.is_some();
     match staged.iter().find(|staged| staged.is_async) {
+        Some(first) if staged.iter().all(is_bulk) => format!("{} stages of bulk copies", first.slots),
         Some(first) if staged.iter().all(|staged| staged.is_async) => {
             format!("{} stages of `cp.async`", first.slots)
         }

@@ -109,12 +109,12 @@ impl Block<'_> {
         })
     }
 
-    pub(super) fn add(&mut self, place: &Place, term: Column) -> Result<(), Hazard> {
+    pub(super) fn combine(&mut self, alu: Alu, place: &Place, term: Column) -> Result<(), Hazard> {
         let (elem, bytes) = (place.elem, place.elem.bytes());
         self.each_thread(|block, thread| {
             let at = block.reach((place, bytes), Touch::Add, thread, By::Thread)?;
             let operands = [block.regions[place.region].get(at, bytes), block.get(term, thread)];
-            let sum = Alu::Add.apply(&operands.map(|bits| Scalar::from_bits(elem, bits)));
+            let sum = alu.apply(&operands.map(|bits| Scalar::from_bits(elem, bits)));
             block.regions[place.region].set(at, bytes, sum.bits);
             Ok(())
         })

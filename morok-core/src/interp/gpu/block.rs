@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use super::decode::{Action, Code, Column};
+use super::group::Products;
 use super::region::{Clock, Region, THREAD_BITS};
 use super::{Hazard, HazardKind, arithmetic};
 use crate::gpu::shown_offset;
@@ -39,6 +40,7 @@ pub(super) struct Block<'a> {
     open: Vec<(usize, Option<Vec<usize>>)>,
     pub(super) clock: Clock,
     pub(super) copies: Vec<Copies>,
+    pub(super) products: Products,
 }
 
 impl<'a> Block<'a> {
@@ -55,6 +57,7 @@ impl<'a> Block<'a> {
             open: vec![],
             clock,
             copies: vec![],
+            products: Products::default(),
         }
     }
 
@@ -76,6 +79,9 @@ impl<'a> Block<'a> {
                 let operation = print::operation(self.ir, *id);
                 hazard.kind.because(format_args!("in block {number}, at `{operation}`, {}", hazard.detail))
             })?;
+        }
+        if std::mem::take(&mut self.products).are_running() {
+            return Err(HazardKind::Illegal.because(format_args!("block {number} ends before its products")));
         }
         // The copies of a thread that has ended are no concern of the next block's.
         for (thread, copies) in std::mem::take(&mut self.copies).into_iter().enumerate() {
@@ -118,8 +124,9 @@ impl<'a> Block<'a> {
             Action::Check { ok, fault, shown } => return self.check(at, ok, *fault, shown),
             Action::Load { place, to, fallback } => self.load(place, to, fallback.as_deref())?,
             Action::Store { place, from } => self.store(place, from)?,
-            Action::AtomicAdd { place, term } => self.add(place, *term)?,
+            Action::Atomic { alu, place, term } => self.combine(*alu, place, *term)?,
             Action::CopyAsync { to, from } => self.start_copy(to, from)?,
+            Action::CopySquare { to, from, corner } => self.copy_square(to, from, *corner)?,
             Action::Commit => self.commit(),
             Action::Wait { pending } => self.wait(*pending),
             Action::Barrier if self.active.len() == self.threads => self.clock.now += 1 << THREAD_BITS,
@@ -129,6 +136,8 @@ impl<'a> Block<'a> {
             }
             Action::Exchange { to, value, lane } => self.exchange(to, value, *lane)?,
             Action::Wmma { to, a, b, c } => self.multiply(to, a, b, c)?,
+            Action::GroupProduct { to, c, steps } => self.start_product(to, c, steps)?,
+            Action::Await { to, value, pending } => self.await_products(to, value, *pending)?,
             Action::LoadMatrix { place, to, transposed } => self.load_matrices(place, to, *transposed)?,
         }
         Ok(at + 1)

@@ -2,7 +2,7 @@
 
 use super::region::Region;
 use super::{Hazard, HazardKind, Simulator};
-use crate::gpu::{Parameter, Shape};
+use crate::gpu::{MATRIX_WORDS, Parameter, Shape};
 use crate::ir::{Id, IdMap, Ir, Op, print};
 use crate::scalar::{Alu, Elem, Scalar};
 use crate::stages::Kernel;
@@ -81,13 +81,20 @@ pub(super) enum Action {
         place: Place,
         from: Vector,
     },
-    AtomicAdd {
+    Atomic {
+        alu: Alu,
         place: Place,
         term: Column,
     },
     CopyAsync {
         to: Place,
         from: Place,
+    },
+    CopySquare {
+        to: Place,
+        from: Lines,
+        /// The element, the line and the start.
+        corner: [Column; 3],
     },
     Commit,
     Wait {
@@ -110,6 +117,32 @@ pub(super) enum Action {
         to: Vector,
         transposed: bool,
     },
+    GroupProduct {
+        to: Vector,
+        c: Vector,
+        steps: Vec<[Matrix; 2]>,
+    },
+    Await {
+        to: Vector,
+        value: Vector,
+        pending: usize,
+    },
+}
+
+/// A `MATRIX`, as its launch describes it.
+pub(super) struct Lines {
+    pub(super) region: usize,
+    pub(super) base: usize,
+    pub(super) length: i64,
+    pub(super) count: i64,
+    pub(super) pitch: i64,
+}
+
+/// An operand of a group's product.
+pub(super) enum Matrix {
+    Fragment(Vector),
+    /// Its first element, and whether its lines are across the terms.
+    Shared(Place, bool),
 }
 
 /// A kernel, bound to the arguments of one launch.
@@ -134,11 +167,17 @@ pub(super) fn kernel(
     arguments: &[u64],
 ) -> Result<Code, Hazard> {
     let parameters = kernel.parameters(ir);
-    if parameters.len() != arguments.len() {
+    if parameters.len() + MATRIX_WORDS * kernel.matrices.len() != arguments.len() {
         return Err(
             HazardKind::Illegal.because(format_args!("{} arguments for {parameters:?}", arguments.len()))
         );
     }
+    let matrices = kernel
+        .matrices
+        .iter()
+        .copied()
+        .zip(arguments[parameters.len()..].as_chunks().0.iter().copied())
+        .collect();
     let arguments: Vec<_> = parameters.into_iter().zip(arguments.iter().copied()).collect();
     let fault = arguments.iter().find(|argument| argument.0 == Parameter::Fault);
     let code = Code {
@@ -154,6 +193,7 @@ pub(super) fn kernel(
         ir,
         threads: shape.threads as usize,
         arguments,
+        matrices,
         shared,
         code,
         open: Vec::new(),
@@ -177,6 +217,7 @@ struct Decoder<'a> {
     ir: &'a Ir,
     threads: usize,
     arguments: Vec<(Parameter, u64)>,
+    matrices: Vec<(Id, [u64; MATRIX_WORDS])>,
     /// The region of shared memory.
     shared: usize,
     code: Code,
@@ -217,7 +258,7 @@ impl Decoder<'_> {
             Op::Exit if matches!(self.code.instructions[*self.open.last()?].1, Action::Loop { .. }) => {
                 Action::Exit { proceed: self.scalar(src[0])? }
             }
-            Op::Alu(alu) => self.compute(id, Formula::Alu(alu))?,
+            Op::Alu(alu) | Op::Rough(alu) => self.compute(id, Formula::Alu(alu))?,
             Op::Patch(alu) => self.compute(id, Formula::Patch(alu))?,
             Op::Cast => self.compute(id, Formula::Cast)?,
             Op::Bitcast => self.compute(id, Formula::Copy)?,
@@ -239,11 +280,11 @@ impl Decoder<'_> {
                 Action::Load { place: self.place(src[0], false)?, to: self.fresh(id, true), fallback }
             }
             Op::Store => Action::Store { place: self.place(src[0], true)?, from: self.vector(src[1])? },
-            Op::AtomicAdd => {
+            Op::Atomic(alu) => {
                 let place = self.place(src[0], true)?;
                 let is_legal = matches!(place.storage, Op::Global(_) | Op::Local | Op::Shared)
                     && place.elem.bits() >= 32;
-                is_legal.then_some(Action::AtomicAdd { place, term: self.scalar(src[1])? })?
+                is_legal.then_some(Action::Atomic { alu, place, term: self.scalar(src[1])? })?
             }
             Op::CopyAsync => {
                 let (to, from) = (self.place(src[0], true)?, self.place(src[1], false)?);
@@ -251,6 +292,22 @@ impl Decoder<'_> {
                     && ir[src[0]].dtype == ir[src[1]].dtype
                     && ir[src[0]].dtype.bytes() >= 4;
                 is_legal.then_some(Action::CopyAsync { to, from })?
+            }
+            Op::CopySquare => {
+                let [address, length, count, pitch] =
+                    self.matrices.iter().find(|matrix| matrix.0 == src[1])?.1;
+                let (region, base) = self.locate(address);
+                let from =
+                    Lines { region, base, length: length as i64, count: count as i64, pitch: pitch as i64 };
+                let (to, corner) = (
+                    self.place(src[0], true)?,
+                    [self.scalar(src[2])?, self.scalar(src[3])?, self.scalar(src[4])?],
+                );
+                let is_legal = to.storage == Op::Shared
+                    && base % 16 == 0
+                    && pitch % 8 == 0
+                    && (length | count) >> 32 == 0;
+                is_legal.then_some(Action::CopySquare { to, from, corner })?
             }
             Op::Commit => Action::Commit,
             Op::Wait(pending) => Action::Wait { pending: pending as usize },
@@ -269,6 +326,16 @@ impl Decoder<'_> {
                 let is_legal = place.storage == Op::Shared && place.lanes * place.elem.bytes() == 16;
                 is_legal.then_some(Action::LoadMatrix { place, to: self.fresh(id, true), transposed })?
             }
+            Op::GroupProduct([left, right]) => {
+                let step = |&[a, b]: &[Id; 2]| Some([self.matrix(a, left)?, self.matrix(b, right)?]);
+                let steps = src[1..].as_chunks().0.iter().map(step).collect::<Option<_>>()?;
+                Action::GroupProduct { steps, c: self.vector(src[0])?, to: self.fresh(id, true) }
+            }
+            Op::Await(pending) => Action::Await {
+                value: self.vector(src[0])?,
+                to: self.fresh(id, true),
+                pending: pending as usize,
+            },
             Op::Splat | Op::Vectorize | Op::Gep(_) | Op::Shuffle(_) => return self.rearrange(id),
             Op::Const(_) | Op::Var(..) | Op::Special | Op::ThreadId | Op::Reg(_) => {
                 return self.vector(id).map(drop);
@@ -276,11 +343,19 @@ impl Decoder<'_> {
             Op::Global(_) | Op::Local | Op::Shared | Op::Private(_) | Op::Table(_) | Op::Index => {
                 return Some(());
             }
-            Op::Prefetch | Op::After | Op::Group | Op::Sink => return Some(()),
+            Op::Matrix | Op::Prefetch | Op::After | Op::Group | Op::Sink => return Some(()),
             _ => return None,
         };
         self.code.instructions.push((id, action));
         Some(())
+    }
+
+    fn matrix(&mut self, id: Id, is_across: bool) -> Option<Matrix> {
+        if self.ir[id].op != Op::Index {
+            return self.vector(id).map(Matrix::Fragment);
+        }
+        let place = self.place(id, false).filter(|place| place.storage == Op::Shared)?;
+        self.ir.is_true(self.ir.gate(id)).then_some(Matrix::Shared(place, is_across))
     }
 
     /// A vector's lanes are those of its sources, and need no instruction.
@@ -407,9 +482,12 @@ impl Decoder<'_> {
 
     /// The region and offset of a pointer argument. One that points to nothing is an error only if it is followed.
     fn pointer(&mut self, parameter: Parameter) -> Option<(usize, usize)> {
-        let place =
-            self.simulator.locate(self.argument(parameter)?).filter(|&(region, _)| region < self.shared);
-        Some(place.unwrap_or_else(|| (add(self.simulator, Region::default()), 0)))
+        Some(self.locate(self.argument(parameter)?))
+    }
+
+    fn locate(&mut self, address: u64) -> (usize, usize) {
+        let place = self.simulator.locate(address).filter(|&(region, _)| region < self.shared);
+        place.unwrap_or_else(|| (add(self.simulator, Region::default()), 0))
     }
 
     fn own_region(&mut self, id: Id, region: impl FnOnce() -> Region) -> usize {

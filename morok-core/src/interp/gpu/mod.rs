@@ -8,6 +8,7 @@ mod access;
 mod arithmetic;
 mod block;
 mod decode;
+mod group;
 mod region;
 #[cfg(test)]
 mod tests;

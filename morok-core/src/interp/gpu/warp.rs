@@ -11,34 +11,35 @@ use super::region::Touch;
 use super::{Hazard, HazardKind};
 use crate::scalar::{Elem, Scalar};
 
-const WARP: usize = 32;
+pub(super) const WARP: usize = 32;
 
 /// The row and column of element `i` of a fragment, given its thread's group and place.
-type Layout = fn(group: usize, place: usize, i: usize) -> (usize, usize);
+pub(super) type Layout = fn(group: usize, place: usize, i: usize) -> (usize, usize);
 
-/// One form of `mma`: a 16 × `depth` matrix times a `depth` × 8 one.
-struct Form {
+/// One form of `mma`: a 16 × `depth` matrix times the transpose of an 8 × `depth` one.
+pub(super) struct Form {
     depth: usize,
-    a: Layout,
+    pub(super) a: Layout,
     b: Layout,
 }
 
 /// `m16n8k16`, for `f16` and `bf16`.
-const HALVES: Form = Form {
+pub(super) const HALVES: Form = Form {
     depth: 16,
     a: |group, place, i| (group + [0, 0, 8, 8, 0, 0, 8, 8][i], 2 * place + [0, 1, 0, 1, 8, 9, 8, 9][i]),
-    b: |group, place, i| (2 * place + [0, 1, 8, 9][i], group),
+    b: |group, place, i| (group, 2 * place + [0, 1, 8, 9][i]),
 };
 
 /// `m16n8k8`, for `tf32`.
 const TF32: Form = Form {
     depth: 8,
     a: |group, place, i| (group + [0, 8, 0, 8][i], place + [0, 0, 4, 4][i]),
-    b: |group, place, i| (place + [0, 4][i], group),
+    b: |group, place, i| (group, place + [0, 4][i]),
 };
 
 /// The addend and the result of both.
-const ACCUMULATOR: Layout = |group, place, i| (group + [0, 0, 8, 8][i], 2 * place + [0, 1, 0, 1][i]);
+pub(super) const ACCUMULATOR: Layout =
+    |group, place, i| (group + [0, 0, 8, 8][i], 2 * place + [0, 1, 0, 1][i]);
 
 impl Block<'_> {
     /// The first thread of each warp that is running, all of which must be whole.
@@ -68,7 +69,7 @@ impl Block<'_> {
         Ok(())
     }
 
-    /// `mma.sync`. The manual leaves the order and rounding of the sum open; here it is rounded once.
+    /// `mma.sync`.
     pub(super) fn multiply(
         &mut self,
         to: &[Column],
@@ -86,12 +87,8 @@ impl Block<'_> {
             for lane in 0..WARP {
                 for (i, (to, &c)) in to.iter().zip(c).enumerate() {
                     let (row, column) = ACCUMULATOR(lane / 4, lane % 4, i);
-                    let (mut sum, mut k) = (f32::from_bits(self.get(c, first + lane) as u32) as f64, 0);
-                    while k < form.depth {
-                        sum += a[row][k] * b[k][column];
-                        k += 1;
-                    }
-                    self.values[to.first + first + lane] = (sum as f32).to_bits() as u64;
+                    self.values[to.first + first + lane] =
+                        accumulate(self.get(c, first + lane), form.depth, &a[row], &b[column]);
                 }
             }
         }
@@ -99,17 +96,13 @@ impl Block<'_> {
     }
 
     /// The matrix of factors that a warp holds.
-    fn gather(&self, first: usize, fragment: &[Column], layout: Layout) -> [[f64; 16]; 16] {
-        let mut matrix = [[0.0; 16]; 16];
+    pub(super) fn gather(&self, first: usize, fragment: &[Column], layout: Layout) -> [[Factor; 16]; 16] {
+        let mut matrix = [[Factor::default(); 16]; 16];
         for (i, &element) in fragment.iter().enumerate() {
             let mut lane = 0;
             while lane < WARP {
                 let ((row, column), bits) = (layout(lane / 4, lane % 4, i), self.get(element, first + lane));
-                matrix[row][column] = match element.elem {
-                    Elem::F32 => to_tf32(f32::from_bits(bits as u32)) as f64,
-                    Elem::Bf16 => f32::from_bits((bits as u32) << 16) as f64,
-                    elem => Scalar { elem, bits }.as_float(),
-                };
+                matrix[row][column] = Factor::of(element.elem, bits);
                 lane += 1;
             }
         }
@@ -150,6 +143,53 @@ impl Block<'_> {
         }
         Ok(())
     }
+}
+
+/// An element as tensor cores take it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Factor {
+    value: f64,
+    /// The power of two of its leading digit, or 0.
+    scale: f64,
+}
+
+fn scale_of(value: f64) -> f64 {
+    f64::from_bits(value.to_bits() & f64::INFINITY.to_bits())
+}
+
+impl Factor {
+    pub(super) fn of(elem: Elem, bits: u64) -> Self {
+        let value = match elem {
+            Elem::F32 => to_tf32(f32::from_bits(bits as u32)) as f64,
+            Elem::Bf16 => f32::from_bits((bits as u32) << 16) as f64,
+            elem => Scalar { elem, bits }.as_float(),
+        };
+        Self { value, scale: scale_of(value) }
+    }
+}
+
+/// The bits of an `f32` plus one step of products. The manual leaves the rounding open. Hopper cuts each term off 25 bits
+/// below the greatest exponent, and then the sum to an `f32`, so a long sum drifts toward zero.
+pub(super) fn accumulate(bits: u64, depth: usize, row: &[Factor; 16], column: &[Factor; 16]) -> u64 {
+    let before = f32::from_bits(bits as u32) as f64;
+    let (mut exact, mut greatest, mut k) = (before, scale_of(before), 0);
+    while k < depth {
+        let scale = row[k].scale * column[k].scale;
+        exact += row[k].value * column[k].value;
+        greatest = if scale > greatest { scale } else { greatest };
+        k += 1;
+    }
+    if greatest == 0.0 || !(exact as f32).is_finite() {
+        return (exact as f32).to_bits().into();
+    }
+    let per_unit = (1 << 25) as f64 / greatest;
+    let mut units = (before * per_unit) as i64;
+    while k > 0 {
+        k -= 1;
+        units += (row[k].value * column[k].value * per_unit) as i64;
+    }
+    let sum = units as f64 / per_unit;
+    u64::from((sum as f32).to_bits()) - u64::from(f64::from(sum as f32).abs() > sum.abs())
 }
 
 /// `cvt.rna.tf32.f32`: rounds to 10 bits of fraction, with ties away from zero.

@@ -1,4 +1,4 @@
-//! The types and functions that kernels use. All inline PTX is here.
+//! The types and functions that kernels use. All inline PTX is here, but for [`products`](super::products).
 
 const TYPES: &str = "\
 typedef unsigned char u8;
@@ -28,6 +28,19 @@ const F64_WITH_BITS: &str = r#"f64 f64_with_bits(u64 x) {
     return y;
 }"#;
 
+/// The identity, as an instruction that NVIDIA's assembler keeps. From compute capability 9.0 on it joins two minima or
+/// maxima of integers into one instruction, and in doing so drops a negation: `max(max(-a, b), c)` becomes
+/// `max(max(a, b), c)`. That was seen in NVRTC 13.0.
+const APART: &str = r#"Int apart(Int x) {
+#if __CUDA_ARCH__ >= 900
+    u32 low;
+    asm("prmt.b32 %0, %1, 0, 0x3210;" : "=r"(low) : "r"((u32)x));
+    return (Int)((u64)x >> 32 << 32 | low);
+#else
+    return x;
+#endif
+}"#;
+
 const F32_FROM_F16: &str = r#"f32 f32_from_f16(f16 x) {
     f32 y;
     asm("cvt.f32.f16 %0, %1;" : "=f"(y) : "h"(x));
@@ -55,11 +68,20 @@ const BF16_FROM_F32: &str = r#"bf16 bf16_from_f32(f32 x) {
 #endif
 }"#;
 
-/// `exp2f` and `__fdividef` are each within 2 ULP. Rounding the argument costs more the larger it is, but by then the
-/// result is near 1, or near 0 where the error may be absolute. A sum beyond 2^126 gives 0.
-const SIGMOID: &str = "f32 sigmoid_f32(f32 x) {
-    return __fdividef(1.0f, 1.0f + exp2f(__fmul_rn(x, -1.44269502f)));
-}";
+const ROUGH_EXP2: &str = r#"f32 rough_exp2(f32 x) {
+    f32 y;
+    asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(x));
+    return y;
+}"#;
+
+/// The power is within 2 ULP, and the reciprocal within 1. Rounding the argument costs more the larger it is, but by
+/// then the result is near 1, or near 0 where the error may be absolute. A sum beyond 2^126 gives 0.
+const SIGMOID: &str = r#"f32 sigmoid_f32(f32 x) {
+    const f32 sum = __fadd_rn(1.0f, rough_exp2(__fmul_rn(x, -1.44269502f)));
+    f32 y;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(sum));
+    return y;
+}"#;
 
 /// The product tends to zero where the weight does, even at minus infinity.
 const SILU: &str = "f32 silu_f32(f32 x) {
@@ -86,6 +108,42 @@ const WAIT: &str = r#"void wait_for_copies() {
     asm volatile("cp.async.wait_group %0;" : : "n"(PENDING) : "memory");
 }"#;
 
+/// Each batch of bulk copies ends a phase of one of 16 barriers in turn, which is more than are ever unawaited. Thread 0
+/// tells the barrier what bytes to expect, and arrives at it to close the batch.
+const BATCHES: &str = r#"struct __align__(64) Map { u64 words[16]; };
+struct Batches { u32 barriers, committed, awaited; };
+
+__device__ __forceinline__ Batches start_batches(const void* place) {
+    const u32 barriers = (u32)__cvta_generic_to_shared(place);
+    if (threadIdx.x == 0) {
+        for (u32 n = 0; n < 16; ++n) asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" : : "r"(barriers + 8 * n) : "memory");
+        asm volatile("fence.proxy.async.shared::cta;" : : : "memory");
+    }
+    __syncthreads();
+    return {barriers, 0, 0};
+}
+
+__device__ __forceinline__ void copy_square(void* to, const Map* map, i32 element, i32 line, i32 start, Batches batches) {
+    const u32 barrier = batches.barriers + batches.committed % 16 * 8;
+    asm volatile("mbarrier.expect_tx.relaxed.cta.shared::cta.b64 [%0], 8192;" : : "r"(barrier) : "memory");
+    asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4}], [%5];"
+        : : "r"((u32)__cvta_generic_to_shared(to)), "l"(map), "r"(element), "r"(line), "r"(start), "r"(barrier) : "memory");
+}
+
+__device__ __forceinline__ void commit_squares(Batches& batches) {
+    const u32 barrier = batches.barriers + batches.committed++ % 16 * 8;
+    if (threadIdx.x == 0) asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" : : "r"(barrier) : "memory");
+}
+
+__device__ __forceinline__ void wait_for_squares(u32 pending, Batches& batches) {
+    while (batches.committed - batches.awaited > pending) {
+        u32 has_ended;
+        asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.u32 %0, 1, 0, p; }"
+            : "=r"(has_ended) : "r"(batches.barriers + batches.awaited % 16 * 8), "r"(batches.awaited / 16 % 2) : "memory");
+        batches.awaited += has_ended;
+    }
+}"#;
+
 /// The types, and the functions that some kernels call.
 pub(super) fn used_by(kernels: &str) -> String {
     let inline = |text: &str| format!("__device__ __forceinline__ {text}");
@@ -93,10 +151,14 @@ pub(super) fn used_by(kernels: &str) -> String {
     let mut helpers: Vec<(String, String)> = [
         ("f32_with_bits(", inline(F32_WITH_BITS)),
         ("f64_with_bits(", inline(F64_WITH_BITS)),
+        ("apart<", format!("template <class Int> {}", inline(APART))),
         ("f32_from_f16(", inline(F32_FROM_F16)),
         ("f32_from_bf16(", inline(F32_FROM_BF16)),
-        (" f16_from_f32(", inline(F16_FROM_F32)),
+        ("f16_from_f32(", inline(F16_FROM_F32)),
         ("bf16_from_f32(", inline(BF16_FROM_F32)),
+        ("bf16_pair(", inline(&pair("bf16"))),
+        ("f16_pair(", inline(&pair("f16"))),
+        ("rough_exp2(", inline(ROUGH_EXP2)),
         ("sigmoid_f32(", inline(SIGMOID)),
         ("silu_f32(", inline(SILU)),
         ("gelu_tanh_f32(", inline(GELU_TANH)),
@@ -104,6 +166,7 @@ pub(super) fn used_by(kernels: &str) -> String {
         ("wait_for_copies<", format!("template <int PENDING> {}", inline(WAIT))),
         ("load_matrices(", inline(&load_matrices("load_matrices", ""))),
         ("load_transposed(", inline(&load_matrices("load_transposed", ".trans"))),
+        ("start_batches(", BATCHES.into()),
         ("to_tf32(", inline(TF32)),
     ]
     .map(|(call, text)| (call.into(), text))
@@ -117,11 +180,31 @@ pub(super) fn used_by(kernels: &str) -> String {
     }));
     let mut used = String::new();
     for (call, helper) in helpers.into_iter().rev() {
-        if kernels.contains(&call) || used.contains(&call) {
+        if calls(kernels, &call) || calls(&used, &call) {
             used = format!("\n{helper}\n{used}");
         }
     }
     format!("{TYPES}{used}")
+}
+
+/// Whether some text has a call, and not as the end of a longer name.
+fn calls(text: &str, call: &str) -> bool {
+    text.match_indices(call).any(|(at, _)| !text[..at].ends_with(char::is_alphanumeric))
+}
+
+/// Rounds two numbers to the halves of a word.
+fn pair(elem: &str) -> String {
+    format!(
+        r#"u32 {elem}_pair(f32 low, f32 high) {{
+#if __CUDA_ARCH__ >= 800
+    u32 y;
+    asm("cvt.rn.{elem}x2.f32 %0, %1, %2;" : "=r"(y) : "f"(high), "f"(low));
+    return y;
+#else
+    return {elem}_from_f32(low) | (u32){elem}_from_f32(high) << 16;
+#endif
+}}"#
+    )
 }
 
 fn load_matrices(name: &str, modifier: &str) -> String {

@@ -5,16 +5,19 @@
 //! Values are named in order of definition, so the user's names never meet them.
 
 mod helpers;
+mod products;
 mod values;
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use crate::gpu::{Parameter, shown_offset, split_parameters};
 use crate::graph::MOST_SHOWN;
 use crate::ir::{DType, Id, Ir, Op, OpSet};
 use crate::program::Program;
-use crate::scalar::Elem;
+use crate::scalar::{Alu, Elem};
 use crate::stages::Kernel;
+use crate::target::Gpu;
 use values::{Names, from_bits, to_bits, type_name};
 
 /// A loop with no other inside it is unrolled if it has a constant extent and would then have at most this many
@@ -31,7 +34,8 @@ pub fn cuda(program: &Program) -> String {
             kernel(&program.ir, undo, &format!("undo{number}"), &mut kernels);
         }
     }
-    helpers::used_by(&kernels) + &kernels
+    let nodes = program.kernels().flat_map(|kernel| &kernel.order);
+    helpers::used_by(&kernels) + &products::functions(&program.ir, nodes) + &kernels
 }
 
 fn kernel(ir: &Ir, kernel: &Kernel, name: &str, text: &mut String) {
@@ -52,21 +56,33 @@ fn kernel(ir: &Ir, kernel: &Kernel, name: &str, text: &mut String) {
     let all: Vec<(String, String)> = kernel.parameters(ir).into_iter().map(type_and_name).collect();
     let (direct, in_table) = split_parameters(&all);
     let table = (!in_table.is_empty()).then(|| "const u64* __restrict__ table".into());
+    let maps = (0..kernel.matrices.len()).map(|number| format!("const __grid_constant__ Map map{number}"));
     let parameters: Vec<_> =
-        direct.iter().map(|(kind, name)| format!("{kind} {name}")).chain(table).collect();
+        direct.iter().map(|(kind, name)| format!("{kind} {name}")).chain(table).chain(maps).collect();
     let _ = writeln!(
         text,
         "\nextern \"C\" __global__ void __launch_bounds__({}) {name}({}) {{",
-        kernel.threads,
+        products::launch_bounds(ir, kernel),
         parameters.join(", ")
     );
+    let fills_by_threads =
+        |&write: &Id| ir[write].op != Op::CopySquare && ir[ir.storage(ir[write].src[0])].op == Op::Shared;
+    let needs_fence = ir.reaches(kernel.sink, OpSet::GROUP_PRODUCT) && writes.iter().any(fills_by_threads);
+    let is_collective = kernel.is_collective(ir);
     let mut body =
-        Body { ir, names: Names::new(ir), text, depth: 1, is_collective: kernel.is_collective(ir) };
+        Body { ir, kernel, names: Names::new(ir), lines: Vec::new(), depth: 1, is_collective, needs_fence };
     for (at, (kind, name)) in in_table.iter().enumerate() {
         body.line(&format!("{kind} {name} = ({kind})table[{at}];"));
     }
     if kernel.shared > 0 {
-        body.line("extern __shared__ __align__(16) u8 shared[];");
+        // The pattern in which the operands of a group's product are permuted repeats at this.
+        body.line("extern __shared__ __align__(1024) u8 shared[];");
+    }
+    if !kernel.matrices.is_empty() {
+        body.line(&format!(
+            "Batches batches = start_batches(shared + {});",
+            kernel.shared - Gpu::BARRIER_BYTES
+        ));
     }
     for (at, &id) in kernel.order.iter().enumerate() {
         if let Some(pragma) = unrolling(ir, &kernel.order[at..]) {
@@ -74,7 +90,24 @@ fn kernel(ir: &Ir, kernel: &Kernel, name: &str, text: &mut String) {
         }
         body.statement(id);
     }
+    *text += &without_unused(&body.lines);
     text.push_str("}\n");
+}
+
+/// Some lines, without the definitions of values that no other needs. An address or a pair of half floats may be printed
+/// in terms of its sources' sources.
+fn without_unused(lines: &[(Option<String>, String)]) -> String {
+    let (mut used, mut kept) = (BTreeSet::new(), Vec::new());
+    for (defined, line) in lines.iter().rev() {
+        if defined.as_ref().is_none_or(|name| used.contains(&**name)) {
+            used.extend(
+                line.split(|letter: char| !letter.is_ascii_alphanumeric())
+                    .filter(|word| word.starts_with('v')),
+            );
+            kept.push(&**line);
+        }
+    }
+    kept.into_iter().rev().collect()
 }
 
 /// The pragma for the loop that some nodes start with, if they do. One with a barrier is
@@ -100,20 +133,27 @@ fn in_memory(elem: Elem) -> &'static str {
 
 struct Body<'a> {
     ir: &'a Ir,
+    kernel: &'a Kernel,
     names: Names<'a>,
-    text: &'a mut String,
+    /// Each with the name that it defines, if it does nothing else.
+    lines: Vec<(Option<String>, String)>,
     depth: usize,
     is_collective: bool,
+    /// Whether a `GROUP_PRODUCT` reads what threads have put in shared memory, which a plain barrier does not show it.
+    needs_fence: bool,
 }
 
 impl Body<'_> {
     fn line(&mut self, line: &str) {
-        let _ = writeln!(self.text, "{:indent$}{line}", "", indent = self.depth * 4);
+        self.lines.push((None, format!("{:indent$}{line}\n", "", indent = self.depth * 4)));
     }
 
     fn define(&mut self, id: Id, value: &str) {
         let name = self.names.define(id);
         self.line(&format!("const {} {name} = {value};", type_name(self.ir[id].dtype)));
+        if let Some(last) = self.lines.last_mut().filter(|_| !self.ir[id].own.meets(OpSet::COLLECTIVE)) {
+            last.0 = Some(name);
+        }
     }
 
     fn define_pointer(&mut self, id: Id, address: &str) {
@@ -126,7 +166,7 @@ impl Body<'_> {
         let (node, elem) = (&ir[id], ir[id].dtype.elem());
         let of = |names: &Names, at: usize| names.of(node.src[at]);
         match node.op {
-            Op::Const(_) | Op::Global(_) | Op::Index | Op::After | Op::Group | Op::Sink => {}
+            Op::Const(_) | Op::Global(_) | Op::Matrix | Op::Index | Op::After | Op::Group | Op::Sink => {}
             Op::Var(var, _) => self.define(id, &from_bits(&format!("var{var}"), elem)),
             Op::Special => self.define(id, "blockIdx.x"),
             Op::ThreadId => self.define(id, "threadIdx.x"),
@@ -152,7 +192,12 @@ impl Body<'_> {
             }
             Op::Range { .. } => {
                 let (counter, extent) = (self.names.define(id), of(&self.names, 0));
-                self.line(&format!("for ({elem} {counter} = 0; {counter} < {extent}; ++{counter}) {{"));
+                let step = if ir[node.src[0]].max <= 1 {
+                    format!("{counter} = {extent}")
+                } else {
+                    format!("++{counter}")
+                };
+                self.line(&format!("for ({elem} {counter} = 0; {counter} < {extent}; {step}) {{"));
                 self.depth += 1;
             }
             Op::If(_) => {
@@ -181,44 +226,67 @@ impl Body<'_> {
                 ));
                 self.define(id, &of(&self.names, 0));
             }
+            Op::Barrier if self.needs_fence => self.line("barrier_for_products();"),
             Op::Barrier => self.line("__syncthreads();"),
-            Op::Commit => self.line("commit_copies();"),
-            Op::Wait(pending) => self.line(&format!("wait_for_copies<{pending}>();")),
+            Op::Commit => self.for_batches("commit_copies();", "commit_squares(batches);"),
+            Op::Wait(pending) => self.for_batches(
+                &format!("wait_for_copies<{pending}>();"),
+                &format!("wait_for_squares({pending}, batches);"),
+            ),
+            Op::CopySquare => {
+                let map = self
+                    .kernel
+                    .matrices
+                    .iter()
+                    .position(|&matrix| matrix == node.src[1])
+                    .expect("stage 21 lists it");
+                let (to, place) =
+                    (self.names.address(node.src[0]), [2, 3, 4].map(|at| of(&self.names, at)).join(", "));
+                self.line(&format!("copy_square({to}, &map{map}, {place}, batches);"));
+            }
             Op::Load => self.define(id, &self.load(id)),
             Op::Store => self.line(&format!("{} = {};", self.place(node.src[0], ""), of(&self.names, 1))),
-            Op::AtomicAdd => {
+            Op::Atomic(alu) => {
                 let held =
                     if elem_of(ir, node.src[1]) == Elem::I64 { Elem::U64 } else { elem_of(ir, node.src[1]) };
-                let address = self.address(node.src[0]);
-                self.line(&format!("atomicAdd(({held}*)({address}), ({held}){});", of(&self.names, 1)));
+                let (address, name) =
+                    (self.names.address(node.src[0]), if alu == Alu::Add { "Add" } else { "Max" });
+                self.line(&format!("atomic{name}(({held}*)({address}), ({held}){});", of(&self.names, 1)));
             }
             Op::CopyAsync => {
                 let (to, from) = (node.src[0], node.src[1]);
                 let (bytes, gate) = (ir[to].dtype.bytes(), self.names.of(ir.gate(from)));
                 self.line(&format!(
                     "copy_async_{bytes}({}, {}, {gate});",
-                    self.address(to),
-                    self.address(from)
+                    self.names.address(to),
+                    self.names.address(from)
                 ));
             }
             Op::LoadMatrix(transposed) => {
                 let helper = if transposed { "load_transposed" } else { "load_matrices" };
-                self.define(id, &format!("{helper}({})", self.address(node.src[0])));
+                self.define(id, &format!("{helper}({})", self.names.address(node.src[0])));
             }
             _ => self.define(id, &self.names.value(id)),
         }
     }
 
-    fn address(&self, index: Id) -> String {
-        format!("{} + {}", self.names.of(self.ir.storage(index)), self.names.of(self.ir[index].src[1]))
+    /// The lines for the threads' own copies and for those in bulk, where the kernel has such.
+    fn for_batches(&mut self, own: &str, bulk: &str) {
+        for (op, line) in [(Op::CopyAsync, own), (Op::CopySquare, bulk)] {
+            if self.ir.reaches(self.kernel.sink, OpSet::of(&[op])) {
+                self.line(line);
+            }
+        }
     }
 
     /// What can be assigned to, or with the qualifier `const ` read.
     fn place(&self, place: Id, qualifier: &str) -> String {
         let (node, storage) = (&self.ir[place], self.names.of(self.ir.storage(place)));
         match (node.op, node.dtype.lanes) {
-            (Op::Index, 1) => format!("{storage}[{}]", self.names.of(node.src[1])),
-            (Op::Index, _) => format!("*({qualifier}{}*)({})", type_name(node.dtype), self.address(place)),
+            (Op::Index, 1) => format!("*({})", self.names.address(place)),
+            (Op::Index, _) => {
+                format!("*({qualifier}{}*)({})", type_name(node.dtype), self.names.address(place))
+            }
             _ => storage,
         }
     }

@@ -1,18 +1,20 @@
 //! CUDA expressions for the nodes that touch no memory.
 //!
-//! A half float is its bits. A vector is its bytes, in the 32-bit words that registers and instructions take.
+//! A half float is its bits. A vector is its bytes, in the 32-bit words that registers and instructions take,
+//! except that the long ones of a group's products are arrays.
 
-use super::elem_of;
+use super::{elem_of, products};
 use crate::ir::{DType, Id, IdMap, Ir, Op};
 use crate::scalar::{Alu, Elem, Scalar};
 
-pub(super) fn type_name(dtype: DType) -> &'static str {
+pub(super) fn type_name(dtype: DType) -> String {
     match dtype.bytes() {
-        _ if dtype.lanes == 1 => dtype.elem().name(),
-        2 => "u16",
-        4 => "u32",
-        8 => "uint2",
-        _ => "uint4",
+        _ if dtype.lanes == 1 => dtype.elem().name().into(),
+        2 => "u16".into(),
+        4 => "u32".into(),
+        8 => "uint2".into(),
+        16 => "uint4".into(),
+        _ => format!("Sums<{}>", dtype.lanes),
     }
 }
 
@@ -98,10 +100,17 @@ impl<'a> Names<'a> {
         let (ir, node) = (self.ir, &self.ir[id]);
         let (elem, src) = (node.dtype.elem(), &node.src[..]);
         let (first, from) = (self.of(src[0]), elem_of(ir, src[0]));
-        match node.op {
+        let value = match node.op {
             Op::Alu(Alu::Select) => format!("{first} ? {} : {}", self.of(src[1]), self.of(src[2])),
             Op::Alu(alu) if from.is_float() => self.float(alu, src),
             Op::Alu(alu) => self.integer(alu, id),
+            // The assembler would move a lone rounding to before the wait, and so run the products one at a time.
+            Op::Cast
+                if elem.is_half()
+                    && matches!(ir[src[0]].src[..], [sums] if matches!(ir[sums].op, Op::Await(_))) =>
+            {
+                cast(&from_bits(&format!("apart<u32>({})", to_bits(&first, from)), from), from, elem)
+            }
             Op::Cast => cast(&first, from, elem),
             Op::Bitcast => reinterpreted(&to_bits(&first, from), elem),
             Op::Patch(alu) => {
@@ -118,7 +127,30 @@ impl<'a> Names<'a> {
                 let kind = if from == Elem::F32 { "tf32" } else { from.name() };
                 format!("mma_{kind}({first}, {}, {})", self.of(src[1]), self.of(src[2]))
             }
+            Op::GroupProduct(_) => products::call(ir, id, self),
+            Op::Await(pending) => format!("await_products<{pending}>({first})"),
+            Op::Rough(Alu::Max) => format!("fmaxf({first}, {})", self.of(src[1])),
+            Op::Rough(_) => format!("rough_exp2({first})"),
             op => unreachable!("the stages leave no {op:?} for a GPU"),
+        };
+        if may_be_extreme(ir, id) { format!("apart<{elem}>({value})") } else { value }
+    }
+
+    /// The address of an `INDEX`, without the constant that its offset ends in, and that constant. NVRTC makes one that
+    /// is added last a part of the instruction.
+    pub fn base(&self, index: Id) -> (String, i64) {
+        let (ir, offset) = (self.ir, self.ir[index].src[1]);
+        let sum = ir.as_binary(offset, Alu::Add).filter(|_| !may_wrap(ir, offset));
+        let (base, constant) =
+            sum.and_then(|(base, last)| Some((base, ir.as_int(last)?))).unwrap_or((offset, 0));
+        (format!("{} + {}", self.of(ir.storage(index)), self.of(base)), constant)
+    }
+
+    /// The address of an `INDEX`.
+    pub fn address(&self, index: Id) -> String {
+        match self.base(index) {
+            (base, 0) => base,
+            (base, constant) => format!("{base} + {}", literal(Scalar::int(Elem::I64, constant.into()))),
         }
     }
 
@@ -128,13 +160,22 @@ impl<'a> Names<'a> {
     }
 
     fn pack(&self, lanes: &[Id], dtype: DType) -> String {
-        let size = dtype.elem().bytes();
+        let (ir, size) = (self.ir, dtype.elem().bytes());
+        if dtype.bytes() > 16 {
+            return format!(
+                "{{{{{}}}}}",
+                lanes.iter().map(|&lane| self.of(lane)).collect::<Vec<_>>().join(", ")
+            );
+        }
         let bits = |&lane: &Id| {
             if self.ir.is_zero(lane) { "0u".into() } else { to_bits(&self.of(lane), dtype.elem()) }
         };
         let word = |lanes: &[Id]| match lanes {
             [lane] if size == 8 => format!("(u32){0}, (u32)((u64){0} >> 32)", bits(lane)),
             [lane] => bits(lane),
+            &[low, high] if dtype.elem().is_half() && lanes.iter().all(|&lane| ir[lane].op == Op::Cast) => {
+                format!("{}_pair({}, {})", dtype.elem(), self.of(ir[low].src[0]), self.of(ir[high].src[0]))
+            }
             _ => {
                 let shifted = |(at, lane)| format!("(u32){} << {}", bits(lane), 8 * size * at);
                 lanes.iter().enumerate().map(shifted).collect::<Vec<_>>().join(" | ")
@@ -148,6 +189,7 @@ impl<'a> Names<'a> {
         let (elem, byte) = (dtype.elem(), lane * dtype.elem().bytes());
         let word = |at: usize| self.word(source, byte / 4 + at);
         match elem.bytes() {
+            _ if self.ir[source].dtype.bytes() > 16 => format!("{}.at[{lane}]", self.of(source)),
             _ if dtype.lanes > 1 => vector((0..dtype.bytes() as usize / 4).map(word), dtype),
             8 => from_bits(&format!("((u64){} << 32 | {})", word(1), word(0)), elem),
             _ if byte % 4 == 0 => from_bits(&word(0), elem),
@@ -188,7 +230,7 @@ impl<'a> Names<'a> {
         let (last, elem) = (node.src[node.src.len() - 1], elem_of(ir, node.src[0]));
         let (a, b, bits) = (self.of(node.src[0]), self.of(last), elem.bits());
         // Signed arithmetic lets the compiler fold constants into addresses, but is defined only if it cannot wrap.
-        let may_wrap = elem.is_signed() && (node.min, node.max) == elem.int_range();
+        let may_wrap = elem.is_signed() && may_wrap(ir, id);
         let negated = format!("({elem})(0 - (u{bits}){a})");
         let count = ir.as_int(last).filter(|count| (0..i64::from(bits) - 1).contains(count));
         let wide = if bits == 64 { "ll" } else { "" };
@@ -219,6 +261,24 @@ impl<'a> Names<'a> {
             _ => format!("{a} {} {b}", symbol(alu)),
         }
     }
+}
+
+/// Whether a node has every value of its type, as it does if its bounds are beyond them.
+fn may_wrap(ir: &Ir, id: Id) -> bool {
+    ir[id].dtype.is_int() && (ir[id].min, ir[id].max) == elem_of(ir, id).int_range()
+}
+
+/// Whether NVRTC could find a node to be the lesser or the greater of two integers.
+fn may_be_extreme(ir: &Ir, id: Id) -> bool {
+    let orders =
+        |&id: &Id| matches!(ir[id].op, Op::Alu(Alu::Lt | Alu::Le)) && ir[ir[id].src[0]].dtype.is_int();
+    ir[id].dtype.is_int()
+        && match ir[id].op {
+            Op::Alu(Alu::Min | Alu::Max) => true,
+            Op::Alu(Alu::Select) if ir[id].src[1..].iter().all(|&arm| ir.as_scalar(arm).is_some()) => false,
+            Op::Alu(Alu::Select) => ir.walk(ir[id].src[0], |id| ir[id].dtype.is_bool()).iter().any(orders),
+            _ => false,
+        }
 }
 
 fn vector(words: impl Iterator<Item = String>, dtype: DType) -> String {

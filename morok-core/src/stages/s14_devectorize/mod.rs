@@ -24,8 +24,8 @@ pub(super) const STAGE: Stage = Stage {
     holds: |ir, kernel, target| {
         if target.gpu.is_some() {
             return forbid(ir, kernel, "a GPU cannot do this with a vector", |id| {
-                ir[id].dtype.lanes > 1
-                    && (!ir[id].own.meets(ON_GPU) || ![4, 8, 16].contains(&ir[id].dtype.bytes()))
+                let is_words = ir[id].own.meets(ON_GPU) && [4, 8, 16].contains(&ir[id].dtype.bytes());
+                ir[id].dtype.lanes > 1 && !is_words && !ir[id].own.meets(LONG_ON_GPU)
             });
         }
         forbid(ir, kernel, "a vector is not of the target's width, or an access is not contiguous", |id| {
@@ -43,6 +43,8 @@ const LOADS: OpSet = OpSet::of(&[Op::Load]);
 /// The operations that give vectors on a GPU.
 const ON_GPU: OpSet =
     OpSet::of(&[Op::Index, Op::Load, Op::Vectorize, Op::Wmma, Op::LoadMatrix(false)]).union(OpSet::GEP);
+/// Those that may give more than 16 bytes.
+const LONG_ON_GPU: OpSet = OpSet::of(&[Op::Vectorize, Op::Await(0)]).union(OpSet::GROUP_PRODUCT);
 
 fn run(ir: &mut Ir, kernel: &mut Kernel, target: &Target) {
     if let Some(gpu) = target.gpu {

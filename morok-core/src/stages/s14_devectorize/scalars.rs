@@ -55,7 +55,8 @@ impl Splitter<'_> {
     fn node(&mut self, id: Id) {
         let (op, dtype, src) = (self.ir[id].op, self.ir[id].dtype, self.ir[id].src.to_vec());
         let whole = match op {
-            Op::Wmma => src.iter().map(|&source| self.vector(source)).collect(),
+            Op::Wmma | Op::GroupProduct(_) => src.iter().map(|&source| self.vector(source)).collect(),
+            Op::Await(_) => [vec![self.vector(src[0])], self.parts(&src[1..])].concat(),
             Op::Index if self.ir[src[1]].dtype.lanes == 1 => self.ir.mapped_sources(id, &self.whole).into(),
             Op::LoadMatrix(_) | Op::CopyAsync => self.ir.mapped_sources(id, &self.whole).into(),
             Op::Gep(_) if self.whole.contains(src[0]) && self.is_words(id) => vec![self.vector(src[0])],

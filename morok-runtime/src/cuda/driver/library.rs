@@ -7,6 +7,7 @@ use std::ptr::null;
 use std::sync::OnceLock;
 
 use libloading::Library;
+use morok_core::gpu::MATRIX_WORDS;
 
 use super::{Address, describe, function};
 use crate::Error;
@@ -36,7 +37,29 @@ pub(in crate::cuda) struct Refusal(pub(in crate::cuda) c_uint);
 
 impl Refusal {
     pub(super) const OUT_OF_MEMORY: Self = Self(2);
+    const NOT_SUPPORTED: Self = Self(801);
 }
+
+/// What a kernel's bulk copies know of a matrix.
+#[repr(C, align(64))]
+pub(super) struct TensorMap([u64; 16]);
+
+/// The map, its type of element, its rank, its address, its sizes, its strides in bytes but for the first, the sizes of a
+/// copy, the steps of a copy, and its kinds of interleaving, swizzle, prefetch and fill.
+type Encode = unsafe extern "C" fn(
+    *mut TensorMap,
+    c_uint,
+    c_uint,
+    Address,
+    *const u64,
+    *const u64,
+    *const u32,
+    *const u32,
+    c_uint,
+    c_uint,
+    c_uint,
+    c_uint,
+) -> c_uint;
 
 macro_rules! functions {
     ($($name:ident = $symbol:literal ($($parameter:ident: $type:ty),*);)*) => {
@@ -44,6 +67,8 @@ macro_rules! functions {
         pub(super) struct Api {
             /// Its version of CUDA, as `13_000` for 13.0.
             pub(super) version: c_int,
+            /// Drivers have it from CUDA 12 on.
+            encode: Option<Encode>,
             $($name: unsafe extern "C" fn($($type),*) -> c_uint,)*
         }
 
@@ -52,7 +77,7 @@ macro_rules! functions {
             /// The library must be the driver, and stay loaded.
             unsafe fn of(library: &Library, version: c_int) -> Result<Self, String> {
                 // SAFETY: these are the functions' types in `cuda.h`.
-                unsafe { Ok(Self { version, $($name: function(library, $symbol)?,)* }) }
+                unsafe { Ok(Self { version, encode: function(library, "cuTensorMapEncodeTiled").ok(), $($name: function(library, $symbol)?,)* }) }
             }
 
             $(
@@ -103,6 +128,40 @@ impl Api {
     pub(super) fn get() -> Result<&'static Self, Error> {
         static API: OnceLock<Result<Api, Error>> = OnceLock::new();
         API.get_or_init(Self::load).as_ref().map_err(Error::clone)
+    }
+
+    /// The map of a matrix of half floats, for copies of swizzled squares. Its third axis moves the whole matrix along the
+    /// buffer, 16 bytes at a time.
+    pub(super) fn tensor_map(
+        &self,
+        [address, length, lines, pitch]: [u64; MATRIX_WORDS],
+    ) -> Result<TensorMap, Refusal> {
+        const SIXTEEN_BITS: c_uint = 1;
+        const SWIZZLE_128: c_uint = 3;
+        const PREFETCH_128: c_uint = 2;
+        let (encode, mut map) = (self.encode.ok_or(Refusal::NOT_SUPPORTED)?, TensorMap([0; 16]));
+        // No axis may be empty, but nothing is copied from a matrix that is.
+        let (sizes, strides) = ([length.max(1), lines.max(1), 1 << 31], [2 * pitch, 16]);
+        let (square, steps) = ([64, 64, 1], [1; 3]);
+        // SAFETY: the arrays have the lengths that a rank of 3 asks for, and the address is not followed.
+        let code = unsafe {
+            let (square, steps) = (square.as_ptr(), steps.as_ptr());
+            encode(
+                &mut map,
+                SIXTEEN_BITS,
+                3,
+                address,
+                sizes.as_ptr(),
+                strides.as_ptr(),
+                square,
+                steps,
+                0,
+                SWIZZLE_128,
+                PREFETCH_128,
+                0,
+            )
+        };
+        if code == 0 { Ok(map) } else { Err(Refusal(code)) }
     }
 
     fn load() -> Result<Self, Error> {

@@ -62,6 +62,11 @@ pub(super) trait Driver: Send + Sync {
     /// Compiles and loads the kernels of a source text.
     fn load(&self, code: &Code<'_>) -> Result<Box<dyn Module>, Error>;
 
+    /// Whether [`Self::load`] knows `wgmma`, where the GPU has it.
+    fn has_group_products(&self) -> bool {
+        true
+    }
+
     /// Waits for the queued work.
     fn synchronize(&self) -> Result<(), Error>;
 

@@ -45,6 +45,10 @@ impl Nvidia {
     fn new((stream, properties): (Stream, Properties)) -> (Self, Properties) {
         (Self { stream: Arc::new(stream), capability: properties.capability }, properties)
     }
+
+    fn nvrtc(&self) -> Result<&'static Nvrtc, Error> {
+        Nvrtc::get(Use { driver: self.stream.api.version / 1000, capability: self.capability })
+    }
 }
 
 impl Driver for Nvidia {
@@ -78,8 +82,7 @@ impl Driver for Nvidia {
     fn load(&self, code: &Code<'_>) -> Result<Box<dyn Module>, Error> {
         const MOST_DYNAMIC_SHARED_BYTES: c_int = 8;
         let (api, doing, capability) = (self.stream.api, "loading kernels", self.capability);
-        let nvrtc = Nvrtc::get(Use { driver: api.version / 1000, capability })?;
-        let (image, mut handle) = (nvrtc.compile(code.source, capability)?, Handle::NULL);
+        let (image, mut handle) = (self.nvrtc()?.compile(code.source, capability)?, Handle::NULL);
         // SAFETY: the image is a whole cubin, or PTX that ends in NUL.
         self.stream.within(|api, _| unsafe { api.load_module(&mut handle, image.as_ptr()) }).doing(doing)?;
         let mut module = Loaded { stream: Arc::clone(&self.stream), handle, entries: vec![] };
@@ -98,9 +101,17 @@ impl Driver for Nvidia {
                 0 => None,
                 bytes => Some(self.allocate(bytes)?.ok_or(Error::CudaOutOfMemory { kernel: None, bytes })?),
             };
-            module.entries.push(Entry { function, table: table.map(Mutex::new) });
+            module.entries.push(Entry {
+                function,
+                parameters: launch.parameters.len(),
+                table: table.map(Mutex::new),
+            });
         }
         Ok(Box::new(module))
+    }
+
+    fn has_group_products(&self) -> bool {
+        self.nvrtc().is_ok_and(Nvrtc::has_group_products)
     }
 
     fn synchronize(&self) -> Result<(), Error> {
@@ -125,13 +136,20 @@ struct Loaded {
 
 struct Entry {
     function: Handle,
+    /// How many of its arguments are not those of matrices.
+    parameters: usize,
     /// Memory for the arguments that a launch has no room for. It is locked from their upload to the launch.
     table: Option<Mutex<Address>>,
 }
 
 impl Module for Loaded {
     unsafe fn launch(&self, entry: usize, shape: Shape, arguments: &mut [u64]) -> Result<(), Error> {
-        let (Entry { function, table }, doing) = (&self.entries[entry], "launching a kernel");
+        let (Entry { function, parameters, table }, doing) = (&self.entries[entry], "launching a kernel");
+        let (arguments, matrices) = arguments.split_at_mut(*parameters);
+        let maps = self
+            .stream
+            .within(|api, _| matrices.as_chunks().0.iter().map(|&words| api.tensor_map(words)).collect());
+        let mut maps: Vec<_> = maps.doing("describing a matrix")?;
         let (direct, mut table) = (split_parameters(arguments).0.len(), table.as_ref().map(lock));
         let (direct, rest) = arguments.split_at_mut(direct);
         if let Some(table) = &table {
@@ -141,6 +159,7 @@ impl Module for Loaded {
         }
         let mut places: Vec<_> =
             direct.iter_mut().chain(table.as_deref_mut()).map(std::ptr::from_mut).collect();
+        places.extend(maps.iter_mut().map(|map| std::ptr::from_mut(map).cast::<u64>()));
         let Shape { blocks, threads, shared_bytes } = shape;
         // SAFETY: the driver copies the arguments before it returns, and the caller vouches for them.
         let launched = self.stream.within(|api, stream| unsafe {

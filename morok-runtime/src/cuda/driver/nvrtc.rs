@@ -152,6 +152,11 @@ impl Nvrtc {
         }
     }
 
+    /// Whether it compiles for `sm_90a`.
+    pub(super) fn has_group_products(&self) -> bool {
+        self.version.0 >= 12
+    }
+
     /// Machine code for this compute capability. A GPU that is newer than the library gets PTX instead,
     /// which its driver compiles.
     pub(super) fn compile(&self, source: &str, capability: u32) -> Result<Vec<u8>, Error> {
@@ -167,7 +172,8 @@ impl Nvrtc {
         let nearest = self.nearest(capability)?;
         let (prefix, product) =
             if nearest == capability as c_int { ("sm", &self.cubin) } else { ("compute", &self.ptx) };
-        let architecture = format!("--gpu-architecture={prefix}_{nearest}");
+        let suffix = if capability == 90 && self.has_group_products() { "a" } else { "" };
+        let architecture = format!("--gpu-architecture={prefix}_{nearest}{suffix}");
         let stack = (cfg!(target_os = "linux") && self.version >= (11, 5)).then_some(KEEP_STACK_LIMIT);
         let text = |text: &str| CString::new(text.replace('\0', " ")).unwrap_or_default();
         let options: Vec<_> = [&*architecture].into_iter().chain(ARITHMETIC).chain(stack).map(text).collect();

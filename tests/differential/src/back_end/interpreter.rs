@@ -86,13 +86,17 @@ fn assume(
     let known = |(number, var): (usize, &morok_core::graph::Var)| {
         let mut values = runs.iter().map(|&run| case.expected(run).vars[number] as i64);
         // A GPU trusts a short estimate enough to repeat a row's reduction for each of its elements.
-        let is_moderate = values.clone().all(|value| value < 2000);
+        let greatest = values.clone().max().unwrap_or(0);
+        let is_moderate = greatest < 2000;
         match var.kind {
             VarKind::Declared { .. } | VarKind::Usize if is_exact => {
                 Known::Exactly(values.next().unwrap_or(0))
             }
             VarKind::Declared { .. } if has_hints && values.all(|value| value % 8 == 0) => {
-                Known::Multiple { of: 8, about: 64 }
+                Known::Multiple { of: 8, most: i64::MAX, about: 64 }
+            }
+            VarKind::Declared { .. } if has_hints && greatest % 2 == 1 => {
+                Known::Multiple { of: 1, most: (greatest as u64).next_power_of_two() as i64, about: greatest }
             }
             VarKind::Declared { .. } | VarKind::Usize if has_hints && random.chance(60) && is_moderate => {
                 Known::About(16)

@@ -5,9 +5,12 @@ src/peers.rs describes the requests that it reads and the replies that it writes
 
 from __future__ import annotations
 
+import contextlib
+import fcntl
 import importlib
 import os
 import sys
+from collections.abc import Iterator
 from typing import Any
 
 DEVICE = sys.argv[1]
@@ -40,6 +43,14 @@ def candidate(peer: str, name: str, dtype: str, inputs: list[Any]) -> Any:
     return prepared
 
 
+@contextlib.contextmanager
+def turn() -> Iterator[None]:
+    """Keeps the other workloads off the GPU, as `turn` in src/bench.rs does."""
+    with open(os.environ["MOROK_GPU_CHECK_TURN"], "rb") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
+
+
 def on_host(results: Any) -> Any:
     if isinstance(results, tuple):
         return tuple(map(on_host, results))
@@ -55,10 +66,13 @@ def main() -> None:
         for peer in ("torch", "torch.compile", "jax"):
             outcome: float | str = "disagrees with Morok on the CPU"
             try:
-                prepared = candidate(peer, name, TYPES[elem], inputs)
-                results = on_host(prepared.function(*prepared.arguments))
+                with turn():
+                    prepared = candidate(peer, name, TYPES[elem], inputs)
+                    results = prepared.function(*prepared.arguments)
+                    seconds = peers.best_mean(prepared, float(budget))
+                    results = on_host(results)
                 if peers.agrees(np, results, expected, float(tolerance)):
-                    outcome = peers.best_mean(prepared, float(budget))
+                    outcome = seconds
             except Exception as error:  # noqa: BLE001 (one library's failure must not lose the others)
                 outcome = "failed: " + " ".join(str(error).split())[:100]
             print(f"{peer}\t{outcome}", file=REPLIES)

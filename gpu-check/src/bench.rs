@@ -2,6 +2,7 @@
 //!
 //! Morok on the GPU and each peer must agree with Morok on the CPU, so no one program vouches for itself.
 
+use std::fs::File;
 use std::time::{Duration, Instant};
 
 use morok::cuda::{CudaTensor, Device, machine_code};
@@ -10,13 +11,19 @@ use morok::{Element, Error, Plan, Tensor, bf16};
 use crate::Result;
 use crate::peers::Peers;
 use crate::setup::Setup;
-use crate::workloads::Workload;
+use crate::workloads::{Sizes, Workload};
 
 /// Morok's name among the peers.
 pub const MOROK: &str = "morok";
 
 /// The variable that names the folder of the peers' scripts, if they are to be timed.
 pub const SCRIPTS: &str = "MOROK_GPU_CHECK_SCRIPTS";
+
+/// The name of its time in code that was compiled for a range of sizes.
+pub const VARYING: &str = "varying";
+
+/// The variable that names a file to lock while using the GPU, if other workloads run at the same time.
+pub const TURN: &str = "MOROK_GPU_CHECK_TURN";
 
 /// How long each figure is timed for.
 pub const BUDGET: Duration = Duration::from_millis(300);
@@ -107,31 +114,21 @@ impl<R: Results> Results for (R, R) {
     }
 }
 
-/// A workload whose inputs are on the GPU, and which has run once.
+/// A call whose inputs are on the GPU, and which has run once.
 pub struct Prepared {
-    on_cpu: Values,
     on_gpu: Values,
     plan: Plan,
     call: Box<dyn Fn() -> Result<(), Error>>,
 }
 
 impl Prepared {
-    pub fn new<R: Results>(
-        on_cpu: &impl Results,
-        plan: Plan,
-        call: impl Fn() -> Result<R, Error> + 'static,
-    ) -> Result<Self> {
-        Ok(Self {
-            on_cpu: on_cpu.values()?,
-            on_gpu: call()?.values()?,
-            plan,
-            call: Box::new(move || call().map(drop)),
-        })
+    pub fn new<R: Results>(plan: Plan, call: impl Fn() -> Result<R, Error> + 'static) -> Result<Self> {
+        Ok(Self { on_gpu: call()?.values()?, plan, call: Box::new(move || call().map(drop)) })
     }
 
     /// Fails if an element is further from the CPU's than this share of the largest of its result.
-    fn check(&self, tolerance: f64) -> Result<()> {
-        for (on_cpu, on_gpu) in self.on_cpu.iter().zip(&self.on_gpu) {
+    fn check(&self, on_cpu: &Values, tolerance: f64) -> Result<()> {
+        for (on_cpu, on_gpu) in on_cpu.iter().zip(&self.on_gpu) {
             let allowed = tolerance * on_cpu.iter().map(|value| value.abs()).fold(0.0, f64::max);
             let is_close =
                 |at: usize| on_gpu.get(at).is_some_and(|value| (value - on_cpu[at]).abs() <= allowed);
@@ -163,26 +160,39 @@ impl Prepared {
     }
 }
 
+/// Waits until no other workload is using the GPU, and keeps them off it until the result is dropped.
+fn turn() -> Result<Option<File>> {
+    let file = std::env::var_os(TURN).map(File::open).transpose()?;
+    file.iter().try_for_each(File::lock)?;
+    Ok(file)
+}
+
 /// Prints a line `WHO<tab>OUTCOME` for Morok and then for each peer. An outcome is seconds, or why there are none.
 pub fn run(setup: &Setup, row: &Workload, flags: &[&str]) -> Result<()> {
-    let (gpu, inputs) = (setup.gpu()?, inputs(row, setup.is_small));
-    let prepared = (row.prepare)(&gpu, &inputs, setup.is_small)?;
-    if flags.contains(&"--explain") {
-        eprintln!("{}", prepared.plan);
-    }
+    let (inputs, is_timed) = (inputs(row, setup.is_small), !flags.contains(&"--once"));
+    let on_cpu = (row.on_cpu)(&inputs, setup.is_small)?;
     // The peers keep the intermediate values of `bf16` rows in that type.
     let (ours, theirs) = match row.elem {
         "bf16" => (1e-2, 5e-2),
         "f64" => (1e-9, 1e-9),
         _ => (1e-4, 1e-4),
     };
-    prepared.check(ours)?;
-    let outcome =
-        if flags.contains(&"--once") { "not timed".into() } else { prepared.seconds(&gpu)?.to_string() };
-    println!("{MOROK}\t{outcome}");
+    let first = if setup.is_small { Sizes::Small } else { Sizes::Static };
+    let second = (is_timed && !setup.is_small).then_some((VARYING, Sizes::Varying));
+    for (who, sizes) in [(MOROK, first)].into_iter().chain(second) {
+        let (turn, gpu) = (turn()?, setup.gpu()?);
+        let prepared = (row.prepare)(&gpu, &inputs, sizes)?;
+        let outcome = if is_timed { prepared.seconds(&gpu)?.to_string() } else { "not timed".into() };
+        drop(turn);
+        if flags.contains(&"--explain") {
+            eprintln!("{}", prepared.plan);
+        }
+        prepared.check(&on_cpu, ours)?;
+        println!("{who}\t{outcome}");
+    }
     if let Some(scripts) = std::env::var_os(SCRIPTS) {
         let mut peers = Peers::start(scripts.as_ref(), setup.simulate)?;
-        for (peer, outcome) in peers.time(row, &inputs, &prepared.on_cpu, theirs)? {
+        for (peer, outcome) in peers.time(row, &inputs, &on_cpu, theirs)? {
             println!("{peer}\t{outcome}");
         }
     }

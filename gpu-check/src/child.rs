@@ -3,11 +3,15 @@
 use std::io::{Read, Seek};
 use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitStatus, Stdio};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process_group};
 
 use crate::Result;
+
+/// The most processes that share the GPU.
+const MOST_AT_ONCE: usize = 16;
 
 /// How a process ended, and what it had printed.
 pub struct Ending {
@@ -31,6 +35,25 @@ impl Ending {
             }
         }
     }
+}
+
+/// Does some work for each item, as many at once as can have this many cores each. The results keep their order.
+pub fn each<T: Sync, R: Send>(items: &[T], cores: usize, work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let waiting = Mutex::new(items.iter().enumerate());
+    let worker = || {
+        Vec::from_iter(std::iter::from_fn(|| waiting.lock().ok()?.next()).map(|(at, item)| (at, work(item))))
+    };
+    let count =
+        std::thread::available_parallelism().map_or(1, |all| (all.get() / cores).clamp(1, MOST_AT_ONCE));
+    let mut results: Vec<_> = std::thread::scope(|scope| {
+        let workers: Vec<_> = (0..count).map(|_| scope.spawn(worker)).collect();
+        workers
+            .into_iter()
+            .flat_map(|worker| worker.join().expect("a worker only waits and prints"))
+            .collect()
+    });
+    results.sort_by_key(|result| result.0);
+    results.into_iter().map(|result| result.1).collect()
 }
 
 /// Waits for the command, and at the limit kills it with all that it has started.

@@ -33,7 +33,7 @@ flags:
   --explain         print each workload's plan to stderr
   --once            make one call of each workload and nothing else, for a profiler
 
-The suites are cuda, language and differential. PYTHON names the interpreter that has the peers.";
+The suites are cuda, language, differential and accuracy. PYTHON names the interpreter that has the peers.";
 
 fn main() -> ExitCode {
     let args: Vec<_> = std::env::args_os().skip(1).map(|arg| arg.to_string_lossy().into_owned()).collect();

@@ -2,17 +2,13 @@
 
 use std::path::Path;
 use std::process::Command;
-use std::sync::Mutex;
 
 use crate::setup::Setup;
 use crate::{Result, child, parts, verdict};
 
 /// Each suite, and the tests in it that reach the GPU.
-const SUITES: [(&str, &[&str]); 3] =
-    [("cuda", &[]), ("language", &[]), ("differential", &["gpu_seeds", "compiled_kernels"])];
-
-/// The most tests that run at once. Most of their time is NVRTC's.
-const MOST_AT_ONCE: usize = 8;
+const SUITES: [(&str, &[&str]); 4] =
+    [("cuda", &[]), ("language", &[]), ("differential", &["gpu_seeds"]), ("accuracy", &["::quick"])];
 
 /// The arguments are a suite and what its harness takes, or nothing for all of them.
 pub fn run(setup: &Setup, args: &[&str]) -> Result<()> {
@@ -67,22 +63,16 @@ impl Suite<'_> {
 
     /// Gives those that fail.
     fn run_all<'t>(&self, tests: &'t [String]) -> Vec<&'t String> {
-        let waiting = Mutex::new(tests.iter());
-        let work = || {
-            let taken = std::iter::from_fn(|| waiting.lock().ok()?.next());
-            let has_failed = |test: &&String| {
-                let outcome = self.run_one(test);
-                println!("{test} ... {}", outcome.as_ref().unwrap_or_else(|report| report).trim_end());
-                outcome.is_err()
-            };
-            taken.filter(has_failed).collect::<Vec<_>>()
-        };
-        let count = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_AT_ONCE));
-        let mut failed: Vec<_> = std::thread::scope(|scope| {
-            let workers: Vec<_> = (0..count).map(|_| scope.spawn(work)).collect();
-            workers.into_iter().flat_map(|worker| worker.join().expect("a worker only prints")).collect()
+        let has_failed = child::each(tests, 1, |test| {
+            let outcome = self.run_one(test);
+            println!("{test} ... {}", outcome.as_ref().unwrap_or_else(|report| report).trim_end());
+            outcome.is_err()
         });
-        failed.sort();
+        let failed: Vec<_> = tests
+            .iter()
+            .zip(has_failed)
+            .filter_map(|(test, has_failed)| has_failed.then_some(test))
+            .collect();
         println!("{} of {} tests failed.", failed.len(), tests.len());
         failed
     }

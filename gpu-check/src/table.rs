@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use crate::bench::{MOROK, SCRIPTS};
+use crate::bench::{MOROK, SCRIPTS, TURN, VARYING};
 use crate::setup::Setup;
+use crate::workloads::Workload;
 use crate::{Result, child, parts, verdict, workloads};
 
 /// These reach each mapping, simplest first.
@@ -11,6 +12,9 @@ const FIRST: [&str; 7] = ["add", "softmax", "transpose", "matmul_odd", "matmul",
 
 /// The time of the first pass, from the start of the program.
 const FIRST_BUDGET: Duration = Duration::from_secs(115);
+
+/// The cores that each of the workloads that run together has.
+const CORES_A_WORKLOAD: usize = 4;
 
 /// Calls a few workloads once each, and compares their results with the CPU's.
 pub fn first(setup: &Setup) -> Result<()> {
@@ -44,43 +48,70 @@ pub fn bench(setup: &Setup, args: &[&str]) -> Result<()> {
         return Err("a debug build has nothing worth timing: run `gpu-check/build` without `--debug`".into());
     }
     let scripts = if no_python || once { None } else { Some(parts::unpack()?) };
-    let (mut ratios, mut failed) = ([Vec::new(), Vec::new()], Vec::new());
-    println!("\n| Workload | Type | Morok, µs | Peers, µs | Best peer ÷ Morok |\n|---|---|--:|---|--:|");
-    for row in rows {
-        let mut command = setup.itself(&["bench-one", row.name])?;
-        command.args(&flags).envs(scripts.iter().map(|folder| (SCRIPTS, folder.path())));
-        let ending = child::run(&mut command, setup.limit())?;
-        eprint!("{}", ending.stderr);
-        let outcomes = ending.stdout.lines().filter_map(|line| line.split_once('\t'));
-        let (ours, theirs): (Vec<_>, Vec<_>) = outcomes.partition(|&(who, _)| who == MOROK);
-        let least = |outcomes: &[(&str, &str)]| {
-            outcomes.iter().filter_map(|(_, time)| time.parse::<f64>().ok()).reduce(f64::min)
+    let turn = tempfile::NamedTempFile::new()?;
+    println!("\n| Workload | Type | Static, µs | Varying, µs | Peers, µs | Ratio | Ratio, varying |");
+    println!("|---|---|--:|--:|---|--:|--:|");
+    let measure = |row: &&'static Workload| {
+        let ending = setup.itself(&["bench-one", row.name]).and_then(|mut command| {
+            command
+                .args(&flags)
+                .envs(scripts.iter().map(|folder| (SCRIPTS, folder.path())))
+                .env(TURN, turn.path());
+            child::run(&mut command, setup.limit())
+        });
+        let (stdout, failure) = match ending {
+            Ok(ending) => {
+                eprint!("{}", ending.stderr);
+                (ending.stdout.clone(), ending.failure())
+            }
+            Err(error) => (String::new(), Some(error.to_string())),
         };
-        let ratio = least(&theirs).zip(least(&ours)).map(|(theirs, ours)| theirs / ours);
-        ratios[usize::from(row.elem == "bf16")].extend(ratio);
-
-        let mut cells = [ours.iter().map(|(_, time)| micros(time)).collect(), Vec::new()];
-        cells[1].extend(theirs.iter().map(|(peer, time)| format!("{peer} {}", micros(time))));
-        if let Some(why) = ending.failure() {
-            // Once Morok has its time, a failure is the peers'.
-            cells[ours.len().min(1)].push(format!("failed: {why}"));
-            failed.push(row.name);
+        (*row, print_row(row, &stdout, failure.as_deref()), failure.is_some())
+    };
+    // A workload spends most of its time making inputs and loading the peers, for which it needs no turn on the GPU.
+    let outcomes = child::each(&rows, CORES_A_WORKLOAD, measure);
+    for (is_half, kind) in [(false, "other than `bf16`"), (true, "in `bf16`")] {
+        for (at, sizes) in ["static", "varying"].into_iter().enumerate() {
+            let own = outcomes.iter().filter(|(row, ..)| (row.elem == "bf16") == is_half);
+            let ratios: Vec<f64> = own.filter_map(|(_, ratios, _)| ratios[at]).collect();
+            let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
+            if let Some(least) = ratios.iter().copied().reduce(f64::min) {
+                println!(
+                    "\nThe {} rows {kind}, {sizes}: geometric mean {mean:.2}, least {least:.2}.",
+                    ratios.len()
+                );
+            }
         }
-        let ([ours, theirs], ratio) =
-            (cells.map(|cell| cell.join(", ")), ratio.map(|ratio| format!("{ratio:.2}")));
-        println!("| {} | {} | {ours} | {theirs} | {} |", row.name, row.elem, ratio.unwrap_or_default());
     }
-    for (ratios, rows) in
-        ratios.iter().zip(["other than `bf16`", "in `bf16`"]).filter(|(ratios, _)| !ratios.is_empty())
-    {
-        let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
-        let least = ratios.iter().copied().fold(f64::INFINITY, f64::min);
-        println!("\nThe {} rows {rows}: geometric mean {mean:.2}, least {least:.2}.", ratios.len());
-    }
+    let failed: Vec<&str> = outcomes.iter().filter(|outcome| outcome.2).map(|(row, ..)| row.name).collect();
     if setup.simulate {
         println!("\nThese times are a simulator's, and say nothing of a GPU.");
     }
     verdict("workloads", &failed)
+}
+
+/// Prints what a workload's process said, and gives the best peer's time over each of Morok's.
+fn print_row(row: &Workload, said: &str, failure: Option<&str>) -> [Option<f64>; 2] {
+    let (mut cells, mut least) = ([const { Vec::new() }; 3], [None::<f64>; 3]);
+    for (who, outcome) in said.lines().filter_map(|line| line.split_once('\t')) {
+        let column = [MOROK, VARYING].iter().position(|&name| name == who);
+        cells[column.unwrap_or(2)]
+            .push(column.map_or(format!("{who} "), |_| String::new()) + &micros(outcome));
+        let best = &mut least[column.unwrap_or(2)];
+        *best = best.iter().copied().chain(outcome.parse().ok()).reduce(f64::min);
+    }
+    let unfinished = cells.iter().position(Vec::is_empty).unwrap_or(2);
+    cells[unfinished].extend(failure.map(|why| format!("failed: {why}")));
+    let ratios = [0, 1].map(|at| least[2].zip(least[at]).map(|(theirs, ours)| theirs / ours));
+    let shown = ratios.map(|ratio| ratio.map_or(String::new(), |ratio| format!("{ratio:.2}")));
+    println!(
+        "| {} | {} | {} | {} |",
+        row.name,
+        row.elem,
+        cells.map(|cell| cell.join(", ")).join(" | "),
+        shown.join(" | ")
+    );
+    ratios
 }
 
 /// Seconds as microseconds, and any other outcome as it is.

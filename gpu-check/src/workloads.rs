@@ -3,7 +3,7 @@
 use morok::cuda::Device;
 
 use crate::Result;
-use crate::bench::{Input, Prepared};
+use crate::bench::{Input, Prepared, Values};
 
 pub struct Workload {
     pub name: &'static str,
@@ -12,8 +12,22 @@ pub struct Workload {
     /// The shapes of its inputs, and smaller ones for the simulator.
     pub shapes: [&'static [&'static [usize]]; 2],
     pub source: fn() -> Result<String, morok::Error>,
-    pub prepare: fn(&Device, &[Input], is_small: bool) -> Result<Prepared>,
+    pub on_cpu: fn(&[Input], is_small: bool) -> Result<Values>,
+    pub prepare: fn(&Device, &[Input], Sizes) -> Result<Prepared>,
 }
+
+/// What the code for the GPU knows of the sizes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Sizes {
+    Static,
+    /// They are the small ones, given at run time.
+    Small,
+    /// They are given at run time, and the first has had too many values to be compiled for exactly.
+    Varying,
+}
+
+/// The values that the first size has had by then.
+const EARLIER: [usize; 4] = [8, 16, 24, 40];
 
 /// The workloads that have these names, or all of them.
 pub fn select(names: &[&str]) -> Result<Vec<&'static Workload>> {
@@ -33,7 +47,8 @@ macro_rules! workloads {
         const ALL: &[Workload] = &[$($name::ROW),*];
 
         $(mod $name {
-            use crate::bench::Prepared;
+            use super::Sizes;
+            use crate::bench::{Prepared, Results};
 
             morok::kernel! {
                 $(const $size: usize = $full;)*
@@ -45,6 +60,16 @@ macro_rules! workloads {
                 pub const SHAPES: &[&[usize]] = &[$(&[$($axis),*]),*];
             }
 
+            mod earlier {
+                #[expect(non_snake_case, reason = "they are the kernel's sizes")]
+                pub fn shapes(first: usize) -> Vec<Vec<usize>> {
+                    let mut sizes = [$($full),*];
+                    sizes[0] = first;
+                    let [$($size),*] = sizes;
+                    vec![$(vec![$($axis),*]),*]
+                }
+            }
+
             morok::kernel! {
                 fn any<$($size),*>($($arg: &Tensor<$elem, $($axis),*>),*) -> $result { $($body)* }
             }
@@ -54,13 +79,21 @@ macro_rules! workloads {
                 elem: stringify!($elem),
                 shapes: [&[$(&[$($axis),*]),*], small::SHAPES],
                 source: || full::source(morok::Target::Cuda),
-                prepare: |gpu, inputs, is_small| {
+                on_cpu: |inputs, is_small| {
                     let [$($arg),*] = inputs else { unreachable!("there is an input for each shape") };
                     $(let $arg = $arg.tensor()?;)*
-                    let on_cpu = if is_small { any($(&$arg),*)? } else { full($(&$arg),*)? };
-                    $(let $arg = gpu.upload(&$arg)?;)*
-                    let plan = if is_small { any::explain($(&$arg),*)? } else { full::explain($(&$arg),*)? };
-                    Prepared::new(&on_cpu, plan, move || if is_small { any($(&$arg),*) } else { full($(&$arg),*) })
+                    Ok(if is_small { any($(&$arg),*)? } else { full($(&$arg),*)? }.values()?)
+                },
+                prepare: |gpu, inputs, sizes| {
+                    for first in super::EARLIER.into_iter().filter(|_| sizes == Sizes::Varying) {
+                        let [$($arg),*] = &earlier::shapes(first)[..] else { unreachable!("each input has a shape") };
+                        any($(&gpu.zeros($arg)?),*)?;
+                    }
+                    let [$($arg),*] = inputs else { unreachable!("there is an input for each shape") };
+                    $(let $arg = gpu.upload(&$arg.tensor()?)?;)*
+                    let is_static = sizes == Sizes::Static;
+                    let plan = if is_static { full::explain($(&$arg),*)? } else { any::explain($(&$arg),*)? };
+                    Prepared::new(plan, move || if is_static { full($(&$arg),*) } else { any($(&$arg),*) })
                 },
             };
         })*

@@ -78,8 +78,13 @@ macro_rules! probes {
 
 fn best_probes() -> Probes {
     #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") && is_x86_feature_detected!("f16c")
-    {
+    if morok_runtime::simd::is_supported("avx512") {
+        probes!(
+            avx512,
+            #[target_feature(enable = "avx512f,avx512bw,avx512cd,avx512dq,avx512vl")]
+            |x, y| mul_add_f32(x, y, y)
+        )
+    } else if morok_runtime::simd::is_supported("avx2") {
         probes!(
             avx2,
             #[target_feature(enable = "avx2,fma,f16c")]

@@ -68,7 +68,7 @@
 //! | `candle`, `faer`, `nalgebra`, `ndarray`, `safetensors` | The arrays of those libraries, without copies |
 //! | `cli` | The `morok` program |
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 pub use morok_macros::compile;
 #[cfg(feature = "cuda")]
@@ -158,6 +158,11 @@ macro_rules! kernel {
         $crate::__private::for_architecture! { $crate { $($items)* } }
     };
 }
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+#[allow(unsafe_code, reason = "it loads and calls code that it has compiled")]
+pub mod trial;
 
 /// What generated code names. None of it is a stable interface.
 #[doc(hidden)]

@@ -1,12 +1,8 @@
 //! The `morok` program: explains, prints and tunes the kernels in a Rust file. `docs/tuning.md` is its manual.
 
-mod call;
-mod code;
 mod constants;
-mod rustc;
 mod search;
 mod source;
-mod timing;
 mod values;
 
 use std::io::{ErrorKind, Write};
@@ -16,15 +12,11 @@ use std::time::Duration;
 
 use clap::{Arg, ArgMatches, Command, value_parser};
 use morok::__private::simd::TARGETS;
+use morok::trial::{Call, Compiler, Result, code, listed};
 use morok_core::tuning::Tuning;
 use morok_core::{Gpu, Target, render};
 
-use call::Call;
-use code::Compiler;
 use source::Kernel;
-
-/// An error is its message.
-type Result<T> = std::result::Result<T, String>;
 
 /// The front end recurses on nested expressions, and is made for a stack as large as rustc's.
 const STACK_BYTES: usize = 16 << 20;
@@ -164,9 +156,4 @@ fn print(text: &str) -> Result<()> {
 /// Writes a line to stderr, if that is open.
 fn note(line: &str) {
     let _ = writeln!(std::io::stderr(), "{line}");
-}
-
-/// Names, each in backticks.
-fn listed(names: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
-    names.into_iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ")
 }

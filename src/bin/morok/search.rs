@@ -4,12 +4,11 @@ use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
+use morok::trial::code::identity;
+use morok::trial::{Bench, Call, Code, Compiler, Rustc};
 use morok_core::Program;
 use morok_core::tuning::{Knob, Tuning};
 
-use crate::call::Call;
-use crate::code::{Code, Compiler};
-use crate::timing::Bench;
 use crate::{Result, note};
 
 /// A candidate must take at most this share of the time of the best so far. Less of a gain may be noise.
@@ -27,6 +26,7 @@ struct Best {
 
 struct Search<'a> {
     compiler: &'a Compiler,
+    rustc: Rustc,
     call: &'a Call,
     bench: Bench<'a>,
     unscheduled: Code,
@@ -45,22 +45,19 @@ pub fn tune(compiler: &Compiler, call: &Call, budget: Duration) -> Result<Tuning
     compiler.explain(call)?;
     let program = compiler.lower(&tuning, call)?;
     note(&format!("tuning `{}` as {}, for up to {budget:?}", program.name, compiler.describe(&program)));
-    let unscheduled = compiler.build(&tuning, &program)?;
+    let rustc = Rustc::default();
+    let unscheduled = compiler.build(&rustc, &tuning, &program)?;
     let bench = Bench::new(call, &unscheduled)?;
     let style =
         ProgressStyle::with_template("[{bar:30}] {elapsed} {wide_msg}").expect("the template is valid");
     let progress = ProgressBar::new(budget.as_millis() as u64).with_style(style.progress_chars("=> "));
     let (seen, best) = (HashSet::from([identity(&program)]), Best { tuning, program, code: None });
     let start = Instant::now();
-    let mut search = Search { compiler, call, bench, unscheduled, best, seen, start, budget, progress };
+    let mut search =
+        Search { compiler, rustc, call, bench, unscheduled, best, seen, start, budget, progress };
     search.explore();
     search.progress.finish_and_clear();
     search.conclude()
-}
-
-/// Text that two programs share only if they do the same.
-fn identity(program: &Program) -> String {
-    program.launches.iter().map(|launch| launch.kernel.listing(&program.ir)).collect()
 }
 
 impl Search<'_> {
@@ -125,7 +122,7 @@ impl Search<'_> {
         if !self.seen.insert(identity(&program)) {
             return Ok(());
         }
-        let code = self.compiler.build(tuning, &program)?;
+        let code = self.compiler.build(&self.rustc, tuning, &program)?;
         self.bench.check(&code)?;
         let mut times = [0.0; 2];
         for _ in 0..2 {

@@ -2,20 +2,13 @@
 
 use std::ops::Range;
 
+use morok::trial::Values;
 use morok_core::graph::{MAX_SIZE, ParamKind, Var, VarKind};
 use morok_core::scalar::{Elem, Scalar};
 use morok_core::syntax::normal_name;
 
 use crate::source::Kernel;
 use crate::{Result, listed};
-
-/// What a call is made with.
-pub struct Values {
-    /// The bits of each variable.
-    pub vars: Vec<u64>,
-    /// For each tensor parameter, the range of its elements, if one is given.
-    pub ranges: Vec<Option<Range<f64>>>,
-}
 
 pub fn resolve(kernel: &Kernel, words: &[&str]) -> Result<Values> {
     let function = &kernel.function;

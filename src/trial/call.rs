@@ -2,17 +2,24 @@
 
 use std::ops::Range;
 
-use morok::__private::Operand;
-use morok::Tensor;
+use crate::__private::Operand;
+use crate::Tensor;
 use morok_core::graph::{Function, MAX_SIZE, ParamKind, Size};
 use morok_core::scalar::{Elem, Scalar};
 
-use crate::Result;
-use crate::values::Values;
+use super::Result;
 
 /// The floats in an input take this many values. With few digits most sums are exact in any order, so that a
 /// result which jumps, as `argmin` does, is the same for every schedule.
 const LEVELS: f64 = 16.0;
+
+/// What a call is made with.
+pub struct Values {
+    /// The bits of each variable.
+    pub vars: Vec<u64>,
+    /// For each tensor parameter, the range of its elements, if one is given.
+    pub ranges: Vec<Option<Range<f64>>>,
+}
 
 /// The shapes and variables of a call.
 pub struct Call {
@@ -22,6 +29,7 @@ pub struct Call {
     pub vars: Vec<u64>,
 }
 
+#[derive(PartialEq)]
 struct Slot {
     name: String,
     elem: Elem,
@@ -32,6 +40,12 @@ struct Slot {
 
 /// The elements of each buffer of a call, in memory like that of any tensor.
 pub struct Memory(Vec<Tensor<u8>>);
+
+impl Memory {
+    pub(super) fn addresses(&mut self) -> Vec<*mut u8> {
+        self.0.iter_mut().map(|bytes| bytes.as_mut_slice().as_mut_ptr()).collect()
+    }
+}
 
 impl Call {
     pub fn new(function: &Function, Values { vars, ranges }: Values) -> Result<Self> {
@@ -57,6 +71,16 @@ impl Call {
             })
             .collect::<Result<_>>()?;
         Ok(Self { slots, inputs, vars })
+    }
+
+    /// Whether another call has the same buffers.
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        self.slots == other.slots
+    }
+
+    /// The bytes of all its buffers.
+    pub fn bytes(&self) -> usize {
+        self.slots.iter().map(Slot::bytes).sum()
     }
 
     /// Whether it has a `&mut` parameter.
@@ -133,9 +157,12 @@ impl Call {
 }
 
 impl Slot {
+    fn bytes(&self) -> usize {
+        self.shape.iter().fold(self.elem.bytes(), |bytes, &size| bytes.saturating_mul(size))
+    }
+
     fn allocate(&self) -> Result<Tensor<u8>> {
-        let bytes = self.shape.iter().fold(self.elem.bytes(), |bytes, &size| bytes.saturating_mul(size));
-        Tensor::try_zeros([bytes])
+        Tensor::try_zeros([self.bytes()])
             .map_err(|_| format!("there is no memory for {}, of shape {:?}", self.name, self.shape))
     }
 }

@@ -1,17 +1,16 @@
 //! Compiles a function under any schedule, on the back end that would really run it.
 
-use std::cell::OnceCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use crate::__private::{Callable, Foreign, Kernel, prefers_jit, simd};
 use libloading::Library;
-use morok::__private::{Callable, Foreign, Kernel, prefers_jit, simd};
 use morok_core::graph::Function;
 use morok_core::tuning::Tuning;
 use morok_core::{Program, Target};
 
-use crate::call::{Call, Memory};
-use crate::rustc::Rustc;
-use crate::{Result, listed};
+use super::call::{Call, Memory};
+use super::rustc::Rustc;
+use super::{Result, listed};
 
 /// The instruction set with this name.
 pub fn named(name: &str) -> Result<Target> {
@@ -40,19 +39,34 @@ pub fn lower(function: &Function, target: Target) -> Result<Program> {
     Ok(programs.map_err(|_| "the compiler panicked")?.map_err(|error| error.to_string())?.remove(0))
 }
 
+/// Text that two programs share only if they do the same.
+pub fn identity(program: &Program) -> String {
+    program.launches.iter().map(|launch| launch.kernel.listing(&program.ir)).collect()
+}
+
 /// A function, and its back end.
 pub struct Compiler {
     pub function: Function,
     /// The target of build-time Rust, or `None` for the JIT.
     target: Option<Target>,
-    rustc: OnceCell<Result<Rustc>>,
 }
 
 /// A function that can be run.
 pub enum Code {
     Jit(Box<Callable>),
-    Rust { function: Box<Foreign>, _library: Library },
+    Rust {
+        function: Box<Foreign>,
+        _library: Library,
+    },
+    /// Plain Rust.
+    Loops {
+        function: Loops,
+        _library: Library,
+    },
 }
+
+/// It takes the address of each buffer of a call, and the variables.
+pub type Loops = unsafe extern "C" fn(*const *mut u8, *const u64);
 
 impl Compiler {
     pub fn new(function: Function, backend: Option<&str>) -> Result<Self> {
@@ -65,7 +79,7 @@ impl Compiler {
             (None, _) => prefers_jit(&function),
         };
         let target = (!is_jit || function.options.inline).then(|| target(&function)).transpose()?;
-        Ok(Self { function, target, rustc: OnceCell::new() })
+        Ok(Self { function, target })
     }
 
     /// The back end and instruction set of one of its programs, in words.
@@ -105,14 +119,14 @@ impl Compiler {
     }
 
     /// The code for a schedule, given what [`Self::lower`] made of it.
-    pub fn build(&self, tuning: &Tuning, program: &Program) -> Result<Code> {
+    pub fn build(&self, rustc: &Rustc, tuning: &Tuning, program: &Program) -> Result<Code> {
         let Some(Target { name, .. }) = self.target else {
             return Ok(Code::Jit(Box::new(Callable::new(self.scheduled(tuning)))));
         };
         if !simd::is_supported(name) {
             return Err(format!("MOROK_ISA is `{name}`, but this processor lacks it"));
         }
-        let (library, tasks) = self.rustc.get_or_init(Rustc::new).as_ref()?.build(program)?;
+        let (library, tasks) = rustc.build(program)?;
         Ok(Code::Rust {
             function: Box::new(Foreign::new(self.scheduled(tuning), program, tasks)),
             _library: library,
@@ -121,19 +135,35 @@ impl Compiler {
 }
 
 impl Code {
+    /// Some Rust that exports [`Loops`] as `run`, compiled for this processor.
+    ///
+    /// # Safety
+    /// That function must be sound for every call that this is run with.
+    pub unsafe fn of_loops(rustc: &Rustc, text: &str) -> Result<Self> {
+        let library = rustc.library(text, &["-Ctarget-cpu=native"])?;
+        // SAFETY: the caller vouches for its type.
+        let function = *unsafe { library.get::<Loops>("run") }.map_err(|error| error.to_string())?;
+        Ok(Self::Loops { function, _library: library })
+    }
+
     /// Makes a call of its function a number of times.
     pub fn run(&self, call: &Call, memory: &mut Memory, times: u32) -> Result<()> {
-        let (mut operands, mut vars) = (call.operands(memory), call.vars.clone());
+        let (addresses, mut operands, mut vars) =
+            (memory.addresses(), call.operands(memory), call.vars.clone());
         // SAFETY: each operand is row-major, exclusive, and has valid elements of its type for its whole shape, and
         // each variable is of its type. The library is loaded, and is for an instruction set that this processor has.
         let once = |_| unsafe {
             match self {
                 Self::Jit(function) => function.call(&mut operands, &mut vars),
                 Self::Rust { function, .. } => function.call(&mut operands, &mut vars),
+                Self::Loops { function, .. } => {
+                    function(addresses.as_ptr(), vars.as_ptr());
+                    Ok(())
+                }
             }
         };
         (0..times).try_for_each(once).map_err(|error| match error {
-            morok::Error::Fault { .. } => {
+            crate::Error::Fault { .. } => {
                 format!("{error}\nhelp: the tensors are filled at random; give one a range, as in `x=1..10`")
             }
             _ => error.to_string(),

@@ -2,9 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use crate::Result;
-use crate::call::{Call, Memory};
-use crate::code::Code;
+use super::Result;
+use super::call::{Call, Memory};
+use super::code::Code;
 
 /// The least time that is measured at once.
 const BATCH: Duration = Duration::from_millis(5);
@@ -29,6 +29,23 @@ impl<'a> Bench<'a> {
         let before = call.written(&memory)?;
         reference.run(call, &mut memory, 1)?;
         Ok(Self { call, after: call.written(&memory)?, memory, before })
+    }
+
+    /// Goes on with the call of another function, which has the same buffers.
+    pub fn switch_to(&mut self, call: &'a Call) -> Result<()> {
+        self.call.is_like(call).then(|| self.call = call).ok_or("the functions have different buffers".into())
+    }
+
+    /// The seconds that a call takes, roughly: the best of a few batches, or of one that is long.
+    pub fn seconds(&mut self, code: &Code) -> Result<f64> {
+        let once = self.time(code, 1)?;
+        if once > 10 * BATCH {
+            return Ok(once.as_secs_f64());
+        }
+        let calls = (BATCH.div_duration_f64(once) as u32).max(1);
+        let best =
+            (0..3).try_fold(Duration::MAX, |best, _| self.time(code, calls).map(|time| time.min(best)))?;
+        Ok(best.as_secs_f64() / f64::from(calls))
     }
 
     pub fn check(&mut self, code: &Code) -> Result<()> {

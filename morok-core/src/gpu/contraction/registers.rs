@@ -1,4 +1,4 @@
-//! Any contraction, in ordinary arithmetic: each thread of a square of them holds a tile of accumulators.
+//! Any contraction, in ordinary arithmetic: each thread of a rectangle of them holds a tile of accumulators.
 
 use super::source::Source;
 use super::staging::{self, Layout, Ring, Slice, Staged, Window};
@@ -8,7 +8,7 @@ use crate::gpu::flat::{self, Point, instantiate, pad_terms};
 use crate::gpu::nest::{Root, inside, weight};
 use crate::ir::{AxisKind, Id};
 
-/// The threads along each side of a block.
+/// The most threads along each side of a block.
 const SIDE: i64 = 16;
 /// The most consecutive rows or columns that a thread has, which it reads as one vector.
 const RUN: i64 = 4;
@@ -29,7 +29,10 @@ impl Mapper<'_> {
             () => 2 * SIDE,
         };
         let tile = contraction.tile(ir, SIDE, largest);
-        let (block, ir) = (self.block(contraction, tile, &[(SIDE, AxisKind::Local); 2]), &mut *self.ir);
+        // Half the threads with a square of accumulators each read less shared memory for a product.
+        let sides = [if bytes == 4 && tile == [4 * SIDE, 8 * SIDE] { SIDE / 2 } else { SIDE }, SIDE];
+        let (block, ir) =
+            (self.block(contraction, tile, &sides.map(|side| (side, AxisKind::Local))), &mut *self.ir);
         let sources: Vec<Source> = contraction
             .operands
             .iter()
@@ -53,21 +56,21 @@ impl Mapper<'_> {
             "a contraction, in tiles of {}×{}×{depth} with {}×{} accumulators in each thread, and {}",
             tile[0],
             tile[1],
-            tile[0] / SIDE,
-            tile[1] / SIDE,
+            tile[0] / sides[0],
+            tile[1] / sides[1],
             staging::describe(&staged)
         ));
 
         let mut lanes = Vec::new();
         let outputs = [0, 1].map(|side| {
             // Runs are a row of threads apart, so that neighbouring threads read neighbouring vectors.
-            let run = RUN.min(tile[side] / SIDE);
+            let run = RUN.min(tile[side] / sides[side]);
             let (which, lane) = (
-                self.counter(tile[side] / SIDE / run, AxisKind::Upcast),
+                self.counter(tile[side] / sides[side] / run, AxisKind::Upcast),
                 self.counter(run, AxisKind::Upcast),
             );
             lanes.extend([which, lane]);
-            let unit = self.ir.affine(which, SIDE, block.locals[side]);
+            let unit = self.ir.affine(which, sides[side], block.locals[side]);
             let point =
                 Point::beyond(self.ir, &contraction.sides[side], block.corner[side], [unit, lane], run);
             (self.ir.affine(unit, run, lane), point)

@@ -103,10 +103,8 @@ pub use morok_runtime::cuda::{self, CudaTensor};
 pub use morok_runtime::interop::candle;
 #[cfg(feature = "safetensors")]
 pub use morok_runtime::interop::safetensors;
-#[cfg(feature = "jit")]
-pub use morok_runtime::jit;
 #[cfg(feature = "syntax")]
-pub use morok_runtime::jit::Program;
+pub use morok_runtime::program::Program;
 pub use morok_runtime::{
     Backend, Cpu, Device, Element, Error, Indices, Input, Output, Plan, Target, Tensor, View, ViewMut, bf16,
     f16, release_memory,
@@ -157,6 +155,18 @@ macro_rules! kernel {
     ($($items:tt)*) => {
         $crate::__private::for_architecture! { $crate { $($items)* } }
     };
+}
+
+/// The compiler that runs inside the program, for sizes and strides that only a call knows.
+///
+/// Nothing has to be set up: a function with run-time sizes is compiled when it is first called. This module
+/// shows what that has cost, and limits the memory that it keeps. `docs/jit.md` in the repository says which
+/// calls it serves.
+#[cfg(feature = "jit")]
+pub mod jit {
+    pub use morok_runtime::jit::*;
+    #[cfg(feature = "syntax")]
+    pub use morok_runtime::program::*;
 }
 
 #[cfg(feature = "cli")]

@@ -13,6 +13,8 @@ pub struct Plan {
     pub text: String,
     /// The number of kernels.
     pub kernels: usize,
+    /// The tasks of the kernel that has the most work. On a GPU they are blocks.
+    pub tasks: usize,
     /// The temporaries, and the scratch of one worker.
     pub scratch_bytes: usize,
 }
@@ -28,19 +30,35 @@ impl Program {
         let scratch =
             self.launches.iter().map(|launch| value(launch.kernel.scratch).saturating_mul(workers(launch)));
         let scratch = scratch.max().unwrap_or(0);
-        let mut text = String::new();
+        let (mut text, mut heaviest) = (String::new(), (0.0, 0));
         for (number, launch) in self.launches.iter().enumerate() {
             let _ = writeln!(text, "kernel {number} of `{}`: {}", self.name, launch.notes.join("; "));
-            self.describe(launch, vars, &mut text);
+            let (ir, order) = (&*self.ir, self.ir.topological(launch.loops));
+            let tree = Tree { ir, bodies: Scopes::new(ir, &order).bodies(ir, &order), vars };
+            tree.loops(None, 1, &mut text);
+            self.describe(launch, &order, vars, &mut text);
+            let work = tree.work(None);
+            if work > heaviest.0 {
+                heaviest = (work, self.tasks(launch, vars));
+            }
         }
-        Plan { text, kernels: self.launches.len(), scratch_bytes: bytes.fold(scratch, usize::saturating_add) }
+        Plan {
+            text,
+            kernels: self.launches.len(),
+            tasks: heaviest.1,
+            scratch_bytes: bytes.fold(scratch, usize::saturating_add),
+        }
     }
 
-    fn describe(&self, launch: &Launch, vars: &[u64], text: &mut String) {
+    /// The tasks of a kernel that can run at once.
+    fn tasks(&self, Launch { kernel, .. }: &Launch, vars: &[u64]) -> usize {
+        let is_shared = kernel.plan.parallel.is_some_and(|parallel| size(&self.ir, parallel, vars) != 0);
+        let tasks = size(&self.ir, kernel.tasks, vars).max(0) as usize;
+        if is_shared || self.target.gpu.is_some() { tasks } else { tasks.min(1) }
+    }
+
+    fn describe(&self, launch: &Launch, order: &[Id], vars: &[u64], text: &mut String) {
         let (ir, kernel) = (&*self.ir, &launch.kernel);
-        let order = ir.topological(launch.loops);
-        let tree = Tree { ir, bodies: Scopes::new(ir, &order).bodies(ir, &order), vars };
-        tree.loops(None, 1, text);
         if self.target.gpu.is_some() {
             text.push_str(&crate::gpu::describe(ir, kernel, vars));
         } else {
@@ -50,12 +68,9 @@ impl Program {
             } else {
                 writeln!(text, "  vector width: 1 (scalar)")
             };
-            let tasks = size(ir, kernel.tasks, vars);
-            let _ = match kernel.plan.parallel {
-                Some(parallel) if tasks > 1 && size(ir, parallel, vars) != 0 => {
-                    writeln!(text, "  threads: {tasks} tasks, shared by the pool")
-                }
-                _ => writeln!(text, "  threads: 1, the caller's"),
+            let _ = match self.tasks(launch, vars) {
+                0 | 1 => writeln!(text, "  threads: 1, the caller's"),
+                tasks => writeln!(text, "  threads: {tasks} tasks, shared by the pool"),
             };
         }
         let streams = |reads: bool| {
@@ -117,6 +132,17 @@ impl Tree<'_> {
                 self.loops(Some(range), depth, text);
             }
         }
+    }
+
+    /// The operations in one iteration of a loop, roughly. Each loop in it counts as running at least once.
+    fn work(&self, scope: Option<Id>) -> f64 {
+        let body = self.bodies.of(scope);
+        let nest = |&closer: &Id| {
+            let trips = |range: Id| size(self.ir, self.ir.extent(range), self.vars).max(1) as f64;
+            let ranges = self.ir.closed(closer).iter().rev();
+            ranges.fold(0.0, |inner, &range| trips(range) * (self.work(Some(range)) + inner))
+        };
+        body.len() as f64 + body.iter().filter(|&&id| self.ir[id].op.is_closer()).map(nest).sum::<f64>()
     }
 
     fn line(&self, range: Id) -> Option<String> {

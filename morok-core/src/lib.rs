@@ -4,11 +4,13 @@
 
 #![forbid(unsafe_code)]
 
+mod access;
 mod explain;
 pub mod gpu;
 pub mod graph;
 pub mod interp;
 pub mod ir;
+mod kernel;
 mod math;
 pub mod optimise;
 mod program;
@@ -16,6 +18,7 @@ pub mod render;
 pub mod rewrite;
 pub mod scalar;
 pub mod schedule;
+pub mod sequence;
 pub mod stages;
 mod target;
 pub mod tuning;
@@ -24,5 +27,6 @@ pub mod tuning;
 pub mod syntax;
 
 pub use explain::Plan;
+pub use kernel::Kernel;
 pub use program::{CompileError, Launch, Program, compile, compile_verified};
 pub use target::{Gpu, Machine, Target};

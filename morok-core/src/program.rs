@@ -4,10 +4,11 @@ use std::fmt::{self, Write};
 use std::sync::Arc;
 
 use crate::graph::Function;
-use crate::ir::{Id, Ir};
+use crate::ir::{Id, Ir, print};
+use crate::kernel::Kernel;
 use crate::optimise;
-use crate::schedule::{Needs, Temporary, schedule};
-use crate::stages::{Kernel, LOOP_STAGES, SHARED_STAGES, STAGES};
+use crate::schedule::{Needs, Schedule, Temporary, schedule};
+use crate::stages::{LOOP_STAGES, SHARED_STAGES, STAGES};
 use crate::target::Target;
 use crate::tuning::Knob;
 
@@ -63,7 +64,7 @@ impl fmt::Display for CompileError {
 
 impl std::error::Error for CompileError {}
 
-/// Compiles a function for each of some targets. `trace` gets the IR after every stage.
+/// Compiles a function for each of some targets. `trace` gets the IR after every stage, and after each other pass.
 pub fn compile(
     function: &Function,
     targets: &[Target],
@@ -72,13 +73,21 @@ pub fn compile(
     Compiler { function, ir: Ir::default(), trace, verifies: false }.run(targets)
 }
 
-/// [`compile`], with the verifier run after every stage.
+/// [`compile`], with the verifiers run on the graph and after every stage.
 pub fn compile_verified(
     function: &Function,
     targets: &[Target],
     trace: Option<&mut String>,
 ) -> Result<Vec<Program>, CompileError> {
+    function.verify().map_err(|what| CompileError(format!("in the graph of {}, {what}", function.name)))?;
     Compiler { function, ir: Ir::default(), trace, verifies: true }.run(targets)
+}
+
+/// A sink after the stages that run once for all targets.
+fn flatten(ir: &mut Ir, sink: Id) -> Id {
+    let mut kernel = Kernel::new(ir, sink);
+    STAGES[..SHARED_STAGES].iter().for_each(|stage| (stage.run)(ir, &mut kernel, &Target::PORTABLE));
+    kernel.sink
 }
 
 struct Compiler<'a> {
@@ -93,9 +102,11 @@ impl Compiler<'_> {
         self.ir.options = self.function.options.clone();
         let machine = targets.first().unwrap_or(&Target::PORTABLE).machine;
         let mut schedule = schedule(&mut self.ir, self.function, &machine);
-        if let Some(target) = targets.first().filter(|target| target.gpu.is_some()) {
+        self.show_all("schedule", &schedule);
+        if let Some(gpu) = targets.first().and_then(|target| target.gpu) {
             let first = self.function.first_temporary();
-            crate::gpu::split(&mut self.ir, &mut schedule, first, target);
+            crate::gpu::split(&mut self.ir, &mut schedule, first, gpu, flatten);
+            self.show_all("cut_for_gpu", &schedule);
         }
         let mut launches = vec![Vec::new(); targets.len()];
         for (number, nest) in schedule.kernels.iter().enumerate() {
@@ -135,6 +146,24 @@ impl Compiler<'_> {
         Ok(targets.iter().zip(launches).map(program).collect())
     }
 
+    /// Traces a kernel after a pass that is not a stage.
+    fn show(&mut self, pass: &str, sink: Id, name: &str) {
+        if let Some(trace) = &mut self.trace {
+            let _ = writeln!(
+                trace,
+                "== pass {pass} ({}: {name}) ==\n{}",
+                self.function.name,
+                print::graph(&self.ir, sink)
+            );
+        }
+    }
+
+    fn show_all(&mut self, pass: &str, schedule: &Schedule) {
+        for (number, nest) in schedule.kernels.iter().enumerate() {
+            self.show(pass, nest.sink, &format!("kernel {number}"));
+        }
+    }
+
     /// A kernel for each target, each with its graph as it was once the loops had their final shape.
     fn kernel(
         &mut self,
@@ -151,6 +180,7 @@ impl Compiler<'_> {
             if target.gpu.is_none() {
                 (kernel.sink, kernel.plan) =
                     optimise::choose(&mut self.ir, kernel.sink, kernel.plan.axes, target, threaded);
+                self.show("regroup_and_split", kernel.sink, &name);
             }
             self.stages(SHARED_STAGES..LOOP_STAGES, &mut kernel, target, &name)?;
             let loops = kernel.sink;

@@ -95,7 +95,7 @@ impl Expansion<'_> {
 
                 /// The generated code.
                 #vis fn source(#target: #root::Target) -> ::core::result::Result<#root::__private::String, #root::Error> {
-                    Self::__kernel().source(#target)
+                    #root::__private::source(Self::__kernel(), #target)
                 }
 
                 #table
@@ -258,7 +258,7 @@ impl Expansion<'_> {
             let #buffers = [#(#support::buffer(#addresses)),*];
             let mut #call = #support::InlineCall::new(&#buffers, &#vars);
             #run;
-            #call.finish(#companions::__kernel());
+            #companions::__kernel().finish(#call);
             #unit
         }
     }

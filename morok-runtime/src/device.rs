@@ -1,12 +1,10 @@
 //! Where tensors live, and which types may be passed for a tensor parameter.
 
 use std::marker::PhantomData;
-use std::rc::Rc;
-use std::sync::Arc;
 
-use crate::call::{Kernel, Operand};
-use crate::tensor::Storage;
-use crate::{Element, Error, Plan, Tensor, View, ViewMut};
+use crate::arguments::Operand;
+use crate::call::Kernel;
+use crate::{Element, Error, Plan};
 
 /// Where a call runs. All of its tensors are on one device, which its arguments determine.
 ///
@@ -69,7 +67,7 @@ pub trait Device: sealed::Device + Sized + 'static {
     ) -> Result<Plan, Error>;
 }
 
-/// The device of [`Tensor`], views and slices.
+/// The device of [`Tensor`](crate::Tensor), views and slices.
 ///
 /// ```
 /// morok::kernel! {
@@ -82,55 +80,6 @@ pub trait Device: sealed::Device + Sized + 'static {
 #[derive(Clone, Copy, Debug)]
 pub enum Cpu {}
 
-impl sealed::Device for Cpu {}
-
-impl Device for Cpu {
-    type Tensor<T: Element> = Tensor<T>;
-    type Operand<'a> = Operand<'a>;
-    type Storage = Storage;
-
-    #[inline(always)]
-    fn host(operand: Operand<'_>) -> Operand<'_> {
-        operand
-    }
-
-    #[inline]
-    fn result(storage: &mut Option<Storage>) -> Operand<'_> {
-        Operand::new(storage)
-    }
-
-    #[inline]
-    unsafe fn tensor<T: Element>(storage: Storage) -> Tensor<T> {
-        // SAFETY: passed on to the caller.
-        unsafe { Tensor::from_storage(storage) }
-    }
-
-    #[inline]
-    unsafe fn call<const N: usize>(
-        kernel: &'static Kernel,
-        mut operands: [Operand<'_>; N],
-        vars: &mut [u64],
-    ) -> Result<(), Error> {
-        #[cfg(feature = "cuda")]
-        if let Some(device) = crate::cuda::offload::device()? {
-            // SAFETY: passed on to the caller.
-            return unsafe { device.offload(kernel, &mut operands.into_iter(), vars) };
-        }
-        // SAFETY: passed on to the caller.
-        unsafe { kernel.call(&mut operands, vars) }
-    }
-
-    fn explain(kernel: &'static Kernel, operands: &[Operand<'_>], vars: &mut [u64]) -> Result<Plan, Error> {
-        #[cfg(feature = "cuda")]
-        if !kernel.is_inline()
-            && let Some(device) = crate::cuda::offload::device()?
-        {
-            return device.explain_offload(kernel, operands, vars);
-        }
-        kernel.explain(operands, vars)
-    }
-}
-
 /// Lets `_` be inferred as [`Cpu`] where no argument has a device.
 pub trait Is<D> {}
 
@@ -138,8 +87,8 @@ impl Is<Cpu> for Cpu {}
 
 /// What a reference may point to when it is passed for `&Tensor<T, …>`.
 ///
-/// That is a [`Tensor`], [`View`] or [`ViewMut`]; for rank 1 a slice, vector or array; a tensor or view on a GPU;
-/// and any of those behind a reference, `Box`, `Rc` or `Arc`. The trait is sealed.
+/// That is a [`Tensor`](crate::Tensor), [`View`](crate::View) or [`ViewMut`](crate::ViewMut); for rank 1 a slice, vector
+/// or array; a tensor or view on a GPU; and any of those behind a reference, `Box`, `Rc` or `Arc`. The trait is sealed.
 ///
 /// ```
 /// morok::kernel! {
@@ -220,28 +169,7 @@ macro_rules! argument {
     };
 }
 
-#[allow(unused_imports, reason = "only some features have further arguments")]
 pub(crate) use argument;
-
-argument!([] Tensor<T>, Cpu, |tensor| Operand::dense(tensor.storage.data.as_ptr(), tensor.shape()));
-argument!([] View<'_, T>, Cpu, |view| Operand::strided(view.first(), &view.layout));
-argument!([] ViewMut<'_, T>, Cpu, |view| view.elements.operand());
-argument!([][T], Cpu, |slice| Operand::flat(slice.as_ptr(), slice.len()));
-argument!([] Vec<T>, Cpu, |vec| vec.as_slice().operand());
-argument!([const N: usize] [T; N], Cpu, |array| array.as_slice().operand());
-argument!([I: Input<T> + ?Sized] &I, I::Device, |pointer| I::operand(pointer));
-argument!([I: Input<T> + ?Sized] &mut I, I::Device, |pointer| I::operand(pointer));
-argument!([I: Input<T> + ?Sized] Box<I>, I::Device, |pointer| I::operand(pointer));
-argument!([I: Input<T> + ?Sized] Rc<I>, I::Device, |pointer| I::operand(pointer));
-argument!([I: Input<T> + ?Sized] Arc<I>, I::Device, |pointer| I::operand(pointer));
-
-argument!(mut [] Tensor<T>, |tensor| Self::operand(tensor));
-argument!(mut [] ViewMut<'_, T>, |view| Self::operand(view));
-argument!(mut [] [T], |slice| Operand::flat(slice.as_mut_ptr(), slice.len()));
-argument!(mut [] Vec<T>, |vec| vec.as_mut_slice().operand_mut());
-argument!(mut [const N: usize] [T; N], |array| array.as_mut_slice().operand_mut());
-argument!(mut [O: Output<T> + ?Sized] &mut O, |pointer| O::operand_mut(pointer));
-argument!(mut [O: Output<T> + ?Sized] Box<O>, |pointer| O::operand_mut(pointer));
 
 /// A result that a call allocates.
 pub struct NewTensor<T, D: Device> {

@@ -100,14 +100,14 @@ pub enum Error {
         /// The size of the request.
         bytes: usize,
     },
-    /// The text of a [`Program`](crate::jit::Program) has mistakes.
+    /// The text of a [`Program`](crate::program::Program) has mistakes.
     #[cfg(feature = "syntax")]
     #[non_exhaustive]
     Syntax {
         /// All of them, in the order of the text.
-        mistakes: Vec<crate::jit::Mistake>,
+        mistakes: Vec<Mistake>,
     },
-    /// A [`Program`](crate::jit::Program) has no such function, or the function has other parameters or results.
+    /// A [`Program`](crate::program::Program) has no such function, or the function has other parameters or results.
     #[cfg(feature = "syntax")]
     #[non_exhaustive]
     Usage {
@@ -120,6 +120,33 @@ pub enum Error {
         /// What went wrong.
         message: String,
     },
+}
+
+/// One mistake in the text of a [`Program`](crate::program::Program).
+///
+/// ```
+/// # mod morok { pub use morok_runtime::{*, program as jit}; }
+/// let outcome = morok::jit::Program::parse("fn f(x: f32) -> f32 {\n    y\n}");
+/// let Err(morok::Error::Syntax { mistakes, .. }) = outcome else { panic!("`y` is unknown") };
+/// assert_eq!((mistakes[0].line, mistakes[0].column), (2, 5));
+/// ```
+#[cfg(feature = "syntax")]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Mistake {
+    /// The line on which it starts, from 1.
+    pub line: usize,
+    /// The character of that line at which it starts, from 1.
+    pub column: usize,
+    /// What is wrong, and on a further line how to fix it if that is known.
+    pub message: String,
+}
+
+#[cfg(feature = "syntax")]
+impl fmt::Display for Mistake {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "line {}, column {}: {}", self.line, self.column, self.message)
+    }
 }
 
 impl Error {

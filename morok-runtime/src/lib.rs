@@ -1,9 +1,11 @@
 //! Morok's tensors, threads and SIMD support. Programs use them through the `morok` crate.
 
+mod arguments;
 mod call;
 #[cfg(feature = "cuda")]
 pub mod cuda;
 mod device;
+mod dispatch;
 mod element;
 mod error;
 mod float_mode;
@@ -14,6 +16,9 @@ pub mod jit;
 mod launch;
 mod memory;
 mod plan;
+#[cfg(feature = "syntax")]
+pub mod program;
+mod settings;
 #[doc(hidden)]
 pub mod simd;
 mod stack;
@@ -46,8 +51,10 @@ pub fn release_memory() {
 /// What generated code names. None of it is a stable interface.
 #[doc(hidden)]
 pub mod support {
-    pub use crate::call::{Entry, Kernel, Operand, Value, stub, var};
+    pub use crate::arguments::{Operand, Value, var};
+    pub use crate::call::{Entry, Kernel, stub};
     pub use crate::device::{Is, NewTensor};
+    pub use crate::dispatch::source;
     pub use crate::launch::{Call, Frame, InlineCall, Launch, buffer, bytes};
     pub use crate::simd;
     #[cfg(feature = "jit")]

@@ -20,19 +20,26 @@ use std::fmt;
 pub struct Plan {
     pub(crate) text: String,
     pub(crate) kernels: usize,
+    pub(crate) tasks: usize,
     pub(crate) scratch_bytes: usize,
     pub(crate) backend: Backend,
 }
 
 impl Plan {
     pub(crate) fn new(plan: morok_core::Plan, backend: Backend) -> Self {
-        let morok_core::Plan { text, kernels, scratch_bytes } = plan;
-        Self { text, kernels, scratch_bytes, backend }
+        let morok_core::Plan { text, kernels, tasks, scratch_bytes } = plan;
+        Self { text, kernels, tasks, scratch_bytes, backend }
     }
 
     /// The number of loop nests that run one after another.
     pub fn kernels(&self) -> usize {
         self.kernels
+    }
+
+    /// The number of tasks of the loop nest that has the most work, which is how many threads can share it. On a GPU it is
+    /// the number of blocks.
+    pub fn tasks(&self) -> usize {
+        self.tasks
     }
 
     /// The memory that the call needs besides its arguments and results: its temporaries, the copies of strided

@@ -67,3 +67,21 @@ fn the_companions_can_have_another_name() -> Result<(), Error> {
     assert_eq!(out, [3]);
     Ok(())
 }
+
+#[test]
+fn a_plan_gives_the_tasks_of_its_largest_kernel() -> Result<(), Error> {
+    kernel! {
+        fn shifted<M, N>(a: &Tensor<f32, M>, b: &Tensor<f32, N>) -> (Tensor<f32, M>, Tensor<f32, N>) { (a + 1.0, b + 1.0) }
+
+        #[morok(threads = 1)]
+        fn alone<N>(a: &Tensor<f32, N>) -> Tensor<f32, N> { a + 1.0 }
+    }
+
+    let (short, long) = (Tensor::zeros([100]), Tensor::zeros([1 << 22]));
+    assert_eq!((shifted::explain(&short, &short)?.tasks(), alone::explain(&long)?.tasks()), (1, 1));
+    for plan in [shifted::explain(&short, &long)?, shifted::explain(&long, &short)?] {
+        assert!(plan.kernels() == 2 && plan.tasks() >= 16, "{plan}");
+        assert!(plan.to_string().contains(&format!("{} tasks", plan.tasks())), "{plan}");
+    }
+    Ok(())
+}

@@ -9,6 +9,7 @@ mod environment;
 mod errors;
 mod hygiene;
 mod kernels;
+mod layers;
 mod names;
 mod plain;
 mod stacks;

@@ -136,7 +136,7 @@ fn schedules<'a>(
 ) -> Result<impl Iterator<Item = Result<(String, &'a Call, Code)>>> {
     let Entrant { compiler, call } = entrant;
     let (usual, start) = (compiler.lower(&Tuning::default(), call)?, Instant::now());
-    let knobs = usual.knobs().into_iter().filter(|knob| knob.misfit(&compiler.function).is_none());
+    let knobs = usual.knobs().into_iter().filter(|&knob| compiler.function.misfit(knob).is_none());
     let tunings = knobs.flat_map(|knob| {
         knob.candidates().iter().filter_map(move |&value| Tuning::default().with(knob, value))
     });

@@ -7,8 +7,7 @@ use super::rows::Row;
 use crate::ir::{AxisKind, DType, Id, Ir, Op, OpSet};
 use crate::scalar::{Alu, Elem};
 use crate::schedule::{Hidden, Nest, Schedule, Temporaries, Temporary, share_temporaries};
-use crate::stages::{Kernel, SHARED_STAGES, STAGES};
-use crate::target::{Gpu, Target};
+use crate::target::Gpu;
 
 /// The most rows of scratch between two contractions that are fused.
 const CHAINED_ROWS: usize = 4;
@@ -19,12 +18,14 @@ const LEAST_WORK: f64 = (1 << 17) as f64;
 const MOST_STORED_TERMS: f64 = (1 << 26) as f64;
 const BUFFERIZE: OpSet = OpSet::of(&[Op::Bufferize]);
 
+/// What takes a kernel's sink through the stages that come before any mapping.
+type Flatten = fn(&mut Ir, Id) -> Id;
+
 /// Gives a GPU the kernels that it needs in place of the scheduler's. `first` is the number of the first temporary.
-pub(crate) fn split(ir: &mut Ir, schedule: &mut Schedule, first: u32, target: &Target) {
-    let Some(gpu) = target.gpu else { return };
+pub(crate) fn split(ir: &mut Ir, schedule: &mut Schedule, first: u32, gpu: Gpu, flatten: Flatten) {
     ir.product_type = super::halves::product_type(ir, &schedule.kernels);
     let nests = std::mem::take(&mut schedule.kernels);
-    let mut cutter = Cutter { ir, schedule, first, gpu };
+    let mut cutter = Cutter { ir, schedule, first, gpu, flatten };
     for mut nest in nests {
         if let Some(mut parts) = cutter.scatter(nest.sink) {
             let (last, note) = parts.remove(parts.len() - 1);
@@ -62,6 +63,7 @@ pub(super) struct Cutter<'a> {
     pub schedule: &'a mut Schedule,
     pub first: u32,
     pub gpu: Gpu,
+    flatten: Flatten,
 }
 
 impl Cutter<'_> {
@@ -81,9 +83,8 @@ impl Cutter<'_> {
 
     /// A kernel as its mapping will see it. Strides show only once its indices are flat.
     pub fn root(&mut self, sink: Id) -> Root {
-        let (mut kernel, target) = (Kernel::new(self.ir, sink), Target::cuda(self.gpu));
-        STAGES[..SHARED_STAGES].iter().for_each(|stage| (stage.run)(self.ir, &mut kernel, &target));
-        Root::of(self.ir, kernel.sink)
+        let flat = (self.flatten)(self.ir, sink);
+        Root::of(self.ir, flat)
     }
 
     /// What is left of a kernel once those that must run before it have been added.

@@ -2,8 +2,8 @@
 
 use crate::ir::evaluate::size;
 use crate::ir::{Id, Ir, Op};
+use crate::kernel::Kernel;
 use crate::scalar::Elem;
-use crate::stages::Kernel;
 
 /// The grid, the block, the shared memory, the widest access and the use of tensor cores, a line for each.
 pub(crate) fn describe(ir: &Ir, kernel: &Kernel, vars: &[u64]) -> String {

@@ -2,7 +2,7 @@
 
 use crate::graph::MOST_SHOWN;
 use crate::ir::{Ir, Op, OpSet};
-use crate::stages::Kernel;
+use crate::kernel::Kernel;
 
 /// One parameter of a GPU's kernel. Each is 8 bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

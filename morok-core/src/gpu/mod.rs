@@ -24,7 +24,6 @@ mod nest;
 mod rows;
 mod scan;
 mod scatter;
-mod sequence;
 mod serial;
 mod teams;
 mod tiles;
@@ -32,11 +31,10 @@ mod tiles;
 pub(crate) use cuts::split;
 pub(crate) use explain::describe;
 pub use launch::{MATRIX_WORDS, NO_FAULT, Parameter, shown_offset, split_parameters};
-pub use sequence::{Addresses, Launch, Queue, Sequence, Shape};
 
 use crate::ir::{AxisKind, Id, Ir, OpSet};
+use crate::kernel::Kernel;
 use crate::optimise::Plan;
-use crate::stages::Kernel;
 use crate::target::Gpu;
 use nest::Root;
 

@@ -1,9 +1,9 @@
 //! What the mappings ask about a kernel: its parallel loops, the nests in them, their work and their accesses.
 
 use super::PROCESSORS;
+use crate::access::stride;
 use crate::ir::evaluate::trips;
 use crate::ir::{AxisKind, Id, Ir, Op, OpSet};
-use crate::optimise::stride;
 use crate::target::Gpu;
 
 const INDEX: OpSet = OpSet::of(&[Op::Index]);

@@ -4,7 +4,6 @@
 //! soon as the indices that the node uses have values, as a scheduler may, so it also notices a graph that
 //! is only right when evaluated lazily.
 
-mod check;
 mod machine;
 mod movement;
 mod reduce;
@@ -75,6 +74,7 @@ impl Function {
     ///
     /// If the call is refused on entry, or the graph is invalid.
     pub fn evaluate(&self, arguments: &[Array], constants: &[Scalar]) -> Result<Evaluation, EvalError> {
+        self.verify().map_err(EvalError::Invalid)?;
         let vars = self.enter(arguments, constants).map_err(EvalError::Refused)?;
         machine::run(self, arguments, vars).map_err(EvalError::Invalid)
     }

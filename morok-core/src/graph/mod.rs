@@ -15,9 +15,11 @@ mod assumptions;
 pub(crate) mod build;
 mod eval;
 mod fault;
+mod fit;
 mod function;
 mod size;
 mod text;
+mod verify;
 
 pub use assumptions::{Assumptions, Known, Stride};
 pub use eval::{Array, EvalError, Evaluation};
@@ -187,6 +189,19 @@ impl Graph {
     /// The indices and carries that a node uses and does not bind, in the order of their ids.
     pub fn free(&self, id: NodeId) -> &[NodeId] {
         &self.free[id.0 as usize]
+    }
+
+    /// The value that a write replaces, and then the movements that lead from it to the place.
+    fn written_place(&self, write: NodeId) -> Vec<NodeId> {
+        let inner = |&id: &NodeId| match self[id].op {
+            Op::Move(Movement::Permute(_) | Movement::Slice { .. } | Movement::Flip(_)) => {
+                Some(self[id].sources[0])
+            }
+            _ => None,
+        };
+        let mut chain: Vec<NodeId> = std::iter::successors(Some(self[write].sources[0]), inner).collect();
+        chain.reverse();
+        chain
     }
 
     /// Every node, sources first. A node's position is its id.

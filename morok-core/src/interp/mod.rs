@@ -10,8 +10,8 @@ mod memory;
 
 use crate::graph::Fault;
 use crate::ir::evaluate::size;
+use crate::kernel::Kernel;
 use crate::program::{Launch, Program};
-use crate::stages::Kernel;
 use machine::Machine;
 use memory::{Memory, Storage};
 

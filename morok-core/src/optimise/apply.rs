@@ -1,6 +1,7 @@
 //! Applies actions to a kernel.
 
-use super::{Action, Plan, call, rows, scratch, stride};
+use super::{Action, Plan, call, rows, scratch};
+use crate::access::stride;
 use crate::ir::reduction::Slot;
 use crate::ir::{Axis, AxisKind, DType, Id, Ir, Op, OpSet, Precise};
 use crate::scalar::Elem;

@@ -1,6 +1,6 @@
 //! The action that hands the register tile of a product to a routine.
 
-use super::survey::growth;
+use crate::access::growth;
 use crate::ir::reduction::Slot;
 use crate::ir::{Axis, AxisKind, DType, Id, Ir, Op, OpSet, Routine};
 use crate::scalar::{Alu, Reducer};

@@ -3,8 +3,9 @@
 use super::lanes::{self, Choice};
 use super::memory::LINE;
 use super::regroup::regroup;
-use super::survey::{Survey, price, stride};
+use super::survey::{Survey, price};
 use super::{Action, Plan, fission};
+use crate::access::stride;
 use crate::ir::reduction::Slot;
 use crate::ir::{Axis, Id, IdMap, Ir, Op, OpSet};
 use crate::scalar::Elem;

@@ -2,7 +2,8 @@
 
 use super::choose::Chooser;
 use super::lanes::{Contraction, MIN_REUSE};
-use super::{Action, call, rows, stride};
+use super::{Action, call, rows};
+use crate::access::stride;
 use crate::ir::{Id, Op, OpSet, Routine};
 use crate::tuning::Knob;
 

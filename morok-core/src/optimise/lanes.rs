@@ -1,6 +1,7 @@
 //! The cost model that picks which loop of each nest becomes the lanes of its vectors.
 
-use super::survey::{Survey, price, stride};
+use super::survey::{Survey, price};
+use crate::access::stride;
 use crate::ir::{AxisKind, Id, IdMap, Ir, Op};
 use crate::scalar::Alu;
 use crate::target::Target;

@@ -1,9 +1,11 @@
 //! Plans for nests whose speed is that of their memory traffic: transposes, stencils, bytes and large outputs.
 
+use super::Action;
 use super::apply::is_streamed;
 use super::choose::Chooser;
-use super::survey::{Survey, growth};
-use super::{Action, stride};
+use super::survey::Survey;
+use crate::access::growth;
+use crate::access::stride;
 use crate::ir::{Axis, AxisKind, Id, Ir, Kind, Op, OpSet};
 use crate::scalar::Elem;
 use crate::target::Target;

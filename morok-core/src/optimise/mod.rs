@@ -17,5 +17,3 @@ mod threads;
 pub use action::{Action, Plan};
 pub use apply::apply;
 pub use choose::choose;
-
-pub use survey::stride;

@@ -1,7 +1,7 @@
 //! The action that computes the other operands of a contraction, those that its rows broadcast, into scratch.
 
 use super::scratch::capacity;
-use super::stride;
+use crate::access::stride;
 use crate::ir::{Axis, AxisKind, Id, Ir, Op, OpSet};
 
 /// The largest parts of a reduction's terms that read memory, and vary with its ranges but not with `lanes`.

@@ -1,7 +1,8 @@
 //! The actions that add scratch: a tile of accumulators, and packed operands.
 
+use super::Plan;
 use super::apply::{Padded, hint, pad, widen};
-use super::{Plan, stride};
+use crate::access::stride;
 use crate::ir::{Axis, AxisKind, Id, IdMap, Ir, Op, OpSet, Scopes};
 use crate::rewrite::merge_ranges;
 

@@ -8,9 +8,9 @@ use std::fmt::Write;
 use super::rust_values::{Names, lane, literal, memory_suffix, scalar_type};
 use crate::graph::MOST_SHOWN;
 use crate::ir::{Id, Ir, Op};
+use crate::kernel::Kernel;
 use crate::program::Program;
 use crate::scalar::{Alu, Elem, Scalar};
-use crate::stages::Kernel;
 
 /// Each `let` opens a scope inside the last, and LLVM overflows its stack on the debug information for some
 /// thousands of them. A longer kernel therefore declares its values in batches.

@@ -1,7 +1,7 @@
 //! How much stack the compiled code of a program may take.
 
+use crate::kernel::Kernel;
 use crate::program::Program;
-use crate::stages::Kernel;
 
 /// Code that takes no more than this runs on the stack that it is called on, which may have only 128 KiB.
 const SHALLOW_BYTES: usize = 48 << 10;

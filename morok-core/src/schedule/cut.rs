@@ -3,9 +3,9 @@
 
 use super::temporaries::detached;
 use super::{Nest, Schedule, Temporaries};
+use crate::access::stride;
 use crate::ir::evaluate::trips;
 use crate::ir::{AxisKind, Id, Ir, Op, OpSet, Precise};
-use crate::optimise::stride;
 use crate::rewrite::movement::flattened;
 use crate::target::Machine;
 

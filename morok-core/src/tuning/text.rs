@@ -7,7 +7,6 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::{Knob, Tuning};
-use crate::graph::{Function, NodeId, Op};
 
 const VERSION: &str = "v1";
 const SWITCH: [&str; 2] = ["off", "on"];
@@ -33,42 +32,9 @@ impl Knob {
             format!("a whole number from {least} to {most}")
         }
     }
-
-    /// Why a function can have no use for this knob. Only what the user wrote decides that, and no target or cost
-    /// model, so a schedule that fits does so on every machine and in every release.
-    pub fn misfit(self, function: &Function) -> Option<String> {
-        let graph = &function.graph;
-        let is_contraction = |id: NodeId| matches!(graph[id].op, Op::Reduce(_)) && graph.free(id).len() >= 2;
-        let (name, function_name) = (self.name(), &function.name);
-        match self {
-            Self::Task if function.options.single_thread => {
-                Some(format!("`{name}` divides work among threads, but `{function_name}` has `threads = 1`"))
-            }
-            Self::Chain
-            | Self::TileRows
-            | Self::TileVectors
-            | Self::Depth
-            | Self::BlockRows
-            | Self::BlockColumns
-            | Self::Pack
-                if !(0..graph.nodes().len() as u32).map(NodeId).any(is_contraction) =>
-            {
-                Some(format!(
-                    "`{name}` is for a contraction, such as a matrix product, but `{function_name}` has no \
-                     reduction whose result has two axes or more"
-                ))
-            }
-            _ => None,
-        }
-    }
 }
 
 impl Tuning {
-    /// Why this schedule does not fit a function.
-    pub fn misfit(&self, function: &Function) -> Option<String> {
-        self.settings().find_map(|(knob, _)| knob.misfit(function))
-    }
-
     fn with_setting(self, setting: &str) -> Result<Self, String> {
         let Some((name, value)) = setting.split_once('=').filter(|(name, _)| !name.is_empty()) else {
             return Err(format!(

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::io::Write;
 
+use morok_core::Kernel;
 use morok_core::Target;
 use morok_core::ir::evaluate::ENDLESS;
 use morok_core::ir::{Id, Ir, Op, OpSet, print, verify};
 use morok_core::scalar::Scalar;
-use morok_core::stages::{Kernel, STAGES};
+use morok_core::stages::STAGES;
 
 use crate::arithmetic::{limits, to_float};
 use crate::formula::{self, Builder};

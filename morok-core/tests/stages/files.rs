@@ -8,10 +8,11 @@
 use std::fs;
 use std::path::Path;
 
+use morok_core::Kernel;
 use morok_core::ir::{Ir, parse, verify};
 use morok_core::optimise::Action;
 use morok_core::optimise::Plan;
-use morok_core::stages::{Kernel, STAGES};
+use morok_core::stages::STAGES;
 use morok_core::{Gpu, Target};
 
 const EXPECT: &str = "; expect\n";

@@ -53,6 +53,22 @@ fn the_trace_has_the_22_stages_in_order() {
 }
 
 #[test]
+fn the_passes_between_the_stages_have_their_own_names() {
+    let passes = |target: Target| -> Vec<(usize, String)> {
+        let trace = trace(ADD, target);
+        let headings = trace.lines().filter(|line| line.starts_with("== ")).enumerate();
+        headings
+            .filter_map(|(at, line)| Some((at, line.strip_prefix("== pass ")?.split(' ').next()?.into())))
+            .collect()
+    };
+    assert_eq!(passes(Target::AVX2), [(0, "schedule".into()), (6, "regroup_and_split".into())]);
+    assert_eq!(
+        passes(Target::cuda(morok_core::Gpu::SM80)),
+        [(0, "schedule".into()), (1, "cut_for_gpu".into())]
+    );
+}
+
+#[test]
 fn the_listings_in_the_manual_are_those_of_the_pipeline() {
     let (manual, trace) =
         (include_str!("../../../docs/stages.md").replace("\r\n", "\n"), trace(ADD, Target::AVX2));

@@ -1,7 +1,8 @@
 //! The verifier and the parser on IR that is wrong.
 
+use morok_core::Kernel;
 use morok_core::ir::{Ir, parse, print, verify};
-use morok_core::stages::{Kernel, STAGES};
+use morok_core::stages::STAGES;
 use morok_core::{Gpu, Target};
 
 const COPY: &str = "out = DEFINE_GLOBAL[0] : *f32
@@ -103,9 +104,9 @@ fn printed_ir_parses_to_itself() {
     )
     .unwrap();
     let graphs = trace
-        .split("== stage ")
+        .split("\n== ")
         .filter_map(|part| part.split_once(" ==\n"))
-        .filter(|(heading, _)| !heading.starts_with("21 ") && !heading.starts_with("22 "));
+        .filter(|(heading, _)| !heading.starts_with("stage 21 ") && !heading.starts_with("stage 22 "));
     assert!(graphs.map(|(_, listing)| assert_eq!(reprint(listing).trim(), listing.trim())).count() >= 20);
 }
 

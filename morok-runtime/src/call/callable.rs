@@ -5,9 +5,10 @@ use morok_core::graph::Function;
 use smallvec::{SmallVec, smallvec};
 
 use super::engine::{Code, Engine};
-use super::{Operand, Signature, settings};
+use crate::arguments::{Operand, Signature};
 use crate::launch::{ForeignTask, Launches};
 use crate::memory::Fill;
+use crate::settings;
 use crate::{Error, Plan, Target};
 
 /// A checked function that the JIT runs. Its code is freed with it.

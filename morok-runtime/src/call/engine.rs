@@ -7,13 +7,14 @@ use morok_core::{Program, Target, interp};
 
 #[cfg(feature = "jit")]
 use super::route::Route;
-use super::settings::Settings;
-use super::{Access, Entry, Operand, Signature, pack};
+use super::{Entry, pack};
+use crate::arguments::{Access, Operand, Signature};
 use crate::fork::Once;
 #[cfg(feature = "jit")]
 use crate::jit::{Failure, Host, Jit};
 use crate::launch::{Call, Stop};
 use crate::memory::Fill;
+use crate::settings::Settings;
 use crate::simd::{TARGETS, is_supported};
 use crate::{Backend, Error, Plan, stack};
 

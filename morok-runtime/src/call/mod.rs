@@ -4,29 +4,20 @@
 #[cfg(feature = "jit")]
 mod callable;
 mod engine;
-mod operand;
 mod pack;
 #[cfg(feature = "jit")]
 mod route;
-pub(crate) mod settings;
-mod signature;
-mod value;
-pub mod var;
-#[cfg(any(feature = "jit", feature = "cuda"))]
-pub(crate) mod variants;
 
-pub use operand::Operand;
-pub(crate) use signature::{Access, Signature, Slot};
-pub use value::Value;
 #[cfg(feature = "jit")]
 pub use {callable::Callable, callable::Foreign, route::prefers_jit};
 
 use morok_core::graph::Function;
 
+use crate::arguments::{Operand, Signature};
 use crate::float_mode::FloatMode;
 use crate::fork::Once;
-use crate::launch::{Call, Stop};
-use crate::{Error, Plan, Target};
+use crate::launch::{Call, InlineCall, Stop};
+use crate::{Error, Plan, Target, settings};
 use engine::{Code, Engine};
 
 /// The name of an instruction set, and the function that was rendered for it.
@@ -136,12 +127,8 @@ impl Kernel {
         engine.explain(signature, operands, vars)
     }
 
-    /// The companion `source`.
-    pub fn source(&'static self, target: Target) -> Result<String, Error> {
-        #[cfg(feature = "cuda")]
-        if target == Target::Cuda {
-            return crate::cuda::source(self);
-        }
+    /// The generated code for a processor.
+    pub(crate) fn source(&'static self, target: Target) -> Result<String, Error> {
         let (signature, engine) = self.prepared()?;
         engine.source(signature, target)
     }
@@ -159,9 +146,21 @@ impl Kernel {
         }
     }
 
+    /// Ends a call of a function on plain arrays.
+    ///
+    /// # Panics
+    /// If it failed.
+    #[inline(always)]
+    #[track_caller]
+    pub fn finish(&'static self, call: InlineCall) {
+        if let Some(stop) = call.stop {
+            self.panic_after(stop);
+        }
+    }
+
     #[cold]
     #[track_caller]
-    pub(crate) fn panic_after(&'static self, stop: Stop) -> ! {
+    fn panic_after(&'static self, stop: Stop) -> ! {
         panic!("{}", self.signature().stopped(stop))
     }
 

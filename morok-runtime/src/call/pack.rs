@@ -1,6 +1,6 @@
 //! Row-major copies of strided operands, which is all that rendered code takes.
 
-use super::{Access, Operand, Signature, Slot};
+use crate::arguments::{Access, Operand, Signature, Slot};
 use crate::launch::Stop;
 use crate::memory::{ALIGN, Fill, Scratch};
 use crate::tensor::{Layout, copy};

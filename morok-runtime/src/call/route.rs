@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use morok_core::graph::{Function, NodeId, Op, Size, VarKind};
 use morok_core::ir::evaluate::TYPICAL_DATA;
 
-use super::Operand;
-use super::variants::size_variables;
+use crate::arguments::Operand;
+use crate::arguments::variants::size_variables;
 
 /// Build-time code copies a strided operand with fewer elements sooner than anything could be compiled.
 const STRIDED_ELEMENTS: usize = 1024;

@@ -1,13 +1,15 @@
 //! The path from a host function to its launches.
 
-use morok_core::gpu::{Addresses, Queue, Shape, shown_offset};
+use morok_core::gpu::shown_offset;
+use morok_core::sequence::{Addresses, Queue, Shape};
 
 use super::driver::{Address, Module};
 use super::memory::Allocation;
 use super::operand::Placed;
 use super::variant::Choice;
 use super::{Device, Operand};
-use crate::call::{self as host, Kernel, Signature};
+use crate::arguments::{self as host, Signature};
+use crate::call::Kernel;
 use crate::launch::Stop;
 use crate::{Backend, Error, Plan};
 
@@ -128,11 +130,11 @@ pub(super) fn explain_on(
         let vars: Vec<_> =
             vars.iter().copied().chain(variant.given_strides(signature, described, vars)).collect();
         let program = Choice::new(device, kernel, variant, (described, &vars)).program()?;
-        let (morok_core::Plan { text, kernels, .. }, sequence) =
+        let (morok_core::Plan { text, kernels, tasks, .. }, sequence) =
             (program.plan(&vars), program.sequence(&vars));
         let scratch_bytes =
             sequence.temporaries.iter().copied().fold(sequence.scratch_bytes(), usize::saturating_add);
-        Ok(Plan { text, kernels, scratch_bytes, backend: Backend::Cuda })
+        Ok(Plan { text, kernels, tasks, scratch_bytes, backend: Backend::Cuda })
     });
     plan.map_err(|error| blame(signature, error))
 }

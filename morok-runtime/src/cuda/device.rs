@@ -9,7 +9,8 @@ use super::memory::Pool;
 use super::tensor::Storage;
 use super::variant::Functions;
 use super::{CudaTensor, Operand, call, lock, open};
-use crate::call::{self as host, Kernel};
+use crate::arguments::{self as host};
+use crate::call::Kernel;
 use crate::tensor::Shape;
 use crate::{Cpu, Element, Error, Input, Plan};
 

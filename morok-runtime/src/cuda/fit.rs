@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use morok_core::Gpu;
 use morok_core::graph::{Assumptions, Function, Known, VarKind};
 
-use crate::call::Operand;
+use crate::arguments::Operand;
 
 /// Rows of this many elements of any type but bytes are a whole number of the widest accesses.
 const ROUND: i64 = 8;

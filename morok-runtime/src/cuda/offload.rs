@@ -5,7 +5,9 @@ use std::sync::OnceLock;
 
 use super::operand::described_copy;
 use super::{Device, Operand, call};
-use crate::call::{self as host, Kernel, settings};
+use crate::arguments::{self as host};
+use crate::call::Kernel;
+use crate::settings;
 use crate::{Error, Plan};
 
 /// The device that the variable names, if it is set.

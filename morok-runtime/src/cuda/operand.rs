@@ -8,7 +8,7 @@ use super::memory::Allocation;
 use super::tensor::Storage;
 use super::{Device, Event};
 use crate::Error;
-use crate::call::{self as host, Access, Signature, Slot};
+use crate::arguments::{self as host, Access, Signature, Slot};
 use crate::memory::{Fill, Scratch};
 use crate::tensor::{Layout, Shape, copy};
 

@@ -5,16 +5,18 @@ use std::collections::HashMap;
 use std::panic::resume_unwind;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use morok_core::gpu::Sequence;
 use morok_core::graph::{Assumptions, Function, Known};
+use morok_core::sequence::Sequence;
 use morok_core::{Gpu, Program, Target, render};
 
 use super::driver::{Code, Module, Properties};
 use super::fit::{Fit, Fits};
 use super::{Device, failure, lock};
 use crate::Error;
-use crate::call::variants::{Variant, Variants};
-use crate::call::{self as host, Kernel, settings};
+use crate::arguments::variants::{Variant, Variants};
+use crate::arguments::{self as host};
+use crate::call::Kernel;
+use crate::settings;
 use crate::stack;
 
 /// The class of GPUs that the macro and `source` compile for.

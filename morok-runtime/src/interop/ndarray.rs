@@ -7,7 +7,7 @@ use ndarray::{
 };
 
 use super::strided::{Strided, effective_strides, wrong_rank};
-use crate::call::Operand;
+use crate::arguments::Operand;
 use crate::device::argument;
 use crate::{Cpu, Element, Error, Tensor, View, ViewMut};
 

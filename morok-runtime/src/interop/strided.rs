@@ -2,7 +2,7 @@
 
 use std::ptr::NonNull;
 
-use crate::call::Operand;
+use crate::arguments::Operand;
 use crate::tensor::{Layout, or_panic};
 use crate::{Element, Error, View, ViewMut};
 

@@ -2,12 +2,12 @@
 
 use std::convert::Infallible;
 
-use morok_core::stages::Kernel;
+use morok_core::Kernel;
 use morok_core::{Program, Target};
 
 use super::{Failure, NO_GENERATOR};
-use crate::call::settings::Settings;
 use crate::launch::ForeignTask;
+use crate::settings::Settings;
 
 pub(crate) struct Host {
     pub(super) target: Target,

@@ -10,12 +10,12 @@ use morok_core::graph::{Assumptions, Function, Known, Stride, VarKind};
 
 use super::cache::Slot;
 use super::{Host, Module, stats};
-use crate::call::settings;
-use crate::call::variants::{Variant, Variants};
-use crate::call::{Operand, Signature};
+use crate::arguments::variants::{Variant, Variants};
+use crate::arguments::{Operand, Signature};
 use crate::error::lasting;
 use crate::launch::{Launches, Stop};
 use crate::memory::Room;
+use crate::settings;
 use crate::{Backend, Error, Plan, stack};
 
 /// Why a function could not be compiled.
@@ -212,7 +212,7 @@ fn describe(signature: &Signature, assumptions: &Assumptions) -> String {
 }
 
 /// Runs a compiler on a stack of its own, and turns a panic into a failure.
-pub(super) fn on_own_stack<T: Send>(work: impl FnOnce() -> Result<T, Failure> + Send) -> Result<T, Failure> {
+pub(crate) fn on_own_stack<T: Send>(work: impl FnOnce() -> Result<T, Failure> + Send) -> Result<T, Failure> {
     stack::run(stack::USUAL_BYTES, work).unwrap_or_else(|panic| {
         let message =
             panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());

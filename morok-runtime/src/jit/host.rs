@@ -6,8 +6,8 @@ use morok_core::Target;
 
 use super::module::Module;
 use super::{Failure, NO_GENERATOR};
-use crate::call::settings::Settings;
 use crate::fork::Once;
+use crate::settings::Settings;
 
 pub(crate) struct Host {
     pub(super) target: Target,

@@ -1,8 +1,4 @@
 //! The compiler that runs inside the program, for sizes and strides that only a call knows.
-//!
-//! Nothing has to be set up: a function with run-time sizes is compiled when it is first called. This module
-//! shows what that has cost, and limits the memory that it keeps. `docs/jit.md` in the repository says which
-//! calls it serves.
 
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 mod absent;
@@ -16,15 +12,13 @@ mod lower;
 mod module;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 mod patch;
-#[cfg(feature = "syntax")]
-mod program;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 mod routines;
 mod stats;
 
 pub use cache::set_capacity;
 #[cfg(feature = "syntax")]
-pub use program::{AnyTensor, Argument, Arguments, Mistake, Program, Results};
+pub(crate) use function::on_own_stack;
 pub use stats::{Stats, stats};
 
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]

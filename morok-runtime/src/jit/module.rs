@@ -10,8 +10,8 @@ use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{
     FuncId, Module as _, ModuleError, ModuleReloc, ModuleRelocTarget, default_libcall_names,
 };
+use morok_core::Kernel;
 use morok_core::Program;
-use morok_core::stages::Kernel;
 
 use super::host::Host;
 use super::lower::{ROUTINES, Tables, lower};

@@ -3,7 +3,6 @@
 use std::mem::MaybeUninit;
 
 use super::{Arena, Frame, Launch, Stop, in_order};
-use crate::call::Kernel;
 use crate::memory::{Stack, with_own_scratch};
 use crate::stack;
 
@@ -20,7 +19,7 @@ pub fn buffer<T>(address: *const T) -> *mut u8 {
 /// and takes no lock for up to 1 MiB of scratch.
 pub struct InlineCall {
     frame: Frame,
-    stop: Option<Stop>,
+    pub(crate) stop: Option<Stop>,
 }
 
 impl InlineCall {
@@ -63,18 +62,6 @@ impl InlineCall {
     pub fn with_stack(&mut self, bytes: usize, run: impl FnOnce(&mut Self)) {
         if let Err(shortage) = stack::with_room(bytes, || run(self)) {
             self.stop = Some(Stop::OutOfMemory(shortage));
-        }
-    }
-
-    /// Ends the call.
-    ///
-    /// # Panics
-    /// If it failed.
-    #[inline(always)]
-    #[track_caller]
-    pub fn finish(self, kernel: &'static Kernel) {
-        if let Some(stop) = self.stop {
-            kernel.panic_after(stop);
         }
     }
 }

@@ -82,7 +82,7 @@ impl Search<'_> {
     /// The best schedule so far, with each other value of a knob that bears on it.
     fn changes(&self, knob: Knob) -> Vec<Tuning> {
         let (best, knobs) = (&self.best.tuning, self.best.program.knobs());
-        let is_open = |knob: &Knob| knobs.contains(knob) && knob.misfit(&self.compiler.function).is_none();
+        let is_open = |knob: &Knob| knobs.contains(knob) && self.compiler.function.misfit(*knob).is_none();
         let values = |from: &Tuning, knob: Knob| -> Vec<(Tuning, u32)> {
             knob.candidates()
                 .iter()

@@ -96,7 +96,7 @@ impl Setup {
         function.options.single_thread = self.single_thread;
         function.options.tf32 = self.tf32 && !has_inexact_results;
         function.options.tuning = (self.tuning.settings())
-            .filter(|(knob, _)| knob.misfit(&function).is_none())
+            .filter(|&(knob, _)| function.misfit(knob).is_none())
             .fold(Tuning::default(), |tuning, (knob, value)| tuning.with(knob, value).expect("it was legal"));
         function
     }

@@ -6,10 +6,10 @@
 
 use super::Contraction;
 use super::tensor_cores::halves;
+use crate::access::stride;
 use crate::gpu::nest::{Root, inside, is_leaf, most, reads, size, varies_with_any};
 use crate::ir::reduction::Slot;
 use crate::ir::{Id, Ir, Op, OpSet};
-use crate::optimise::stride;
 use crate::scalar::{Alu, Reducer};
 use crate::schedule::{Hidden, Span};
 use crate::target::Gpu;

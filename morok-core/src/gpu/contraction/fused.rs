@@ -1,7 +1,9 @@
 //! Runs a [`Chain`] on tensor cores without storing its weights, as attention needs.
 //!
-//! A warp keeps its rows of the first product's left operand in registers, or its group in shared memory. For each slice it computes the scores, turns
-//! them into weights where they lie, and multiplies again: fragments of results have the layout of a left operand.
+//! A warp keeps its rows of the first product's left operand in registers, or its group in shared memory. For each
+//! slice it computes the scores, turns them into weights where they lie, and multiplies again: fragments of results have
+//! the layout of a left operand.
+//!
 //! Exponentials are taken from the greatest score so far, and the sums are rescaled whenever that rises. Slices that a
 //! mask on indices rules out are skipped.
 
@@ -11,11 +13,11 @@ use super::scores::{Scores, across_row, number};
 use super::source::Source;
 use super::staging::{self, LINE, Layout, Ring, Slice, Staged, Window};
 use super::{Block, Pass, groups};
+use crate::access::stride;
 use crate::gpu::flat::{self, Point, instantiate};
 use crate::gpu::nest::{Root, most, size};
 use crate::gpu::{Mapper, PROCESSORS, power_above};
 use crate::ir::{AxisKind, DType, Id, Ir, Op};
-use crate::optimise::stride;
 use crate::target::Gpu;
 
 /// How a block does its part.

@@ -4,9 +4,9 @@
 use std::f64::consts::LOG2_E;
 
 use super::chain::Chain;
+use crate::access::stride;
 use crate::gpu::flat::Point;
 use crate::ir::{DType, Id, Ir, Op, OpSet};
-use crate::optimise::stride;
 use crate::scalar::{Alu, Elem, Scalar};
 
 /// The least scale that may be applied after the greatest score is subtracted. A difference that overflows then gives

@@ -3,11 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::check::Checker;
 use super::movement::{joined, moved, padded, position};
 use super::reduce::reduce;
 use super::{Array, Evaluation, extents, volume};
-use crate::graph::{Fault, Function, Graph, Movement, NodeId, Op, ParamKind};
+use crate::graph::{Fault, Function, Graph, Movement, NodeId, Op};
 use crate::scalar::{Alu, Elem, Scalar};
 
 /// A value, or the rule that the graph breaks.
@@ -61,33 +60,31 @@ pub(super) fn run(function: &Function, arguments: &[Array], vars: Vec<u64>) -> C
     let writes: Vec<NodeId> = (0..count as u32).map(NodeId).filter(|&id| graph[id].op == Op::Write).collect();
     let outputs: Vec<NodeId> = function.outputs.iter().map(|output| output.node).collect();
     let live = reachable(graph, &[&writes[..], &outputs].concat(), |_| true);
-    if let Some(output) = outputs.iter().find(|&&output| !graph.free(output).is_empty()) {
-        return Err(format!("the output %{} has a free index", output.0));
-    }
 
     let mut shapes = vec![Vec::new(); count];
     for &id in &live {
         let shape = extents(&graph[id].shape, &vars).filter(|shape| volume(shape).is_some());
         shapes[id.0 as usize] = shape.ok_or_else(|| format!("%{} has an impossible size", id.0))?;
-        if !(Checker { function, vars: &vars, shapes: &shapes }).is_well_formed(id) {
-            return Err(format!("the types or shapes of %{} and its sources disagree", id.0));
+        let count = |id: NodeId| volume(&shapes[id.0 as usize]);
+        let is_required = match &graph[id].op {
+            Op::Move(Movement::Reshape) => count(id) == count(graph[id].sources[0]),
+            Op::Move(Movement::Slice { step, .. }) => step.evaluate(&vars) > Some(0),
+            _ => true,
+        };
+        if !is_required {
+            return Err(format!("no requirement keeps the sizes of %{} and its source in agreement", id.0));
         }
     }
 
     // The node that holds the latest value of each parameter that is written.
     let mut latest: Vec<Option<NodeId>> = vec![None; arguments.len()];
     for &write in &writes {
-        let previous = written_place(graph, write)[0];
+        let previous = graph.written_place(write)[0];
         let param = match graph[previous].op {
-            Op::Param(param) => Some(param).filter(|&param| latest[param].is_none()),
-            _ => latest.iter().position(|&node| node == Some(previous)),
+            Op::Param(param) => param,
+            _ => latest.iter().position(|&node| node == Some(previous)).expect("the graph is verified"),
         };
-        let is_mutable =
-            |&param: &usize| matches!(function.params[param].kind, ParamKind::Tensor { mutable: true, .. });
-        match param.filter(is_mutable) {
-            Some(param) if shapes[write.0 as usize] == arguments[param].shape => latest[param] = Some(write),
-            _ => return Err(format!("%{} does not replace the latest value of a `&mut` parameter", write.0)),
-        }
+        latest[param] = Some(write);
     }
 
     let mut machine = Machine {
@@ -132,19 +129,6 @@ fn reachable(graph: &Graph, roots: &[NodeId], wanted: impl Fn(NodeId) -> bool) -
         }
     }
     found
-}
-
-/// The value that a write replaces, and then the movements that lead from it to the place.
-fn written_place(graph: &Graph, write: NodeId) -> Vec<NodeId> {
-    let inner = |&id: &NodeId| match graph[id].op {
-        Op::Move(Movement::Permute(_) | Movement::Slice { .. } | Movement::Flip(_)) => {
-            Some(graph[id].sources[0])
-        }
-        _ => None,
-    };
-    let mut chain: Vec<NodeId> = std::iter::successors(Some(graph[write].sources[0]), inner).collect();
-    chain.reverse();
-    chain
 }
 
 impl Machine<'_> {
@@ -261,7 +245,7 @@ impl Machine<'_> {
                 joined(&parts, (*axis, starts), self.shape(id), self.vars).ok_or_else(outside)?
             }
             Op::Write => {
-                let chain = written_place(graph, id);
+                let chain = graph.written_place(id);
                 let mut cells = self.cells(chain[0]).to_vec();
                 let mut targets: Vec<usize> = (0..len).collect();
                 for &movement in &chain[1..] {

@@ -21,10 +21,14 @@ fn vector(values: &[i64]) -> Array {
     Array { elem: Elem::I64, shape: vec![values.len()], data }
 }
 
-/// Evaluates the lines of `body`, which end at semicolons, after the prelude.
-fn call(body: &str, x: &[i64]) -> Result<Evaluation, EvalError> {
+/// The lines of `body`, which end at semicolons, after the prelude.
+fn function(body: &str) -> Function {
     let lines: Vec<&str> = body.split(';').map(str::trim).collect();
-    Function::from_text(&(PRELUDE.to_owned() + &lines.join("\n"))).unwrap().evaluate(&[vector(x)], &[])
+    Function::from_text(&(PRELUDE.to_owned() + &lines.join("\n"))).unwrap()
+}
+
+fn call(body: &str, x: &[i64]) -> Result<Evaluation, EvalError> {
+    function(body).evaluate(&[vector(x)], &[])
 }
 
 fn outputs(body: &str, x: &[i64]) -> Vec<Vec<i128>> {
@@ -42,7 +46,7 @@ fn reductions() {
 
 #[test]
 fn the_first_nan_wins() {
-    let body = "%6 f32[v0] = table [1,NaN,3,NaN]; %7 f32 = at %6 %2 %3; %8 i64 = reduce argmin %7 %3;
+    let body = "%6 f32[4] = table [1,NaN,3,NaN]; %7 f32 = at %6 %2 %3; %8 i64 = reduce argmin %7 %3;
         %9 f32 = reduce max %7 %3; %10 bool = ne %9 %9; output %8; output %10";
     assert_eq!(outputs(body, &[0; 4]), [[1], [1]]);
 }
@@ -124,7 +128,7 @@ fn broken_graphs_are_caught() {
         ("%6 i64 = const 4294967296; %7 i64 = mul %6 %6; %8 i64 = at %0 %2 %7; output %8", "wraps"),
         ("%6 i64 = add %1 %2; output %6", "disagree"),
         ("%6 i64[3] = neg %0; output %6", "disagree"),
-        ("%6 i64[v0-3] = reshape %0; output %6", "impossible size"),
+        ("%6 i64[v0-3] = slice 0 0 1 %0; output %6", "impossible size"),
         ("output %4", "free index"),
         ("%6 i64[v0] = write %0 %5; %7 i64[v0] = write %0 %1", "latest value"),
         (
@@ -138,6 +142,26 @@ fn broken_graphs_are_caught() {
             "{body}"
         );
     }
+}
+
+#[test]
+fn the_verifier_sees_what_is_wrong_at_other_sizes() {
+    let verify = |body: &str| function(body).verify();
+    assert_eq!(verify("%6 i64[v0] = neg %0; output %6"), Ok(()));
+    // Each is right for a vector of two elements.
+    for body in
+        ["%6 i64[2] = neg %0", "%6 i64[2] = tensor %4 %3", "%6 i64[2] = flip 0 %0", "%6 i64[3,2] = expand %0"]
+    {
+        assert!(verify(body).is_err_and(|why| why.contains("%6")), "{body}");
+    }
+    assert!(verify("%6 i64[v0+1] = reshape %0").is_err());
+
+    // Only a requirement could make this right.
+    let reshape = "%6 i64[2] = reshape %0; output %6";
+    assert_eq!((verify(reshape), outputs(reshape, &[7, 8])), (Ok(()), vec![vec![7, 8]]));
+    assert!(
+        matches!(call(reshape, &[7, 8, 9]), Err(EvalError::Invalid(why)) if why.contains("no requirement"))
+    );
 }
 
 #[test]

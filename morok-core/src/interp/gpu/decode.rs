@@ -2,10 +2,11 @@
 
 use super::region::Region;
 use super::{Hazard, HazardKind, Simulator};
-use crate::gpu::{MATRIX_WORDS, Parameter, Shape};
+use crate::gpu::{MATRIX_WORDS, Parameter};
 use crate::ir::{Id, IdMap, Ir, Op, print};
+use crate::kernel::Kernel;
 use crate::scalar::{Alu, Elem, Scalar};
-use crate::stages::Kernel;
+use crate::sequence::Shape;
 
 /// Where one scalar is among a block's values. That of thread `t` is at `first + t * step`.
 #[derive(Clone, Copy)]

@@ -17,10 +17,11 @@ mod warp;
 use std::fmt;
 
 use super::{Buffer, Stop};
-use crate::gpu::{Addresses, NO_FAULT, Queue, Shape, shown_offset};
+use crate::gpu::{NO_FAULT, shown_offset};
 use crate::ir::Ir;
+use crate::kernel::Kernel;
 use crate::program::Program;
-use crate::stages::Kernel;
+use crate::sequence::{Addresses, Queue, Shape};
 use block::Block;
 use region::Region;
 

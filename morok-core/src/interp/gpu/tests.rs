@@ -3,10 +3,11 @@
 use super::HazardKind::{self, *};
 use super::decode::{Column, Formula};
 use super::{Hazard, Simulator, arithmetic};
-use crate::gpu::{NO_FAULT, Parameter, Shape, shown_offset};
+use crate::gpu::{NO_FAULT, Parameter, shown_offset};
 use crate::ir::{DType, Ir, Op, parse};
+use crate::kernel::Kernel;
 use crate::scalar::{Alu, Elem, Scalar};
-use crate::stages::Kernel;
+use crate::sequence::Shape;
 
 /// What every kernel starts with. `out` has 256 undefined elements, `x` holds 0 to 255, and `s` has 64.
 const PRELUDE: &str = "

@@ -1,9 +1,9 @@
 //! Splits a large transpose in two, so that it both reads and writes memory in long runs.
 
 use super::Fission;
+use crate::access::stride;
 use crate::ir::{AxisKind, Id, Op, OpSet};
 use crate::optimise::memory::{LINE, transposed_reads};
-use crate::optimise::stride;
 
 impl Fission<'_> {
     pub(super) fn by_transpose(&mut self, nest: Id) -> Option<Id> {

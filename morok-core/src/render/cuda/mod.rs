@@ -14,9 +14,9 @@ use std::fmt::Write;
 use crate::gpu::{Parameter, shown_offset, split_parameters};
 use crate::graph::MOST_SHOWN;
 use crate::ir::{DType, Id, Ir, Op, OpSet};
+use crate::kernel::Kernel;
 use crate::program::Program;
 use crate::scalar::{Alu, Elem};
-use crate::stages::Kernel;
 use crate::target::Gpu;
 use values::{Names, from_bits, to_bits, type_name};
 

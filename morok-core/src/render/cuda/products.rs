@@ -6,8 +6,8 @@ use std::fmt::Write;
 
 use super::values::Names;
 use crate::ir::{Id, Ir, Op};
+use crate::kernel::Kernel;
 use crate::scalar::Elem;
-use crate::stages::Kernel;
 use crate::target::Gpu;
 
 /// An empty `asm` ties a register to its place among the others, which NVRTC keeps in order. Without that, it could move

@@ -7,10 +7,10 @@
 mod hidden;
 mod value;
 
+use crate::access::stride;
 use crate::ir::evaluate::{estimate, trips};
 use crate::ir::reduction::Slot;
 use crate::ir::{Axis, Id, Ir, Op, OpSet};
-use crate::optimise::stride;
 use crate::scalar::{Alu, Reducer};
 use crate::target::Machine;
 pub(crate) use hidden::Hidden;

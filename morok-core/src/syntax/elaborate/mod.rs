@@ -68,7 +68,7 @@ pub(super) fn module(module: &Module, kernels: &mut [Kernel]) {
         if let Some((function, constants)) =
             outcome.and_then(|outcome| outcome.checked).filter(|_| !kernel.helper)
         {
-            match item.schedule.zip(function.options.tuning.misfit(&function)) {
+            match item.schedule.zip(function.schedule_misfit(&function.options.tuning)) {
                 Some((site, message)) => errors.push(Diagnostic { site, message }),
                 None => (kernel.function, kernel.constants) = (Some(function), constants),
             }

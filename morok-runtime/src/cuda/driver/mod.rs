@@ -9,7 +9,7 @@ pub(super) mod stream;
 
 use libloading::Library;
 use morok_core::Program;
-use morok_core::gpu::{Sequence, Shape};
+use morok_core::sequence::{Sequence, Shape};
 
 use crate::Error;
 

@@ -4,7 +4,8 @@ use std::ffi::{CString, c_int};
 use std::ptr::null_mut;
 use std::sync::{Arc, Mutex};
 
-use morok_core::gpu::{Shape, split_parameters};
+use morok_core::gpu::split_parameters;
+use morok_core::sequence::Shape;
 
 use super::library::{Doing, Handle};
 use super::nvrtc::{Nvrtc, Use};

@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, Mutex};
 
-use morok_core::gpu::Shape;
 use morok_core::interp::gpu::{Hazard, Simulator};
+use morok_core::sequence::Shape;
 use morok_core::{Program, render};
 
 use super::nvrtc::machine_code;

@@ -23,7 +23,7 @@ use cranelift_codegen::ir::{AbiParam, Block, Function, InstBuilder, MemFlagsData
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
 use morok_core::ir::{DType, Id, IdMap, Ir, Op};
 use morok_core::scalar::{Elem, Scalar};
-use morok_core::{Program, stages::Kernel};
+use morok_core::{Kernel, Program};
 
 use super::host::Host;
 use super::patch::{Mark, Marks};

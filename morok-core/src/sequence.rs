@@ -3,12 +3,12 @@
 
 use std::fmt::Write;
 
-use super::{NO_FAULT, Parameter, shown_offset};
+use crate::gpu::{NO_FAULT, Parameter, shown_offset};
 use crate::graph::{Fault, MOST_SHOWN};
 use crate::ir::evaluate::size;
 use crate::ir::{Id, Op, OpSet};
+use crate::kernel::Kernel;
 use crate::program::Program;
-use crate::stages::Kernel;
 
 /// The threads of a launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

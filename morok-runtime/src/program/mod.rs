@@ -4,15 +4,16 @@ mod arguments;
 mod parse;
 mod results;
 
+pub use crate::error::Mistake;
 pub use arguments::{Argument, Arguments};
-pub use parse::Mistake;
 pub use results::{AnyTensor, Results};
 
 use std::fmt;
 
 use morok_core::graph::{Param, ParamKind, VarKind};
 
-use crate::call::{Callable, Operand};
+use crate::arguments::Operand;
+use crate::call::Callable;
 use crate::tensor::Storage;
 use crate::{Error, Plan, Target};
 use arguments::Kind;
@@ -22,7 +23,7 @@ use arguments::Kind;
 /// The text is what would stand inside `kernel!`. Dropping the program frees its machine code.
 ///
 /// ```
-/// # use morok_runtime::{Tensor, jit::Program};
+/// # use morok_runtime::{Tensor, program::Program};
 /// let program = Program::parse("fn scale<N>(x: &Tensor<f32, N>, by: f32) -> Tensor<f32, N> { x * by }")?;
 /// let y: Tensor<f32> = program.call("scale", (&[1.0f32, 2.0], 10.0f32))?;
 /// assert_eq!(y.as_slice(), [10.0, 20.0]);

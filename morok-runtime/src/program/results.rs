@@ -12,7 +12,7 @@ use crate::{Element, Tensor};
 /// A result whose element type the caller does not know. A scalar has rank 0.
 ///
 /// ```
-/// # use morok_runtime as morok;
+/// # mod morok { pub use morok_runtime::{*, program as jit}; }
 /// use morok::jit::{AnyTensor, Program};
 ///
 /// let program = Program::parse("fn positive<N>(x: &Tensor<f32, N>) -> Tensor<bool, N> { x > 0.0 }")?;

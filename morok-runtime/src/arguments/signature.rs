@@ -185,7 +185,7 @@ impl Signature {
 
     /// Checks a call, allocates its results and lists its buffers. Says whether any of them is strided.
     #[inline]
-    pub(super) fn prepare(
+    pub(crate) fn prepare(
         &self,
         operands: &mut [Operand<'_>],
         buffers: &mut [*mut u8],

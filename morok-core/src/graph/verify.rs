@@ -1,20 +1,58 @@
-//! Checks that a node's type and shape follow from those of its sources.
+//! Checks a graph for every value of its sizes at once, so that whatever builds or transforms one can be held to it.
+//!
+//! It does not judge what rests on the requirements, such as the bounds of a slice. The evaluator does, for one call.
 
-use super::{extents, volume};
-use crate::graph::{Function, MOST_SHOWN, Movement, NodeId, Op, ParamKind, Size};
+use super::{Function, MOST_SHOWN, Movement, NodeId, Op, ParamKind, Size};
 use crate::scalar::{Alu, Elem, Reducer};
 
-/// A function whose sizes have values.
-pub(super) struct Checker<'a> {
-    pub function: &'a Function,
-    pub vars: &'a [u64],
-    /// The shape of each node so far.
-    pub shapes: &'a [Vec<usize>],
+impl Function {
+    /// Checks that each node's type and shape follow from its sources', that no output has a free index, and that each
+    /// write replaces the latest value of a `&mut` parameter.
+    ///
+    /// # Errors
+    ///
+    /// With the first rule that the graph breaks.
+    pub fn verify(&self) -> Result<(), String> {
+        let (graph, checker) = (&self.graph, Checker { function: self });
+        // The node that holds each parameter that has been written.
+        let mut latest: Vec<Option<NodeId>> = vec![None; self.params.len()];
+        for (node, id) in graph.nodes().iter().zip((0..).map(NodeId)) {
+            if !checker.is_well_formed(id) {
+                return Err(format!("the types or shapes of %{} and its sources disagree", id.0));
+            }
+            if node.op == Op::Write {
+                let param = checker.written_param(id, &latest).ok_or_else(|| {
+                    format!("%{} does not replace the latest value of a `&mut` parameter", id.0)
+                })?;
+                latest[param] = Some(id);
+            }
+        }
+        match self.outputs.iter().find(|output| !graph.free(output.node).is_empty()) {
+            Some(output) => Err(format!("the output %{} has a free index", output.node.0)),
+            None => Ok(()),
+        }
+    }
+}
+
+struct Checker<'a> {
+    function: &'a Function,
 }
 
 impl Checker<'_> {
+    /// The `&mut` parameter whose latest value a write replaces.
+    fn written_param(&self, write: NodeId, latest: &[Option<NodeId>]) -> Option<usize> {
+        let graph = &self.function.graph;
+        let previous = graph.written_place(write)[0];
+        let param = match graph[previous].op {
+            Op::Param(param) => Some(param).filter(|&param| latest[param].is_none()),
+            _ => latest.iter().position(|&node| node == Some(previous)),
+        }?;
+        let is_mutable = matches!(self.function.params[param].kind, ParamKind::Tensor { mutable: true, .. });
+        (is_mutable && self.shape(write) == self.shape(previous)).then_some(param)
+    }
+
     /// Whether the node is as the documentation of its [`Op`] says.
-    pub fn is_well_formed(&self, id: NodeId) -> bool {
+    fn is_well_formed(&self, id: NodeId) -> bool {
         let (graph, shape) = (&self.function.graph, self.shape(id));
         let (node, rank) = (&graph[id], shape.len());
         let elem = node.elem;
@@ -28,7 +66,8 @@ impl Checker<'_> {
         match (&node.op, &node.sources[..]) {
             (Op::Const(value), []) => self.is_scalar(id, value.elem),
             (Op::Table(values), []) => {
-                Some(values.len()) == volume(shape) && values.iter().all(|value| value.elem == elem)
+                volume(shape) == Some(Size::constant(values.len() as i64))
+                    && values.iter().all(|value| value.elem == elem)
             }
             (Op::Size(_), []) => self.is_scalar(id, Elem::I64),
             (Op::Var(var), []) => {
@@ -36,7 +75,7 @@ impl Checker<'_> {
             }
             (Op::Param(param), []) => match self.function.params.get(*param).map(|param| &param.kind) {
                 Some(ParamKind::Tensor { elem: declared, shape: sizes, .. }) => {
-                    *declared == elem && extents(sizes, self.vars).as_deref() == Some(shape)
+                    *declared == elem && sizes == shape
                 }
                 _ => false,
             },
@@ -116,8 +155,8 @@ impl Checker<'_> {
         }
     }
 
-    fn shape(&self, id: NodeId) -> &[usize] {
-        &self.shapes[id.0 as usize]
+    fn shape(&self, id: NodeId) -> &[Size] {
+        &self.function.graph[id].shape
     }
 
     fn is_scalar(&self, id: NodeId, elem: Elem) -> bool {
@@ -134,10 +173,10 @@ impl Checker<'_> {
     }
 
     /// Whether these are indices that run over the axes of this shape.
-    fn are_axes(&self, indices: &[NodeId], shape: &[usize]) -> bool {
+    fn are_axes(&self, indices: &[NodeId], shape: &[Size]) -> bool {
         let graph = &self.function.graph;
-        let spans = |(&index, &size): (&NodeId, &usize)| match &graph[graph[index].sources[0]].op {
-            Op::Size(extent) => extent.evaluate(self.vars) == Some(size as i64),
+        let spans = |(&index, size): (&NodeId, &Size)| match &graph[graph[index].sources[0]].op {
+            Op::Size(extent) => extent == size,
             _ => false,
         };
         self.are_indices(indices) && indices.len() == shape.len() && indices.iter().zip(shape).all(spans)
@@ -155,29 +194,36 @@ impl Checker<'_> {
             })
     }
 
-    fn is_movement(&self, movement: &Movement, source: NodeId, to: &[usize]) -> bool {
+    fn is_movement(&self, movement: &Movement, source: NodeId, to: &[Size]) -> bool {
         let from = self.shape(source);
         match movement {
-            Movement::Reshape => volume(from) == volume(to),
+            Movement::Reshape => {
+                let gap = volume(from).zip(volume(to)).and_then(|(from, to)| from.checked_sub(&to));
+                gap.and_then(|gap| gap.as_constant()).is_none_or(|gap| gap == 0)
+            }
             Movement::Permute(axes) => {
                 let permutes = axes.len() == from.len() && (0..from.len()).all(|axis| axes.contains(&axis));
                 permutes && axes.iter().map(|&axis| &from[axis]).eq(to)
             }
             Movement::Expand => {
-                let sizes = self.function.graph[source].shape.iter().map(Size::as_constant).zip(from);
-                let mut pairs = sizes.rev().zip(to.iter().rev());
-                from.len() <= to.len() && pairs.all(|((known, from), to)| from == to || known == Some(1))
+                let mut pairs = from.iter().rev().zip(to.iter().rev());
+                from.len() <= to.len() && pairs.all(|(from, to)| from == to || from.as_constant() == Some(1))
             }
             Movement::Slice { axis, step, .. } => {
                 let others_stay = from.iter().zip(to).enumerate().all(|(n, (a, b))| n == *axis || a == b);
                 *axis < to.len()
                     && from.len() == to.len()
                     && others_stay
-                    && step.evaluate(self.vars) > Some(0)
+                    && step.as_constant().is_none_or(|step| step > 0)
             }
             Movement::Flip(axis) => *axis < to.len() && from == to,
         }
     }
+}
+
+/// The number of elements in a shape, unless that is too large a formula.
+fn volume(shape: &[Size]) -> Option<Size> {
+    shape.iter().try_fold(Size::constant(1), |volume, size| volume.checked_mul(size))
 }
 
 /// The type that an operation gives, if it is defined on operands of these types.

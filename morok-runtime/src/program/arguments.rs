@@ -5,7 +5,7 @@ use std::fmt;
 use morok_core::scalar::Elem;
 
 use super::for_tuples;
-use crate::call::{Operand, var};
+use crate::arguments::{Operand, var};
 use crate::{Cpu, Element, Input, Output, Tensor, View, ViewMut};
 
 /// One argument of [`Program::call`](super::Program::call).
@@ -13,7 +13,7 @@ use crate::{Cpu, Element, Input, Output, Tensor, View, ViewMut};
 /// It is made `from` a scalar, a `usize`, or a reference to a tensor, view, slice, vector or array.
 ///
 /// ```
-/// # use morok_runtime as morok;
+/// # mod morok { pub use morok_runtime::{*, program as jit}; }
 /// use morok::jit::{Argument, Program};
 ///
 /// let program = Program::parse("fn scale<N>(x: &mut Tensor<f32, N>, by: f32) { *x *= by; }")?;

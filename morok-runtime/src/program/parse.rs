@@ -1,40 +1,14 @@
 //! Checks kernel text, and finds the line and column of each mistake.
 
 use std::collections::BTreeSet;
-use std::fmt;
 
 use morok_core::graph::{Function, Var};
 use morok_core::scalar::{Elem, Scalar};
 use morok_core::syntax::{self, Block, Constant, Conversion};
 use proc_macro2::{LexError, Span, TokenStream, TokenTree};
 
-use crate::Error;
-use crate::jit::function::on_own_stack;
-
-/// One mistake in the text of a [`Program`](super::Program).
-///
-/// ```
-/// # use morok_runtime as morok;
-/// let outcome = morok::jit::Program::parse("fn f(x: f32) -> f32 {\n    y\n}");
-/// let Err(morok::Error::Syntax { mistakes, .. }) = outcome else { panic!("`y` is unknown") };
-/// assert_eq!((mistakes[0].line, mistakes[0].column), (2, 5));
-/// ```
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub struct Mistake {
-    /// The line on which it starts, from 1.
-    pub line: usize,
-    /// The character of that line at which it starts, from 1.
-    pub column: usize,
-    /// What is wrong, and on a further line how to fix it if that is known.
-    pub message: String,
-}
-
-impl fmt::Display for Mistake {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "line {}, column {}: {}", self.line, self.column, self.message)
-    }
-}
+use crate::error::{Error, Mistake};
+use crate::jit::on_own_stack;
 
 /// A function, and its variables with the values of the constants among them.
 type Parsed = (Function, Vec<u64>);

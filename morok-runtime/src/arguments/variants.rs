@@ -31,7 +31,7 @@ pub(crate) struct Variants<T> {
     /// The list for calls whose operands are all row-major, and that for the others.
     lists: [Link<T>; 2],
     /// The variant after this many in a list accepts every call.
-    pub(super) most: usize,
+    pub(crate) most: usize,
 }
 
 type Link<T> = Once<Box<Variant<T>>>;
@@ -237,7 +237,7 @@ impl<T: Default> Variant<T> {
 }
 
 /// The declared sizes, and the `usize` values that are extents or steps rather than mere offsets or numbers.
-pub(super) fn size_variables(function: &Function) -> Box<[usize]> {
+pub(crate) fn size_variables(function: &Function) -> Box<[usize]> {
     let (graph, mut sizes) = (&function.graph, Vec::<&Size>::new());
     let mut is_size: Vec<bool> =
         function.vars.iter().map(|var| matches!(var.kind, VarKind::Declared { .. })).collect();

@@ -34,7 +34,7 @@ pub struct Launch {
     pub scratch_bytes: usize,
     /// What it takes.
     pub parameters: Vec<Parameter>,
-    /// The buffer of each matrix that it copies in bulk, and the other [words](super::MATRIX_WORDS) of that.
+    /// The buffer of each matrix that it copies in bulk, and the other [words](crate::gpu::MATRIX_WORDS) of that.
     pub matrices: Vec<(u32, [u64; 3])>,
 }
 

@@ -54,7 +54,7 @@ impl Choices {
     /// A size of about this much: a round one, or one with no such luck.
     pub fn size(&mut self, name: &str, about: u64) -> u64 {
         let is_odd = self.labelled("sizes", &[("round", false), ("odd", true)]);
-        if is_odd && about >= 16 { about * (75 + self.draw(name, 50) as u64) / 100 | 1 } else { about }
+        if is_odd && about >= 16 { (about * (75 + self.draw(name, 50) as u64) / 100) | 1 } else { about }
     }
 
     /// The elements of the largest tensor, which stays in one level of the cache or another, or in none.

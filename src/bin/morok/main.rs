@@ -107,7 +107,7 @@ fn run(matches: &ArgMatches) -> Result<String> {
         options.get_one::<PathBuf>("FILE").zip(text("FUNCTION")).expect("they are required");
     let mut kernel = Kernel::read(path, function, options.get_one("line").copied())?;
     if let Some(tuning) = options.get_one::<Tuning>("schedule") {
-        kernel.function.schedule_misfit(&tuning).map_or(Ok(()), Err)?;
+        kernel.function.schedule_misfit(tuning).map_or(Ok(()), Err)?;
         kernel.function.options.tuning = tuning.clone();
     }
     if name == "emit" {

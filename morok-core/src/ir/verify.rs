@@ -25,6 +25,9 @@ pub fn graph(ir: &Ir, root: Id) -> Result<(), Violation> {
         if !is_well_typed(ir, id) {
             return Err((id, "the sources do not suit the operation"));
         }
+        if ir[id].op == Op::Fold && !starts_anew(ir, id) {
+            return Err((id, "a fold runs in a loop that does not reset its accumulators"));
+        }
         for &range in ir.closed(id) {
             if ir.axis(range).is_none() || !closed.insert(range, ()) {
                 return Err((
@@ -35,6 +38,13 @@ pub fn graph(ir: &Ir, root: Id) -> Result<(), Violation> {
         }
     }
     ir.live(root).first().map_or(Ok(()), |&range| Err((range, "a range is used outside its loop")))
+}
+
+/// Whether each accumulator of a fold depends on every loop that the fold does.
+fn starts_anew(ir: &Ir, fold: Id) -> bool {
+    let state = &ir.body(fold)[2..];
+    let is_reset = |&carry: &Id| ir.live(fold).iter().all(|&range| ir.varies(carry, range));
+    state[..state.len() / 2].iter().all(is_reset)
 }
 
 /// Checks a linear form.

@@ -170,6 +170,11 @@ impl Ir {
     pub fn masked(&mut self, old: Id, copy: Id, active: Id) -> Id {
         match self[old].op {
             Op::Index | Op::Check(_) => self.gated(copy, active),
+            // The mask may keep a fold inside a loop that its own subscripts turn out not to need. One that is
+            // about the fold's own steps is made inside it.
+            Op::Carry(_) if !self.varies(active, self[copy].src[1]) => {
+                self.with_sources(copy, &[&self[copy].src[..], &[active]].concat())
+            }
             // Idle values must not keep a loop going.
             Op::Fold if !self.is_true(self[old].src[1]) => {
                 let proceed = self.and(self[copy].src[1], active);

@@ -98,3 +98,25 @@ fn a_transposed_write_is_undone() {
     assert!(matches!(fill(&mut x, &[300; 300]), Err(Error::Fault { .. })));
     assert_eq!(x, before);
 }
+
+/// The threads of a team each take every fourth term, so each always has the same `c`. The fold then seemed not to depend
+/// on the loop over the terms, and went on from its last result.
+#[test]
+fn a_masked_fold_starts_anew_for_each_term() {
+    let source = r#"fn total(x: &Tensor<i64, 4, 2, 2>, w: &Tensor<i64, 17, 2, 1, 4>) -> Tensor<i64, 4> {
+        let y = (x as f32 * 0.0001 + 1.0).prod_keepdim(1).broadcast([4, 2, 2]);
+        einsum("abc,dcba->a", (y == y.contiguous()).all_keepdim(1) as i64, w)
+    }"#;
+    let function = syntax::check_source(source).unwrap().remove(0);
+    let [x, w] = [16, 136].map(|count| Vec::from_iter((0..count).flat_map(i64::to_ne_bytes)));
+    let expected = (0..4).flat_map(|a| (0..34).map(|term| term * 4 + a).sum::<i64>().to_ne_bytes());
+    for target in [Target::cuda(Gpu::SM80), Target::AVX2] {
+        let (program, mut result) =
+            (morok_core::compile(&function, &[target], None).unwrap().remove(0), [0; 32]);
+        assert_eq!(
+            program.interpret(&mut [Buffer::Read(&x), Buffer::Read(&w), Buffer::Write(&mut result)], &[]),
+            Ok(())
+        );
+        assert_eq!(result[..], Vec::from_iter(expected.clone()));
+    }
+}

@@ -352,7 +352,8 @@ impl Machine<'_> {
         Ok(sums.into_iter().map(|sum| sum.needing(faulty || misplaced)).collect())
     }
 
-    /// Visits every value of some indices of `binder`, in row-major order. Tells whether an extent is faulty.
+    /// Visits every value of some indices of `binder`, in row-major order. Tells whether a faulty extent matters, as none
+    /// does if a later index has no values.
     fn nest(
         &mut self,
         binder: NodeId,
@@ -370,7 +371,13 @@ impl Machine<'_> {
             faulty |= self.nest(binder, inner, visit)?;
         }
         self.running.pop();
-        Ok(faulty)
+        let is_empty = |&index: &NodeId| {
+            let extent = self.graph[index].sources[0];
+            self.graph.free(extent).is_empty()
+                && !self.scalar(extent).faulty
+                && self.scalar(extent).value.as_int() <= 0
+        };
+        Ok(faulty && !inner.iter().any(is_empty))
     }
 
     /// Runs the carries and steps of `state`, visits the accumulators after each step, and gives the last.

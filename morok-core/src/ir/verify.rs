@@ -4,7 +4,7 @@
 //! - Every range is closed, by exactly one node, and nothing uses it outside that node.
 //! - In a linear form, definitions precede uses, and loops and conditions nest.
 
-use super::{DType, Id, IdMap, Ir, Kind, Op, print};
+use super::{AxisKind, DType, Id, IdMap, Ir, Kind, Op, print};
 use crate::graph::MOST_SHOWN;
 use crate::scalar::{Alu, Elem};
 
@@ -40,10 +40,12 @@ pub fn graph(ir: &Ir, root: Id) -> Result<(), Violation> {
     ir.live(root).first().map_or(Ok(()), |&range| Err((range, "a range is used outside its loop")))
 }
 
-/// Whether each accumulator of a fold depends on every loop that the fold does.
+/// Whether each accumulator of a fold depends on every loop that the fold does. The threads of a block have their own.
 fn starts_anew(ir: &Ir, fold: Id) -> bool {
     let state = &ir.body(fold)[2..];
-    let is_reset = |&carry: &Id| ir.live(fold).iter().all(|&range| ir.varies(carry, range));
+    let is_thread = |range: Id| matches!(ir.axis_kind(range), Some(AxisKind::Local | AxisKind::Warp));
+    let is_reset =
+        |&carry: &Id| ir.live(fold).iter().all(|&range| is_thread(range) || ir.varies(carry, range));
     state[..state.len() / 2].iter().all(is_reset)
 }
 

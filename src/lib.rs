@@ -55,6 +55,7 @@
 //! |---|---|
 //! | `f::into(&mut out, args…)` | writes the result into existing storage |
 //! | `f::explain(args…)` | gives the [`Plan`] of that call: its loop nests, vectors, threads and scratch |
+//! | `f::prepare(args…)` | compiles and reserves all that such a call needs, without running it |
 //! | `f::source(Target::Rust)` | gives the generated code for a [`Target`] |
 //!
 //! # Features

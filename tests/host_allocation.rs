@@ -101,6 +101,41 @@ fn a_call_allocates_only_its_result() {
 }
 
 #[test]
+fn a_prepared_call_allocates_nothing_even_on_a_new_thread() {
+    kernel!(
+        #[morok(threads = 1)]
+        fn chain<N>(a: &Tensor<f32, N, N>) -> Tensor<f32, N, N> {
+            a.matmul(a).contiguous().matmul(a)
+        }
+
+        #[morok(aot, threads = 1)]
+        fn ahead<N>(a: &Tensor<f32, N, N>) -> Tensor<f32, N, N> {
+            a.matmul(a).contiguous().matmul(a)
+        }
+
+        #[morok(threads = 1)]
+        fn fixed(a: &Tensor<f32, 90, 90>) -> Tensor<f32, 90, 90> {
+            a.matmul(a).contiguous().matmul(a)
+        }
+    );
+    let Some(_turn) = turn() else { return };
+    let a = Tensor::full([90, 90], 1.0);
+    macro_rules! check {
+        ($($function:ident),*) => {$(
+            for view in [a.view(), a.t()] {
+                morok::release_memory();
+                $function::prepare(&view).unwrap();
+                let mut out = Tensor::zeros([90, 90]);
+                let first_call = || allocations(|| $function::into(&mut out, &view).unwrap());
+                let count = std::thread::scope(|scope| scope.spawn(first_call).join().unwrap());
+                assert_eq!((count, out[[89, 89]]), (0, 8100.0), stringify!($function));
+            }
+        )*};
+    }
+    check!(chain, ahead, fixed);
+}
+
+#[test]
 fn into_and_large_results_reuse_their_memory_on_any_number_of_threads() {
     let Some(_turn) = turn() else { return };
     let (a, mut out) = (Tensor::full([120, 120], 1.0), Tensor::zeros([120, 120]));
@@ -147,6 +182,7 @@ fn jobs_do_not_pile_up_in_a_busy_pool() {
     let workers = rayon::current_num_threads();
     let barrier = Arc::new(Barrier::new(workers + 1));
     let theirs = Arc::clone(&barrier);
+    add::prepare(&a, &a).unwrap();
     add(&a, &a).unwrap();
     rayon::spawn_broadcast(move |_| (0..2).for_each(|_| _ = theirs.wait()));
     barrier.wait();

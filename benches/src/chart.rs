@@ -1,8 +1,9 @@
-//! The chart of the main table, as SVG.
+//! Charts, as SVG.
 
 use crate::Result;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
+use std::collections::HashSet;
 use std::path::Path;
 
 pub const FONT: (&str, u32) = ("sans-serif", 15);
@@ -47,5 +48,40 @@ pub fn ratios(path: &Path, title: &str, bars: &[(String, f64)]) -> Result<()> {
             area.draw(&Text::new(text, (x + gap, y), style))?;
         }
     }
+    Ok(area.present()?)
+}
+
+/// Some sets of points, each a predicted and a measured number of cycles, round the line on which those agree.
+pub fn predictions(path: &Path, sets: [(&str, Vec<[f64; 2]>); 2]) -> Result<()> {
+    let area = SVGBackend::new(path, (560, 520)).into_drawing_area();
+    area.fill(&WHITE)?;
+    let values = || sets.iter().flat_map(|set| &set.1).flatten().copied();
+    let (least, most) = (values().fold(f64::MAX, f64::min).max(1.0), values().fold(1.0, f64::max));
+    let mut chart = ChartBuilder::on(&area)
+        .margin(12)
+        .x_label_area_size(44)
+        .y_label_area_size(60)
+        .build_cartesian_2d((least..most).log_scale(), (least..most).log_scale())?;
+    let power = |cycles: &f64| format!("{cycles:e}");
+    chart
+        .configure_mesh()
+        .max_light_lines(0)
+        .label_style(FONT)
+        .x_desc("predicted cycles")
+        .y_desc("measured cycles")
+        .x_label_formatter(&power)
+        .y_label_formatter(&power)
+        .draw()?;
+    chart.draw_series([PathElement::new([(least, least), (most, most)], COLOURS[1])])?;
+    for ((label, points), colour) in sets.iter().zip([COLOURS[0].mix(0.4), COLOURS[2].mix(1.0)]) {
+        // Points that would hide each other are drawn once, which keeps the file small.
+        let mut cells = HashSet::new();
+        let shown =
+            points.iter().filter(|point| cells.insert(point.map(|cycles| (8.0 * cycles.ln()) as i32)));
+        let dot = move |at| Circle::new(at, 2, colour.filled());
+        let dots = shown.map(|&[x, y]| Circle::new((x, y), 2, colour.filled()));
+        chart.draw_series(dots)?.label(*label).legend(dot);
+    }
+    chart.configure_series_labels().position(SeriesLabelPosition::UpperLeft).label_font(FONT).draw()?;
     Ok(area.present()?)
 }

@@ -30,6 +30,7 @@ usage: morok-bench [OPTION ...] [WORKLOAD ...]     time the workloads (by defaul
        morok-bench fusion [OPTION ...]             time kernels fused, split and as the scheduler chooses
        morok-bench sweep [OPTION ...] [NAME ...]   look for sizes that are slower than their neighbours
        morok-bench cliffs [SEEDS]                  hunt for slow spellings of generated kernels (default 0..120)
+       morok-bench prices [--static] [SEEDS] [SVG]  time every candidate of those kernels, to check the cost model
        morok-bench build-times                     time macro expansion and rebuilds
 
   --no-python    skip the Python peers
@@ -105,6 +106,7 @@ fn main() -> ExitCode {
         [remote::SERVE_MOROK] => remote::serve_morok(),
         _ if cfg!(debug_assertions) => Err("a debug build has nothing worth timing: add `--release`".into()),
         ["cliffs", ref args @ ..] => cliffs::run(args),
+        ["prices", ref args @ ..] => cliffs::prices::run(args),
         #[cfg(feature = "studies")]
         ["fusion", ref args @ ..] => with_options(args, &[], study::fusion::run),
         #[cfg(feature = "studies")]

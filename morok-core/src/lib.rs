@@ -5,6 +5,9 @@
 #![forbid(unsafe_code)]
 
 mod access;
+mod compile;
+pub mod cost;
+pub mod execute;
 mod explain;
 pub mod gpu;
 pub mod graph;
@@ -14,6 +17,7 @@ mod kernel;
 mod math;
 pub mod optimise;
 mod program;
+pub mod recipe;
 pub mod render;
 pub mod rewrite;
 pub mod scalar;
@@ -21,12 +25,14 @@ pub mod schedule;
 pub mod sequence;
 pub mod stages;
 mod target;
+pub mod transform;
 pub mod tuning;
 
 #[cfg(feature = "syntax")]
 pub mod syntax;
 
-pub use explain::Plan;
+pub use compile::{CompileError, Outline, Watch, compile, compile_verified};
+pub use explain::Explanation;
 pub use kernel::Kernel;
-pub use program::{CompileError, Launch, Program, compile, compile_verified};
-pub use target::{Gpu, Machine, Target};
+pub use program::{CompiledKernel, Program};
+pub use target::{Gpu, Machine, Target, Timing};

@@ -1,14 +1,15 @@
-//! The launches of one call, as plain numbers. The macro embeds them as text, and the runtime and the simulator
+//! The launches of one call on a GPU, as plain numbers. The macro embeds them as text, and the runtime and the simulator
 //! both run them.
 
 use std::fmt::Write;
 
+use crate::execute::{Launch, Request, Step, execute};
 use crate::gpu::{NO_FAULT, Parameter, shown_offset};
 use crate::graph::{Fault, MOST_SHOWN};
-use crate::ir::evaluate::size;
-use crate::ir::{Id, Op, OpSet};
+use crate::ir::{Op, OpSet};
 use crate::kernel::Kernel;
 use crate::program::Program;
+use crate::recipe::{Recipe, count};
 
 /// The threads of a launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,7 +24,7 @@ pub struct Shape {
 
 /// One kernel of a [`Sequence`].
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Launch {
+pub struct Entry {
     /// The name of its function in the source.
     pub name: String,
     /// Whether it runs only after a fault, to undo the launch before it.
@@ -44,7 +45,7 @@ pub struct Sequence {
     /// The bytes of each temporary.
     pub temporaries: Vec<usize>,
     /// A launch for each of [`Program::kernels`].
-    pub launches: Vec<Launch>,
+    pub launches: Vec<Entry>,
 }
 
 /// Where the memory of a call is.
@@ -72,17 +73,12 @@ pub trait Queue {
 }
 
 impl Program {
-    /// Its kernels, each followed by the one that undoes it, if any.
-    pub fn kernels(&self) -> impl Iterator<Item = &Kernel> {
-        self.launches.iter().flat_map(|launch| [&launch.kernel].into_iter().chain(&launch.undo))
-    }
-
     /// The launches of a call with these variables, if it was compiled for a GPU.
     pub fn sequence(&self, vars: &[u64]) -> Sequence {
         let mut sequence = Sequence::default();
         for (number, launch) in self.launches.iter().enumerate() {
             for (undoes, kernel) in [(false, Some(&launch.kernel)), (true, launch.undo.as_ref())] {
-                sequence.launches.extend(kernel.map(|kernel| Launch {
+                sequence.launches.extend(kernel.map(|kernel| Entry {
                     name: format!("{}{number}", if undoes { "undo" } else { "kernel" }),
                     undoes,
                     shape: Shape { blocks: 0, threads: kernel.threads, shared_bytes: kernel.shared },
@@ -92,7 +88,7 @@ impl Program {
                 }));
             }
         }
-        sequence.measure(self, vars);
+        sequence.measure(&Recipe::new(self), vars);
         sequence
     }
 
@@ -106,27 +102,31 @@ impl Program {
 }
 
 impl Sequence {
-    /// Makes a sequence of this program that of a call with other variables.
-    pub fn measure(&mut self, program: &Program, vars: &[u64]) {
-        let ir = &*program.ir;
-        let value = |id: Id| ir.as_int(id).unwrap_or_else(|| size(ir, id, vars)).max(0);
-        self.temporaries = program.temporaries.iter().map(|temporary| temporary.bytes(ir, vars)).collect();
-        for (launch, kernel) in self.launches.iter_mut().zip(program.kernels()) {
-            launch.shape.blocks = value(kernel.tasks).try_into().unwrap_or(u32::MAX);
-            launch.scratch_bytes = value(kernel.scratch).try_into().unwrap_or(usize::MAX);
-            let matrix = |&id: &Id| match (ir[ir[id].src[0]].op, &ir[id].src[1..]) {
-                (Op::Global(buffer), &[length, lines, pitch]) => {
-                    (buffer, [length, lines, pitch].map(|id| value(id) as u64))
-                }
-                _ => unreachable!("a matrix is in a buffer of the call"),
-            };
-            launch.matrices = kernel.matrices.iter().map(matrix).collect();
+    /// Makes a sequence of a program, which has this recipe, that of a call with other variables.
+    pub fn measure(&mut self, recipe: &Recipe, vars: &[u64]) {
+        let mut room = recipe.blank().to_vec();
+        let measured = recipe.measure(vars, || 1, &mut room);
+        self.temporaries = measured.temporaries().collect();
+        for (number, launch) in self.launches.iter_mut().enumerate() {
+            let (tasks, scratch) = measured.work(number);
+            launch.shape.blocks = count(tasks).try_into().unwrap_or(u32::MAX);
+            (launch.scratch_bytes, launch.matrices) = (count(scratch), measured.matrices(number));
         }
+    }
+
+    /// Its steps, in which a kernel is the number of its entry.
+    fn steps(&self) -> Vec<Step<usize>> {
+        let step = |(kernel, launch): (usize, &Entry)| {
+            let undo = self.launches.get(kernel + 1).is_some_and(|next| next.undoes).then_some(kernel + 1);
+            let (tasks, scratch) = (launch.shape.blocks.into(), launch.scratch_bytes as i64);
+            Step::Run(Launch { kernel, tasks, parallel: true, scratch, undo })
+        };
+        self.launches.iter().enumerate().filter(|(_, launch)| !launch.undoes).map(step).collect()
     }
 
     /// The scratch of its most demanding launch. It saturates.
     pub fn scratch_bytes(&self) -> usize {
-        let bytes = |launch: &Launch| launch.scratch_bytes.saturating_mul(launch.shape.blocks as usize);
+        let bytes = |launch: &Entry| launch.scratch_bytes.saturating_mul(launch.shape.blocks as usize);
         self.launches.iter().map(bytes).max().unwrap_or(0)
     }
 
@@ -135,8 +135,7 @@ impl Sequence {
         self.launches.iter().any(|launch| launch.parameters.contains(&Parameter::Fault))
     }
 
-    /// Queues the launches, and waits only for those that check their data. After a fault it undoes the launches so
-    /// far, latest first, and gives the fault.
+    /// Queues the launches, and waits only for those that check their data. It gives any fault.
     pub fn run<Q: Queue>(
         &self,
         memory: Addresses<'_>,
@@ -144,7 +143,12 @@ impl Sequence {
         queue: &mut Q,
     ) -> Result<Option<Fault>, Q::Error> {
         let mut arguments = Vec::new();
-        let mut start = |queue: &mut Q, number: usize, launch: &Launch| {
+        execute(&self.steps(), |request| {
+            let (Request::Run(&Launch { kernel: number, .. }) | Request::Undo(&number)) = request;
+            let launch = &self.launches[number];
+            if launch.shape.blocks == 0 {
+                return Ok(None);
+            }
             arguments.clear();
             arguments.extend(launch.parameters.iter().map(|&parameter| match parameter {
                 Parameter::Buffer(buffer) => memory.buffers[buffer as usize],
@@ -156,41 +160,27 @@ impl Sequence {
             for &(buffer, words) in &launch.matrices {
                 arguments.extend([memory.buffers[buffer as usize]].into_iter().chain(words));
             }
-            queue.launch(number, launch.shape, &mut arguments)
-        };
-        let of_kind = |undoes: bool| {
-            self.launches
-                .iter()
-                .enumerate()
-                .filter(move |(_, launch)| launch.undoes == undoes && launch.shape.blocks > 0)
-        };
-        for (number, launch) in of_kind(false) {
-            start(queue, number, launch)?;
-            let fault = if launch.parameters.contains(&Parameter::Fault) {
-                u32::from_ne_bytes(queue.read(memory.fault)?)
-            } else {
-                NO_FAULT
-            };
-            if fault != NO_FAULT {
-                for (number, undo) in of_kind(true).rev().filter(|&(undo, _)| undo <= number + 1) {
-                    start(queue, number, undo)?;
-                }
-                let (number, mut shown) = (fault as usize, [0; MOST_SHOWN]);
-                for (word, offset) in shown.iter_mut().zip((shown_offset(number)..).step_by(size_of::<u64>()))
-                {
-                    *word = u64::from_ne_bytes(queue.read(memory.fault + offset as u64)?);
-                }
-                return Ok(Some(Fault { number, shown }));
+            queue.launch(number, launch.shape, &mut arguments)?;
+            if launch.undoes || !launch.parameters.contains(&Parameter::Fault) {
+                return Ok(None);
             }
-        }
-        Ok(None)
+            let fault = u32::from_ne_bytes(queue.read(memory.fault)?);
+            if fault == NO_FAULT {
+                return Ok(None);
+            }
+            let (number, mut shown) = (fault as usize, [0; MOST_SHOWN]);
+            for (word, offset) in shown.iter_mut().zip((shown_offset(number)..).step_by(size_of::<u64>())) {
+                *word = u64::from_ne_bytes(queue.read(memory.fault + offset as u64)?);
+            }
+            Ok(Some(Fault { number, shown }))
+        })
     }
 
     /// The sequence, a blank line, and the source of its kernels. The macro's class of GPUs has no matrices.
     pub fn to_image(&self, source: &str) -> String {
         let mut text = String::from("temporaries");
         self.temporaries.iter().for_each(|bytes| _ = write!(text, " {bytes}"));
-        for Launch { name, undoes, shape, scratch_bytes, parameters, .. } in &self.launches {
+        for Entry { name, undoes, shape, scratch_bytes, parameters, .. } in &self.launches {
             let Shape { blocks, threads, shared_bytes } = shape;
             let _ = write!(text, "\n{name} {undoes} {blocks} {threads} {shared_bytes} {scratch_bytes}");
             for parameter in parameters {
@@ -222,7 +212,7 @@ impl Sequence {
             let mut number = || words.next()?.parse().ok();
             let shape = Shape { blocks: number()?, threads: number()?, shared_bytes: number()? };
             let scratch_bytes = words.next()?.parse().ok()?;
-            Some(Launch {
+            Some(Entry {
                 name,
                 undoes,
                 shape,

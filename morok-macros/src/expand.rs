@@ -68,7 +68,8 @@ impl Expansion<'_> {
         let inline = plain.then(|| quote!(#[inline]));
         let own_inline = inline.as_ref().filter(|_| attributes(kernel, &["inline"]).is_empty());
         let about = format!("The companions of the function `{}`.", name.unraw());
-        let [call, explain] = [Role::Call, Role::Explain].map(|role| self.function(role));
+        let [call, explain, prepare] =
+            [Role::Call, Role::Explain, Role::Prepare].map(|role| self.function(role));
         let into = (!leaves(&kernel.result).is_empty()).then(|| {
             let into = self.function(Role::Into);
             quote_spanned! {self.interface.span=>
@@ -93,6 +94,9 @@ impl Expansion<'_> {
                 /// What a call with these arguments would run.
                 #vis fn explain #explain
 
+                /// Compiles and reserves all that a call with such arguments needs, without running it.
+                #vis fn prepare #prepare
+
                 /// The generated code.
                 #vis fn source(#target: #root::Target) -> ::core::result::Result<#root::__private::String, #root::Error> {
                     #root::__private::source(Self::__kernel(), #target)
@@ -109,7 +113,8 @@ impl Expansion<'_> {
         let (support, names) = (&self.support, &self.interface.names);
         let body = match self.compiled {
             None => quote!(#support::stub((#(#names,)*))),
-            Some(_) if role == Role::Explain => self.explain(),
+            Some(_) if role == Role::Explain => self.dry(role, quote!(explain)),
+            Some(_) if role == Role::Prepare => self.dry(role, quote!(prepare)),
             Some((function, build)) if self.interface.plain => self.plain(role, function, build),
             Some(_) => self.fallible(role),
         };
@@ -172,17 +177,18 @@ impl Expansion<'_> {
         quote! {
             #[allow(clippy::approx_constant)]
             mod #module {
-                use #support::{#call, Frame, Launch, None, Some, bytes, simd::#isa::*};
+                use #support::{#call, Frame, Launch, None, Some, Step, bytes, simd::#isa::*};
                 #items
             }
         }
     }
 
-    fn explain(&self) -> TokenStream {
+    /// The body of a companion that gives the arguments to this function of the device, and runs nothing.
+    fn dry(&self, role: Role, name: TokenStream) -> TokenStream {
         let (vars, declare_vars) = (local("vars"), self.declare_vars());
-        let device = self.interface.device(Role::Explain);
+        let device = self.interface.device(role);
         let operands = self.inputs().map(|(form, place, _)| self.operand(&device, form, &place, false));
-        quote!(#declare_vars #device::explain(Self::__kernel(), &[#(#operands),*], &mut { #vars }))
+        quote!(#declare_vars #device::#name(Self::__kernel(), &[#(#operands),*], &mut { #vars }))
     }
 
     /// The body of a function that goes through the runtime's checks.
@@ -256,7 +262,7 @@ impl Expansion<'_> {
             #declare_results
             #(if !(#conditions) { #companions::__kernel().refuse(#vars) })*
             let #buffers = [#(#support::buffer(#addresses)),*];
-            let mut #call = #support::InlineCall::new(&#buffers, &#vars);
+            let mut #call = #companions::__kernel().start(&#buffers, &#vars);
             #run;
             #companions::__kernel().finish(#call);
             #unit

@@ -13,6 +13,7 @@ pub enum Role {
     Call,
     Into,
     Explain,
+    Prepare,
 }
 
 fn is_tensor(form: &Form) -> bool {
@@ -175,6 +176,7 @@ impl<'a> Interface<'a> {
         let (root, result) = (self.root, &self.kernel.result);
         let value = match role {
             Role::Explain => quote!(#root::Plan),
+            Role::Prepare => quote!(()),
             _ if self.result_is_unknown() => {
                 let invalid = self.invalid();
                 return quote!(-> #invalid);

@@ -65,6 +65,14 @@ pub trait Device: sealed::Device + Sized + 'static {
         operands: &[Self::Operand<'_>],
         vars: &mut [u64],
     ) -> Result<Plan, Error>;
+
+    /// The companion `prepare`, whose operands are those of [`Self::explain`].
+    #[doc(hidden)]
+    fn prepare(
+        kernel: &'static Kernel,
+        operands: &[Self::Operand<'_>],
+        vars: &mut [u64],
+    ) -> Result<(), Error>;
 }
 
 /// The device of [`Tensor`](crate::Tensor), views and slices.

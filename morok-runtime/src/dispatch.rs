@@ -56,6 +56,16 @@ impl Device for Cpu {
         }
         kernel.explain(operands, vars)
     }
+
+    fn prepare(kernel: &'static Kernel, operands: &[Operand<'_>], vars: &mut [u64]) -> Result<(), Error> {
+        #[cfg(feature = "cuda")]
+        if !kernel.is_inline()
+            && let Some(device) = crate::cuda::offload::device()?
+        {
+            return device.prepare_offload(kernel, operands, vars);
+        }
+        kernel.prepare(operands, vars)
+    }
 }
 
 /// The companion `source`.

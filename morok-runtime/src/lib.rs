@@ -33,7 +33,8 @@ pub use plan::{Backend, Plan, Target};
 pub use tensor::{Indices, Tensor, View, ViewMut};
 
 /// Frees the buffers that Morok keeps for later tensors and calls, and gives their memory back to the system. With the
-/// feature `cuda` it does the same on each GPU, and waits for the work that is queued there.
+/// feature `cuda` it does the same on each GPU, and waits for the work that is queued there. It also lets go of what the
+/// companion `prepare` has reserved, unless a call is using that.
 ///
 /// No program has to call it: the pools are bounded, and the system can take most of their memory when it runs short.
 ///
@@ -43,7 +44,10 @@ pub use tensor::{Indices, Tensor, View, ViewMut};
 /// morok::release_memory();
 /// ```
 pub fn release_memory() {
+    memory::release_reserves();
     memory::release();
+    #[cfg(feature = "jit")]
+    jit::unpin();
     #[cfg(feature = "cuda")]
     cuda::release_memory();
 }
@@ -55,7 +59,7 @@ pub mod support {
     pub use crate::call::{Entry, Kernel, stub};
     pub use crate::device::{Is, NewTensor};
     pub use crate::dispatch::source;
-    pub use crate::launch::{Call, Frame, InlineCall, Launch, buffer, bytes};
+    pub use crate::launch::{Call, Frame, InlineCall, Launch, Step, buffer, bytes};
     pub use crate::simd;
     #[cfg(feature = "jit")]
     pub use crate::{call::Callable, call::Foreign, call::prefers_jit, launch::ForeignTask};

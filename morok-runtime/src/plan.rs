@@ -2,6 +2,11 @@
 
 use std::fmt;
 
+use morok_core::ir::evaluate::MOST_THREADS;
+use morok_core::{Explanation, Program};
+
+use crate::threads::pool_size;
+
 /// What a call would run, from the companion `explain`.
 ///
 /// `Display` shows each loop nest and how it is run. That text is for people, and changes between versions.
@@ -26,8 +31,11 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub(crate) fn new(plan: morok_core::Plan, backend: Backend) -> Self {
-        let morok_core::Plan { text, kernels, tasks, scratch_bytes } = plan;
+    /// That of a call of a program with these variables, in the current pool.
+    pub(crate) fn of(program: &Program, vars: &[u64], backend: Backend) -> Self {
+        let pool = program.uses_pool.then(|| pool_size().min(MOST_THREADS as usize) as u64);
+        let Explanation { text, kernels, tasks, scratch_bytes } =
+            program.plan(&[vars, pool.as_slice()].concat());
         Self { text, kernels, tasks, scratch_bytes, backend }
     }
 
@@ -36,8 +44,8 @@ impl Plan {
         self.kernels
     }
 
-    /// The number of tasks of the loop nest that has the most work, which is how many threads can share it. On a GPU it is
-    /// the number of blocks.
+    /// The number of tasks of the loop nest that has the most work, in the current pool. That is how many threads can
+    /// share it. On a GPU it is the number of blocks.
     pub fn tasks(&self) -> usize {
         self.tasks
     }

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use crate::__private::{Callable, Foreign, Kernel, prefers_jit, simd};
 use libloading::Library;
 use morok_core::graph::Function;
-use morok_core::tuning::Tuning;
+use morok_core::tuning::{Knob, Tuning};
 use morok_core::{Program, Target};
 
 use super::call::{Call, Memory};
@@ -42,6 +42,18 @@ pub fn lower(function: &Function, target: Target) -> Result<Program> {
 /// Text that two programs share only if they do the same.
 pub fn identity(program: &Program) -> String {
     program.launches.iter().map(|launch| launch.kernel.listing(&program.ir)).collect()
+}
+
+/// A schedule with each runner-up of each nest of its program forced in turn, the cheapest of each nest first.
+pub fn runners_up(tuning: &Tuning, program: &Program) -> Vec<Tuning> {
+    let mut forced = Vec::new();
+    for decision in program.decisions() {
+        let ranks = (0..decision.candidates.len()).filter(|&rank| rank != decision.chosen);
+        forced.extend(ranks.map(|rank| (rank as u32, decision.number)));
+    }
+    forced.sort_unstable();
+    let force = |(rank, nest)| tuning.clone().with(Knob::Candidate, rank)?.with(Knob::Nest, nest);
+    forced.into_iter().filter_map(force).collect()
 }
 
 /// A function, and its back end.
@@ -144,6 +156,12 @@ impl Code {
         // SAFETY: the caller vouches for its type.
         let function = *unsafe { library.get::<Loops>("run") }.map_err(|error| error.to_string())?;
         Ok(Self::Loops { function, _library: library })
+    }
+
+    /// Gets the code that many such calls would come to have, so that it does not change while it is timed.
+    pub(super) fn prepare(&self, call: &Call) -> Result<()> {
+        let Self::Jit(function) = self else { return Ok(()) };
+        function.prepare(&call.shapes(), &mut call.vars.clone()).map_err(|error| error.to_string())
     }
 
     /// Makes a call of its function a number of times.

@@ -17,8 +17,8 @@ use super::Result;
 
 const SUPPORT: &str = include_str!("support.rs.in");
 
-/// The function of each launch, and of its undoing.
-pub type Tasks = Vec<(ForeignTask, Option<ForeignTask>)>;
+/// The function of each kernel.
+pub type Tasks = Vec<ForeignTask>;
 
 /// It makes its folder when it is first asked to build.
 #[derive(Default)]
@@ -45,8 +45,10 @@ impl Rustc {
         let library = self.library(&text, &[])?;
         // SAFETY: `export!` gives each function this type.
         let task = |name: &str| unsafe { library.get::<ForeignTask>(name) }.map(|task| *task).ok();
-        let tasks =
-            (0..program.launches.len()).map(names).map(|[kernel, undo]| Some((task(&kernel)?, task(&undo))));
+        let kernels = program.launches.iter().enumerate().flat_map(|(number, launch)| {
+            names(number).into_iter().take(1 + usize::from(launch.undo.is_some()))
+        });
+        let tasks = kernels.map(|name| task(&name));
         let tasks = tasks.collect::<Option<_>>().ok_or("a kernel is missing from what rustc built")?;
         Ok((library, tasks))
     }

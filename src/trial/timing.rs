@@ -27,6 +27,7 @@ impl<'a> Bench<'a> {
     pub fn new(call: &'a Call, reference: &Code) -> Result<Self> {
         let mut memory = call.memory()?;
         let before = call.written(&memory)?;
+        reference.prepare(call)?;
         reference.run(call, &mut memory, 1)?;
         Ok(Self { call, after: call.written(&memory)?, memory, before })
     }
@@ -50,6 +51,7 @@ impl<'a> Bench<'a> {
 
     pub fn check(&mut self, code: &Code) -> Result<()> {
         self.call.restore(&mut self.memory, &self.before, true);
+        code.prepare(self.call)?;
         code.run(self.call, &mut self.memory, 1)?;
         self.call.compare(&self.memory, &self.after)
     }

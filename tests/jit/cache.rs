@@ -68,7 +68,7 @@ fn a_usize_that_is_a_size_has_a_few_variants() {
 }
 
 #[test]
-fn a_decode_loop_keeps_its_one_row_and_its_width_known() -> Outcome {
+fn a_decode_loop_keeps_its_one_row_known() -> Outcome {
     kernel!(
         fn scores<T, L, D>(q: &Tensor<f32, T, D>, k: &Tensor<f32, L, D>) -> Tensor<f32, T, L> {
             q.matmul(k.t())
@@ -87,7 +87,7 @@ fn a_decode_loop_keeps_its_one_row_and_its_width_known() -> Outcome {
     });
     assert!(count <= 6, "{count}");
     let plan = scores::explain(&rows(1)?, &rows(200)?)?.to_string();
-    assert!(plan.contains("`T` = 1, any `L`, `D` = 8"), "{plan}");
+    assert!(plan.contains("`T` = 1, `L` of about 256"), "{plan}");
     Ok(())
 }
 
@@ -186,7 +186,8 @@ fn ten_thousand_shapes_from_eight_threads_keep_memory_flat() {
     };
     let (early, resident) = (run(0..shapes / 4), resident_bytes());
     let late = run(shapes / 4..shapes);
-    assert!(early + late <= 16 && late <= 3, "{early} and then {late} compilations");
+    // The light calls have six classes of each size, and the others two.
+    assert!(early + late <= 6 * 6 + 2 * 2 + 1, "{early} and then {late} compilations");
     assert_flat(resident);
 }
 

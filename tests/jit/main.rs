@@ -4,6 +4,7 @@
 
 mod cache;
 mod fallback;
+mod history;
 mod machine_code;
 #[cfg(feature = "syntax")]
 mod program;

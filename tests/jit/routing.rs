@@ -73,17 +73,17 @@ fn each_value_of_a_const_generic_gets_its_own_answer() -> Outcome {
 }
 
 #[test]
-fn any_number_of_layouts_has_a_bounded_number_of_variants() {
+fn layouts_that_differ_only_in_long_strides_share_their_code() {
     kernel!(
         fn copy<A, B, C>(x: &Tensor<f32, A, B, C>) -> Tensor<f32, A, B, C> {
             x
         }
     );
     let Some(_turn) = turn() else { return };
-    let (data, steps) = (whole(2000), [-70, -1, 0, 1, 3, 11, 50]);
+    let (data, steps) = (whole(2000), [-43, -13, -2, 1, 3, 11, 47]);
     let count = compilations(|| {
         for number in 0..343 {
-            let shape = [number % 3 + 1, number % 5 + 1, number % 4 + 2];
+            let shape = [number % 3 + 5, number % 2 + 5, number % 4 + 5];
             let strides = [steps[number % 7], steps[number / 7 % 7], steps[number / 49]];
             let view = View::strided(&data, 1000, shape, strides)?;
             let at =
@@ -92,7 +92,8 @@ fn any_number_of_layouts_has_a_bounded_number_of_variants() {
         }
         Ok(())
     });
-    assert!(count <= 40, "{count}");
+    // A stride is 1, or spans an axis, or is any other.
+    assert!(count <= 3 * 3 * 3, "{count}");
 }
 
 #[test]

@@ -11,15 +11,13 @@ fn assert_packed(plan: &Plan) {
         return;
     }
     let text = plan.to_string();
-    let widths = [
-        "64 lanes (avx512)",
-        "32 lanes (avx2)",
-        "16 lanes (sse2)",
-        "16 lanes (neon)",
-        "4 lanes (portable)",
-        "16 lanes (jit-",
-    ];
-    let packed: usize = widths.iter().map(|width| text.matches(width).count()).sum();
+    let is_packed = |line: &&str| match line.split_whitespace().collect::<Vec<_>>()[..] {
+        ["vector", "width:", lanes, "lanes", "of", _, "in", bits, "bits", target] => {
+            target == "(portable)" || lanes.parse::<u32>().map(|lanes| 8 * lanes) == bits.parse()
+        }
+        _ => false,
+    };
+    let packed = text.lines().filter(is_packed).count();
     assert_eq!(packed, plan.kernels(), "{text}");
 }
 

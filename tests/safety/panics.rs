@@ -83,7 +83,7 @@ fn a_task_that_panics_leaves_the_others_their_scratch() {
         let launch =
             Launch { kernel: task as _, tasks: 2, parallel: true, scratch: SCRATCH as i64, undo: None };
         // SAFETY: the tasks use only their scratch.
-        unsafe { call.run(&[], &[launch]) }
+        unsafe { call.run(&[], &[morok::__private::Step::Run(launch)]) }
     }
 
     static KERNEL: Kernel = Kernel::new("fn \"planted\"\n", None, &[("portable", run)]);

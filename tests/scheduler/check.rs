@@ -2,8 +2,10 @@
 
 use morok_core::graph::{Array, Assumptions, Evaluation, Function, Known, ParamKind};
 use morok_core::interp::{Buffer, Stop};
+use morok_core::optimise::{Decision, Form};
 use morok_core::scalar::{Elem, Scalar};
-use morok_core::{Plan, Program, Target, compile, compile_verified, syntax};
+use morok_core::tuning::Knob;
+use morok_core::{Explanation, Program, Target, compile, compile_verified, syntax};
 
 pub struct Case {
     function: Function,
@@ -23,22 +25,58 @@ impl Case {
 
     fn for_sizes(&self, sizes: &[u64]) -> Function {
         let values = sizes.iter().map(|&size| Known::Exactly(size as i64)).collect();
-        self.function.specialised(&Assumptions { values, strides: Vec::new() })
+        self.function.specialised(&Assumptions { values, ..Assumptions::default() })
     }
 
     /// What AVX2 code for these sizes would do.
-    pub fn plan(&self, sizes: &[u64]) -> Plan {
+    pub fn plan(&self, sizes: &[u64]) -> Explanation {
         compile(&self.for_sizes(sizes), &[Target::AVX2], None).unwrap()[0].plan(sizes)
     }
 
     /// The same for code that is generic in its sizes.
-    pub fn generic_plan(&self, sizes: &[u64]) -> Plan {
+    pub fn generic_plan(&self, sizes: &[u64]) -> Explanation {
         compile(&self.function, &[Target::AVX2], None).unwrap()[0].plan(sizes)
+    }
+
+    /// The form of each nest that AVX2 code for these sizes would have.
+    pub fn forms(&self, sizes: &[u64]) -> Vec<Form> {
+        let program = compile(&self.for_sizes(sizes), &[Target::AVX2], None).unwrap().remove(0);
+        program.decisions().map(|decision| decision.candidates[decision.chosen].form).collect()
     }
 
     /// Checks that the plan for the first sizes has a note, and the results for all, known and not.
     #[track_caller]
     pub fn check(&self, note: &str, all_sizes: &[&[u64]]) {
+        self.check_programs(note, all_sizes, compiled);
+    }
+
+    /// The same with a form forced wherever it is a candidate, as it must be for the first sizes.
+    #[track_caller]
+    pub fn check_form(&self, is_wanted: fn(Form) -> bool, note: &str, all_sizes: &[&[u64]]) {
+        let find = |program: &Program| {
+            let rank = |decision: &Decision| {
+                decision.candidates.iter().position(|candidate| is_wanted(candidate.form))
+            };
+            program.decisions().find_map(|decision| Some((decision.number, rank(decision)? as u32)))
+        };
+        assert!(find(&compiled(&self.for_sizes(all_sizes[0]), Target::TINY)).is_some(), "no such candidate");
+        self.check_programs(note, all_sizes, |function, target| {
+            let usual = compiled(function, target);
+            let Some((nest, rank)) = find(&usual) else { return usual };
+            let mut function = function.clone();
+            let forced = function.options.tuning.clone().with(Knob::Nest, nest);
+            function.options.tuning = forced.and_then(|tuning| tuning.with(Knob::Candidate, rank)).unwrap();
+            compiled(&function, target)
+        });
+    }
+
+    #[track_caller]
+    fn check_programs(
+        &self,
+        note: &str,
+        all_sizes: &[&[u64]],
+        compiled: impl Fn(&Function, Target) -> Program,
+    ) {
         let generic = [Target::TINY, Target::AVX2].map(|target| compiled(&self.function, target));
         for (at, &sizes) in all_sizes.iter().enumerate() {
             let known = compiled(&self.for_sizes(sizes), Target::TINY);
@@ -47,8 +85,10 @@ impl Case {
             let arguments = self.arguments(sizes);
             let expected = self.function.evaluate(&arguments, &[]).unwrap();
             for program in generic.iter().chain([&known]) {
-                if let Err(why) = self.compare(program, &arguments, &expected) {
-                    panic!("at {sizes:?}, {why}, by:\n{}", program.plan(sizes).text);
+                for pool in if program.uses_pool { &[1, 3, 64][..] } else { &[1] } {
+                    if let Err(why) = self.compare(program, *pool, &arguments, &expected) {
+                        panic!("at {sizes:?} in a pool of {pool}, {why}, by:\n{}", program.plan(sizes).text);
+                    }
                 }
             }
         }
@@ -82,7 +122,13 @@ impl Case {
         arguments
     }
 
-    fn compare(&self, program: &Program, arguments: &[Array], expected: &Evaluation) -> Result<(), String> {
+    fn compare(
+        &self,
+        program: &Program,
+        pool: u64,
+        arguments: &[Array],
+        expected: &Evaluation,
+    ) -> Result<(), String> {
         let tensors = |arguments: &[Array]| -> Vec<Array> {
             let pairs = self.function.params.iter().zip(arguments);
             pairs
@@ -94,7 +140,7 @@ impl Case {
             expected.outputs.iter().map(|output| vec![0x55; output.data.len() * output.elem.bytes()]);
         let mut memory: Vec<Vec<u8>> = tensors(arguments).iter().map(bytes).chain(outputs).collect();
         let mut buffers: Vec<Buffer> = memory.iter_mut().map(|bytes| Buffer::Write(bytes)).collect();
-        let wanted = match program.interpret(&mut buffers, &expected.vars) {
+        let wanted = match program.interpret(&mut buffers, &[&expected.vars[..], &[pool]].concat()) {
             Ok(()) if !expected.must_fail => {
                 [tensors(&expected.arguments), expected.outputs.clone()].concat()
             }

@@ -1,6 +1,18 @@
 //! Register tiles, packing, routines, and the shapes that contractions are looped over in.
 
+use morok_core::optimise::Form;
+
 use crate::check::Case;
+
+const STAGED: &str = "what its rows broadcast is computed into scratch";
+
+fn is_contraction(form: Form) -> bool {
+    matches!(form, Form::Contraction { .. })
+}
+
+fn is_called(form: Form) -> bool {
+    matches!(form, Form::Contraction { is_called: true, .. })
+}
 
 #[test]
 fn a_convolution_is_one_contraction_over_its_whole_picture() {
@@ -11,10 +23,12 @@ fn a_convolution_is_one_contraction_over_its_whole_picture() {
             })
         }",
     );
-    case.check(
-        "the broadcast operand packed",
+    case.check_form(
+        is_called,
+        STAGED,
         &[&[3, 5, 5, 3, 18], &[2, 2, 0, 3, 2], &[2, 2, 3, 0, 2], &[1, 1, 9, 1, 1]],
     );
+    assert!(is_contraction(case.forms(&[7, 7, 512, 3, 512])[0]));
     assert!(case.plan(&[7, 7, 512, 3, 512]).scratch_bytes < 1 << 20);
 }
 
@@ -25,7 +39,7 @@ fn narrow_pictures_with_many_filters_merge_their_columns() {
             tensor([O, H, W], |o, i, j| sum(|c, p, q| x.get([c, i + p - 1, j + q]).unwrap_or(0.0) * w[[o, c, p, q]]))
         }",
     )
-    .check("a contraction", &[&[2, 3, 4, 193]]);
+    .check_form(is_contraction, "", &[&[2, 3, 4, 193]]);
 }
 
 #[test]
@@ -36,7 +50,7 @@ fn routines_serve_products_of_any_layout_and_prologue() {
         Case::new(&format!(
             "fn f<K, M, N>(a: &Tensor<{elem}, K, M>, b: &Tensor<{elem}, K, N>) -> Tensor<{elem}, M, N> {{ {product} }}"
         ))
-        .check("by a routine", &[&[9, 13, 19], &[0, 7, 9], &[1, 1, 1]]);
+        .check_form(is_called, "", &[&[9, 13, 19], &[0, 7, 9], &[1, 1, 1]]);
     }
 }
 
@@ -47,7 +61,7 @@ fn heads_that_are_merged_afterwards_are_looped_over_apart() {
         let case = Case::new(&format!(
             "fn f<H, T, D>(q: &Tensor<f32, H, T, D>) -> Tensor<f32, T, {{ H * D }}> {{ {result} }}"
         ));
-        case.check("a contraction", &[&[2, 9, 8], &[3, 1, 2], &[0, 2, 2]]);
+        case.check_form(is_contraction, "", &[&[2, 9, 8], &[3, 1, 2], &[0, 2, 2]]);
         let plan = case.generic_plan(&[12, 512, 64]);
         assert!(plan.kernels == kernels && !plan.text.contains("a lane at a time"), "{}", plan.text);
     }
@@ -65,7 +79,7 @@ fn a_product_that_is_summed_in_blocks_packs_both_its_operands() {
         format!("{signature} -> Tensor<f32, N> {{ tensor(|j| max([M], |i| {product})) }}"),
     ];
     for source in sources {
-        Case::new(&source).check("the broadcast operand packed", &[&[19, 7, 49], &[513, 6, 9]]);
+        Case::new(&source).check_form(is_called, STAGED, &[&[19, 7, 49], &[513, 6, 9]]);
     }
 }
 
@@ -78,6 +92,6 @@ fn rows_that_a_register_tile_repeats_count_once() {
             }}"
         ))
         .with_values(&[f64::INFINITY, f64::NAN])
-        .check("a contraction", &[&[19, 13, 5], &[9, 1, 2], &[9, 7, 0]]);
+        .check_form(is_contraction, "", &[&[19, 13, 5], &[9, 1, 2], &[9, 7, 0]]);
     }
 }

@@ -6,4 +6,5 @@ mod contractions;
 mod fusion;
 mod masks;
 mod reductions;
+mod scatters;
 mod stencils;

@@ -2,7 +2,7 @@
 
 use crate::check::Case;
 
-const CUT: &str = "in chunks, which threads can share";
+const CUT: &str = "in chunks, which can be shared out";
 
 #[test]
 fn columns_are_reduced_in_chunks_of_rows_however_they_are_spelt() {

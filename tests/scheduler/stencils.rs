@@ -1,5 +1,7 @@
 //! Overlapped tiles, and transposes.
 
+use morok_core::optimise::Form;
+
 use crate::check::Case;
 
 const OVERLAPPED: &str = "overlapped tiles";
@@ -51,7 +53,7 @@ fn a_large_transpose_goes_through_tiles_of_scratch() {
             a + b.t() as f64 * c.t() as f64
         }",
     )
-    .check("long runs", &[&[2, 13, 10], &[1, 270, 9], &[1, 9, 270], &[1, 0, 3], &[1, 1, 1]]);
+    .check("long runs", &[&[2, 37, 42], &[2, 13, 10], &[1, 270, 9], &[1, 9, 270], &[1, 0, 3], &[1, 1, 1]]);
 }
 
 #[test]
@@ -68,11 +70,12 @@ fn passes_over_the_rows_of_a_transposed_input_read_a_band_of_scratch() {
 #[test]
 fn a_stencil_bypasses_the_caches_only_if_its_rows_are_aligned() {
     let case = Case::new(
-        "fn f<H, W>(x: &Tensor<f32, { H + 2 }, { W + 1 }>, y: &Tensor<f32, H, W>) -> Tensor<f32, H, W> {
+        "#[morok(schedule = \"v1 rows=3\")]
+        fn f<H, W>(x: &Tensor<f32, { H + 2 }, { W + 1 }>, y: &Tensor<f32, H, W>) -> Tensor<f32, H, W> {
             tensor([H, W], |i, j| x[[i, j]] + x[[i + 1, j]] * x[[i + 2, j]])
         }",
     );
-    case.check("rows are computed together", &[&[25, 136], &[26, 131], &[1, 1], &[7, 0]]);
+    case.check_form(|form| form == Form::Stencil, "", &[&[25, 136], &[26, 131], &[1, 1], &[7, 0]]);
     for (width, bypasses) in [(4096, true), (4008, true), (4001, false), (64, false)] {
         for plan in [case.plan(&[4096, width]), case.generic_plan(&[4096, width])] {
             assert_eq!(plan.text.contains("past the caches"), bypasses, "{}", plan.text);

@@ -1,11 +1,13 @@
 //! Strings in format 1, and what they mean. Add to this file, but change nothing in it.
 
 use morok::{Error, Tensor, kernel};
+use morok_core::ir::evaluate;
+use morok_core::optimise::Action;
 use morok_core::tuning::{Knob, Tuning};
-use morok_core::{Target, compile_verified, syntax};
+use morok_core::{Program, Target, compile_verified, syntax};
 
 /// Each setting with its knob, at its least and greatest values.
-const SETTINGS: [(Knob, [(&str, u32); 2]); 14] = [
+const SETTINGS: [(Knob, [(&str, u32); 2]); 16] = [
     (Knob::Fuse, [("fuse=off", 0), ("fuse=on", 1)]),
     (Knob::Streams, [("streams=2", 2), ("streams=256", 256)]),
     (Knob::Keep, [("keep=off", 0), ("keep=on", 1)]),
@@ -20,6 +22,8 @@ const SETTINGS: [(Knob, [(&str, u32); 2]); 14] = [
     (Knob::Rows, [("rows=1", 1), ("rows=8", 8)]),
     (Knob::Task, [("task=1", 1), ("task=1048576", 1 << 20)]),
     (Knob::Bypass, [("bypass=off", 0), ("bypass=on", 1)]),
+    (Knob::Candidate, [("candidate=0", 0), ("candidate=15", 15)]),
+    (Knob::Nest, [("nest=0", 0), ("nest=1048576", 1 << 20)]),
 ];
 
 #[test]
@@ -124,4 +128,82 @@ fn scheduled_functions_give_what_plain_loops_do() -> Result<(), Error> {
     assert_eq!(centred(&a)?, (Tensor::from_fn([37, 171], |[i, k]| a[[i, k]] - top(i)), squares));
     assert_eq!(dot(&[1.0, 2.0, 3.0], &[4.0, 5.0, 6.0]), 32.0);
     Ok(())
+}
+
+/// The program for AVX2 of a function of two matrices.
+fn program(schedule: &str, rest: &str) -> Program {
+    let function =
+        syntax::check_source(&format!("#[morok(schedule = \"v1 {schedule}\")] {SIGNATURE} {rest}")).unwrap();
+    compile_verified(&function[0], &[Target::AVX2], None).unwrap().remove(0)
+}
+
+#[test]
+fn each_setting_has_its_meaning_in_the_plan() {
+    const PRODUCT: &str = "-> Tensor<f32, 512, 512> { tensor(|i, j| sum(|k| a[[i, k]] * b[[k, j]])) }";
+    const SUM: &str = "-> Tensor<f32, 512, 512> { a + b }";
+    const PAIR: &str = "-> (Tensor<f32, 512, 512>, Tensor<f32, 512, 512>) { (a + b, a - b) }";
+    const ROWS: &str = "-> Tensor<f32, 512> { (a * b).sum_axis(1) }";
+    const STENCIL: &str =
+        "-> Tensor<f32, 510, 510> { tensor([510, 510], |i, j| a[[i, j]] + a[[i + 1, j]] + a[[i + 2, j]]) }";
+    const SHARED: &str = "-> Tensor<f32, 512, 512> { let e = a.sqrt(); e + e.t() }";
+    const CHAIN: &str = "-> Tensor<f32, 512, 512> { a.matmul(b).softmax(-1).matmul(b) }";
+    let chosen = |schedule: &str, function: &str| {
+        let program = program(schedule, function);
+        program.decisions().next().map(|decision| decision.candidates[decision.chosen]).unwrap()
+    };
+    let count = |width: Option<(_, u32)>| width.map_or(1, |width| width.1);
+    // The length of the tiles of the loop with this label, if it has any.
+    let tile = |schedule: &str, label: &str| {
+        let program = program(schedule, PRODUCT);
+        let plan = &program.launches[0].kernel.plan;
+        plan.actions.iter().find_map(|action| match *action {
+            Action::Tile { axis, size, .. } if plan.label(axis).starts_with(label) => {
+                Some(evaluate::size(&program.ir, size, &[1]))
+            }
+            _ => None,
+        })
+    };
+    let explained = |schedule: &str, function: &str| program(schedule, function).plan(&[]);
+    let has = |schedule: &str, function: &str, is_wanted: fn(&Action) -> bool| {
+        program(schedule, function).kernels().any(|kernel| kernel.plan.actions.iter().any(is_wanted))
+    };
+
+    for number in [1, 3, 8] {
+        assert_eq!(count(chosen(&format!("vectors={number}"), SUM).lanes), 8 * number);
+        assert_eq!(count(chosen(&format!("rows={number}"), ROWS).rows), number);
+        assert_eq!(count(chosen(&format!("rows={number}"), STENCIL).rows), number);
+    }
+    for [rows, vectors] in [[1, 4], [5, 1], [16, 2]] {
+        let tile = chosen(&format!("tile_rows={rows} tile_vectors={vectors}"), PRODUCT);
+        assert_eq!([count(tile.rows), count(tile.lanes)], [rows, 8 * vectors]);
+    }
+    for most in [32, 64] {
+        assert_eq!(tile(&format!("depth={most}"), "k"), Some(most));
+        assert_eq!(tile(&format!("tile_rows=4 block_rows={most}"), "i"), Some(most));
+        assert_eq!(tile(&format!("tile_vectors=2 block_columns={most}"), "j"), Some(most));
+    }
+    for (word, is_on) in [("on", true), ("off", false)] {
+        assert_eq!(
+            has(&format!("pack={word}"), PRODUCT, |action| matches!(action, Action::Stage { .. })),
+            is_on
+        );
+        assert_eq!(
+            has(&format!("bypass={word}"), SUM, |action| matches!(action, Action::Stream { .. })),
+            is_on
+        );
+        assert_eq!(explained(&format!("fuse={word}"), PAIR).kernels == 1, is_on);
+        assert_eq!(explained(&format!("keep={word}"), SHARED).scratch_bytes >= 4 * 512 * 512, is_on);
+    }
+    assert!(program("streams=3", PAIR).decisions().count() > program("streams=4", PAIR).decisions().count());
+    assert_eq!(explained("task=16", SUM).tasks, 2 * explained("task=32", SUM).tasks);
+    let rows_kept = |rows: u32| explained(&format!("chain={rows}"), CHAIN).text;
+    assert!(
+        [24, 48].iter().all(|&rows| rows_kept(rows).contains(&format!("{rows} rows"))),
+        "{}",
+        rows_kept(24)
+    );
+    for rank in 0..3 {
+        let program = program(&format!("nest=1 candidate={rank}"), ROWS);
+        assert_eq!(Vec::from_iter(program.decisions().map(|decision| decision.chosen)), [0, rank]);
+    }
 }

@@ -8,6 +8,7 @@ mod choices;
 mod kernel;
 mod kinds;
 mod plain;
+pub mod prices;
 mod regret;
 
 use std::collections::BTreeMap;

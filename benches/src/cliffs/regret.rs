@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
-use morok::trial::code::identity;
+use morok::trial::code::{identity, runners_up};
 use morok::trial::{Bench, Call, Code, Compiler, Result, Rustc};
 use morok_core::tuning::Tuning;
 
@@ -49,13 +49,13 @@ pub struct Measured {
 }
 
 /// A function with run-time sizes, as the JIT compiles it, or with static ones, as rustc does.
-struct Entrant {
-    compiler: Compiler,
-    call: Call,
+pub struct Entrant {
+    pub compiler: Compiler,
+    pub call: Call,
 }
 
 impl Entrant {
-    fn new(kernel: &Kernel, spelling: &Spelling, is_static: bool) -> Result<Self> {
+    pub fn new(kernel: &Kernel, spelling: &Spelling, is_static: bool) -> Result<Self> {
         let function = spelling.function(is_static)?;
         let call = kernel.call(&function)?;
         Ok(Self { compiler: Compiler::new(function, Some(if is_static { "rust" } else { "jit" }))?, call })
@@ -129,7 +129,8 @@ fn best_neighbour(rustc: &Rustc, kernel: &Kernel, spelling: &Spelling) -> Result
     Ok(times.into_iter().min_by(|a, b| a.1.total_cmp(&b.1)))
 }
 
-/// The code for each other value of each setting that bears on a function, where that changes the code.
+/// The code for each runner-up, and for each other value of each setting that bears on a function, where that changes
+/// the code.
 fn schedules<'a>(
     rustc: &'a Rustc,
     entrant: &'a Entrant,
@@ -140,6 +141,7 @@ fn schedules<'a>(
     let tunings = knobs.flat_map(|knob| {
         knob.candidates().iter().filter_map(move |&value| Tuning::default().with(knob, value))
     });
+    let tunings = runners_up(&Tuning::default(), &usual).into_iter().chain(tunings);
     let mut seen = HashSet::from([identity(&usual)]);
     let build = move |tuning: Tuning| {
         let program = compiler.lower(&tuning, call)?;

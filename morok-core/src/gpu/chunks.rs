@@ -10,6 +10,7 @@ use super::scan::{Scan, fold};
 use super::{BLOCK, BUSY_THREADS, PROCESSORS, power_above};
 use crate::ir::reduction::Slot;
 use crate::ir::{AxisKind, Id};
+use crate::schedule::{Chunks, Schedule, Temporaries};
 
 /// The most chunks of a reduction or a scan.
 const MOST_CHUNKS: f64 = 4096.0;
@@ -28,7 +29,7 @@ const LONG_CHUNK: f64 = 4096.0;
 const SCANNED_TERMS: i64 = 2048;
 
 /// How a loop is cut.
-struct Chunks {
+struct Grain {
     /// The most chunks that would help, for one output.
     wanted: f64,
     /// The fewest terms in a chunk.
@@ -55,7 +56,7 @@ impl Cutter<'_> {
     }
 
     /// How to cut a reduction, if its outputs alone would leave the GPU idle.
-    fn chunks(&mut self, root: &Root, reduce: Id) -> Option<Chunks> {
+    fn chunks(&mut self, root: &Root, reduce: Id) -> Option<Grain> {
         let (outer, contraction) = (root.used_by(self.ir, reduce), Contraction::of(self.ir, root, reduce));
         let on_tensor_cores = contraction.map(|contraction| contraction.uses_tensor_cores(self.ir, self.gpu));
         let (ir, ranges) = (&*self.ir, self.ir.closed(reduce));
@@ -65,19 +66,19 @@ impl Cutter<'_> {
                 if on_tensor_cores { (TENSOR_SUMS, TENSOR_TERMS) } else { (REGISTER_SUMS, REGISTER_TERMS) };
             let wanted =
                 (outputs * size(ir, ranges) / LONG_CHUNK).clamp(PROCESSORS * fewest, PROCESSORS * MOST_SUMS);
-            (Chunks { wanted, shortest, multiple: 64 }, 3.0 * outputs < wanted)
+            (Grain { wanted, shortest, multiple: 64 }, 3.0 * outputs < wanted)
         } else {
             let is_along = direction(ir, &[reduce], &outer) == Direction::Along;
             let members = if is_along { BLOCK } else { (BLOCK / power_above(outputs)).max(8) };
             let wanted = 8.0 * BUSY_THREADS / members as f64 * if members > 8 { 1.0 } else { 4.0 };
-            let chunks = Chunks { wanted, shortest: TERMS_A_THREAD * members, multiple: 16 * members };
+            let chunks = Grain { wanted, shortest: TERMS_A_THREAD * members, multiple: 16 * members };
             (chunks, outputs * (members as f64) < BUSY_THREADS)
         };
         (is_idle && planned_size(ir, ranges, &outer) >= 3.0 * chunks.shortest as f64).then_some(chunks)
     }
 
     /// A loop over the chunks of `range`, a loop over one of them, and the point that they stand for.
-    fn chunked(&mut self, range: Id, outer: &[Id], chunks: &Chunks) -> (Id, Id, Point) {
+    fn chunked(&mut self, range: Id, outer: &[Id], chunks: &Grain) -> (Id, Id, Point) {
         let ir = &mut *self.ir;
         let (outputs, wanted) = (flat::count(ir, outer), ir.int(chunks.wanted as i64));
         let outputs = ir.max(outputs, 1);
@@ -90,16 +91,16 @@ impl Cutter<'_> {
         let count = ir.div_ceil(ir.extent(range), length);
         let count = ir.min(count, MOST_CHUNKS as i64);
         let count = ir.simplify(count);
-        let (chunk, part) = (ir.range(count, 0, AxisKind::Loop), ir.range_like(range, length));
+        let axis = ir.parts_of(range, "chunks");
+        let (chunk, part) = (ir.range(count, axis, AxisKind::Loop), ir.range_like(range, length));
         let position = ir.affine(chunk, length, part);
         (chunk, part, Point::at(ir, &[range], position))
     }
 
     /// Replaces a reduction by one over the results of its chunks, and gives that.
-    fn cut_reduction(&mut self, root: &mut Root, reduce: Id, mut chunks: Chunks) -> Id {
+    fn cut_reduction(&mut self, root: &mut Root, reduce: Id, mut chunks: Grain) -> Id {
         let ir = &mut *self.ir;
-        let (outer, slots, mut ranges) =
-            (root.used_by(ir, reduce), ir.slots(reduce), ir.closed(reduce).to_vec());
+        let (outer, slots, ranges) = (root.used_by(ir, reduce), ir.slots(reduce), ir.closed(reduce).to_vec());
         // Positions combine rightly only if the chunks are in their order.
         let longest = (0..ranges.len())
             .rev()
@@ -111,22 +112,14 @@ impl Cutter<'_> {
             chunks.multiple = if at + 1 == ranges.len() { 16 } else { 1 };
         }
         let (chunk, part, point) = self.chunked(ranges[at], &outer, &chunks);
-        ranges[at] = part;
-
         let (terms, ir) = (self.ir.body(reduce).to_vec(), &mut *self.ir);
         let terms = instantiate(ir, &terms, &[&point], &[]);
         let terms = pad_terms(ir, reduce, &terms, point.active);
-        let partial = ir.reduce(&slots, &terms, &ranges);
-        let (results, ranges) = (ir.results(partial), [&[chunk], &outer[..]].concat());
-        let (body, stored) = self.store(&results, &ranges);
-        self.launch(
-            &Root { ranges, body },
-            "reduces a long axis in chunks, so that many blocks can share it",
-        );
-
-        let ir = &mut *self.ir;
-        let again = ir.range(ir.extent(chunk), 0, AxisKind::Reduce);
-        let terms = ir.copy(&stored, &[(chunk, again)]);
+        let Schedule { kernels, temporaries: all, .. } = self.schedule;
+        let mut temporaries = Temporaries { all, first: self.first };
+        let (nest, terms, again) =
+            Chunks { chunk, part: (at, part) }.store(ir, (reduce, &terms), &outer, &mut temporaries);
+        kernels.push(nest);
         let total = ir.reduce(&slots, &terms, &[again]);
         let results = ir.results(total);
         root.body = ir.replace_results(root.body, reduce, &results);
@@ -140,7 +133,7 @@ impl Cutter<'_> {
         if 4.0 * rows > MOST_CHUNKS || terms < 4.0 * SCANNED_TERMS as f64 {
             return;
         }
-        let chunks = Chunks { wanted: 2.0 * MOST_CHUNKS, shortest: SCANNED_TERMS, multiple: 256 };
+        let chunks = Grain { wanted: 2.0 * MOST_CHUNKS, shortest: SCANNED_TERMS, multiple: 256 };
         let (chunk, part, point) = self.chunked(scan.range, &root.ranges, &chunks);
         let ranges = [&root.ranges[..], &[chunk]].concat();
 

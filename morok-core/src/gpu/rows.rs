@@ -2,6 +2,7 @@
 
 use super::flat::{Point, instantiate};
 use super::nest::{Root, size};
+use crate::access::Roles;
 use crate::ir::{Id, Ir, Op, OpSet};
 
 /// Reductions with this many outputs in a row, or this many terms, are not worth a kernel of their own.
@@ -54,12 +55,12 @@ impl Row {
     /// Whether each element is a reduction, or a reduction that many outputs of the row each have sweeps it.
     pub fn meets_contraction(&self, ir: &Ir, root: &Root) -> bool {
         let meets = |&reduce: &Id| {
-            let mut own = ir.live(reduce).to_vec();
-            own.retain(|&range| !ir.varies(self.fill, range));
+            let roles = Roles::new(ir.live(reduce), &[self.fill], |row, range| ir.varies(row, range));
+            let own = roles.reuse();
             let sweeps = |&read: &Id| ir.closed(reduce).iter().any(|&range| ir.varies(read, range));
             let makes =
                 self.ranges.iter().any(|range| own.contains(range)) && size(ir, ir.closed(reduce)) > FEW;
-            size(ir, &own) > FEW && (makes || self.reads.iter().any(sweeps))
+            size(ir, own) > FEW && (makes || self.reads.iter().any(sweeps))
         };
         ir.find(root.body, OpSet::REDUCE).iter().any(meets)
     }

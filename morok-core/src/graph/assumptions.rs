@@ -8,6 +8,8 @@ use crate::scalar::Elem;
 pub struct Assumptions {
     /// What is known of each variable.
     pub values: Vec<Known>,
+    /// The likely values of some sizes that are formulas, such as `N - k`.
+    pub likely: Vec<(Size, i64)>,
     /// For each buffer of the call, `None` if it is row-major, or else the stride of each axis. A strided buffer
     /// is passed as the place of its element `[0, …]`, so offsets into it may be negative.
     pub strides: Vec<Option<Vec<Stride>>>,
@@ -20,8 +22,6 @@ pub enum Known {
     Exactly(i64),
     /// It may have any value. The cost models take it to be this one.
     About(i64),
-    /// It is a size no greater than this. The cost models take it to be about half as much.
-    AtMost(i64),
     /// It is a size that is a multiple of `of`, and at most `most`. The cost models take it to be `about`.
     Multiple {
         /// A positive factor.
@@ -41,6 +41,8 @@ pub enum Known {
 pub enum Stride {
     /// This one.
     Exactly(i64),
+    /// That of this other axis, times its length. Following such axes never leads in a circle.
+    Spans(usize),
     /// The call supplies it, as one more `i64` variable after the function's own and those of earlier strides.
     Given,
 }
@@ -49,24 +51,40 @@ impl Function {
     /// The function for calls that meet some assumptions. It is only for compiling: its text leaves them out.
     pub fn specialised(&self, assumptions: &Assumptions) -> Self {
         let mut function = self.clone();
+        function.strides.clear();
         function.options.known.clone_from(&assumptions.values);
         let is_input =
             |&param: &usize| matches!(self.params[param].kind, ParamKind::Tensor { mutable: false, .. });
         let inputs: Vec<usize> =
             (0..self.params.len()).filter(is_input).map(|param| self.param_buffer(param)).collect();
-        let mut size = |buffer: usize, stride: &Stride| match *stride {
-            // Such an axis has one element at most, so any stride will do. A store's offset must use each of its loops,
-            // or the lanes and threads beyond their ends would not be kept from it.
-            Stride::Exactly(0) if !inputs.contains(&buffer) => Size::constant(1),
-            Stride::Exactly(value) => Size::constant(value),
-            Stride::Given => {
-                function.vars.push(Var { name: "stride".into(), elem: Elem::I64, kind: VarKind::Scalar });
-                Size::var(function.vars.len() - 1)
-            }
-        };
-        let strides = (assumptions.strides.iter().enumerate())
-            .map(|(buffer, axes)| Some(axes.as_ref()?.iter().map(|stride| size(buffer, stride)).collect()));
-        function.strides = strides.collect();
+        function.options.likely.clone_from(&assumptions.likely);
+        for (buffer, (strides, shape)) in assumptions.strides.iter().zip(self.buffer_shapes()).enumerate() {
+            let own = |stride: &Stride| match *stride {
+                // Such an axis has one element at most, so any stride will do. A store's offset must use each of its
+                // loops, or the lanes and threads beyond their ends would not be kept from it.
+                Stride::Exactly(0) if !inputs.contains(&buffer) => Size::constant(1),
+                Stride::Exactly(value) => Size::constant(value),
+                Stride::Spans(_) => Size::constant(0),
+                Stride::Given => {
+                    function.vars.push(Var { name: "stride".into(), elem: Elem::I64, kind: VarKind::Scalar });
+                    Size::var(function.vars.len() - 1)
+                }
+            };
+            let sizes: Vec<Size> = strides.iter().flatten().map(own).collect();
+            let spanned = |strides: &[Stride], mut axis: usize| {
+                let mut lengths = Size::constant(1);
+                while let Stride::Spans(inner) = strides[axis] {
+                    (lengths, axis) = (lengths.checked_mul(&shape[inner])?, inner);
+                }
+                lengths.checked_mul(&sizes[axis])
+            };
+            let all = |strides: &Vec<Stride>| {
+                (0..strides.len())
+                    .map(|axis| spanned(strides, axis).expect("a stride spans plain sizes"))
+                    .collect()
+            };
+            function.strides.push(strides.as_ref().map(all));
+        }
         function
     }
 }

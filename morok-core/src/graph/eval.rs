@@ -4,6 +4,7 @@
 //! soon as the indices that the node uses have values, as a scheduler may, so it also notices a graph that
 //! is only right when evaluated lazily.
 
+mod composite;
 mod machine;
 mod movement;
 mod reduce;

@@ -1,6 +1,6 @@
 //! Which schedules fit a function. Users commit them, so none may come to fit fewer.
 
-use super::{Function, NodeId, Op};
+use super::{Composite, Function, NodeId, Op};
 use crate::tuning::{Knob, Tuning};
 
 impl Function {
@@ -8,7 +8,15 @@ impl Function {
     /// model, so a schedule that fits does so on every machine and in every release.
     pub fn misfit(&self, knob: Knob) -> Option<String> {
         let graph = &self.graph;
-        let is_contraction = |id: NodeId| matches!(graph[id].op, Op::Reduce(_)) && graph.free(id).len() >= 2;
+        let is_contraction = |id: NodeId| {
+            let axes = graph.free(id).len() + graph[id].shape.len();
+            match &graph[id].op {
+                Op::Reduce(_) | Op::Composite(Composite::Reduce(..)) => axes >= 2,
+                Op::Composite(Composite::Contract(labels)) => axes >= 2 && labels.summed().next().is_some(),
+                Op::Composite(Composite::Softmax(_) | Composite::LogSoftmax(_)) => axes > 2,
+                _ => false,
+            }
+        };
         let (name, function_name) = (knob.name(), &self.name);
         match knob {
             Knob::Task if self.options.single_thread => {

@@ -1,5 +1,7 @@
 //! A checked function: its graph, and what a call must supply and satisfy.
 
+use std::collections::BTreeMap;
+
 use super::{Atom, Graph, Known, MAX_SIZE, NodeId, Size};
 use crate::scalar::Elem;
 use crate::tuning::Tuning;
@@ -28,6 +30,8 @@ pub struct Function {
     /// The body. Every [`Op::Write`](super::Op::Write) in it takes effect; other nodes matter only if a
     /// write or an output needs them.
     pub graph: Graph,
+    /// What the source calls each [`Op::Index`](super::Op::Index) that it names, by the number of that.
+    pub index_names: BTreeMap<u32, String>,
     /// The strides of each buffer that is not row-major, in a [specialised](Self::specialised) function.
     pub strides: Vec<Option<Vec<Size>>>,
 }
@@ -36,6 +40,15 @@ impl Function {
     /// The buffer that holds this tensor parameter.
     pub fn param_buffer(&self, param: usize) -> usize {
         self.params[..param].iter().filter(|param| matches!(param.kind, ParamKind::Tensor { .. })).count()
+    }
+
+    /// The shape of each buffer that a call supplies.
+    pub fn buffer_shapes(&self) -> impl Iterator<Item = &[Size]> {
+        let params = self.params.iter().filter_map(|param| match &param.kind {
+            ParamKind::Tensor { shape, .. } => Some(&shape[..]),
+            ParamKind::Scalar(_) => None,
+        });
+        params.chain(self.outputs.iter().map(|output| &self.graph[output.node].shape[..]))
     }
 
     /// A name for each buffer that a call supplies.
@@ -71,6 +84,38 @@ impl Function {
         )
     }
 
+    /// A size as the user would write it.
+    pub fn show(&self, size: &Size) -> String {
+        let mut terms: Vec<_> = size.terms().iter().collect();
+        terms.sort_by_key(|(atoms, coefficient)| (*coefficient < 0, atoms.is_empty()));
+        let mut text = String::new();
+        for (atoms, coefficient) in terms {
+            text += match (text.is_empty(), *coefficient < 0) {
+                (true, false) => "",
+                (true, true) => "-",
+                (false, false) => " + ",
+                (false, true) => " - ",
+            };
+            let magnitude = coefficient.unsigned_abs();
+            let alone = atoms.len() == 1 && magnitude == 1;
+            let scale = (magnitude != 1 || atoms.is_empty()).then(|| magnitude.to_string());
+            let factors = scale.into_iter().chain(atoms.iter().map(|atom| self.show_atom(atom, alone)));
+            text += &factors.collect::<Vec<_>>().join(" * ");
+        }
+        if text.is_empty() { "0".to_owned() } else { text }
+    }
+
+    fn show_atom(&self, atom: &Atom, alone: bool) -> String {
+        let (a, symbol, b) = match atom {
+            Atom::Var(var) => return self.vars[*var].name.clone(),
+            Atom::Div(a, b) => (self.show(a), '/', self.show(b)),
+            Atom::Rem(a, b) => (self.show(a), '%', self.show(b)),
+        };
+        let bracket = |text: String| if text.contains(' ') { format!("({text})") } else { text };
+        let text = format!("{} {symbol} {}", bracket(a), bracket(b));
+        if alone { text } else { bracket(text) }
+    }
+
     /// The buffer that receives this output.
     pub fn output_buffer(&self, output: usize) -> usize {
         self.param_buffer(self.params.len()) + output
@@ -101,18 +146,31 @@ pub struct Options {
     pub tuning: Tuning,
     /// What is known of each variable, in a [specialised](Function::specialised) function.
     pub known: Vec<Known>,
+    /// The likely values of its sizes that are formulas, where those of the variables would not tell.
+    pub likely: Vec<(Size, i64)>,
+    /// The variable that is the size of the caller's pool, while it is compiled. It follows the function's own.
+    pub pool: Option<u32>,
 }
 
 impl Options {
     /// What the cost models take a variable to be.
     pub fn typical_size(&self, var: usize) -> f64 {
         match self.known.get(var) {
-            Some(&Known::AtMost(most)) => (most as f64 / 2.0).ceil(),
+            _ if self.pool == Some(var as u32) => 4.0,
             Some(&(Known::Exactly(value) | Known::About(value) | Known::Multiple { about: value, .. })) => {
                 value as f64
             }
             _ if self.inline => 4.0,
             _ => 1000.0,
+        }
+    }
+
+    /// Whether a variable could have any magnitude.
+    pub fn is_open(&self, var: usize) -> bool {
+        match self.known.get(var) {
+            Some(Known::Exactly(_)) => false,
+            Some(&Known::Multiple { most, .. }) => most >= MAX_SIZE,
+            _ => self.pool != Some(var as u32),
         }
     }
 }

@@ -11,8 +11,8 @@
 //! - Where the source program would not have got there, an extent read from data is not positive.
 
 mod assumptions;
-#[cfg(feature = "syntax")]
-pub(crate) mod build;
+pub mod build;
+mod composite;
 mod eval;
 mod fault;
 mod fit;
@@ -22,6 +22,7 @@ mod text;
 mod verify;
 
 pub use assumptions::{Assumptions, Known, Stride};
+pub use composite::{Composite, Contraction};
 pub use eval::{Array, EvalError, Evaluation};
 pub use fault::{Fault, MOST_SHOWN};
 pub use function::{Function, Options, Output, Param, ParamKind, Requirement, Test, Var, VarKind};
@@ -99,6 +100,8 @@ pub enum Op {
         /// Where each begins.
         starts: Vec<Size>,
     },
+    /// An operation on whole arrays. The scheduler never meets one.
+    Composite(Composite),
     /// `[x]`: `x`, stored in memory.
     Contiguous,
     /// `[place, value]`: a `&mut` parameter after a write. `place` is its previous value (an [`Op::Param`]

@@ -1,4 +1,4 @@
-//! A function as text, one line for each variable, parameter, requirement, fault, node and output:
+//! A function as text, one line for each variable, parameter, requirement, fault, named index, node and output:
 //!
 //! ```text
 //! fn "tail" aot
@@ -20,7 +20,7 @@ mod tests;
 
 use std::fmt::{Display, Formatter, Result as Written};
 
-use super::{Atom, Function, Movement, Node, Op, ParamKind, Size, Test, VarKind};
+use super::{Atom, Composite, Contraction, Function, Movement, Node, Op, ParamKind, Size, Test, VarKind};
 
 impl Function {
     /// The function in a form that [`Function::from_text`] reads back exactly.
@@ -43,7 +43,9 @@ struct Text<'a, T: ?Sized>(&'a T);
 
 impl Display for Text<'_, Function> {
     fn fmt(&self, f: &mut Formatter<'_>) -> Written {
-        let Function { name, options, params, outputs, vars, requirements, faults, graph, .. } = self.0;
+        let Function {
+            name, options, params, outputs, vars, requirements, faults, graph, index_names, ..
+        } = self.0;
         write!(f, "fn {}", Text(&name[..]))?;
         let super::Options { aot, single_thread, fast_math, tf32, half_products, inline, ref tuning, .. } =
             *options;
@@ -93,8 +95,11 @@ impl Display for Text<'_, Function> {
         for fault in faults {
             write!(f, "\nfault {}", Text(&fault[..]))?;
         }
+        for (number, name) in index_names {
+            write!(f, "\nindex {number} {}", Text(&name[..]))?;
+        }
         for (id, node) in graph.nodes().iter().enumerate() {
-            write!(f, "\n%{id} {}", Text(node))?;
+            write!(f, "\n%{id} {node}")?;
         }
         for output in outputs {
             write!(f, "\noutput %{}", output.node.0)?;
@@ -103,9 +108,9 @@ impl Display for Text<'_, Function> {
     }
 }
 
-impl Display for Text<'_, Node> {
+impl Display for Node {
     fn fmt(&self, f: &mut Formatter<'_>) -> Written {
-        let Node { op, elem, shape, sources } = self.0;
+        let Self { op, elem, shape, sources } = self;
         f.write_str(elem.name())?;
         if !shape.is_empty() {
             Text(&shape[..]).fmt(f)?;
@@ -139,10 +144,29 @@ impl Display for Text<'_, Node> {
             Op::Move(Movement::Flip(axis)) => write!(f, "flip {axis}"),
             Op::Pad(before) => write!(f, "pad {}", Text(&before[..])),
             Op::Concat { axis, starts } => write!(f, "concat {axis} {}", Text(&starts[..])),
+            Op::Composite(composite) => Text(composite).fmt(f),
             Op::Contiguous => f.write_str("contiguous"),
             Op::Write => f.write_str("write"),
         }?;
         sources.iter().try_for_each(|source| write!(f, " %{}", source.0))
+    }
+}
+
+impl Display for Text<'_, Composite> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> Written {
+        match self.0 {
+            Composite::Reduce(reducer, axis) => {
+                write!(f, "reduce_axes {} ", reducer.name()).and_then(|()| list(f, axis))
+            }
+            Composite::Contract(Contraction { sizes, operands, result }) => {
+                write!(f, "contract {} ", Text(&sizes[..]))?;
+                list(f, operands.iter().map(|labels| std::fmt::from_fn(move |f| list(f, labels))))?;
+                f.write_str(" ").and_then(|()| list(f, result))
+            }
+            Composite::Softmax(axis) => write!(f, "softmax {axis}"),
+            Composite::LogSoftmax(axis) => write!(f, "log_softmax {axis}"),
+            Composite::Cumsum(axis) => write!(f, "cumsum {axis}"),
+        }
     }
 }
 

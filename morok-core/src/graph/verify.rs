@@ -13,24 +13,41 @@ impl Function {
     ///
     /// With the first rule that the graph breaks.
     pub fn verify(&self) -> Result<(), String> {
-        let (graph, checker) = (&self.graph, Checker { function: self });
-        // The node that holds each parameter that has been written.
-        let mut latest: Vec<Option<NodeId>> = vec![None; self.params.len()];
-        for (node, id) in graph.nodes().iter().zip((0..).map(NodeId)) {
-            if !checker.is_well_formed(id) {
-                return Err(format!("the types or shapes of %{} and its sources disagree", id.0));
-            }
-            if node.op == Op::Write {
-                let param = checker.written_param(id, &latest).ok_or_else(|| {
-                    format!("%{} does not replace the latest value of a `&mut` parameter", id.0)
-                })?;
-                latest[param] = Some(id);
-            }
-        }
+        let graph = &self.graph;
+        (0..graph.nodes().len() as u32).try_for_each(|id| self.verify_node(NodeId(id)))?;
+        self.latest_writes()?;
         match self.outputs.iter().find(|output| !graph.free(output.node).is_empty()) {
             Some(output) => Err(format!("the output %{} has a free index", output.node.0)),
             None => Ok(()),
         }
+    }
+
+    /// The last write to each parameter, if each replaces the latest value of a `&mut` one.
+    pub(super) fn latest_writes(&self) -> Result<Vec<Option<NodeId>>, String> {
+        let mut latest = vec![None; self.params.len()];
+        for id in
+            (0..self.graph.nodes().len() as u32).map(NodeId).filter(|&id| self.graph[id].op == Op::Write)
+        {
+            let param = (Checker { function: self }.written_param(id, &latest)).ok_or_else(|| {
+                format!("%{} does not replace the latest value of a `&mut` parameter", id.0)
+            })?;
+            latest[param] = Some(id);
+        }
+        Ok(latest)
+    }
+
+    /// Checks that one node's type and shape follow from its sources'.
+    pub(super) fn verify_node(&self, id: NodeId) -> Result<(), String> {
+        let is_well_formed = Checker { function: self }.is_well_formed(id);
+        is_well_formed.then_some(()).ok_or_else(|| {
+            let shown = |id: &NodeId| format!("`%{} {}`", id.0, self.graph[*id]);
+            let sources: Vec<String> = self.graph[id].sources.iter().map(shown).collect();
+            format!(
+                "the type or shape of {} does not follow from its sources [{}]",
+                shown(&id),
+                sources.join(", ")
+            )
+        })
     }
 }
 
@@ -145,6 +162,10 @@ impl Checker<'_> {
             (Op::Concat { axis, starts }, parts @ [_, ..]) => {
                 let is_part = |&part: &NodeId| has_type(part) && self.shape(part).len() == rank;
                 *axis < rank && starts.len() == parts.len() && parts.iter().all(is_part)
+            }
+            (Op::Composite(composite), operands) => {
+                let operands: Vec<_> = operands.iter().map(|&operand| &graph[operand]).collect();
+                composite.result(&operands).is_some_and(|result| result.0 == elem && result.1 == shape)
             }
             (Op::Contiguous, &[x]) => has_type(x) && has_shape(x),
             (Op::Write, &[place, value]) => {

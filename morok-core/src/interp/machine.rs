@@ -132,7 +132,8 @@ impl<'a> Machine<'a> {
                 Op::If(_) | Op::EndIf | Op::Exit | Op::Global(_) | Op::Local | Op::Table(_) | Op::Reg(_) => {}
                 Op::Special => self.values[own].bits = task as u64,
                 Op::Var(var, _) => {
-                    self.values[own] = Scalar::from_bits(self.values[own].elem, self.vars[var as usize])
+                    self.values[own] =
+                        Scalar::from_bits(self.values[own].elem, self.ir.variable(var, self.vars))
                 }
                 Op::Load | Op::Store => {
                     let id = step.id;

@@ -8,10 +8,11 @@ pub mod gpu;
 mod machine;
 mod memory;
 
+use crate::execute::{Request, Step, execute};
 use crate::graph::Fault;
-use crate::ir::evaluate::size;
 use crate::kernel::Kernel;
-use crate::program::{Launch, Program};
+use crate::program::Program;
+use crate::recipe::{Recipe, count};
 use machine::Machine;
 use memory::{Memory, Storage};
 
@@ -36,7 +37,8 @@ pub enum Stop {
 }
 
 impl Program {
-    /// Runs the program on the tensor parameters followed by the outputs, all row-major.
+    /// Runs the program on the tensor parameters followed by the outputs, all row-major. One more variable than the
+    /// function has is the size of a pool, whose tasks it then runs in turn.
     pub fn interpret(&self, buffers: &mut [Buffer<'_>], vars: &[u64]) -> Result<(), Stop> {
         self.interpret_strided(buffers, &vec![0; buffers.len()], vars)
     }
@@ -52,32 +54,41 @@ impl Program {
         if let Some(class) = self.target.gpu {
             return gpu::run(self, class.shared_bytes, buffers, origins, vars);
         }
-        let value = |id| size(&self.ir, id, vars).max(0) as usize;
+        let (recipe, kernels) = (Recipe::new(self), self.kernels().collect::<Vec<_>>());
+        let pool = self.ir.options.pool.map_or(1, |var| self.ir.variable(var, vars));
+        let mut room = recipe.blank().to_vec();
+        let measured = recipe.measure(vars, || pool as usize, &mut room);
+        let mut vars = vars.to_vec();
+        vars.iter_mut()
+            .skip(self.ir.options.pool.map_or(usize::MAX, |var| var as usize))
+            .for_each(|pool| *pool = measured.pool as u64);
         let mut storage: Vec<Storage> = buffers.iter_mut().map(Storage::borrowed).collect();
-        for temporary in &self.temporaries {
-            storage.push(Storage::owned(temporary.bytes(&self.ir, vars))?);
+        for bytes in measured.temporaries() {
+            storage.push(Storage::owned(bytes)?);
         }
-        let launches: Vec<&Launch> =
-            self.launches.iter().filter(|launch| value(launch.kernel.tasks) > 0).collect();
+        let steps: Vec<_> = measured.steps(|number| kernels[number]).collect();
         let scratch =
-            Storage::owned(launches.iter().map(|launch| value(launch.kernel.scratch)).max().unwrap_or(0))?;
-        let mut memory = Memory { buffers: storage, origins, scratch };
-        for (at, launch) in launches.iter().enumerate() {
-            if let Some(fault) = self.launch(&launch.kernel, &mut memory, vars)? {
-                for undo in launches[..=at].iter().rev().filter_map(|launch| launch.undo.as_ref()) {
-                    self.launch(undo, &mut memory, vars)?;
-                }
-                return Err(Stop::Fault(fault));
-            }
-        }
-        Ok(())
+            steps.iter().map(Step::launch).filter(|launch| launch.tasks > 0).map(|launch| launch.scratch);
+        let mut memory =
+            Memory { buffers: storage, origins, scratch: Storage::owned(count(scratch.max().unwrap_or(0)))? };
+        let fault = execute(&steps, |request| match request {
+            Request::Run(launch) => self.launch(launch.kernel, launch.tasks, &mut memory, &vars),
+            Request::Undo(kernel) => self.launch(kernel, 1, &mut memory, &vars),
+        })?;
+        fault.map_or(Ok(()), |fault| Err(Stop::Fault(fault)))
     }
 
     /// Runs every task of a kernel, and gives the least fault that they meet, from the first that does.
-    fn launch(&self, kernel: &Kernel, memory: &mut Memory, vars: &[u64]) -> Result<Option<Fault>, Stop> {
+    fn launch(
+        &self,
+        kernel: &Kernel,
+        tasks: i64,
+        memory: &mut Memory,
+        vars: &[u64],
+    ) -> Result<Option<Fault>, Stop> {
         let (mut machine, mut fault) = (Machine::new(&self.ir, &kernel.order, vars), None);
         // Backwards, so that a task that relies on an earlier one is found out.
-        for task in (0..size(&self.ir, kernel.tasks, vars)).rev() {
+        for task in (0..tasks).rev() {
             memory.scratch.forget();
             fault = machine.run(task, memory)?.into_iter().chain(fault).min_by_key(|fault| fault.number);
         }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::sets::{Set, Sets};
-use super::{DType, IdMap, IntMap, Op, OpSet, bounds};
+use super::{Axis, DType, IdMap, IntMap, Op, OpSet, bounds};
 use crate::graph::Options;
 use crate::scalar::Elem;
 
@@ -62,10 +62,14 @@ pub struct Ir {
     pub options: Options,
     /// The half float that a GPU may round the operands of every contraction to, if there is one.
     pub(crate) product_type: Option<Elem>,
+    /// What the source calls each axis that the scheduler has numbered.
+    pub(crate) labels: Vec<String>,
+    /// The likely values of the extents that cannot be told from those of their variables.
+    pub(crate) likely: IdMap<f64>,
     /// What each node simplifies to, for as many as have been simplified.
     pub(crate) simplified: Option<IdMap<Id>>,
-    /// Every use of a rule so far, in order.
-    pub firings: Vec<Firing>,
+    /// Every use of a rule so far, in order, if a test has asked for them.
+    pub firings: Option<Vec<Firing>>,
     /// The first rewrite that did not settle.
     pub(crate) failure: Option<String>,
 }
@@ -145,6 +149,21 @@ impl Ir {
     pub fn fresh(&mut self) -> u32 {
         self.fresh += 1;
         self.fresh
+    }
+
+    /// An axis that the scheduler has not used, with what the source calls it.
+    pub(crate) fn new_label(&mut self, label: String) -> Axis {
+        self.labels.push(label);
+        self.labels.len() as Axis - 1
+    }
+
+    /// The same, for a loop over the parts of a range, which are of this kind.
+    pub(crate) fn parts_of(&mut self, range: Id, kind: &str) -> Axis {
+        let label = self
+            .axis(range)
+            .and_then(|axis| self.labels.get(axis as usize))
+            .filter(|label| !label.is_empty());
+        self.new_label(label.map_or(kind.into(), |label| format!("{kind} of {label}")))
     }
 
     /// Interns a list.

@@ -1,10 +1,10 @@
 //! Evaluates the indices that describe a launch: task counts, scratch sizes and the shapes of temporaries.
 
-use super::{Id, IdMap, Ir, Op};
+use super::{DType, Id, IdMap, Ir, Op, OpSet};
 use crate::scalar::{Alu, Elem, Scalar};
 
 /// The value of a node that depends only on the call's variables. Sums and products saturate, so that a
-/// size too large to count is too large to allocate.
+/// size too large to count is too large to allocate. A [pool](Ir::pool) that `vars` leaves off has one thread.
 pub fn size(ir: &Ir, root: Id, vars: &[u64]) -> i64 {
     let mut values = IdMap::<i64>::default();
     for id in ir.topological(root) {
@@ -12,7 +12,7 @@ pub fn size(ir: &Ir, root: Id, vars: &[u64]) -> i64 {
         let of = |at: usize| values.get(node.src[at]).unwrap_or_default();
         let value = match node.op {
             Op::Const(bits) => bits as i64,
-            Op::Var(var, _) => vars[var as usize] as i64,
+            Op::Var(var, _) => ir.variable(var, vars) as i64,
             Op::Alu(Alu::Add) if node.dtype.is_index() => of(0).saturating_add(of(1)),
             Op::Alu(Alu::Mul) if node.dtype.is_index() => of(0).saturating_mul(of(1)),
             Op::Alu(alu) => {
@@ -42,6 +42,9 @@ pub fn estimate(ir: &Ir, root: Id) -> f64 {
     if let Some(value) = ir.as_int(root) {
         return value as f64;
     }
+    if let Op::Var(var, _) = ir[root].op {
+        return ir.options.typical_size(var as usize);
+    }
     let mut values = IdMap::<f64>::default();
     let is_formula = |id: Id| {
         matches!(ir[id].op, Op::Alu(_) | Op::Range { .. } | Op::Const(_) | Op::Var(..))
@@ -63,6 +66,7 @@ pub fn estimate(ir: &Ir, root: Id) -> f64 {
             Op::Var(var, _) => ir.options.typical_size(var as usize),
             _ => TYPICAL_DATA,
         };
+        let value = ir.likely.get(id).unwrap_or(value);
         let value =
             if ir.fits(id, Elem::I64) { value.clamp(node.min as f64, node.max as f64) } else { value };
         values.insert(id, value);
@@ -74,4 +78,38 @@ pub fn estimate(ir: &Ir, root: Id) -> f64 {
 pub fn trips(ir: &Ir, range: Id) -> f64 {
     let extent = ir.extent(range);
     if ir[extent].min >= ENDLESS.into() { TYPICAL_DATA } else { estimate(ir, extent).max(1.0) }
+}
+
+/// The most threads that a pool is counted as having.
+pub const MOST_THREADS: i64 = 1024;
+
+impl Ir {
+    /// The number of threads in the caller's pool, from 1 to [`MOST_THREADS`]. It may decide how results are shared out,
+    /// and never the order of a reduction.
+    pub(crate) fn pool(&mut self) -> Id {
+        let Some(var) = self.options.pool else { return self.int(1) };
+        let threads = self.node(Op::Var(var, MOST_THREADS), DType::INDEX, &[]);
+        self.max(threads, 1)
+    }
+
+    /// The bits of a variable in a call.
+    pub(crate) fn variable(&self, var: u32, vars: &[u64]) -> u64 {
+        if self.options.pool == Some(var) && vars.len() <= var as usize { 1 } else { vars[var as usize] }
+    }
+
+    /// Whether an index depends on a size that could have any magnitude, so that its estimate means little.
+    pub(crate) fn is_open(&self, id: Id) -> bool {
+        let is_open = |&id: &Id| matches!(self[id].op, Op::Var(var, _) if self.options.is_open(var as usize));
+        self.find(id, OpSet::of(&[Op::Var(0, 0)])).iter().any(is_open)
+    }
+
+    /// The greatest value of an index that a plan must suit. It may be exceeded, at some cost in speed.
+    pub(crate) fn likely_most(&self, id: Id) -> f64 {
+        let most = self[id].max as f64;
+        if self.as_int(id).is_some() || self.is_open(id) {
+            most
+        } else {
+            most.min(estimate(self, id) * 4.0 / 3.0)
+        }
+    }
 }

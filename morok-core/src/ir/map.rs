@@ -78,6 +78,11 @@ impl<V: Copy + Default> Default for IdMap<V> {
 }
 
 impl<V: Copy + Default> IdMap<V> {
+    /// An empty one that has room for so many, which is a power of two.
+    pub fn with_room(count: usize) -> Self {
+        Self(IntMap::with_slots(2 * count))
+    }
+
     /// The value for a node.
     #[inline(always)]
     pub fn get(&self, id: Id) -> Option<V> {

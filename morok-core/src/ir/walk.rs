@@ -2,6 +2,9 @@
 
 use super::{Axis, AxisKind, Id, IdMap, Ir, Op, OpSet};
 
+/// Most walks meet no more nodes than this.
+const ROOM: usize = 64;
+
 /// The two loops that take the place of one.
 #[derive(Clone, Copy, Debug)]
 pub struct Tiles {
@@ -16,11 +19,11 @@ pub struct Tiles {
 impl Ir {
     /// The nodes under `root` that `enter` accepts, sources first. The walk does not pass a refused node.
     pub fn walk(&self, root: Id, mut enter: impl FnMut(Id) -> bool) -> Vec<Id> {
-        let (mut order, mut seen) = (Vec::new(), IdMap::<()>::default());
         if !enter(root) {
-            return order;
+            return Vec::new();
         }
-        let (mut stack, mut id, mut next) = (Vec::new(), root, 0);
+        let (mut order, mut seen) = (Vec::with_capacity(ROOM), IdMap::<()>::with_room(ROOM));
+        let (mut stack, mut id, mut next) = (Vec::with_capacity(ROOM), root, 0);
         loop {
             let src = &self[id].src;
             if next < src.len() {
@@ -71,8 +74,17 @@ impl Ir {
 
     /// The node over what its sources map to.
     pub fn rebuilt(&mut self, id: Id, map: &IdMap<Id>) -> Id {
-        let src = self.mapped_sources(id, map);
-        self.with_sources(id, &src)
+        // Most nodes have few sources, which then need no allocation.
+        let (mut few, old, mut at) = ([id; 4], &self[id].src, 0);
+        let count = old.len();
+        if count > few.len() {
+            return self.with_sources(id, &self.mapped_sources(id, map));
+        }
+        while at < count {
+            few[at] = map.or_same(old[at]);
+            at += 1;
+        }
+        self.with_sources(id, &few[..count])
     }
 
     /// Rebuilds the nodes under `root` that reach one of `ops`, sources first. `edit` gets each old node and

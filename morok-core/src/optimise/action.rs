@@ -1,5 +1,7 @@
 //! The optimiser's actions.
 
+use super::Decision;
+use crate::cost::Price;
 use crate::ir::{Axis, Id};
 
 /// A change to the loops of a kernel. It applies to every range of its axis.
@@ -107,15 +109,42 @@ pub struct Plan {
     pub parallel: Option<Id>,
     /// The reasons that `explain` gives.
     pub notes: Vec<String>,
-    /// The number of axes in use.
-    pub axes: Axis,
+    /// What the source calls each axis that is in use, as `i < N`. That of an axis which it has no word for is empty.
+    pub labels: Vec<String>,
+    /// The choice for each nest that has one.
+    pub decisions: Vec<Decision>,
+    /// What the model expects the kernel to take on a CPU.
+    pub price: Price,
 }
 
 impl Plan {
     /// An axis that nothing has yet.
     pub fn new_axis(&mut self) -> Axis {
-        self.axes += 1;
-        self.axes - 1
+        self.labelled_axis(String::new())
+    }
+
+    /// The same, with a label.
+    pub fn labelled_axis(&mut self, label: String) -> Axis {
+        self.labels.push(label);
+        self.labels.len() as Axis - 1
+    }
+
+    /// The same, for another loop over what this axis counts.
+    pub fn axis_like(&mut self, axis: Axis) -> Axis {
+        self.labelled_axis(self.labels.get(axis as usize).cloned().unwrap_or_default())
+    }
+
+    /// The same, for a loop over tiles of this axis.
+    pub fn tiles_of(&mut self, axis: Axis) -> Axis {
+        self.labelled_axis(format!("tiles of {}", self.label(axis)))
+    }
+
+    /// The label of an axis, for a sentence.
+    pub fn label(&self, axis: Axis) -> String {
+        self.labels
+            .get(axis as usize)
+            .filter(|label| !label.is_empty())
+            .map_or("its own counter".into(), String::clone)
     }
 
     /// Adds the actions that widen a loop, and gives the axis of its lanes or rows. Without `pad`, stage 6
@@ -124,7 +153,7 @@ impl Plan {
         if pad {
             self.actions.push(Action::PadTo { axis, multiple: factor, repeat: !vector });
         }
-        let inner = self.new_axis();
+        let inner = self.axis_like(axis);
         self.actions.push(Action::Widen { axis, factor, vector, inner });
         inner
     }
@@ -139,7 +168,7 @@ impl Plan {
 
     /// Adds a tile, and gives the axis of the loop over tiles.
     pub fn tile(&mut self, axis: Axis, size: Id) -> Axis {
-        let outer = self.new_axis();
+        let outer = self.tiles_of(axis);
         self.actions.push(Action::Tile { axis, size, outer });
         outer
     }

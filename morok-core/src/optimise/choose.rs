@@ -1,30 +1,23 @@
-//! Chooses the actions for a kernel, nest by nest.
+//! Chooses a candidate for each nest of a kernel, and gives the actions that those take.
 
-use super::lanes::{self, Choice};
-use super::memory::LINE;
+use super::propose::Mapping;
+use super::rank::Ranking;
 use super::regroup::regroup;
-use super::survey::{Survey, price};
-use super::{Action, Plan, fission};
-use crate::access::stride;
+use super::{Action, Candidate, Decision, Form, Plan, fission};
+use crate::access::Survey;
+use crate::cost::Width;
 use crate::ir::reduction::Slot;
 use crate::ir::{Axis, Id, IdMap, Ir, Op, OpSet};
 use crate::scalar::Elem;
-use crate::schedule::SHORT_AXIS;
 use crate::target::Target;
 use crate::tuning::Knob;
 
-/// The rows of a reduction that are walked at once, to keep several memory streams going.
-const STREAMED_ROWS: u32 = 4;
-
-/// The most code, in additions, that is repeated only so that its vectors can be paired.
-const PAIRED_WEIGHT: f64 = 400.0;
-
+/// Turns the chosen candidates into actions.
 pub(super) struct Chooser<'a> {
     pub ir: &'a mut Ir,
     pub target: &'a Target,
-    pub survey: Survey,
-    pub plan: Plan,
-    choices: IdMap<Choice>,
+    pub survey: &'a Survey,
+    pub plan: &'a mut Plan,
     /// The factor of each range that is widened.
     factors: IdMap<u32>,
     /// How many of the outer loops of a reduction are already in blocks.
@@ -36,44 +29,46 @@ pub(super) struct Chooser<'a> {
     pub tasks: Option<Vec<(Axis, Id, Option<Id>)>>,
 }
 
-/// Merges and splits the loops of a kernel whose ranges have the axes `0..axes`, and plans the result.
-pub fn choose(ir: &mut Ir, sink: Id, axes: Axis, target: &Target, threaded: bool) -> (Id, Plan) {
-    let (mut sink, mut plan) = (regroup(ir, sink, target), Plan { axes, ..Plan::default() });
-    let mut survey = Survey::new(ir, sink);
-    let mut choices = lanes::choose(ir, &survey, target);
-    let split = fission::split(ir, sink, &mut plan, target, &survey, &choices);
-    if split != sink {
-        sink = ir.simplify(split);
-        survey = Survey::new(ir, sink);
-        choices = lanes::choose(ir, &survey, target);
+/// Merges and splits the loops of a kernel, and fills in its plan. `decisions` counts those of its function so far.
+pub fn choose(
+    ir: &mut Ir,
+    sink: Id,
+    plan: &mut Plan,
+    target: &Target,
+    threaded: bool,
+    decisions: &mut u32,
+) -> Id {
+    let mut ranking = regroup(ir, sink, plan, target);
+    let split = fission::split(ir, plan, target, &mut ranking);
+    if split != ranking.sink {
+        let sink = ir.simplify(split);
+        ranking = Ranking::new(ir, sink);
     }
+    let (sink, chosen) = (ranking.sink, decide(ir, &mut ranking, plan, target, decisions));
     let root = Some(&ir[sink].src[..])
         .and_then(|effects| if let [nest] = effects { Some(*nest) } else { None })
-        .filter(|&nest| ir[nest].op == Op::End);
+        .filter(|&nest| ir[nest].op == Op::End && threaded);
     let mut chooser = Chooser {
         ir,
         target,
-        survey,
+        survey: &ranking.survey,
         plan,
-        choices,
         factors: IdMap::default(),
         blocked: IdMap::default(),
         in_registers: IdMap::default(),
         root,
         tasks: None,
     };
-    for nest in chooser.survey.nests(chooser.ir, None) {
-        chooser.nest(nest, 1);
+    for (nest, mapping) in chosen {
+        chooser.map(nest, &mapping);
     }
     for nest in chooser.ir.find(sink, OpSet::REDUCE) {
         chooser.block_sums(nest);
         chooser.block_positions(nest);
     }
-    if threaded {
-        chooser.threads();
-    }
+    chooser.threads();
     // Loops are arranged and shared out before they are widened, and scratch is laid out last.
-    chooser.plan.actions.sort_by_key(|action| match action {
+    plan.actions.sort_by_key(|action| match action {
         Action::Tile { .. } | Action::Compensate(_) | Action::Swap(..) | Action::Lift { .. } => 0,
         Action::Thread { .. } => 1,
         Action::PadTo { .. } | Action::Widen { .. } => 2,
@@ -83,7 +78,70 @@ pub fn choose(ir: &mut Ir, sink: Id, axes: Axis, target: &Target, threaded: bool
         | Action::Prefetch { .. }
         | Action::Stream { .. } => 3,
     });
-    (sink, chooser.plan)
+    sink
+}
+
+/// The candidate for each nest that does not vary with the lanes of another, outer nests first. The plan gains the
+/// decisions, and their price.
+fn decide(
+    ir: &mut Ir,
+    ranking: &mut Ranking,
+    plan: &mut Plan,
+    target: &Target,
+    decisions: &mut u32,
+) -> Vec<(Id, Mapping)> {
+    let mut chosen = Vec::new();
+    let mut nests: Vec<(Id, Vec<Width>)> =
+        ranking.survey.nests(ir, None).into_iter().rev().map(|nest| (nest, Vec::new())).collect();
+    while let Some((nest, mut widths)) = nests.pop() {
+        let (ranked, survey) = (ranking.of(ir, target, nest, &widths), &ranking.survey);
+        let steps = |range: Id| {
+            survey.extent(range)
+                / widths.iter().find(|width| width.range == range).map_or(1.0, |width| width.factor.into())
+        };
+        let runs: f64 = survey
+            .scopes
+            .chain(survey.scopes.of(ir, nest))
+            .into_iter()
+            .map(|range| steps(range).max(1.0))
+            .product();
+        let is_forced = ir.options.tuning.get(Knob::Nest).is_none_or(|number| number == *decisions);
+        let at = ir
+            .options
+            .tuning
+            .get(Knob::Candidate)
+            .filter(|_| is_forced)
+            .map_or(0, |rank| rank as usize % ranked.len());
+        // The price of a nest has those of the best candidates inside it.
+        plan.price.add(&ranked[at].1, runs);
+        plan.price.add(&ranked[0].1, if survey.scopes.of(ir, nest).is_some() { -runs } else { 0.0 });
+        if ranked.len() > 1 {
+            let axis = |range: Id| ir.axis(range).expect("a closer lists only ranges");
+            let candidate = |(mapping, each): &(Mapping, _)| {
+                let [lanes, rows] = [mapping.lanes, mapping.rows]
+                    .map(|width| width.map(|width| (axis(width.range), width.factor)));
+                let mut candidate = Candidate { form: mapping.form, lanes, rows, price: Default::default() };
+                candidate.price.add(each, runs);
+                candidate
+            };
+            let (axes, candidates) =
+                (ir.closed(nest).iter().copied().map(axis).collect(), ranked.iter().map(candidate).collect());
+            plan.decisions.push(Decision { number: *decisions, axes, candidates, chosen: at });
+            *decisions += 1;
+        }
+        let mapping = ranked[at].0.clone();
+        widths.extend(mapping.rows.into_iter().chain(mapping.lanes));
+        let (mut inside, mut apart) = (survey.children(ir, nest), Vec::new());
+        while let Some(child) = inside.pop() {
+            match mapping.lanes {
+                Some(lanes) if ir.varies(child, lanes.range) => inside.extend(survey.children(ir, child)),
+                _ => apart.push((child, widths.clone())),
+            }
+        }
+        nests.extend(apart);
+        chosen.push((nest, mapping));
+    }
+    chosen
 }
 
 impl Chooser<'_> {
@@ -91,179 +149,89 @@ impl Chooser<'_> {
         self.ir.axis(range).expect("a closer lists only ranges")
     }
 
-    /// The schedule's value for a knob, or else the cost model's.
-    pub fn tuned(&mut self, knob: Knob, usual: u32) -> u32 {
-        self.ir.options.tuning.ask(knob).unwrap_or(usual)
-    }
-
     pub fn factor(&self, range: Id) -> u32 {
         self.factors.get(range).unwrap_or(1)
     }
 
-    pub fn widen(&mut self, range: Id, factor: u32, vector: bool, pad: bool) -> Axis {
+    /// Adds the actions for a width, and gives the axis of its lanes or rows.
+    pub fn widen(&mut self, Width { range, factor, lanes, is_padded }: Width) -> Axis {
         self.factors.insert(range, factor);
-        let pad = pad || self.ir[self.ir.extent(range)].max < i128::from(factor);
-        self.plan.widen(self.axis(range), factor, vector, pad)
+        let pad = is_padded || self.ir[self.ir.extent(range)].max < i128::from(factor);
+        self.plan.widen(self.axis(range), factor, lanes > 1, pad)
     }
 
-    /// Plans a nest that is inside no vectorised loop, and inside a register tile of `rows`.
-    fn nest(&mut self, nest: Id, rows: u32) {
-        let Some(lanes) = self.choices.get(nest).and_then(|choice| choice.lanes) else {
-            return self.defer(nest, rows);
-        };
-        match lanes::contraction(self.ir, &self.survey, nest, lanes) {
-            Some(found) if rows == 1 => self.contraction(nest, lanes, found),
-            _ => self.vectorise(nest, lanes, rows),
-        }
-        // A nest inside that is the same in every lane can have lanes of its own.
-        let mut inside = self.survey.children(self.ir, nest);
-        while let Some(child) = inside.pop() {
-            if self.ir.varies(child, lanes) {
-                inside.extend(self.survey.children(self.ir, child));
-            } else {
-                self.nest(child, self.rows_round(child));
-            }
-        }
+    /// Records that these settings bear on the function.
+    pub fn heed(&mut self, knobs: &[Knob]) {
+        knobs.iter().for_each(|&knob| _ = self.ir.options.tuning.ask(knob));
     }
 
-    /// The size of the register tile that a nest varies with.
-    fn rows_round(&self, nest: Id) -> u32 {
-        self.ir.live(nest).iter().map(|&range| self.factor(range)).product()
+    fn map(&mut self, nest: Id, mapping: &Mapping) {
+        let Some(lanes) = mapping.lanes else { return self.defer(nest, mapping.rows) };
+        match mapping.form {
+            Form::Contraction { .. } => self.contraction(nest, lanes, mapping),
+            Form::Columns => self.columns(nest, lanes, mapping),
+            Form::Transpose => self.transpose(nest, lanes, mapping),
+            Form::Bytes => _ = self.widen(lanes),
+            Form::Scalar | Form::Vectors | Form::Stencil => self.vectorise(nest, lanes, mapping),
+        }
     }
 
     /// Leaves the lanes to the nests inside.
-    fn defer(&mut self, nest: Id, rows: u32) {
-        let children = self.survey.children(self.ir, nest);
+    fn defer(&mut self, nest: Id, rows: Option<Width>) {
         let Some(&last) = self.ir.closed(nest).last() else { return };
-        let is_vectorised =
-            |child: &Id| self.choices.get(*child).is_some_and(|choice| choice.lanes.is_some());
-        if !children.iter().any(is_vectorised)
-            && (children.is_empty() || self.survey.obstacle(last).is_some())
-        {
-            let why = self
-                .survey
-                .obstacle(last)
-                .unwrap_or("vectors would not be faster for so few elements, or such scattered ones");
-            self.plan.note(format!("axis {} is scalar: {why}", self.axis(last)));
-        }
-        let is_row = |child: Id| {
-            let is_leaf = self.survey.children(self.ir, child).is_empty() && self.ir.body(child).len() == 1;
-            self.ir[child].op != Op::End && self.ir.varies(child, last) && is_leaf && is_vectorised(&child)
-        };
-        let is_light =
-            matches!(children[..], [child] if is_row(child)) && self.survey.weight(self.ir, nest) <= 12.0;
-        if rows == 1
-            && self.share_short_axis(nest, None) == 1
-            && is_light
-            && self.ir[nest].op == Op::End
-            && self.survey.obstacle(last).is_none()
-            && self.survey.extent(last) >= 2.0 * f64::from(STREAMED_ROWS)
-        {
-            let rows = self.tuned(Knob::Rows, STREAMED_ROWS);
-            if rows > 1 {
-                self.widen(last, rows, false, true);
+        let is_leaf = self.survey.children(self.ir, nest).is_empty();
+        match self.survey.obstacle(last) {
+            Some(why)
+                if is_leaf
+                    || self.ir.reaches(self.ir.extent(last), OpSet::MEMORY)
+                    || self.has_uneven_loop(nest, last) =>
+            {
+                self.plan
+                    .note(format!("the loop over {} is scalar: {why}", self.plan.label(self.axis(last))));
             }
+            Some(_) => {}
+            None if is_leaf => {
+                let label = self.plan.label(self.axis(last));
+                self.plan.note(format!(
+                    "the loop over {label} is scalar: its elements are too few or too scattered for vectors"
+                ));
+            }
+            None => self.heed(&[Knob::Rows]),
         }
-        for child in children {
-            self.nest(child, self.rows_round(child));
-        }
+        rows.into_iter().for_each(|rows| _ = self.widen(rows));
     }
 
-    /// Unrolls a short loop of a nest whole if much of the work inside is the same along it, and gives its
-    /// extent, or else 1.
-    fn share_short_axis(&mut self, nest: Id, lanes: Option<Id>) -> u32 {
-        let (ir, survey) = (&*self.ir, &self.survey);
-        let is_short = |&range: &Id| {
-            Some(range) != lanes
-                && survey.obstacle(range).is_none()
-                && ir.as_int(ir.extent(range)).is_some_and(|extent| extent as f64 <= SHORT_AXIS)
+    /// Whether a nest has one inside whose length is read from data at each iteration of a loop.
+    fn has_uneven_loop(&self, nest: Id, range: Id) -> bool {
+        let is_uneven = |&inner: &Id| {
+            self.ir.varies(inner, range) && self.ir.reaches(self.ir.extent(inner), OpSet::MEMORY)
         };
-        let shares_work = |&range: &Id| {
-            let is_repeated = |&&(id, scope): &&(Id, Id)| {
-                !ir.varies(id, range) && survey.scopes.depth(Some(scope)) > survey.scopes.depth(Some(range))
-            };
-            let repeated: f64 = survey
-                .inside(ir, nest)
-                .iter()
-                .filter(is_repeated)
-                .map(|&(id, scope)| price(ir, id) * survey.runs(Some(scope)))
-                .sum();
-            repeated >= 0.4 * survey.work(ir, nest)
-        };
-        let Some(range) = ir.closed(nest).iter().copied().filter(is_short).find(shares_work) else {
-            return 1;
-        };
-        let extent = survey.extent(range) as u32;
-        self.widen(range, extent, false, false);
-        self.plan.note(format!(
-            "axis {} is unrolled, since most of the work is the same along it",
-            self.axis(range)
-        ));
-        extent
+        self.survey.children(self.ir, nest).iter().any(|&child| self.ir.closed(child).iter().any(is_uneven))
     }
 
-    fn vectorise(&mut self, nest: Id, lanes: Id, rows: u32) {
-        let rows = if rows == 1 { self.share_short_axis(nest, Some(lanes)) } else { rows };
-        let is_store = self.ir[nest].op == Op::End;
-        let varying: Vec<Id> = self
-            .survey
-            .children(self.ir, nest)
-            .into_iter()
-            .filter(|&child| self.ir.varies(child, lanes))
-            .collect();
-        let is_gather = |&id: &Id| !matches!(stride(self.ir, self.ir[id].src[1], lanes), Some(-1..=1));
-        let gathers: Vec<Id> = self.survey.accesses(self.ir, nest).into_iter().filter(is_gather).collect();
-        let has_own_plan = rows == 1
-            && is_store
-            && match varying[..] {
-                [] => {
-                    self.bytes(nest, lanes)
-                        || self.transpose(nest, lanes)
-                        || gathers.is_empty() && self.stencil(nest, lanes)
-                }
-                [child] => self.outer_reduction(nest, lanes, child) || self.bytes(nest, lanes),
-                _ => self.bytes(nest, lanes),
-            };
-        if has_own_plan {
-            return;
-        }
-        let accumulators = if is_store { varying } else { vec![nest] };
-        let vectors = if gathers.is_empty() { self.step(nest, lanes, rows, &accumulators) } else { 1 };
-        let vectors = self.tuned(Knob::Vectors, vectors);
-        let inner = self.widen(lanes, vectors * self.target.lanes, true, false);
-        if !gathers.is_empty() {
+    fn vectorise(&mut self, nest: Id, lanes: Width, mapping: &Mapping) {
+        self.heed(&[Knob::Vectors]);
+        mapping.rows.into_iter().for_each(|rows| _ = self.widen(rows));
+        let along = self.widen(lanes);
+        let accesses = self.survey.accesses(self.ir, nest);
+        let gathers = accesses.iter().filter(|&&id| !self.survey.step(id, lanes.range).is_adjacent()).count();
+        if gathers > 0 {
+            let label = self.plan.label(self.axis(lanes.range));
             self.plan.note(format!(
-                "{} of the accesses along axis {} are not contiguous, and move a lane at a time",
-                gathers.len(),
-                self.axis(lanes)
+                "{gathers} of the accesses along {label} are not contiguous, and move a lane at a time"
             ));
         }
-        if self.ir.closed(nest).last() == Some(&lanes) {
-            let always = self.ir.bool(true);
-            self.stream(nest, inner, always);
-            self.prefetch(nest, lanes, inner);
+        if accesses.iter().any(|&id| self.survey.access(id).leader != id) && self.ir.closed(nest).len() > 1 {
+            self.heed(&[Knob::Rows]);
         }
-    }
-
-    /// The vectors in one step of a loop. Several accumulators hide the latency of a chain of additions. Without any,
-    /// a step is a cache line if nothing else would unroll the loop, or if it may be long enough to bypass the caches.
-    fn step(&self, nest: Id, lanes: Id, rows: u32, accumulators: &[Id]) -> u32 {
-        let (ir, width) = (&*self.ir, self.target.lanes);
-        let terms = accumulators.iter().flat_map(|&nest| ir.body(nest)).filter(|&&id| ir[id].dtype.is_data());
-        let registers: usize = terms.map(|&id| ir[id].dtype.elem().bytes().div_ceil(4)).sum();
-        let weight = self.survey.weight(ir, nest);
-        let by_lines = !self.target.unrolls
-            || 4.0 * self.survey.runs(Some(lanes)) > self.target.l2_bytes as f64
-            || ir[ir.extent(lanes)].min != ir[ir.extent(lanes)].max;
-        // A target with routines has registers of twice its width, for which the JIT pairs vectors.
-        let pairs = self.target.routines && weight <= PAIRED_WEIGHT;
-        let fits = |&vectors: &u32| {
-            (vectors * rows) as usize * registers <= self.target.registers as usize / 2
-                && (f64::from(vectors * rows) * weight <= 64.0 || pairs && vectors == 2)
-                && self.survey.extent(lanes) >= f64::from(2 * vectors * width)
-                && (!accumulators.is_empty() || by_lines && (vectors * width * 4) as usize <= LINE)
-        };
-        [4, 2].into_iter().find(fits).unwrap_or(1)
+        if let Some(rows) = mapping.rows.filter(|_| mapping.form == Form::Stencil) {
+            let suits = self.has_whole_lines(nest, rows.range, lanes.factor);
+            self.stream(nest, along, suits);
+        } else if self.ir.closed(nest).last() == Some(&lanes.range) {
+            let always = self.ir.bool(true);
+            self.stream(nest, along, always);
+            self.prefetch(nest, lanes.range, along);
+        }
     }
 
     /// Tiles some loops of a nest, and makes them its innermost, in this order.

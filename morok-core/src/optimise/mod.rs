@@ -1,19 +1,22 @@
-//! The optimiser: chooses a list of actions for a kernel, and applies them.
+//! The optimiser for CPUs. Each form proposes candidates for a nest, the cost model ranks them, the
+//! best is turned into actions, and stage 7 applies those.
 
 mod action;
 mod apply;
 mod call;
 mod choose;
 mod contraction;
+mod decision;
 mod fission;
-mod lanes;
 mod memory;
+mod propose;
+mod rank;
 mod regroup;
 mod rows;
 mod scratch;
-mod survey;
 mod threads;
 
 pub use action::{Action, Plan};
 pub use apply::apply;
 pub use choose::choose;
+pub use decision::{Candidate, Decision, Form};

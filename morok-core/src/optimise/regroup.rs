@@ -3,8 +3,10 @@
 //! The divisions that this adds stay outside the reduction. Without it, each value of the outer loop would be a
 //! contraction of its own, with its own ragged edge and its own packing.
 
-use super::lanes::{self, Contraction};
-use super::survey::Survey;
+use super::propose::Mapping;
+use super::rank::Ranking;
+use super::{Form, Plan};
+use crate::access::{Roles, Survey};
 use crate::ir::{AxisKind, Id, Ir, Op, OpSet};
 use crate::target::Target;
 
@@ -16,41 +18,43 @@ const ENOUGH_COLUMNS: f64 = 24.0;
 const ROWS_FOR_GATHERS: f64 = 192.0;
 
 /// The kernel with such loops merged.
-pub(super) fn regroup(ir: &mut Ir, mut sink: Id, target: &Target) -> Id {
-    let has_room = |ir: &Ir, nest: Id| ir.closed(nest).len() > 2 && ir.reaches(nest, OpSet::REDUCE);
-    while ir.find(sink, OpSet::of(&[Op::End])).into_iter().any(|nest| has_room(ir, nest)) {
-        let survey = Survey::new(ir, sink);
-        let choices = lanes::choose(ir, &survey, target);
-        let found = survey
-            .order
-            .iter()
-            .filter(|&&id| ir[id].op == Op::End)
-            .find_map(|&nest| Some((nest, pair(ir, &survey, nest, choices.get(nest)?.lanes?)?)));
-        let Some((nest, (outer, inner))) = found else { break };
+pub(super) fn regroup(ir: &mut Ir, mut sink: Id, plan: &mut Plan, target: &Target) -> Ranking {
+    loop {
+        let mut ranking = Ranking::new(ir, sink);
+        let mut nests = ir.find(sink, OpSet::of(&[Op::End]));
+        nests.retain(|&nest| ir.closed(nest).len() > 2 && ir.reaches(nest, OpSet::REDUCE));
+        let found = nests.into_iter().find_map(|nest| {
+            let ranked = ranking.of(ir, target, nest, &[]);
+            // A side that is too short for tiles may be long enough once it is merged.
+            let best = ranked.iter().find(|(mapping, _)| matches!(mapping.form, Form::Contraction { .. }))?;
+            Some((nest, pair(ir, &ranking.survey, nest, &best.0)?))
+        });
+        let Some((nest, (outer, inner))) = found else { return ranking };
+        if let (Some(outer), Some(inner)) = (ir.axis(outer), ir.axis(inner)) {
+            plan.labels[inner as usize] =
+                format!("{}, {}", plan.labels[outer as usize], plan.labels[inner as usize]);
+        }
         let merged = merge(ir, nest, outer, inner);
         let merged = ir.replace(sink, &[(nest, merged)]);
         sink = ir.simplify(merged);
     }
-    sink
 }
 
-/// Two loops of a nest to merge, the outer first.
-fn pair(ir: &Ir, survey: &Survey, nest: Id, lanes: Id) -> Option<(Id, Id)> {
-    let Contraction { reduce, rows } = lanes::contraction(ir, survey, nest, lanes)?;
-    let (ranges, accesses) = (ir.closed(nest), survey.accesses(ir, reduce));
+/// Two loops of a nest to merge for a contraction, the outer first.
+fn pair(ir: &Ir, survey: &Survey, nest: Id, contraction: &Mapping) -> Option<(Id, Id)> {
+    let (ranges, rows, lanes) = (ir.closed(nest), contraction.rows?.range, contraction.lanes?.range);
     let is_free = |&range: &Id| {
         ir.axis_kind(range) == Some(AxisKind::Loop)
             && survey.obstacle(range).is_none()
             && ir.is_fixed(ir.extent(range))
     };
-    if survey.children(ir, nest) != [reduce] || !ranges.contains(&rows) {
+    if survey.children(ir, nest) != contraction.reductions[..1] || !ranges.contains(&rows) {
         return None;
     }
+    let roles = Roles::of(ir, contraction.reductions[0], ranges);
     let partner = |range: Id| {
-        let is_alike = |&other: &Id| {
-            other != range && accesses.iter().all(|&id| ir.varies(id, other) == ir.varies(id, range))
-        };
-        let other = ranges.iter().copied().filter(is_free).rfind(is_alike).filter(|_| is_free(&range))?;
+        let other = roles.alike(range).iter().copied().filter(is_free).rfind(|&other| other != range);
+        let other = other.filter(|_| is_free(&range))?;
         let first = ranges.iter().copied().find(|&id| id == range || id == other)?;
         Some(if first == other { (other, range) } else { (range, other) })
     };

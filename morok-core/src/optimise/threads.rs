@@ -1,9 +1,9 @@
-//! Cuts a kernel into tasks. The cuts depend on its sizes alone, never on the number of threads.
+//! Cuts a kernel into tasks. No cut passes through a reduction, so the bits do not depend on them.
 
 use super::Action;
 use super::choose::Chooser;
-use super::survey::price;
-use crate::ir::evaluate::ENDLESS;
+use crate::cost::work_of;
+use crate::ir::evaluate::{ENDLESS, estimate};
 use crate::ir::{AxisKind, Id, OpSet};
 use crate::tuning::Knob;
 
@@ -24,7 +24,9 @@ impl Chooser<'_> {
         let whole = self.times(whole, ranges[0]);
         let parallel = self.ir.le(4 * self.target.machine.task_work, whole);
         let parallel = self.ir.simplify(parallel);
-        if self.ir.is_zero(parallel) {
+        let is_light = !self.ir.is_open(whole)
+            && 16.0 * estimate(self.ir, whole) < 4.0 * self.target.machine.task_work as f64;
+        if self.ir.is_zero(parallel) || is_light {
             return;
         }
         self.plan.parallel = Some(parallel);
@@ -86,7 +88,10 @@ impl Chooser<'_> {
             let count = self.ir.div_ceil(extent, chunk);
             let count = self.ir.simplify(count);
             if self.ir[count].max > 1 {
-                tasks *= self.ir[count].min.max(1);
+                let is_likely = !self.ir.is_open(count) && self.ir.as_int(count).is_none();
+                tasks *=
+                    if is_likely { (estimate(self.ir, count) / 2.0) as i128 } else { self.ir[count].min }
+                        .max(1);
                 self.plan.actions.push(Action::Thread { axis, extent, chunk });
             }
         }
@@ -138,7 +143,7 @@ impl Chooser<'_> {
 
     /// The work of one iteration of a loop, at least 1.
     fn work_inside(&mut self, range: Id) -> Id {
-        let mut own = 1.0 + self.survey.body(Some(range)).iter().map(|&id| price(self.ir, id)).sum::<f64>();
+        let mut own = 1.0 + self.survey.body(Some(range)).iter().map(|&id| work_of(self.ir, id)).sum::<f64>();
         let mut loops: Vec<Id> = self
             .survey
             .order

@@ -1,6 +1,6 @@
 //! Prints a program as Rust: a function for each kernel, and `run`, which launches them.
 //!
-//! The items expect the runtime's module for the target, and its `Call`, `Frame`, `Launch` and `bytes`, to be in
+//! The items expect the runtime's module for the target, and its `Call`, `Frame`, `Step`, `Launch` and `bytes`, to be in
 //! scope. Values are named in order of definition, so the user's names never meet them.
 
 use std::fmt::Write;
@@ -38,6 +38,14 @@ pub fn rust_kernels(program: &Program) -> String {
 
 fn entry(program: &Program, text: &mut String) {
     let mut sizes = Sizes { names: Names::new(program), text: String::new() };
+    if program.uses_pool {
+        // Asking for the size of the pool may start it, so small work does not.
+        let mut early = Sizes { names: Names::new(program), text: String::new() };
+        let conditions = program.launches.iter().filter_map(|launch| launch.kernel.plan.parallel);
+        let conditions: Vec<String> =
+            conditions.map(|parallel| early.name(parallel)).chain(["false".into()]).collect();
+        sizes.text = format!("{}        call.count_pool({});\n", early.text, conditions.join(" | "));
+    }
     let mut lists = String::from("            &[\n");
     for temporary in &program.temporaries {
         let shape: Vec<String> = temporary.shape.iter().map(|&extent| sizes.name(extent)).collect();
@@ -51,7 +59,7 @@ fn entry(program: &Program, text: &mut String) {
         let undo = if launch.undo.is_some() { format!("Some(undo{number})") } else { "None".into() };
         let _ = writeln!(
             lists,
-            "                Launch {{ kernel: kernel{number}, tasks: {tasks}, parallel: {parallel}, scratch: {scratch}, undo: {undo} }},"
+            "                Step::Run(Launch {{ kernel: kernel{number}, tasks: {tasks}, parallel: {parallel}, scratch: {scratch}, undo: {undo} }}),"
         );
     }
     let _ = write!(
@@ -73,6 +81,7 @@ impl Sizes<'_> {
         for id in ir.walk(root, |id| !matches!(ir[id].op, Op::Const(_)) && !self.names.is_defined(id)) {
             let of = |at: usize| self.names.of(ir[id].src[at]);
             let value = match ir[id].op {
+                Op::Var(var, _) if ir.options.pool == Some(var) => "call.frame().pool()".into(),
                 Op::Var(var, _) => format!("call.frame().var::<{}>({var})", scalar_type(ir[id].dtype.elem())),
                 Op::Alu(Alu::Add) if ir[id].dtype.is_index() => {
                     format!("i64::saturating_add({}, {})", of(0), of(1))
@@ -174,7 +183,14 @@ impl Body<'_> {
             Op::Global(buffer) => {
                 self.define(id, "let ", &format!("frame.buffer::<{}>({buffer})", memory_type(elem)))
             }
+            Op::Var(var, _) if ir.options.pool == Some(var) => {
+                self.define(id, "let ", &format!("frame.pool() as {elem}"))
+            }
             Op::Var(var, _) => self.define(id, "let ", &format!("frame.var::<{}>({var})", scalar_type(elem))),
+            // LLVM does not move a division that may trap, and would leave the offsets that come of it in inner loops.
+            Op::Alu(Alu::Div | Alu::Rem) if is_per_task(ir, id) => {
+                self.define(id, "let ", &format!("::core::hint::black_box({})", self.names.value(id)));
+            }
             Op::Special => self.define(id, "let ", &format!("task as {elem}")),
             Op::Local => self.define(
                 id,
@@ -239,6 +255,10 @@ impl Body<'_> {
             Op::Load => self.define(id, "let ", &self.load(id)),
             Op::Store => self.line(&[&self.store(id)]),
             _ => self.define(id, "let ", &self.names.value(id)),
+        }
+        if wraps_counter(ir, id) {
+            // LLVM 22 may vectorise such a loop as if the counter never wrapped. It leaves a loop that has this alone.
+            self.line(&["::core::hint::black_box(());"]);
         }
     }
 
@@ -343,4 +363,30 @@ impl Body<'_> {
 /// The type that a buffer of elements is seen as.
 fn memory_type(elem: Elem) -> &'static str {
     if elem == Elem::Bool { "u8" } else { scalar_type(elem) }
+}
+
+/// Whether a division is one of integers that a task does once, by a number that only the call knows.
+fn is_per_task(ir: &Ir, id: Id) -> bool {
+    let is_scalar_integer = ir[id].dtype.is_int() && ir[id].dtype.lanes == 1;
+    is_scalar_integer && ir.is_invariant(id) && ir.as_int(ir[id].src[1]).is_none() && !ir.options.inline
+}
+
+/// Whether a node keeps only the low bits of a scalar that may step evenly through a loop.
+fn wraps_counter(ir: &Ir, id: Id) -> bool {
+    let node = &ir[id];
+    let wraps = match node.op {
+        Op::Alu(Alu::And | Alu::Rem | Alu::RemEuclid) => true,
+        Op::Alu(Alu::Shr) => ir[node.src[0]].op == Op::Alu(Alu::Shl),
+        Op::Cast => node.dtype.is_int() && node.dtype.elem().bytes() < 4,
+        _ => false,
+    };
+    if !wraps || !node.dtype.is_int() || node.dtype.lanes > 1 || ir.is_invariant(id) {
+        return false;
+    }
+    let is_counter = |&id: &Id| match ir[id].op {
+        Op::Load => !matches!(ir[ir[id].src[0]].op, Op::Index),
+        op => matches!(op, Op::Range { .. }),
+    };
+    let formula = ir.walk(id, |id| matches!(ir[id].op, Op::Alu(_) | Op::Cast) && ir[id].dtype.is_int());
+    formula.iter().any(|&id| ir[id].src.iter().any(is_counter))
 }

@@ -71,7 +71,9 @@ pub(super) fn rewrite_remembering(
                 && let Some(new) = (rule.apply)(ir, id)
                 && new.0 != id.0
             {
-                ir.firings.push(Firing { rule: rule.name, before: id, after: new });
+                if let Some(firings) = &mut ir.firings {
+                    firings.push(Firing { rule: rule.name, before: id, after: new });
+                }
                 fired = Some((rule.name, new));
                 return true;
             }
@@ -117,7 +119,8 @@ fn run(
     apply: &mut Apply,
 ) -> Id {
     let top_down = matches!(direction, Direction::TopDown);
-    let (mut stack, mut waiting) = (vec![Step::Enter(root)], 0);
+    let (mut stack, mut waiting) = (Vec::with_capacity(64), 0);
+    stack.push(Step::Enter(root));
     while let Some(step) = stack.pop() {
         let (id, fired) = match step {
             Step::Enter(id) if !ir.reaches(id, roots) || memo.contains(id) => continue,

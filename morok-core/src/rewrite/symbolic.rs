@@ -52,6 +52,14 @@ impl Ir {
 
     /// Whether an index is provably a multiple of a factor.
     pub fn is_multiple(&mut self, index: Id, factor: i64) -> bool {
+        // The length of a tile is one of several, each of which may be whole.
+        if let Op::Alu(Alu::Min | Alu::Max) = self[index].op
+            && let [a, b] = self[index].src[..]
+            && self.is_multiple(a, factor)
+            && self.is_multiple(b, factor)
+        {
+            return true;
+        }
         let rest = self.rem(index, factor);
         let rest = self.simplify(rest);
         self.is_zero(rest)

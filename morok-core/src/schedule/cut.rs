@@ -3,8 +3,8 @@
 
 use super::temporaries::detached;
 use super::{Nest, Schedule, Temporaries};
-use crate::access::stride;
-use crate::ir::evaluate::trips;
+use crate::access::{Roles, stride};
+use crate::ir::evaluate::{estimate, trips};
 use crate::ir::{AxisKind, Id, Ir, Op, OpSet, Precise};
 use crate::rewrite::movement::flattened;
 use crate::target::Machine;
@@ -14,6 +14,39 @@ const CHUNK_MULTIPLE: i64 = 256;
 
 /// How many times as many rows a chunk of a contraction has as one of columns.
 const DEEP: i64 = 4;
+
+/// The results of a contraction that make a cache tile of the least size.
+const TILE_RESULTS: f64 = 2048.0;
+
+/// How a reduction is cut, on any target.
+pub(crate) struct Chunks {
+    /// The loop over the chunks.
+    pub chunk: Id,
+    /// The loop over one chunk, which takes the place of the reduction's range with this number.
+    pub part: (usize, Id),
+}
+
+impl Chunks {
+    /// The kernel that stores a reduction's results for each chunk and each iteration of `outer`, given its terms in
+    /// one chunk; and the terms of their total, with the range of that.
+    pub fn store(
+        &self,
+        ir: &mut Ir,
+        (reduce, terms): (Id, &[Id]),
+        outer: &[Id],
+        temporaries: &mut Temporaries,
+    ) -> (Nest, Vec<Id>, Id) {
+        let (mut ranges, axis) = (ir.closed(reduce).to_vec(), ir.axis(self.chunk).unwrap_or(0));
+        ranges[self.part.0] = self.part.1;
+        let partial = ir.reduce(&ir.slots(reduce), terms, &ranges);
+        let (again, loops) =
+            (ir.range(ir.extent(self.chunk), axis, AxisKind::Reduce), [&[self.chunk], outer].concat());
+        let (partial, loops) = detached(ir, partial, &loops);
+        let note = "reduces a long axis in chunks, which can be shared out; the next kernel combines them";
+        let (nest, terms) = temporaries.store(ir, partial, &loops, &[&[again], outer].concat(), note);
+        (nest, terms, again)
+    }
+}
 
 pub(super) fn long_reductions(ir: &mut Ir, machine: &Machine, schedule: &mut Schedule, first_temporary: u32) {
     for mut kernel in std::mem::take(&mut schedule.kernels) {
@@ -72,23 +105,34 @@ fn candidate(ir: &mut Ir, machine: &Machine, sink: Id, totals: &[Op]) -> Option<
             .copied()
             .filter(|&other| other != range && ir.is_fixed(ir.extent(other)));
         let mut others: Vec<Id> = others.map(|other| ir.extent(other)).collect();
-        let mut fewest = 1;
+        let (mut fewest, mut most) = (1, machine.most_chunks);
         if outputs > machine.few_outputs {
             let own = ir.live(reduce).to_vec();
-            let results: f64 = own.iter().map(|&range| trips(ir, range)).product();
-            (results <= machine.few_columns).then_some(())?;
-            fewest = match shape_of(ir, reduce, range, &own) {
-                Shape::Columns => machine.chunk_rows,
+            let [results, terms] = [&own[..], ir.closed(reduce)]
+                .map(|ranges| ranges.iter().map(|&range| trips(ir, range)).product::<f64>());
+            let is_large =
+                |speed: f64| machine.many_terms.is_some_and(|many| results * terms >= speed * many);
+            let is_deep = nested.len() == 1 && trips(ir, range) >= (4 * DEEP * machine.chunk_rows) as f64;
+            match shape_of(ir, reduce, range, &own) {
+                Shape::Columns if results <= machine.few_columns => fewest = machine.chunk_rows,
                 // Its outputs make too few cache tiles, and each chunk adds a set of them. One with loops inside it has
                 // no such tiles.
+                Shape::Contraction if is_deep && results <= machine.few_columns => {
+                    fewest = DEEP * machine.chunk_rows
+                }
                 Shape::Contraction
-                    if nested.len() == 1 && trips(ir, range) >= (4 * DEEP * machine.chunk_rows) as f64 =>
+                    if is_deep && is_large(128.0) && results <= most as f64 * TILE_RESULTS / 2.0 =>
                 {
-                    DEEP * machine.chunk_rows
+                    (fewest, most) =
+                        (DEEP * machine.chunk_rows, (2.0 * most as f64 * TILE_RESULTS / results) as i64);
+                }
+                // Rows are walked a few at a time.
+                Shape::Other if outputs < 4.0 * most as f64 && is_large(8.0) => {
+                    most = (16.0 * most as f64 / outputs).ceil() as i64;
                 }
                 _ => return None,
-            };
-            others.extend(own.iter().map(|&range| ir.extent(range)));
+            }
+            others.extend(own.iter().filter(|_| fewest > 1).map(|&range| ir.extent(range)));
         }
         let (per_step, terms) = (ir.product(&others), ir.int(machine.chunk_terms));
         let per_step = ir.clamp(per_step, 1, machine.chunk_terms);
@@ -96,8 +140,9 @@ fn candidate(ir: &mut Ir, machine: &Machine, sink: Id, totals: &[Op]) -> Option<
         let shortest = ir.max(shortest, fewest);
         let (shortest, multiple) =
             (ir.simplify(shortest), if others.is_empty() { CHUNK_MULTIPLE } else { 8 });
-        (ir[ir.extent(range)].max >= 4 * ir[shortest].min).then(|| {
-            let by_count = ir.div_ceil(ir.extent(range), machine.most_chunks);
+        let least = if ir.is_open(shortest) { ir[shortest].min as f64 } else { estimate(ir, shortest) };
+        (ir.likely_most(ir.extent(range)) >= 4.0 * least).then(|| {
+            let by_count = ir.div_ceil(ir.extent(range), most);
             let length = ir.max(shortest, by_count);
             let length = ir.round_up(length, multiple);
             Cut { reduce, range, length: ir.simplify(length) }
@@ -110,28 +155,28 @@ enum Shape {
     /// It steps from row to row of something whose columns are its results. Threads that shared those would each
     /// read a short piece of every row.
     Columns,
-    /// No operand is different for every result.
+    /// Each operand is reused along some of its results.
     Contraction,
     Other,
 }
 
 fn shape_of(ir: &mut Ir, reduce: Id, range: Id, results: &[Id]) -> Shape {
+    if Roles::of(ir, reduce, results).sides().next().is_some() {
+        return Shape::Contraction;
+    }
     let mut reads = ir.find(reduce, OpSet::of(&[Op::Index]));
     reads.retain(|&read| ir.varies(read, range) && results.iter().any(|&result| ir.varies(read, result)));
-    let is_reused = |&read: &Id| results.iter().any(|&result| !ir.varies(read, result));
-    match reads.iter().filter(|read| is_reused(read)).count() {
-        _ if reads.is_empty() => Shape::Other,
-        0 => {
-            let mut is_by_rows = |read: Id| {
-                let flat = flattened(ir, read);
-                let offset = ir.simplify(ir[flat].src[1]);
-                stride(ir, offset, range) != Some(1)
-                    && results.iter().any(|&result| stride(ir, offset, result) == Some(1))
-            };
-            if reads.iter().all(|&read| is_by_rows(read)) { Shape::Columns } else { Shape::Other }
-        }
-        reused if reused == reads.len() => Shape::Contraction,
-        _ => Shape::Other,
+    let mut is_by_rows = |read: Id| {
+        let flat = flattened(ir, read);
+        let offset = ir.simplify(ir[flat].src[1]);
+        stride(ir, offset, range) != Some(1)
+            && results.iter().all(|&result| ir.varies(offset, result))
+            && results.iter().any(|&result| stride(ir, offset, result) == Some(1))
+    };
+    if !reads.is_empty() && reads.iter().all(|&read| is_by_rows(read)) {
+        Shape::Columns
+    } else {
+        Shape::Other
     }
 }
 
@@ -149,19 +194,16 @@ fn cut(
         chunks = ir.unless_empty(chunks, ir.extent(other));
     }
     let chunks = ir.simplify(chunks);
-    let (task, (copy, ranges)) = (ir.range(chunks, 0, AxisKind::Loop), detached(ir, reduce));
-    let at =
-        ir.closed(reduce).iter().position(|&other| other == range).expect("the range is the reduction's");
-    let range = ir.closed(copy)[at];
-    let part = ir.part_of(range, task, length);
-    let counter = ir.affine(task, length, part);
-    let partial = ir.recount(copy, range, counter, &[part]);
-
-    let chunk = ir.range(chunks, 0, AxisKind::Reduce);
+    let (axis, outer) = (ir.parts_of(range, "chunks"), ir.live(reduce).to_vec());
+    let chunk = ir.range(chunks, axis, AxisKind::Loop);
+    let part = ir.part_of(range, chunk, length);
+    let counter = ir.affine(chunk, length, part);
+    let (at, terms) =
+        (ir.closed(reduce).iter().take_while(|&&other| other != range).count(), ir.body(reduce).to_vec());
+    let terms = ir.copy(&terms, &[(range, counter)]);
+    let (nest, terms, chunk) =
+        Chunks { chunk, part: (at, part) }.store(ir, (reduce, &terms), &outer, temporaries);
     totals.push(ir[chunk].op);
-    let (ranges, indices) = ([vec![task], ranges].concat(), [&[chunk], ir.live(reduce)].concat());
-    let note = "reduces a long axis in chunks, which threads can share; the next kernel combines them";
-    let (nest, terms) = temporaries.store(ir, partial, &ranges, &indices, note);
     let precise = Precise::new(ir, &ir.slots(reduce), &terms);
     let total = ir.reduce(&precise.slots, &precise.terms, &[chunk]);
     let results = ir.results(total);

@@ -1,5 +1,8 @@
 //! What the scheduler wants to know of each node before it sees how the node is read.
 
+use std::collections::BTreeSet;
+
+use crate::access::Roles;
 use crate::graph::{Atom, Function, Graph, Movement, Node, NodeId, Op, Size};
 use crate::ir::evaluate::TYPICAL_DATA;
 use crate::scalar::Alu;
@@ -7,8 +10,31 @@ use crate::scalar::Alu;
 /// The most operations in a formula that is lowered at once, rather than when the walk reaches it.
 const MAX_FORMULA: u32 = 48;
 
-/// The shortest axis along which reuse makes a reduction a contraction.
-const MIN_REUSE: f64 = 4.0;
+/// Reuse along an axis that is no longer than this does not make a reduction a contraction.
+const LITTLE_REUSE: f64 = 3.5;
+
+/// A set of parameters, a bit for each.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Inputs(Vec<u64>);
+
+impl Inputs {
+    fn only(param: usize) -> Self {
+        Self([vec![0; param / 64], vec![1 << (param % 64)]].concat())
+    }
+
+    pub fn with(&self, other: &Self) -> Self {
+        let word = |set: &Self, at: usize| set.0.get(at).copied().unwrap_or(0);
+        Self((0..self.0.len().max(other.0.len())).map(|at| word(self, at) | word(other, at)).collect())
+    }
+
+    pub fn meets(&self, other: &Self) -> bool {
+        self.0.iter().zip(&other.0).any(|(a, b)| a & b != 0)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Facts {
@@ -18,8 +44,8 @@ pub(super) struct Facts {
     pub cost: f64,
     /// The operations in it, if it is a small integer formula of indices and scalars.
     pub formula: Option<u32>,
-    /// The tensor parameters that it depends on, a bit for each.
-    pub inputs: u64,
+    /// The tensor parameters that it depends on.
+    pub inputs: Inputs,
     /// The likely number of elements in the largest of them.
     pub largest_input: f64,
     /// Whether it reads memory, loops or can fail, as arithmetic on indices does not.
@@ -66,7 +92,7 @@ fn of(function: &Function, facts: &[Facts], id: NodeId, node: &Node) -> Facts {
             Op::Param(param) => param,
             _ => facts[version_under(graph, node.sources[0]).0 as usize].param,
         };
-        let inputs = 1 << (own.param % 64);
+        let inputs = Inputs::only(own.param);
         return Facts { cost: 1.0, inputs, largest_input: elements(function, id), is_costly: true, ..own };
     }
     let mut formula = Some(1);
@@ -80,7 +106,7 @@ fn of(function: &Function, facts: &[Facts], id: NodeId, node: &Node) -> Facts {
         };
         own.contracts |= from.contracts && !is_own_case;
         formula = formula.zip(from.formula).map(|(a, b)| a + b);
-        own.inputs |= from.inputs;
+        own.inputs = own.inputs.with(&from.inputs);
         own.largest_input = own.largest_input.max(from.largest_input);
         own.is_costly |= from.is_costly;
         own.is_masked |= from.is_masked && !from.contracts;
@@ -143,22 +169,18 @@ fn is_broadcast(graph: &Graph, source: NodeId, reader: NodeId) -> bool {
 fn is_contraction(function: &Function, reduce: NodeId) -> bool {
     let graph = &function.graph;
     let bound = graph[reduce].binds();
-    let (mut operands, mut stack, mut fuel) = (Vec::new(), vec![graph[reduce].sources[0]], 64);
-    while let Some(id) = stack.pop().filter(|_| fuel > 0) {
-        fuel -= 1;
+    let (mut operands, mut stack, mut seen) = (Vec::new(), vec![graph[reduce].sources[0]], BTreeSet::new());
+    while let Some(id) = stack.pop() {
         match graph[id].op {
-            _ if !graph.free(id).iter().any(|index| bound.contains(index)) => {}
-            Op::At { .. } => operands.push(graph.free(id)),
+            _ if !graph.free(id).iter().any(|index| bound.contains(index)) || !seen.insert(id) => {}
+            Op::At { .. } => operands.push(id),
             Op::Index(_) | Op::Carry(_) => {}
             _ => stack.extend(graph[id].sources.iter().rev()),
         }
     }
-    let has_own_axis = |a: &[NodeId], b: &[NodeId]| {
-        a.iter().any(|index| {
-            !b.contains(index) && !bound.contains(index) && extent(function, *index) >= MIN_REUSE
-        })
-    };
-    operands.iter().any(|a| operands.iter().any(|b| has_own_axis(a, b) && has_own_axis(b, a)))
+    let roles =
+        Roles::new(graph.free(reduce), &operands, |operand, index| graph.free(operand).contains(&index));
+    roles.widest(LITTLE_REUSE, |index| extent(function, index)).is_some()
 }
 
 /// The value of a `&mut` parameter that a written place is a part of.
@@ -195,6 +217,9 @@ fn extent(function: &Function, index: NodeId) -> f64 {
 }
 
 fn estimate(function: &Function, size: &Size) -> f64 {
+    if let Some(&(_, likely)) = function.options.likely.iter().find(|pair| pair.0 == *size) {
+        return (likely as f64).max(1.0);
+    }
     let atom = |atom: &Atom| match atom {
         Atom::Var(var) => function.options.typical_size(*var),
         Atom::Div(a, b) => estimate(function, a) / estimate(function, b),

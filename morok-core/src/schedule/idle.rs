@@ -47,45 +47,34 @@ impl Need {
     }
 }
 
-/// Which calls need each kernel of a schedule.
-pub struct Needs(Vec<Need>);
-
-impl Needs {
-    /// Works back from the parameters and results, and empties each temporary for the calls in which no kernel that
-    /// uses it runs.
-    pub fn find(ir: &mut Ir, schedule: &mut Schedule) -> Self {
-        let (always, first) = (Need(vec![BTreeSet::new()]), schedule.operands.len());
-        let temporaries = schedule.temporaries.iter().map(|temporary| &temporary.shape);
-        let shapes: Vec<&Vec<Id>> = schedule.operands.iter().chain(temporaries).collect();
-        if shapes.iter().copied().flatten().all(|&extent| ir[extent].min > 0) {
-            return Self(vec![always; schedule.kernels.len()]);
-        }
-        let mut buffers = vec![always; first];
-        buffers.resize(shapes.len(), Need::default());
-        let number =
-            |place: Id| if let Op::Global(buffer) = ir[place].op { Some(buffer as usize) } else { None };
-        let mut kernels = vec![Need::default(); schedule.kernels.len()];
-        for (nest, need) in schedule.kernels.iter().zip(&mut kernels).rev() {
-            let writes = ir.find(nest.sink, OpSet::WRITES);
-            for buffer in writes.into_iter().filter_map(|write| number(ir.storage(ir[write].src[0]))) {
-                need.add_unless_empty(ir, &buffers[buffer], shapes[buffer]);
-            }
-            let sinks = [nest.sink].into_iter().chain(nest.undo);
-            for buffer in sinks.flat_map(|sink| ir.find(sink, OpSet::of(&[Op::Global(0)]))).filter_map(number)
-            {
-                need.0.iter().for_each(|case| buffers[buffer].add(case.clone()));
-            }
-        }
-        for (temporary, need) in schedule.temporaries.iter_mut().zip(&buffers[first..]) {
-            if let Some(extent) = temporary.shape.first_mut() {
-                *extent = need.limit(ir, *extent);
-            }
-        }
-        Self(kernels)
+/// For each kernel, 1 in the calls that need it and 0 in the others. It works back from the parameters and results, and
+/// empties each temporary for the calls in which no kernel that uses it runs.
+pub fn needs(ir: &mut Ir, schedule: &mut Schedule) -> Vec<Id> {
+    let (always, first) = (Need(vec![BTreeSet::new()]), schedule.operands.len());
+    let temporaries = schedule.temporaries.iter().map(|temporary| &temporary.shape);
+    let shapes: Vec<&Vec<Id>> = schedule.operands.iter().chain(temporaries).collect();
+    if shapes.iter().copied().flatten().all(|&extent| ir[extent].min > 0) {
+        return vec![ir.int(1); schedule.kernels.len()];
     }
-
-    /// The tasks of a kernel, or 0 for a call that does not need it.
-    pub fn tasks(&self, ir: &mut Ir, kernel: usize, tasks: Id) -> Id {
-        self.0[kernel].limit(ir, tasks)
+    let mut buffers = vec![always; first];
+    buffers.resize(shapes.len(), Need::default());
+    let number = |place: Id| if let Op::Global(buffer) = ir[place].op { Some(buffer as usize) } else { None };
+    let mut kernels = vec![Need::default(); schedule.kernels.len()];
+    for (nest, need) in schedule.kernels.iter().zip(&mut kernels).rev() {
+        let writes = ir.find(nest.sink, OpSet::WRITES);
+        for buffer in writes.into_iter().filter_map(|write| number(ir.storage(ir[write].src[0]))) {
+            need.add_unless_empty(ir, &buffers[buffer], shapes[buffer]);
+        }
+        let sinks = [nest.sink].into_iter().chain(nest.undo);
+        for buffer in sinks.flat_map(|sink| ir.find(sink, OpSet::of(&[Op::Global(0)]))).filter_map(number) {
+            need.0.iter().for_each(|case| buffers[buffer].add(case.clone()));
+        }
     }
+    for (temporary, need) in schedule.temporaries.iter_mut().zip(&buffers[first..]) {
+        if let Some(extent) = temporary.shape.first_mut() {
+            *extent = need.limit(ir, *extent);
+        }
+    }
+    let one = ir.int(1);
+    kernels.iter().map(|need| need.limit(ir, one)).collect()
 }

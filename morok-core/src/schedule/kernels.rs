@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::facts::Inputs;
 use super::overlap::Bands;
 use super::{Nest, Read, Scheduler, Site, Temporary};
 use crate::graph::{Movement, NodeId, Op as GraphOp, Size};
@@ -23,6 +24,8 @@ pub(super) struct Draft {
     pub has_loops: bool,
     /// The loop nests inside it.
     pub nests: usize,
+    /// The numbers of its groups of reductions.
+    pub groups: Vec<usize>,
     /// The writes that it performs, the last first, each with the indices in the parameter that it writes.
     pub writes: Vec<(NodeId, Vec<Id>)>,
     /// The writes that replace something which it has been asked to read.
@@ -34,8 +37,8 @@ pub(super) struct Draft {
     pub extents: Vec<Id>,
     /// Whether other stores may join it.
     is_open: bool,
-    /// The parameters that it reads, a bit for each.
-    inputs: u64,
+    /// The parameters that it reads.
+    inputs: Inputs,
     contracts: bool,
 }
 
@@ -49,6 +52,7 @@ impl Scheduler<'_> {
     pub(super) fn draft(&mut self, time: u64, shape: &[Size]) -> (Site, Vec<Id>) {
         let extents = self.extents(shape);
         let ranges = self.ranges(None, &extents, AxisKind::Loop);
+        self.by_extents.entry(extents.clone()).or_default().push(self.drafts.len());
         self.drafts.push(Draft {
             time,
             ranges: ranges.clone(),
@@ -189,10 +193,10 @@ impl Scheduler<'_> {
         let (site, indices) = self.site(id, kernel, &ranges, always);
         let value = self.lower(id, &site, &indices);
         self.add_store(kernel, place, value);
-        let (inputs, contracts) = (self.facts(id).inputs, self.facts(id).contracts);
+        let (inputs, contracts) = (self.facts(id).inputs.clone(), self.facts(id).contracts);
         let draft = &mut self.drafts[kernel];
         (draft.is_open, draft.inputs, draft.contracts) =
-            (true, draft.inputs | inputs, draft.contracts | contracts);
+            (true, draft.inputs.with(&inputs), draft.contracts | contracts);
         let (own, others): (Vec<Read>, Vec<Read>) = reads.iter().partition(|read| read.kernel == kernel);
         own.iter().for_each(|read| _ = self.resolved.insert(read.pending, value));
         self.serve(place, &others);
@@ -206,7 +210,7 @@ impl Scheduler<'_> {
             .next_writer
             .and_then(|kernel| self.drafts[kernel].writes.last())
             .map_or(u64::MAX, |write| Self::time(write.0));
-        let sibling = (0..self.drafts.len()).rev().take(16).find(|&kernel| {
+        let sibling = self.by_extents.get(&extents)?.iter().copied().rfind(|&kernel| {
             let draft = &self.drafts[kernel];
             let is_same_element = |read: &Read| self.ir[read.pending].src[..extents.len()] == draft.ranges;
             let can_wait = |read: &Read| {
@@ -217,10 +221,10 @@ impl Scheduler<'_> {
                 }
             };
 
-            let shares = draft.inputs & facts.inputs != 0 || draft.inputs | facts.inputs == 0;
+            let shares =
+                draft.inputs.meets(&facts.inputs) || draft.inputs.is_empty() && facts.inputs.is_empty();
             draft.is_open
                 && draft.time < earlier_than
-                && draft.extents == extents
                 && reads.iter().all(can_wait)
                 && (reads.iter().any(|read| read.kernel == kernel)
                     || shares
@@ -246,6 +250,9 @@ impl Scheduler<'_> {
                 place = self.viewed(place, &undone(movement), &self.graph[id].shape);
             }
             places.push((slot, place));
+        }
+        if self.graph[id].op == GraphOp::ScatterAdd && self.share_scatter(id, &site, places[0].1) {
+            return;
         }
         let effect = self.fill(id, &site, &places);
         self.drafts[site.kernel].effects.push(effect);

@@ -1,6 +1,7 @@
-//! Opens loops, and lowers the nodes that run theirs in order: folds, scans and scatters.
+//! Opens loops, and lowers the nodes that run theirs in order: folds and scans.
 
 use super::facts::size_of_index;
+use super::scatter::Share;
 use super::{Scheduler, Site};
 use crate::graph::{NodeId, Op as GraphOp};
 use crate::ir::{AxisKind, DType, Id, Op};
@@ -11,11 +12,22 @@ impl Scheduler<'_> {
         let mut ranges = Vec::new();
         for &extent in extents {
             let is_single = self.ir.as_int(extent) == Some(1) && kind != AxisKind::Ordered;
-            ranges.push(if is_single { self.ir.int(0) } else { self.ir.range(extent, self.axes, kind) });
-            self.axes += 1;
+            let axis = self.ir.new_label(self.size_names.get(&extent).cloned().unwrap_or_default());
+            ranges.push(if is_single { self.ir.int(0) } else { self.ir.range(extent, axis, kind) });
         }
         self.scopes.nest(parent, &self.ir.only_ranges(&ranges));
         ranges
+    }
+
+    /// Gives a loop the name of an index that it counts, unless it has one.
+    pub(super) fn name(&mut self, range: Id, index: NodeId) {
+        let GraphOp::Index(number) = self.graph[index].op else { return };
+        if let (Some(axis), Some(name)) = (self.ir.axis(range), self.function.index_names.get(&number))
+            && self.named.insert(range, ())
+        {
+            let label = &mut self.ir.labels[axis as usize];
+            *label = if label.is_empty() { name.clone() } else { format!("{name} < {label}") };
+        }
     }
 
     /// A node that uses just the ranges that a loop at this site would.
@@ -49,6 +61,7 @@ impl Scheduler<'_> {
         for &index in indices {
             let extent = self.extent_of_index(index, &site);
             let range = self.ranges(parent, &[extent], kind(index))[0];
+            self.name(range, index);
             site.bound.push((index, range));
             ranges.push(range);
             parent = self.ir.axis(range).map(|_| range).or(parent);
@@ -101,7 +114,7 @@ impl Scheduler<'_> {
         if self.graph[id].op == GraphOp::Scan {
             self.scan(id, site, places)
         } else {
-            self.scatter(id, site, places[0].1)
+            self.scatter(id, site, places[0].1, &Share::default())
         }
     }
 
@@ -124,34 +137,6 @@ impl Scheduler<'_> {
             this.ir.group(&stores)
         });
         self.ir.end(fold, &ranges)
-    }
-
-    fn scatter(&mut self, id: NodeId, site: &Site, place: Id) -> Id {
-        let node = &self.graph[id];
-        let (subscripts, indices) = node.sources[2..].split_at(node.shape.len());
-        let dtype = DType::value(node.elem);
-        let (extents, marker) = (self.extents(&node.shape), self.marker(site));
-        let cells = self.ranges(self.scopes.of(self.ir, marker), &extents, AxisKind::Loop);
-        let (zero, always) = (self.ir.zero(dtype), self.ir.bool(true));
-        let clear = self.store(place, &cells, always, zero);
-        let clear = self.ir.end(clear, &cells);
-        // Two values of an index that is itself a subscript never meet, so they need no order.
-        let (inner, ranges) = self.open(indices, site, |index| {
-            if subscripts.contains(&index) { AxisKind::Loop } else { AxisKind::Ordered }
-        });
-        let (value, gate) =
-            (self.read(node.sources[0], &inner, &[]), self.read(node.sources[1], &inner, &[]));
-        let gate = self.ir.and(gate, site.gate);
-        let subscripts: Vec<Id> =
-            subscripts.iter().map(|&subscript| self.subscript(subscript, &inner, false)).collect();
-        let (flat, shape) = (self.ir[place].src[0], self.ir[place].src.to_vec());
-        let current = self.ir.after(flat, &[&[clear], &ranges[..]].concat());
-        let current = self.ir.with_sources(place, &[&[current], &shape[1..]].concat());
-        let old = self.index(dtype, current, &subscripts, gate);
-        let sum = self.ir.add(old, value);
-        let update = self.store(current, &subscripts, gate, sum);
-        let update = self.ir.end(update, &ranges);
-        self.ir.group(&[clear, update])
     }
 
     pub(super) fn store(&mut self, place: Id, indices: &[Id], gate: Id, value: Id) -> Id {

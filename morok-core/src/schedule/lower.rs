@@ -111,12 +111,26 @@ impl Scheduler<'_> {
 
     /// The length of an axis, in a form whose bounds show that it is not negative.
     pub(super) fn extent(&mut self, size: &Size) -> Id {
-        if let Some(value) = size.as_constant() {
-            return self.ir.int(value.max(0));
+        if let Some(&extent) = self.known_extents.get(size) {
+            return extent;
         }
-        let size = self.size(size, DType::INDEX);
-        let extent = self.ir.max(size, 0);
-        self.ir.simplify(extent)
+        let extent = match size.as_constant() {
+            Some(value) => self.ir.int(value.max(0)),
+            None => {
+                let value = self.size(size, DType::INDEX);
+                let extent = self.ir.max(value, 0);
+                self.ir.simplify(extent)
+            }
+        };
+        if let Some(&(_, likely)) = self.function.options.likely.iter().find(|pair| pair.0 == *size) {
+            self.ir.likely.insert(extent, likely as f64);
+        }
+        // Sizes that have one value in this class cannot be told apart afterwards.
+        let (name, value) = (self.function.show(size), self.ir.as_int(extent));
+        let unnamed = |name: &mut String| value.into_iter().for_each(|value| *name = value.to_string());
+        self.size_names.entry(extent).and_modify(unnamed).or_insert(name);
+        self.known_extents.insert(size.clone(), extent);
+        extent
     }
 
     pub(super) fn extents(&mut self, shape: &[Size]) -> Vec<Id> {
@@ -133,9 +147,6 @@ impl Scheduler<'_> {
         match self.ir.options.known.get(var) {
             Some(&Known::Exactly(bits)) => {
                 self.ir.node(Op::Const(Scalar::from_bits(dtype.elem(), bits as u64).bits), dtype, &[])
-            }
-            Some(&Known::AtMost(most)) if dtype.is_index() => {
-                self.ir.node(Op::Var(var as u32, most), dtype, &[])
             }
             Some(&Known::Multiple { of, most, .. }) if dtype.is_index() => {
                 let size = self.ir.node(Op::Var(var as u32, max.min(most)), dtype, &[]);
@@ -220,7 +231,10 @@ impl Scheduler<'_> {
                 let zero = self.ir.zero(dtype);
                 self.ir.select(gate, element, zero)
             }
-            GraphOp::Tensor => self.read(sources[0], &site.with(&sources[1..], indices), &[]),
+            GraphOp::Tensor => {
+                sources[1..].iter().zip(indices).for_each(|(&index, &range)| self.name(range, index));
+                self.read(sources[0], &site.with(&sources[1..], indices), &[])
+            }
             GraphOp::Reduce(reducer) => self.reduction(id, *reducer, site),
             GraphOp::Fold => return self.fold(id, site),
             GraphOp::Pick(slot) => {
@@ -233,6 +247,7 @@ impl Scheduler<'_> {
             }
             GraphOp::Pad(before) => self.pad(id, before, site, indices),
             GraphOp::Concat { .. } => self.concat(id, site, indices),
+            GraphOp::Composite(_) => unreachable!("composites are expanded before a function is scheduled"),
             GraphOp::Contiguous => self.read(sources[0], site, indices),
             GraphOp::Param(_) | GraphOp::Write | GraphOp::Table(_) | GraphOp::Scan | GraphOp::ScatterAdd => {
                 return self.read(id, site, indices);

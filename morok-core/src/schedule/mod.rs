@@ -18,20 +18,22 @@ mod overlap;
 mod placement;
 mod reductions;
 mod rows;
+mod scatter;
 mod temporaries;
 mod tiles;
 mod writes;
 
 use std::collections::BTreeMap;
 
-use crate::graph::{Function, Graph, NodeId, Op as GraphOp, ParamKind};
-use crate::ir::{Axis, DType, Id, IdMap, Ir, Op, OpSet, Scopes, evaluate};
+use crate::graph::{Function, Graph, NodeId, Op as GraphOp, Size};
+use crate::ir::{DType, Id, IdMap, Ir, Op, OpSet, Scopes, evaluate};
 use crate::rewrite::{Direction, rewrite_with};
 use crate::scalar::Elem;
 use crate::target::Machine;
 
+pub(crate) use cut::Chunks;
 use facts::Facts;
-pub use idle::Needs;
+pub use idle::needs;
 use kernels::Draft;
 pub(crate) use masks::{Hidden, Span};
 pub use placement::SHORT_AXIS;
@@ -81,6 +83,8 @@ impl Temporary {
 
 /// Schedules a function.
 pub fn schedule(ir: &mut Ir, function: &Function, machine: &Machine) -> Schedule {
+    // Axis 0 is for the loops that the source has no word for.
+    ir.labels = vec![String::new()];
     let mut scheduler = Scheduler::new(ir, function, machine);
     scheduler.find_views();
     scheduler.claim_outputs();
@@ -134,8 +138,14 @@ struct Scheduler<'a> {
     /// What each `PENDING` stands for, or itself until that is known.
     resolved: IdMap<Id>,
     scopes: Scopes,
-    axes: Axis,
+    /// The extent for each size so far, and what the source calls each extent.
+    known_extents: BTreeMap<Size, Id>,
+    size_names: BTreeMap<Id, String>,
+    /// The ranges whose labels have the name of an index.
+    named: IdMap<()>,
     drafts: Vec<Draft>,
+    /// Their numbers, by the extents that they loop over.
+    by_extents: BTreeMap<Vec<Id>, Vec<usize>>,
     /// The kernel of the first write after the node that the walk has reached.
     next_writer: Option<usize>,
     groups: Vec<ReduceGroup>,
@@ -160,8 +170,11 @@ impl<'a> Scheduler<'a> {
             accumulators: BTreeMap::new(),
             resolved: IdMap::default(),
             scopes: Scopes::default(),
-            axes: 0,
+            known_extents: BTreeMap::new(),
+            size_names: BTreeMap::new(),
+            named: IdMap::default(),
             drafts: Vec::new(),
+            by_extents: BTreeMap::new(),
             next_writer: None,
             groups: Vec::new(),
             temporaries: Vec::new(),
@@ -178,16 +191,6 @@ impl<'a> Scheduler<'a> {
         rewrite_with(self.ir, root, ("resolve", OpSet::PENDING), Direction::BottomUp, |_, id| {
             resolved.get(id)
         })
-    }
-
-    fn operand_shapes(&mut self) -> Vec<Vec<Id>> {
-        let Function { params, outputs, graph, .. } = self.function;
-        let params = params.iter().filter_map(|param| match &param.kind {
-            ParamKind::Tensor { shape, .. } => Some(shape),
-            ParamKind::Scalar(_) => None,
-        });
-        let outputs = outputs.iter().map(|output| &graph[output.node].shape);
-        params.chain(outputs).map(|shape| self.extents(shape)).collect()
     }
 
     fn finish(mut self) -> Schedule {
@@ -209,8 +212,8 @@ impl<'a> Scheduler<'a> {
             .flat_map(|(draft, kernel)| draft.before.into_iter().chain([kernel]))
             .collect();
         let first = self.function.first_temporary();
-        let mut schedule =
-            Schedule { kernels, operands: self.operand_shapes(), temporaries: self.temporaries };
+        let operands = self.function.buffer_shapes().map(|shape| self.extents(shape)).collect();
+        let mut schedule = Schedule { kernels, operands, temporaries: self.temporaries };
         cut::long_reductions(self.ir, self.machine, &mut schedule, first);
         temporaries::share(self.ir, &mut schedule, first);
         schedule

@@ -85,14 +85,15 @@ impl Scheduler<'_> {
         let length: f64 = row.iter().map(|&extent| estimate(self.ir, extent)).product();
         let height = (self.machine.cached_elements / 2.0 / length)
             .clamp(f64::from(self.machine.short_loop / 2 + 2), TALLEST) as i64;
-        // A run-time size is not held to this, since the alternative takes memory in proportion to it.
-        if self.ir.as_int(self.ir.extent(rows)).is_some() && trips(self.ir, rows) < 2.0 * height as f64 {
+        // A size of any magnitude is not held to this, since the alternative takes memory in proportion to it.
+        if !self.ir.is_open(self.ir.extent(rows)) && trips(self.ir, rows) < 2.0 * height as f64 {
             return None;
         }
         let (count, size) = (self.ir.div_ceil(self.ir.extent(rows), height), self.ir.int(height));
         let count = self.ir.simplify(count);
         let tile = self.ranges(self.scopes.parent(rows), &[count], AxisKind::Loop)[0];
-        self.ir.axis(tile)?;
+        let (axis, named) = (self.ir.axis(tile)?, self.ir.parts_of(rows, "bands"));
+        self.ir.labels.swap(axis as usize, named as usize);
         let row = self.ir.part_of(rows, tile, size);
         let row = self.ir.simplify(row);
         self.ir.axis(row).map(|_| Bands {

@@ -13,9 +13,6 @@ use crate::tuning::Knob;
 const MOST_WASTE: f64 = 256.0;
 /// The most copies of a node's code, whatever they cost to run.
 const MAX_COPIES: usize = 32;
-/// A kernel with this many loop nests takes no more that can run elsewhere. Each of the optimiser's actions rebuilds
-/// the whole kernel, so its time grows with the square of their number.
-const MAX_NESTS: usize = 64;
 /// The longest axis that the optimiser unrolls whole, so that work is shared along it.
 pub const SHORT_AXIS: f64 = 4.0;
 
@@ -114,7 +111,8 @@ impl Scheduler<'_> {
 
     /// Whether a kernel that reads a node is full of loops, and the node is small enough to be stored instead.
     pub(super) fn is_crowded(&self, id: NodeId, reads: &[Read]) -> bool {
-        reads.iter().any(|read| self.drafts[read.kernel].nests >= MAX_NESTS) && !self.is_oversize(id)
+        reads.iter().any(|read| self.drafts[read.kernel].nests >= self.machine.most_nests)
+            && !self.is_oversize(id)
     }
 
     /// Whether a node only passes reads on to another, which is the one to store.

@@ -22,7 +22,6 @@ const NARROW_FACTORS: i128 = 1 << 23;
 pub(super) struct ReduceGroup {
     /// Stands for the `REDUCE` until the group is complete.
     pending: Id,
-    kernel: usize,
     ranges: Vec<Id>,
     /// The first member.
     leader: NodeId,
@@ -105,8 +104,14 @@ impl Scheduler<'_> {
         let pending = self.marker(site);
         self.sibling_group(id, site, pending).unwrap_or_else(|| {
             let (_, ranges) = self.open(&self.graph[id].sources[1..], site, |_| AxisKind::Reduce);
-            let (kernel, slots, terms) = (site.kernel, Vec::new(), Vec::new());
-            self.groups.push(ReduceGroup { pending, kernel, ranges, leader: id, slots, terms });
+            self.drafts[site.kernel].groups.push(self.groups.len());
+            self.groups.push(ReduceGroup {
+                pending,
+                ranges,
+                leader: id,
+                slots: Vec::new(),
+                terms: Vec::new(),
+            });
             self.groups.len() - 1
         })
     }
@@ -132,13 +137,12 @@ impl Scheduler<'_> {
         // A site whose indices are read from data might depend on the group's own results.
         let is_plain =
             |marker: Id| !self.ir[marker].src.iter().any(|&value| self.ir.reaches(value, OpSet::PENDING));
-        let at = (0..self.groups.len()).rev().take(16).find(|&at| {
+        let at = self.drafts[site.kernel].groups.iter().copied().rfind(|&at| {
             let (group, other) = (&self.groups[at], self.facts(self.groups[at].leader));
-            group.kernel == site.kernel
-                && group.slots.len() < MAX_SLOTS
+            group.slots.len() < MAX_SLOTS
                 && self.ir.same_live(group.pending, marker)
                 && (own.level, own.contracts, false) == (other.level, false, other.contracts)
-                && own.inputs & other.inputs != 0
+                && own.inputs.meets(&other.inputs)
                 && sizes(group.leader).as_ref() == Some(&shape)
                 && is_plain(marker)
                 && is_plain(group.pending)

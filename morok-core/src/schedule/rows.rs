@@ -1,6 +1,7 @@
 //! Keeps a value in a row of scratch, inside the loops that all its reads share.
 
 use super::{Read, SHORT_AXIS, Scheduler};
+use crate::access::Roles;
 use crate::graph::{NodeId, Param, ParamKind, Size};
 use crate::ir::evaluate::{estimate, trips};
 use crate::ir::{AxisKind, Id};
@@ -120,9 +121,8 @@ impl Scheduler<'_> {
     pub(super) fn meets_contraction(&self, id: NodeId, reads: &[Read]) -> bool {
         let is_operand = |read: &Read| {
             let chain = self.scopes.chain(self.scopes.of(self.ir, read.pending));
-            let is_reused =
-                |&range: &Id| !self.ir.varies(read.pending, range) && trips(self.ir, range) > SHORT_AXIS;
-            chain.iter().any(is_reused)
+            let roles = Roles::new(&chain, &[read.pending], |read, range| self.ir.varies(read, range));
+            roles.reuse().iter().any(|&range| trips(self.ir, range) > SHORT_AXIS)
                 && chain.last().and_then(|&range| self.ir.axis_kind(range)) == Some(AxisKind::Reduce)
         };
         self.facts(id).contracts || reads.iter().any(is_operand)
@@ -138,7 +138,7 @@ impl Scheduler<'_> {
         };
         !self.facts(id).contracts
             && self.facts(id).level > 0
-            && shape.iter().any(|&extent| self.ir.as_int(extent).is_none())
+            && shape.iter().any(|&extent| self.ir.is_open(extent))
             && !self.function.params.iter().any(holds_all)
     }
 }

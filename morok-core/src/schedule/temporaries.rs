@@ -40,16 +40,16 @@ impl Temporaries<'_> {
 
     /// A kernel that stores all the results of a reduction, and reads of them that can take their place.
     pub fn hoist(&mut self, ir: &mut Ir, reduce: Id, note: &str) -> (Nest, Vec<Id>) {
-        let (indices, (copy, ranges)) = (ir.live(reduce).to_vec(), detached(ir, reduce));
+        let indices = ir.live(reduce).to_vec();
+        let (copy, ranges) = detached(ir, reduce, &indices);
         self.store(ir, copy, &ranges, &indices, note)
     }
 }
 
-/// A copy of a reduction for a kernel of its own, and the ranges that it varies with there.
-pub(super) fn detached(ir: &mut Ir, reduce: Id) -> (Id, Vec<Id>) {
-    let outer = ir.live(reduce).to_vec();
-    let pairs: Vec<(Id, Id)> =
-        outer.into_iter().map(|range| (range, ir.range(ir.extent(range), 0, AxisKind::Loop))).collect();
+/// A copy of a reduction for a kernel of its own, and the loops that take the place of these there.
+pub(super) fn detached(ir: &mut Ir, reduce: Id, outer: &[Id]) -> (Id, Vec<Id>) {
+    let twin = |&range: &Id| (range, ir.range(ir.extent(range), ir.axis(range).unwrap_or(0), AxisKind::Loop));
+    let pairs: Vec<(Id, Id)> = outer.iter().map(twin).collect();
     (ir.copy(&[reduce], &pairs)[0], pairs.iter().map(|pair| pair.1).collect())
 }
 

@@ -48,7 +48,8 @@ impl Scheduler<'_> {
 
 /// A nest in which these buffers, each of which has a row for every value of `rows`, have a tile of rows instead.
 fn tile_rows(ir: &mut Ir, nest: Id, rows: Id, height: i64, buffers: &[Op], trim: Option<&Trim>) -> Id {
-    let cut = ir.tiles(rows, height, ir.axis(rows).unwrap_or_default());
+    let axis = ir.parts_of(rows, "tiles");
+    let cut = ir.tiles(rows, height, axis);
     let (tile, row, counter) = (cut.tile, cut.part, cut.counter);
     let ends = [0, height - 1].map(|row| ir.affine(tile, height, row));
     let body = trim.map_or(ir[nest].src[0], |trim| trim.apply(ir, ir[nest].src[0], &ends));

@@ -56,7 +56,8 @@ impl Scheduler<'_> {
             }
             order => order == Ordering::Greater,
         };
-        let inputs = |write: NodeId| self.facts(write).inputs | self.facts(graph[write].sources[1]).inputs;
+        let inputs =
+            |write: NodeId| self.facts(write).inputs.with(&self.facts(graph[write].sources[1]).inputs);
         let fits = draft.extents == extents
             && draft.writes.len() < MOST_WRITES
             && is_simple(id)
@@ -64,7 +65,7 @@ impl Scheduler<'_> {
                 .writes
                 .iter()
                 .all(|other| is_simple(other.0) && self.facts(other.0).inputs != own.inputs)
-            && draft.writes.iter().any(|other| inputs(other.0) & inputs(id) != 0)
+            && draft.writes.iter().any(|other| inputs(other.0).meets(&inputs(id)))
             && !draft.spoilers.contains(&id)
             && self.reads[id.0 as usize].iter().all(can_wait);
         (fits && self.ir.options.tuning.decide(Knob::Fuse, true)).then_some(kernel)

@@ -61,6 +61,9 @@ pub(crate) const SHARED_STAGES: usize = 5;
 /// The number of stages after which the loops have their final shape.
 pub(crate) const LOOP_STAGES: usize = 8;
 
+/// The number of stages after which every rounding is settled, so that knowing more of the sizes changes no bit.
+pub(crate) const SETTLED_STAGES: usize = 11;
+
 /// One step of the pipeline.
 #[derive(Clone, Copy, Debug)]
 pub struct Stage {

@@ -1,8 +1,10 @@
 //! Stage 5 merges neighbouring ranges of one nest where that adds no division, shortens the loops whose
 //! iterations are all alike, and numbers the axes.
 
+use std::collections::BTreeMap;
+
 use super::{Kernel, Stage};
-use crate::ir::{Id, IdMap, Ir, Op, OpSet};
+use crate::ir::{Axis, Id, IdMap, Ir, Op, OpSet};
 use crate::rewrite::{merge_ranges, shorten_repeats};
 use crate::target::Target;
 
@@ -20,15 +22,35 @@ pub(super) const STAGE: Stage = Stage {
 fn run(ir: &mut Ir, kernel: &mut Kernel, _: &Target) {
     let merged = merge_ranges(ir, kernel.sink, OpSet::CLOSERS);
     let shortened = shorten_repeats(ir, merged);
-    number_axes(ir, kernel, shortened);
+    let labels = labels(ir, kernel.sink, merged);
+    number_axes(ir, kernel, shortened, labels);
+}
+
+/// The label of each of the scheduler's axes, with those of the loops that have been merged into it.
+fn labels(ir: &Ir, before: Id, after: Id) -> BTreeMap<Axis, String> {
+    let kept: Vec<Option<Axis>> =
+        ir.find(after, OpSet::RANGE).into_iter().map(|range| ir.axis(range)).collect();
+    let mut labels = BTreeMap::new();
+    for closer in ir.find(before, OpSet::CLOSERS) {
+        let mut outer = None;
+        for axis in ir.closed(closer).iter().filter_map(|&range| ir.axis(range)) {
+            let own = ir.labels.get(axis as usize).cloned().unwrap_or_default();
+            match outer.filter(|_| !kept.contains(&Some(axis))).and_then(|outer| labels.get_mut(&outer)) {
+                Some(label) => *label = format!("{label}, {own}"),
+                None => (outer, _) = (Some(axis), labels.insert(axis, own)),
+            }
+        }
+    }
+    labels
 }
 
 /// Gives the ranges the axes 0, 1, …, outer loops first.
-fn number_axes(ir: &mut Ir, kernel: &mut Kernel, sink: Id) {
+fn number_axes(ir: &mut Ir, kernel: &mut Kernel, sink: Id, labels: BTreeMap<Axis, String>) {
     let mut axes = IdMap::<u32>::default();
     for closer in ir.find(sink, OpSet::CLOSERS).into_iter().rev() {
         for &range in ir.closed(closer) {
-            axes.insert(range, kernel.plan.new_axis());
+            let label = ir.axis(range).and_then(|axis| labels.get(&axis).cloned());
+            axes.insert(range, kernel.plan.labelled_axis(label.unwrap_or_default()));
         }
     }
     kernel.sink = ir.transform(sink, OpSet::RANGE, |ir, old, src| match (ir[old].op, axes.get(old)) {

@@ -28,7 +28,7 @@ pub(super) const STAGE: Stage = Stage {
 
 fn run(ir: &mut Ir, kernel: &mut Kernel, target: &Target) {
     for (axis, factor, vector) in unpadded(&kernel.plan.actions) {
-        let border = kernel.plan.axes;
+        let border = kernel.plan.labels.len() as Axis;
         let widened =
             |action: &Action| if let Action::Widen { axis, .. } = *action { Some(axis) } else { None };
         let widened: Vec<Axis> = kernel.plan.actions.iter().filter_map(widened).collect();
@@ -50,7 +50,7 @@ fn run(ir: &mut Ir, kernel: &mut Kernel, target: &Target) {
             continue;
         }
         let plan = &mut kernel.plan;
-        plan.axes += 1;
+        plan.labelled_axis(format!("the border of {}", plan.label(axis)));
         plan.borders.push((axis, border));
         // A border that masks make long needs its sums in blocks too.
         let block = plan.actions.iter().find_map(|action| match *action {

@@ -1,5 +1,8 @@
 //! Errors, the tokens that they point at, and the wording that they share.
 
+use std::fmt;
+use std::rc::Rc;
+
 use proc_macro2::{Ident, Span};
 use quote::quote;
 
@@ -19,6 +22,17 @@ impl Site {
     /// From the start of this site to the end of another.
     pub fn to(self, end: Self) -> Self {
         Self { last: end.last, ..self }
+    }
+
+    /// Where it starts, as a message of a call gives that. Text that was parsed at run time has no file.
+    pub fn place(self) -> Rc<dyn fmt::Display> {
+        Rc::new(fmt::from_fn(move |f| {
+            let (line, column) = (self.first.start().line, self.first.start().column + 1);
+            match self.first.local_file() {
+                Some(_) => write!(f, "{}:{line}:{column}", self.first.file()),
+                None => write!(f, "line {line}, column {column}"),
+            }
+        }))
     }
 }
 

@@ -1,6 +1,6 @@
 //! The processors that Rust is generated for.
 
-use super::{Machine, Target};
+use super::{Machine, Target, Timing};
 use crate::rewrite::x86;
 
 impl Target {
@@ -13,12 +13,12 @@ impl Target {
         registers: 16,
         fma: false,
         routines: false,
-        unrolls: true,
         l1_bytes: 32 << 10,
         l2_bytes: 512 << 10,
         streaming_bytes: None,
         rules: &[],
         machine: Machine::CPU,
+        timing: &Timing::RUSTC,
         gpu: None,
     };
 

@@ -64,6 +64,7 @@ impl Machine {
         chain_rows: None,
         few_outputs: 0.0,
         few_columns: 0.0,
+        many_terms: None,
         ..Self::CPU
     };
 }

@@ -35,6 +35,12 @@ pub struct Machine {
     pub chunk_terms: i64,
     /// The most chunks.
     pub most_chunks: i64,
+    /// The fewest terms of a reduction, a product or a scatter that are worth tasks for many cores, at some cost to few.
+    /// `None` leaves that to the mappings.
+    pub many_terms: Option<f64>,
+    /// A kernel with this many loop nests takes no more that can run elsewhere. Each action rebuilds the whole kernel, so
+    /// the time to compile one grows with the square of their number.
+    pub most_nests: usize,
 }
 
 impl Machine {
@@ -55,6 +61,8 @@ impl Machine {
         chunk_rows: 192,
         chunk_terms: 1 << 15,
         most_chunks: 128,
+        many_terms: Some(1e6),
+        most_nests: 64,
     };
 
     /// A machine on which small tensors are tiled, split and cut as large ones are elsewhere, for tests.
@@ -71,6 +79,7 @@ impl Machine {
         chunk_rows: 2,
         chunk_terms: 4,
         most_chunks: 4,
+        many_terms: Some(4.0),
         ..Self::CPU
     };
 }

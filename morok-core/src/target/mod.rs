@@ -4,9 +4,12 @@ mod cpu;
 mod gpu;
 mod jit;
 mod machine;
+mod timing;
 
 pub use gpu::Gpu;
 pub use machine::Machine;
+pub(crate) use timing::Caches;
+pub use timing::Timing;
 
 use crate::rewrite::Rule;
 
@@ -27,8 +30,6 @@ pub struct Target {
     pub fma: bool,
     /// Whether products may call [routines](crate::ir::Routine), which have wider vectors than its own.
     pub routines: bool,
-    /// Whether the compiler that takes its code unrolls loops.
-    pub unrolls: bool,
     /// The bytes of the first-level data cache.
     pub l1_bytes: i64,
     /// The bytes of the largest cache that a core has to itself.
@@ -39,6 +40,8 @@ pub struct Target {
     pub rules: &'static [Rule],
     /// The scheduler's costs. Targets that are compiled together share those of the first.
     pub machine: Machine,
+    /// The constants of the model that prices its mappings.
+    pub timing: &'static Timing,
     /// Its limits and features, if it is a GPU.
     pub gpu: Option<Gpu>,
 }

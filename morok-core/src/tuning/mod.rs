@@ -36,11 +36,15 @@ pub enum Knob {
     Task,
     /// Whether outputs are written past the caches (1) or through them (0), where the processor can do either.
     Bypass,
+    /// Which of each nest's candidates runs, counted from the model's own choice, and round again after the last.
+    Candidate,
+    /// The number of the one nest that this is forced on.
+    Nest,
 }
 
 impl Knob {
     /// Every knob.
-    pub const ALL: [Self; 14] = [
+    pub const ALL: [Self; 16] = [
         Self::Fuse,
         Self::Streams,
         Self::Keep,
@@ -55,6 +59,8 @@ impl Knob {
         Self::Rows,
         Self::Task,
         Self::Bypass,
+        Self::Candidate,
+        Self::Nest,
     ];
 
     /// The name, the legal values, and the values that are worth measuring.
@@ -74,6 +80,8 @@ impl Knob {
             Self::Rows => ("rows", 1..=8, &[1, 2, 3, 4, 6, 8]),
             Self::Task => ("task", 1..=1 << 20, &[32, 128, 256, 1024, 4096]),
             Self::Bypass => ("bypass", 0..=1, &[0, 1]),
+            Self::Candidate => ("candidate", 0..=15, &[]),
+            Self::Nest => ("nest", 0..=1 << 20, &[]),
         }
     }
 
@@ -87,7 +95,7 @@ impl Knob {
         self.row().1
     }
 
-    /// The values that a search should try.
+    /// The values that a search should try. Those of [`Self::Candidate`] and [`Self::Nest`] depend on the program.
     pub const fn candidates(self) -> &'static [u32] {
         self.row().2
     }
@@ -111,6 +119,11 @@ impl Tuning {
     /// The knobs that are set, each with its value.
     pub fn settings(&self) -> impl Iterator<Item = (Knob, u32)> {
         Knob::ALL.into_iter().filter_map(|knob| Some((knob, self.values[knob as usize]?)))
+    }
+
+    /// The value of a knob, if it is set.
+    pub fn get(&self, knob: Knob) -> Option<u32> {
+        self.values[knob as usize]
     }
 
     /// The value of a knob that is about to decide something, if it is set.

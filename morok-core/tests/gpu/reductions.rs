@@ -159,8 +159,9 @@ fn faults_leave_no_thread_waiting_and_are_undone() {
         case(endless, &[40, length]).shows(&["return;"]).runs_every_way();
     }
     let program = case(gather, &[3, 300, 6]).compile(Gpu::SM80, Sizes::Exact);
-    let has_fault =
-        |launch: &morok_core::Launch| launch.kernel.parameters(&program.ir).contains(&gpu::Parameter::Fault);
+    let has_fault = |launch: &morok_core::CompiledKernel| {
+        launch.kernel.parameters(&program.ir).contains(&gpu::Parameter::Fault)
+    };
     assert_eq!(program.launches.iter().map(has_fault).collect::<Vec<_>>(), [false, true]);
 }
 

@@ -36,10 +36,11 @@ impl Family {
             let dtype = formula::dtype(name).unwrap();
             let (mut builder, mut seen) = (Builder::new(dtype, self.fast_math), BTreeSet::new());
             let mut check = |formula: &str| {
+                builder.ir.firings = Some(Vec::new());
                 let before = builder.build(formula);
                 let ir = &mut builder.ir;
                 let after = through(ir, before, self.stages);
-                let steps = std::mem::take(&mut ir.firings);
+                let steps = ir.firings.take().unwrap();
                 let mut compare = |what: &str, before: Id, after: Id| {
                     let is_new = before != after && seen.insert((before, after));
                     if is_new {

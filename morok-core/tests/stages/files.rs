@@ -43,7 +43,7 @@ fn add_action(ir: &mut Ir, plan: &mut Plan, words: &[&str]) {
 /// The listing after the stage, and whether its verifier refuses the input.
 fn run(number: usize, input: &str) -> Result<(String, bool), String> {
     let (mut ir, mut target) = (Ir::default(), Target::SSE2);
-    let mut plan = Plan { axes: if number > 5 { 20 } else { 0 }, ..Plan::default() };
+    let mut plan = Plan { labels: vec![String::new(); if number > 5 { 20 } else { 0 }], ..Plan::default() };
     for line in input.lines() {
         match line.split_whitespace().collect::<Vec<_>>()[..] {
             [";", "target", "avx2"] => target = Target::AVX2,

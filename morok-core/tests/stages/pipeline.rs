@@ -1,8 +1,12 @@
 //! Whole functions through the pipeline: what they become, and what the scheduler decides.
 
-use morok_core::optimise::Action;
+use morok_core::graph::build::Builder;
+use morok_core::graph::{Function, Op, Output, Param, ParamKind, Size, VarKind};
+use morok_core::optimise::{Action, Candidate, Form};
+use morok_core::scalar::{Alu, Elem};
 use morok_core::syntax::check_source;
-use morok_core::{Plan, Target, compile_verified};
+use morok_core::transform::{Rule, rewrite, transform};
+use morok_core::{Explanation, Target, compile_verified};
 
 fn trace(source: &str, target: Target) -> String {
     let mut trace = String::new();
@@ -10,13 +14,13 @@ fn trace(source: &str, target: Target) -> String {
     trace
 }
 
-fn plan(source: &str) -> Plan {
+fn plan(source: &str) -> Explanation {
     let function = &check_source(source).unwrap()[0];
     compile_verified(function, &[Target::AVX2], None).unwrap()[0].plan(&vec![1000; function.vars.len()])
 }
 
-const ADD: &str =
-    "fn add(a: &Tensor<f32, 100, 100>, b: &Tensor<f32, 100, 100>) -> Tensor<f32, 100, 100> { a + b }";
+const ADD: &str = "#[morok(schedule = \"v1 vectors=1\")]
+    fn add(a: &Tensor<f32, 100, 100>, b: &Tensor<f32, 100, 100>) -> Tensor<f32, 100, 100> { a + b }";
 
 #[test]
 fn a_sum_of_matrices_is_one_loop_of_load_load_add_store() {
@@ -61,10 +65,10 @@ fn the_passes_between_the_stages_have_their_own_names() {
             .filter_map(|(at, line)| Some((at, line.strip_prefix("== pass ")?.split(' ').next()?.into())))
             .collect()
     };
-    assert_eq!(passes(Target::AVX2), [(0, "schedule".into()), (6, "regroup_and_split".into())]);
+    assert_eq!(passes(Target::AVX2), [(1, "schedule".into()), (7, "regroup_and_split".into())]);
     assert_eq!(
         passes(Target::cuda(morok_core::Gpu::SM80)),
-        [(0, "schedule".into()), (1, "cut_for_gpu".into())]
+        [(1, "schedule".into()), (2, "cut_for_gpu".into())]
     );
 }
 
@@ -160,14 +164,84 @@ fn every_spelling_of_a_contraction_gets_a_register_tile() {
         "(a.unsqueeze(2) * b.unsqueeze(0)).sum_axis(1)",
         "tensor(|i, j| min(|k| a[[i, k]] + b[[k, j]]))",
     ] {
-        let plan = plan(&format!(
+        let source = format!(
             "fn f<N>(a: &Tensor<f32, N, N>, b: &Tensor<f32, N, N>) -> Tensor<f32, N, N> {{ {body} }}"
-        ));
-        assert!(
-            plan.kernels == 1 && plan.text.contains("register tiles") && plan.text.contains("packed"),
-            "{body}\n{}",
-            plan.text
         );
+        let program =
+            compile_verified(&check_source(&source).unwrap()[0], &[Target::AVX2], None).unwrap().remove(0);
+        let chosen: Vec<_> =
+            program.decisions().map(|decision| decision.candidates[decision.chosen]).collect();
+        assert!(
+            matches!(chosen[..], [Candidate { form: Form::Contraction { packs: true, .. }, .. }]),
+            "{body}: {chosen:?}"
+        );
+    }
+}
+
+#[test]
+fn a_composite_stays_whole_until_a_rule_expands_it() {
+    let source = "fn f<M, N>(x: &Tensor<f32, M, N>) -> Tensor<f32, M, N> { x.softmax(-1) }";
+    let function = check_source(source).unwrap().remove(0);
+    let composites = |function: &Function| {
+        function.graph.nodes().iter().filter(|node| matches!(node.op, Op::Composite(_))).count()
+    };
+    assert_eq!((function.graph.nodes().len(), composites(&function)), (2, 1));
+    assert_eq!(composites(&transform(&function, None).unwrap()), 0);
+    let trace = trace(source, Target::AVX2);
+    let lines: Vec<&str> =
+        trace.lines().filter(|line| line.starts_with("== ") || line.starts_with("rule ")).take(4).collect();
+    assert_eq!(
+        lines,
+        [
+            "== graph (f) ==",
+            "== pass split_composites (f) ==",
+            "rule softmax-as-reductions on %1",
+            "== pass expand_composites (f) =="
+        ]
+    );
+}
+
+#[test]
+fn a_graph_is_built_without_text_and_a_mistake_in_it_is_refused() {
+    let build = |second: Elem| {
+        let mut builder = Builder::default();
+        let shape =
+            vec![Size::var(builder.var("N".into(), Elem::I64, VarKind::Declared { param: 0, axis: 0 }).0)];
+        let operands = [Elem::F32, second].into_iter().enumerate().map(|(number, elem)| {
+            let kind = ParamKind::Tensor { elem, shape: shape.clone(), mutable: false };
+            builder.param(number, Param { name: format!("x{number}"), kind })
+        });
+        let operands: Vec<_> = operands.collect();
+        let node = builder.alu(Alu::Add, &operands);
+        builder.function.outputs.push(Output { node });
+        builder.finish()
+    };
+    let function = build(Elem::F32).unwrap();
+    assert_eq!(compile_verified(&function, &[Target::AVX2], None).unwrap()[0].plan(&[9]).kernels, 1);
+    assert!(build(Elem::I32).unwrap_err().contains("does not follow from its sources"));
+
+    let wrong = Rule {
+        name: "wrong",
+        matches: |node| node.op == Op::Alu(Alu::Add),
+        apply: |builder, node| builder.cast(node.sources[0], Elem::I32),
+    };
+    assert!(rewrite(&function, &[wrong]).unwrap_err().starts_with("rule wrong replaces"));
+}
+
+#[test]
+fn a_plan_has_the_names_of_its_source_and_what_else_it_could_have_been() {
+    let plan = plan(
+        "fn f<ROWS, COLS>(x: &Tensor<f32, ROWS, COLS>) -> Tensor<f32, ROWS> { tensor(|row| sum(|col| x[[row, col]].exp())) }",
+    );
+    for words in [
+        "loop over row < ROWS",
+        "reduce over col < COLS",
+        "8 lanes of f32",
+        "bound by arithmetic",
+        "chosen  0",
+        "  1  ",
+    ] {
+        assert!(plan.text.contains(words), "no `{words}` in:\n{}", plan.text);
     }
 }
 

@@ -100,7 +100,8 @@ const PROGRAMS: &[(&str, &[u64])] = &[
         &[13],
     ),
     (
-        "fn f<M, N>(y: &mut Tensor<f32, N>, x: &Tensor<f32, M>, at: &Tensor<u8, N>) {
+        "#[morok(schedule = \"v1 candidate=1\")]
+        fn f<M, N>(y: &mut Tensor<f32, N>, x: &Tensor<f32, M>, at: &Tensor<u8, N>) {
             *y.flip(0) = tensor(|i| x[at[i] as usize]);
         }",
         &[256, 18],
@@ -139,7 +140,7 @@ fn programs_are_right_and_fire_every_rule() {
     for (source, vars) in PROGRAMS {
         let programs = catch_unwind(|| case(source, vars).runs_for(ways));
         for program in programs.unwrap_or_else(|_| panic!("in {source}")) {
-            fired.extend(program.ir.firings.iter().map(|firing| firing.rule.to_owned()));
+            fired.extend(program.ir.firings.iter().flatten().map(|firing| firing.rule.to_owned()));
         }
     }
     let idle: Vec<String> = rule_names::all().difference(&fired).cloned().collect();

@@ -105,6 +105,7 @@ fn printed_ir_parses_to_itself() {
     .unwrap();
     let graphs = trace
         .split("\n== ")
+        .skip_while(|part| !part.starts_with("pass schedule "))
         .filter_map(|part| part.split_once(" ==\n"))
         .filter(|(heading, _)| !heading.starts_with("stage 21 ") && !heading.starts_with("stage 22 "));
     assert!(graphs.map(|(_, listing)| assert_eq!(reprint(listing).trim(), listing.trim())).count() >= 20);

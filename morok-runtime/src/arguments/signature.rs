@@ -92,6 +92,12 @@ impl Slot {
         self.axes.len()
     }
 
+    /// Whether the size of an axis is a variable or a constant.
+    #[cfg(any(feature = "jit", feature = "cuda"))]
+    pub(crate) fn is_plain(&self, axis: usize) -> bool {
+        !matches!(self.axes[axis].extent, Extent::Formula(_))
+    }
+
     /// The size of a row-major buffer of this shape. It saturates.
     pub(crate) fn bytes(&self, shape: &[usize]) -> usize {
         shape.iter().fold(self.width, |bytes, &size| bytes.saturating_mul(size))
@@ -185,7 +191,7 @@ impl Signature {
 
     /// Checks a call, allocates its results and lists its buffers. Says whether any of them is strided.
     #[inline]
-    pub(crate) fn prepare(
+    pub(crate) fn enter(
         &self,
         operands: &mut [Operand<'_>],
         buffers: &mut [*mut u8],

@@ -5,8 +5,9 @@ use morok_core::graph::Function;
 use smallvec::{SmallVec, smallvec};
 
 use super::engine::{Code, Engine};
+use crate::arguments::classes::Scheme;
 use crate::arguments::{Operand, Signature};
-use crate::launch::{ForeignTask, Launches};
+use crate::launch::{ForeignTask, Launches, Purpose};
 use crate::memory::Fill;
 use crate::settings;
 use crate::{Error, Plan, Target};
@@ -20,16 +21,19 @@ pub struct Callable {
 impl Callable {
     /// Compiles nothing yet. If the JIT cannot run, each call says so.
     pub fn new(function: Function) -> Self {
-        let signature = Signature::new(function);
-        let engine = settings::get().and_then(|settings| Engine::new(&signature, Code::Absent, settings));
-        Self { signature, engine }
+        Self::with_scheme(function, Scheme::Cpu)
     }
 
-    /// As [`Self::new`], with every size and stride symbolic from the first call.
+    /// As [`Self::new`], with code that assumes nothing of any size or stride.
     pub fn symbolic(function: Function) -> Self {
-        let mut callable = Self::new(function);
-        callable.engine.iter_mut().for_each(Engine::assume_nothing);
-        callable
+        Self::with_scheme(function, Scheme::Anything)
+    }
+
+    fn with_scheme(function: Function, scheme: Scheme) -> Self {
+        let signature = Signature::new(function);
+        let engine =
+            settings::get().and_then(|settings| Engine::new(&signature, Code::Absent(scheme), settings));
+        Self { signature, engine }
     }
 
     fn engine(&self) -> Result<&Engine, Error> {
@@ -44,6 +48,11 @@ impl Callable {
         let mut buffers = buffers(operands.len());
         // SAFETY: passed on to the caller.
         unsafe { self.engine()?.call(&self.signature, operands, &mut buffers, vars) }
+    }
+
+    /// Compiles the code that many calls like this one would come to have. There is an operand for each tensor parameter.
+    pub fn prepare(&self, operands: &[Operand<'_>], vars: &mut [u64]) -> Result<(), Error> {
+        self.engine()?.prepare(&self.signature, operands, vars)
     }
 
     /// What a call would run. There is an operand for each tensor parameter.
@@ -70,12 +79,8 @@ pub struct Foreign {
 }
 
 impl Foreign {
-    /// `tasks` has the kernel of each of the program's launches, and its undo if it has one.
-    pub fn new(
-        function: Function,
-        program: &Program,
-        tasks: Vec<(ForeignTask, Option<ForeignTask>)>,
-    ) -> Self {
+    /// There is a task for each of [`Program::kernels`].
+    pub fn new(function: Function, program: &Program, tasks: Vec<ForeignTask>) -> Self {
         Self { signature: Signature::new(function), launches: Launches::new(program, tasks) }
     }
 
@@ -86,9 +91,10 @@ impl Foreign {
     /// row-major, and they and the variables as [`Kernel::call`](super::Kernel::call) needs them.
     pub unsafe fn call(&self, operands: &mut [Operand<'_>], vars: &mut [u64]) -> Result<(), Error> {
         let mut buffers = buffers(operands.len());
-        self.signature.prepare(operands, &mut buffers, vars, Fill::Uninit)?;
+        self.signature.enter(operands, &mut buffers, vars, Fill::Uninit)?;
         // SAFETY: the call has passed its checks, and the caller vouches for the rest.
-        unsafe { self.launches.run(&buffers, vars) }.map_or(Ok(()), |stop| Err(self.signature.stopped(stop)))
+        unsafe { self.launches.run(&buffers, vars, Purpose::Run) }
+            .map_or(Ok(()), |stop| Err(self.signature.stopped(stop)))
     }
 }
 

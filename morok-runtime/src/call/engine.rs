@@ -8,12 +8,14 @@ use morok_core::{Program, Target, interp};
 #[cfg(feature = "jit")]
 use super::route::Route;
 use super::{Entry, pack};
+#[cfg(feature = "jit")]
+use crate::arguments::classes::Scheme;
 use crate::arguments::{Access, Operand, Signature};
 use crate::fork::Once;
 #[cfg(feature = "jit")]
 use crate::jit::{Failure, Host, Jit};
-use crate::launch::{Call, Stop};
-use crate::memory::Fill;
+use crate::launch::{Call, Purpose, Stop};
+use crate::memory::{ALIGN, Fill, with_scratch};
 use crate::settings::Settings;
 use crate::simd::{TARGETS, is_supported};
 use crate::{Backend, Error, Plan, stack};
@@ -25,9 +27,9 @@ pub(super) enum Code {
     Entries { entries: &'static [Entry], is_optimised: bool, stack_bytes: usize },
     /// Code for this instruction set, inside the host function. No variable changes how that runs.
     Inline(&'static str),
-    /// None, because the running program made it.
+    /// None, because the running program made it. The JIT has these classes.
     #[cfg(feature = "jit")]
-    Absent,
+    Absent(Scheme),
 }
 
 /// How one function runs in this process.
@@ -107,15 +109,14 @@ impl Engine {
             (_, Code::Entries { is_optimised, .. }, None) => Route::new(&signature.function, is_optimised),
             _ => None,
         }?;
-        let jit = Host::get(settings).map(|host| Jit::new(host, &signature.function));
+        let jit = Host::get(settings).map(|host| {
+            Jit::new(
+                host,
+                &signature.function,
+                if let Code::Absent(scheme) = code { scheme } else { Scheme::Cpu },
+            )
+        });
         (jit.is_ok() || matches!(runner, Runner::Absent)).then_some((route, jit))
-    }
-
-    #[cfg(feature = "jit")]
-    pub(super) fn assume_nothing(&mut self) {
-        if let Some((_, Ok(jit))) = &mut self.jit {
-            jit.variants.most = 0;
-        }
     }
 
     /// Whether the JIT gets every call, and so prints the traces itself.
@@ -157,20 +158,58 @@ impl Engine {
         buffers: &mut [*mut u8],
         vars: &mut [u64],
     ) -> Result<(), Error> {
-        let is_strided = signature.prepare(operands, buffers, vars, self.fill())?;
+        let is_strided = signature.enter(operands, buffers, vars, self.fill())?;
+        // SAFETY: the operands and variables have passed the checks, and the caller vouches for the rest.
+        unsafe { self.dispatch(signature, operands, buffers, (vars, is_strided), Purpose::Run) }
+    }
+
+    /// Gets the code and the scratch that a call would need. There is an operand for each tensor parameter.
+    pub(super) fn prepare(
+        &self,
+        signature: &Signature,
+        operands: &[Operand<'_>],
+        vars: &mut [u64],
+    ) -> Result<(), Error> {
+        signature.check(operands, vars)?;
+        if let Runner::Inline | Runner::Interpreter = self.runner {
+            let bytes = self.program(signature)?.plan(vars).scratch_bytes;
+            // Each temporary, and the scratch, starts on a line.
+            let padding = ALIGN * (1 + self.program(signature)?.temporaries.len());
+            let reserved = with_scratch(bytes.saturating_add(padding), &mut |_| ());
+            return reserved.map_err(|shortage| signature.stopped(Stop::OutOfMemory(shortage)));
+        }
+        let is_strided = operands.iter().any(|operand| operand.strides().is_some());
+        let mut buffers = vec![std::ptr::null_mut(); signature.slots.len()];
+        // SAFETY: the operands and variables have passed the checks, and preparing touches no buffer.
+        unsafe { self.dispatch(signature, operands, &mut buffers, (vars, is_strided), Purpose::Prepare) }
+    }
+
+    /// Sends a call that has passed its checks to its code.
+    ///
+    /// # Safety
+    /// For a run, each buffer must be its operand's data, valid for the access that the signature has to it.
+    #[inline(always)]
+    unsafe fn dispatch(
+        &self,
+        signature: &Signature,
+        operands: &[Operand<'_>],
+        buffers: &mut [*mut u8],
+        (vars, is_strided): (&[u64], bool),
+        purpose: Purpose,
+    ) -> Result<(), Error> {
         #[cfg(feature = "jit")]
         {
-            // SAFETY: the operands and variables have passed the checks, and the caller vouches for the rest.
-            let run = |jit: &Jit| unsafe { jit.run(signature, operands, buffers, vars) };
+            // SAFETY: passed on to the caller.
+            let run = |jit: &Jit| unsafe { jit.run(signature, operands, buffers, vars, purpose) };
             if let Some(result) = self.through_jit(signature, operands, vars, run) {
                 return result;
             }
         }
-        // SAFETY: as above, and each buffer is row-major when this runs.
-        let run = |buffers: &[*mut u8]| unsafe { self.run(signature, operands, buffers, vars) };
+        // SAFETY: passed on to the caller, and each buffer is row-major when this runs.
+        let run = |buffers: &[*mut u8]| unsafe { self.run(signature, operands, buffers, vars, purpose) };
         if is_strided {
-            // SAFETY: the caller vouches for the operands.
-            unsafe { pack::around(signature, operands, buffers, self.fill(), run) }
+            // SAFETY: passed on to the caller.
+            unsafe { pack::around(signature, operands, buffers, (self.fill(), purpose), run) }
         } else {
             run(buffers)
         }
@@ -186,13 +225,13 @@ impl Engine {
         signature.check(operands, vars)?;
         #[cfg(feature = "jit")]
         if let Some(plan) =
-            self.through_jit(signature, operands, vars, |jit| jit.explain(signature, operands, vars).map(Ok))
+            self.through_jit(signature, operands, vars, |jit| jit.explain((signature, operands, vars)))
         {
             return plan;
         }
         let backend =
             if let Runner::Interpreter = self.runner { Backend::Interpreter } else { Backend::Rust };
-        let mut plan = Plan::new(self.program(signature)?.plan(vars), backend);
+        let mut plan = Plan::of(self.program(signature)?, vars, backend);
         pack::explain(signature, operands, &mut plan);
         Ok(plan)
     }
@@ -205,7 +244,7 @@ impl Engine {
         operands: &[Operand<'_>],
         vars: &[u64],
     ) -> Result<Program, Error> {
-        let program = |jit: &Jit| jit.preview(signature, operands, vars, |_, program| Ok(program));
+        let program = |jit: &Jit| jit.preview((signature, operands, vars), |program, _, _| program);
         self.through_jit(signature, operands, vars, program)
             .unwrap_or_else(|| self.program(signature).cloned())
     }
@@ -269,12 +308,13 @@ impl Engine {
         operands: &[Operand<'_>],
         buffers: &[*mut u8],
         vars: &[u64],
+        purpose: Purpose,
     ) -> Result<(), Error> {
         // SAFETY: `new` chose code that the machine can run, and the caller vouches for the rest.
         unsafe {
             match self.runner {
                 Runner::Rendered { run, stack_bytes } => {
-                    Call::enter(buffers, vars, stack_bytes, |call| run(call))
+                    Call::enter(buffers, vars, stack_bytes, purpose, |call| run(call))
                         .map_or(Ok(()), |stop| Err(signature.stopped(stop)))
                 }
                 Runner::Interpreter => self.interpret(signature, slices(signature, operands, buffers), vars),

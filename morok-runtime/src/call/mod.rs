@@ -17,6 +17,7 @@ use crate::arguments::{Operand, Signature};
 use crate::float_mode::FloatMode;
 use crate::fork::Once;
 use crate::launch::{Call, InlineCall, Stop};
+use crate::memory::Reserve;
 use crate::{Error, Plan, Target, settings};
 use engine::{Code, Engine};
 
@@ -37,6 +38,7 @@ pub struct Kernel {
     pub(crate) cuda: Option<&'static str>,
     signature: Once<Signature>,
     engine: Once<Result<Engine, Error>>,
+    reserve: Reserve,
 }
 
 impl Kernel {
@@ -79,7 +81,15 @@ impl Kernel {
     }
 
     const fn with_code(graph: &'static str, debug_at_build: Option<&'static str>, code: Code) -> Self {
-        Self { graph, debug_at_build, code, cuda: None, signature: Once::new(), engine: Once::new() }
+        Self {
+            graph,
+            debug_at_build,
+            code,
+            cuda: None,
+            signature: Once::new(),
+            engine: Once::new(),
+            reserve: Reserve::new(),
+        }
     }
 
     /// The same function, with its code for the GPU.
@@ -116,20 +126,26 @@ impl Kernel {
         buffers: &mut [*mut u8],
         vars: &mut [u64],
     ) -> Result<(), Error> {
-        let (signature, engine) = self.prepared()?;
+        let (signature, engine) = self.with_engine()?;
         // SAFETY: passed on to the caller.
-        unsafe { engine.call(signature, operands, buffers, vars) }
+        self.reserve.lend(|| unsafe { engine.call(signature, operands, buffers, vars) })
+    }
+
+    /// The companion `prepare`. There is an operand for each tensor parameter.
+    pub(crate) fn prepare(&'static self, operands: &[Operand<'_>], vars: &mut [u64]) -> Result<(), Error> {
+        let (signature, engine) = self.with_engine()?;
+        self.reserve.fill(|| engine.prepare(signature, operands, vars))
     }
 
     /// The companion `explain`. There is an operand for each tensor parameter.
     pub fn explain(&'static self, operands: &[Operand<'_>], vars: &mut [u64]) -> Result<Plan, Error> {
-        let (signature, engine) = self.prepared()?;
+        let (signature, engine) = self.with_engine()?;
         engine.explain(signature, operands, vars)
     }
 
     /// The generated code for a processor.
     pub(crate) fn source(&'static self, target: Target) -> Result<String, Error> {
-        let (signature, engine) = self.prepared()?;
+        let (signature, engine) = self.with_engine()?;
         engine.source(signature, target)
     }
 
@@ -144,6 +160,12 @@ impl Kernel {
                 panic!("`{}`: rustc and the macro disagree on the length of an array", signature.name())
             }
         }
+    }
+
+    /// Starts a call of a function on plain arrays. The tables must outlive it.
+    #[inline(always)]
+    pub fn start(&'static self, buffers: &[*mut u8], vars: &[u64]) -> InlineCall {
+        InlineCall::new(buffers, vars, &self.reserve)
     }
 
     /// Ends a call of a function on plain arrays.
@@ -177,7 +199,7 @@ impl Kernel {
     }
 
     #[inline]
-    fn prepared(&'static self) -> Result<(&'static Signature, &'static Engine), Error> {
+    fn with_engine(&'static self) -> Result<(&'static Signature, &'static Engine), Error> {
         let signature = self.signature();
         let engine = self.engine.get_or_init(|| {
             let settings = settings::get()?;

@@ -1,7 +1,7 @@
 //! Row-major copies of strided operands, which is all that rendered code takes.
 
 use crate::arguments::{Access, Operand, Signature, Slot};
-use crate::launch::Stop;
+use crate::launch::{Purpose, Stop};
 use crate::memory::{ALIGN, Fill, Scratch};
 use crate::tensor::{Layout, copy};
 use crate::{Error, Plan};
@@ -27,17 +27,20 @@ fn strided<'a>(signature: &'a Signature, operands: &'a [Operand<'_>]) -> impl It
 /// Calls `run` with each strided buffer replaced by a copy, and if it succeeds, writes the changed ones back.
 ///
 /// # Safety
-/// The operands must be valid for the access that the signature has to them.
+/// For a run, the operands must be valid for the access that the signature has to them.
 #[inline(never)]
 pub(super) unsafe fn around(
     signature: &Signature,
     operands: &[Operand<'_>],
     buffers: &mut [*mut u8],
-    fill: Fill,
+    (fill, purpose): (Fill, Purpose),
     run: impl FnOnce(&[*mut u8]) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let bytes = strided(signature, operands).fold(0, |total, operand| operand.bytes.saturating_add(total));
     let scratch = Scratch::new(bytes).map_err(|shortage| signature.stopped(Stop::OutOfMemory(shortage)))?;
+    if purpose == Purpose::Prepare {
+        return run(buffers);
+    }
     let mut next = scratch.start();
     for Strided { buffer, slot, layout, data, bytes } in strided(signature, operands) {
         buffers[buffer] = next;

@@ -1,7 +1,7 @@
 //! The path from a host function to its launches.
 
 use morok_core::gpu::shown_offset;
-use morok_core::sequence::{Addresses, Queue, Shape};
+use morok_core::sequence::{Addresses, Queue, Sequence, Shape};
 
 use super::driver::{Address, Module};
 use super::memory::Allocation;
@@ -53,15 +53,10 @@ unsafe fn queue(
     let described: Vec<_> = placed.iter().map(Placed::described).collect();
     signature.check(&described, vars)?;
 
-    let variants = device.shared.functions.of(kernel);
-    let variant = variants.select(signature, &described, vars);
-    let vars: Vec<_> =
-        vars.iter().copied().chain(variant.given_strides(signature, &described, vars)).collect();
-    let (module, sequence) = Choice::new(device, kernel, variant, (&described, &vars)).loaded(&vars)?;
-
-    let temporaries = sequence.temporaries.iter().map(|&bytes| Allocation::new(device, bytes));
-    let temporaries = temporaries.collect::<Result<Vec<_>, _>>()?;
-    let scratch = Allocation::new(device, sequence.scratch_bytes())?;
+    let compiled = device.shared.functions.of(kernel);
+    let choice = Choice::new(device, kernel, &compiled, (&described, vars))?;
+    let (module, sequence) = choice.loaded()?;
+    let (temporaries, scratch) = reserve(device, &sequence)?;
     let fault = Allocation::new(
         device,
         if sequence.can_fault() { shown_offset(signature.function.faults.len()) } else { 0 },
@@ -75,7 +70,7 @@ unsafe fn queue(
     let buffers = placed.iter().map(|placed| placed.first).chain(temporaries.iter().map(Allocation::address));
     let buffers: Vec<_> = buffers.collect();
     let memory = Addresses { buffers: &buffers, scratch: scratch.address(), fault: fault.address() };
-    if let Some(fault) = sequence.run(memory, &vars, &mut Stream { device, module })? {
+    if let Some(fault) = sequence.run(memory, &choice.vars, &mut Stream { device, module })? {
         return Err(signature.stopped(Stop::Fault(fault)));
     }
     for ((placed, slot), operand) in placed.iter().zip(&signature.slots).zip(&*operands) {
@@ -83,6 +78,12 @@ unsafe fn queue(
         unsafe { placed.bring_back(slot, operand)? };
     }
     Ok(())
+}
+
+/// The temporaries and the scratch of a call.
+fn reserve(device: &Device, sequence: &Sequence) -> Result<(Vec<Allocation>, Allocation), Error> {
+    let temporaries = sequence.temporaries.iter().map(|&bytes| Allocation::new(device, bytes));
+    Ok((temporaries.collect::<Result<_, _>>()?, Allocation::new(device, sequence.scratch_bytes())?))
 }
 
 /// Runs the sequence that its module was loaded with, on memory that suits that.
@@ -107,36 +108,47 @@ impl Queue for Stream<'_> {
     }
 }
 
-/// The companion `explain`. There is an operand for each tensor parameter.
-pub(super) fn explain(
+/// What a companion does with the code for a call, which it does not run.
+pub(super) type Companion<T> = fn(&Device, &Choice<'_>) -> Result<T, Error>;
+
+/// The companion `explain`.
+pub(super) fn explain(_: &Device, choice: &Choice<'_>) -> Result<Plan, Error> {
+    let program = choice.program()?;
+    let sequence = program.sequence(&choice.vars);
+    let scratch_bytes =
+        sequence.temporaries.iter().copied().fold(sequence.scratch_bytes(), usize::saturating_add);
+    Ok(Plan { scratch_bytes, ..Plan::of(program, &choice.vars, Backend::Cuda) })
+}
+
+/// The companion `prepare`. The memory goes to the device's pool.
+pub(super) fn prepare(device: &Device, choice: &Choice<'_>) -> Result<(), Error> {
+    reserve(device, &choice.loaded()?.1).map(drop)
+}
+
+/// Runs a companion on the device of a call's tensors. There is an operand for each tensor parameter.
+pub(super) fn dry<T>(
     kernel: &'static Kernel,
     operands: &[Operand<'_>],
     vars: &mut [u64],
-) -> Result<Plan, Error> {
+    companion: Companion<T>,
+) -> Result<T, Error> {
     let described: Vec<_> = operands.iter().map_while(Operand::described).collect();
-    explain_on(&device_of(kernel.signature(), operands)?, kernel, &described, vars)
+    dry_on(&device_of(kernel.signature(), operands)?, kernel, &described, vars, companion)
 }
 
 /// The same, for operands that have been [described](Operand::described).
-pub(super) fn explain_on(
+pub(super) fn dry_on<T>(
     device: &Device,
     kernel: &'static Kernel,
     described: &[host::Operand<'_>],
     vars: &mut [u64],
-) -> Result<Plan, Error> {
-    let signature = kernel.signature();
+    companion: Companion<T>,
+) -> Result<T, Error> {
+    let (signature, compiled) = (kernel.signature(), device.shared.functions.of(kernel));
     signature.check(described, vars)?;
-    let plan = device.shared.functions.of(kernel).preview(signature, described, vars, |variant| {
-        let vars: Vec<_> =
-            vars.iter().copied().chain(variant.given_strides(signature, described, vars)).collect();
-        let program = Choice::new(device, kernel, variant, (described, &vars)).program()?;
-        let (morok_core::Plan { text, kernels, tasks, .. }, sequence) =
-            (program.plan(&vars), program.sequence(&vars));
-        let scratch_bytes =
-            sequence.temporaries.iter().copied().fold(sequence.scratch_bytes(), usize::saturating_add);
-        Ok(Plan { text, kernels, tasks, scratch_bytes, backend: Backend::Cuda })
-    });
-    plan.map_err(|error| blame(signature, error))
+    let outcome = Choice::new(device, kernel, &compiled, (described, vars))
+        .and_then(|choice| companion(device, &choice));
+    outcome.map_err(|error| blame(signature, error))
 }
 
 /// The one device that a call's tensors are on.

@@ -245,6 +245,10 @@ impl crate::Device for Device {
     }
 
     fn explain(kernel: &'static Kernel, operands: &[Operand<'_>], vars: &mut [u64]) -> Result<Plan, Error> {
-        call::explain(kernel, operands, vars)
+        call::dry(kernel, operands, vars, call::explain)
+    }
+
+    fn prepare(kernel: &'static Kernel, operands: &[Operand<'_>], vars: &mut [u64]) -> Result<(), Error> {
+        call::dry(kernel, operands, vars, call::prepare)
     }
 }

@@ -7,7 +7,6 @@ mod call;
 mod copy;
 mod device;
 mod driver;
-mod fit;
 mod memory;
 pub(crate) mod offload;
 mod open;

@@ -39,6 +39,23 @@ impl Device {
         unsafe { call::run(Some(self), kernel, &mut operands.map(Operand::Host).collect::<Vec<_>>(), vars) }
     }
 
+    /// Runs a companion for such a call.
+    fn dry_offload<T>(
+        &self,
+        kernel: &'static Kernel,
+        operands: &[host::Operand<'_>],
+        vars: &mut [u64],
+        companion: call::Companion<T>,
+    ) -> Result<T, Error> {
+        call::dry_on(
+            self,
+            kernel,
+            &operands.iter().map_while(described_copy).collect::<Vec<_>>(),
+            vars,
+            companion,
+        )
+    }
+
     /// The plan of such a call.
     pub(crate) fn explain_offload(
         &self,
@@ -46,6 +63,16 @@ impl Device {
         operands: &[host::Operand<'_>],
         vars: &mut [u64],
     ) -> Result<Plan, Error> {
-        call::explain_on(self, kernel, &operands.iter().map_while(described_copy).collect::<Vec<_>>(), vars)
+        self.dry_offload(kernel, operands, vars, call::explain)
+    }
+
+    /// Prepares it.
+    pub(crate) fn prepare_offload(
+        &self,
+        kernel: &'static Kernel,
+        operands: &[host::Operand<'_>],
+        vars: &mut [u64],
+    ) -> Result<(), Error> {
+        self.dry_offload(kernel, operands, vars, call::prepare)
     }
 }

@@ -5,17 +5,21 @@
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, RwLock, Weak};
 
-use arc_swap::{ArcSwapOption, Guard};
+use arc_swap::ArcSwapOption;
 
 use super::{Code, Failure, stats};
 use crate::fork::{Lock, Once};
 
-/// The place for the code of one variant.
+/// The place for the code of one class, or of one shape.
 #[derive(Default)]
 pub(crate) struct Slot {
     code: ArcSwapOption<Code>,
+    /// The same code, while `prepare` keeps it. Nothing waits for this lock, and taking it allocates nothing, as a
+    /// thread's first use of `code` may.
+    pinned: RwLock<Option<Arc<Code>>>,
+    is_pinned: AtomicBool,
     /// Whether it has been hit since eviction last passed it.
     used: AtomicBool,
     /// Held while it is compiled, so that threads that race compile it once.
@@ -47,6 +51,20 @@ pub fn set_capacity(bytes: usize) {
     residents.make_room(0);
 }
 
+/// The slots that have been pinned.
+static PINNED: Lock<Vec<Weak<Slot>>> = Lock::new(Vec::new());
+
+/// Lets go of the code that `prepare` has kept, but for any that is running.
+pub(crate) fn unpin() {
+    PINNED.lock().retain(|slot| {
+        let Some(slot) = slot.upgrade() else { return false };
+        let Ok(mut pinned) = slot.pinned.try_write() else { return true };
+        slot.is_pinned.store(false, Relaxed);
+        *pinned = None;
+        false
+    });
+}
+
 impl Residents {
     /// Evicts until this many more bytes fit. A slot that has been used gets one more turn.
     fn make_room(&mut self, bytes: usize) {
@@ -74,20 +92,34 @@ impl Residents {
 }
 
 impl Slot {
-    /// Lends `run` the code, after compiling it if need be.
+    /// Lends `run` the code, if it is there.
     #[inline]
-    pub(super) fn with<R>(
-        self: &Arc<Self>,
-        compile: impl FnOnce() -> Result<Code, Failure>,
-        run: impl FnOnce(&Code) -> R,
-    ) -> Result<R, Failure> {
-        let mut guard = self.code.load();
-        if guard.is_some() {
-            self.hit();
-        } else {
-            guard = Guard::from_inner(Some(self.fill(compile)?));
+    pub(super) fn with<R>(&self, run: impl FnOnce(&Code) -> Option<R>) -> Option<R> {
+        if self.is_pinned.load(Relaxed)
+            && let Ok(pinned) = self.pinned.try_read()
+            && let Some(code) = &*pinned
+        {
+            return run(code);
         }
-        Ok(run(guard.as_ref().expect("the slot has been filled")))
+        let guard = self.code.load();
+        let code = guard.as_ref()?;
+        if !self.used.load(Relaxed) {
+            self.used.store(true, Relaxed);
+        }
+        run(code)
+    }
+
+    /// Keeps its code from eviction until [`unpin`].
+    pub(super) fn pin(self: &Arc<Self>, code: &Arc<Code>) {
+        let mut all = PINNED.lock();
+        // Only a call that saw it pinned earlier can have the lock, and then not for long.
+        while !self.is_pinned.load(Relaxed) {
+            if let Ok(mut pinned) = self.pinned.try_write() {
+                *pinned = Some(Arc::clone(code));
+                self.is_pinned.store(true, Relaxed);
+                all.push(Arc::downgrade(self));
+            }
+        }
     }
 
     /// Fails if it can never be compiled.
@@ -95,27 +127,23 @@ impl Slot {
         self.failure.get().cloned().map_or(Ok(()), Err)
     }
 
-    #[inline]
-    fn hit(&self) {
-        stats::hit();
-        if !self.used.load(Relaxed) {
-            self.used.store(true, Relaxed);
-        }
-    }
-
+    /// The code, after compiling it if need be.
     #[cold]
-    fn fill(self: &Arc<Self>, compile: impl FnOnce() -> Result<Code, Failure>) -> Result<Arc<Code>, Failure> {
+    pub(super) fn fill(
+        self: &Arc<Self>,
+        compile: impl FnOnce() -> Result<Arc<Code>, Failure>,
+    ) -> Result<Arc<Code>, Failure> {
         self.check()?;
         let _turn = self.compiling.lock();
         self.check()?;
         if let Some(code) = self.code.load_full() {
-            self.hit();
+            stats::hit();
             return Ok(code);
         }
-        let code = Arc::new(compile().map_err(|failure| match failure {
+        let code = compile().map_err(|failure| match failure {
             Failure::Shortage => failure,
             _ => self.failure.get_or_init(|| failure).clone(),
-        })?);
+        })?;
         let mut residents = RESIDENTS.lock();
         residents.make_room(code.bytes());
         residents.queue.push_back((Arc::downgrade(self), code.bytes()));

@@ -3,7 +3,9 @@
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 mod absent;
 mod cache;
+mod code;
 mod function;
+mod heat;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 mod host;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
@@ -18,15 +20,17 @@ mod stats;
 
 pub use cache::set_capacity;
 #[cfg(feature = "syntax")]
-pub(crate) use function::on_own_stack;
+pub(crate) use code::on_own_stack;
 pub use stats::{Stats, stats};
 
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 pub(crate) use absent::{Host, Module};
-pub(crate) use function::{Failure, Jit, source};
+pub(crate) use cache::unpin;
+pub(crate) use code::{Failure, source};
+pub(crate) use function::Jit;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 pub(crate) use {host::Host, module::Module};
 
-use function::Code;
+use code::Code;
 
 const NO_GENERATOR: &str = "it has no code generator for this processor";

@@ -9,10 +9,12 @@ use std::time::Duration;
 pub struct Stats {
     /// The calls that found their code compiled.
     pub hits: u64,
-    /// The times that a function was compiled.
+    /// The times that a function was compiled while a call, or `prepare`, waited.
     pub compilations: u64,
     /// The time that those took.
     pub time: Duration,
+    /// The times that a shape which had taken much time was compiled again, while its calls went on.
+    pub refinements: u64,
     /// The memory that compiled code and its constants occupy now.
     pub bytes: usize,
     /// The times that code was dropped to keep within the [capacity](super::set_capacity).
@@ -28,6 +30,7 @@ struct Stripe(AtomicU64);
 /// Each thread counts its hits in one of these, so that calls do not contend.
 static HITS: [Stripe; 64] = [const { Stripe(AtomicU64::new(0)) }; 64];
 static COMPILATIONS: AtomicU64 = AtomicU64::new(0);
+static REFINEMENTS: AtomicU64 = AtomicU64::new(0);
 static NANOSECONDS: AtomicU64 = AtomicU64::new(0);
 static BYTES: AtomicUsize = AtomicUsize::new(0);
 static EVICTIONS: AtomicU64 = AtomicU64::new(0);
@@ -46,6 +49,7 @@ pub fn stats() -> Stats {
         hits: HITS.iter().map(|stripe| stripe.0.load(Relaxed)).sum(),
         compilations: COMPILATIONS.load(Relaxed),
         time: Duration::from_nanos(NANOSECONDS.load(Relaxed)),
+        refinements: REFINEMENTS.load(Relaxed),
         bytes: BYTES.load(Relaxed),
         evictions: EVICTIONS.load(Relaxed),
         failures: FAILURES.load(Relaxed),
@@ -59,9 +63,16 @@ pub(super) fn hit() {
     HITS[STRIPE.try_with(|stripe| *stripe).unwrap_or(0)].0.fetch_add(1, Relaxed);
 }
 
-pub(super) fn compiled(time: Duration, bytes: usize) {
+pub(super) fn compiled(time: Duration) {
     COMPILATIONS.fetch_add(1, Relaxed);
     NANOSECONDS.fetch_add(time.as_nanos() as u64, Relaxed);
+}
+
+pub(super) fn refined() {
+    REFINEMENTS.fetch_add(1, Relaxed);
+}
+
+pub(super) fn allocated(bytes: usize) {
     BYTES.fetch_add(bytes, Relaxed);
 }
 

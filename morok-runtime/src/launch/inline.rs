@@ -2,8 +2,8 @@
 
 use std::mem::MaybeUninit;
 
-use super::{Arena, Frame, Launch, Stop, in_order};
-use crate::memory::{Stack, with_own_scratch};
+use super::{Arena, Frame, Step, Stop, in_order};
+use crate::memory::{Reserve, Stack, with_own_scratch};
 use crate::stack;
 
 /// This much scratch lies in the caller's own stack frame, where the optimiser can turn it into registers.
@@ -19,14 +19,15 @@ pub fn buffer<T>(address: *const T) -> *mut u8 {
 /// and takes no lock for up to 1 MiB of scratch.
 pub struct InlineCall {
     frame: Frame,
+    reserve: &'static Reserve,
     pub(crate) stop: Option<Stop>,
 }
 
 impl InlineCall {
     /// Prepares a call. The tables must outlive it.
     #[inline(always)]
-    pub fn new(buffers: &[*mut u8], vars: &[u64]) -> Self {
-        Self { frame: Frame::new(buffers, vars), stop: None }
+    pub(crate) fn new(buffers: &[*mut u8], vars: &[u64], reserve: &'static Reserve) -> Self {
+        Self { frame: Frame::new(buffers, vars), reserve, stop: None }
     }
 
     /// The parameters, outputs and variables.
@@ -35,25 +36,25 @@ impl InlineCall {
         &self.frame
     }
 
-    /// Runs the launches in order, with temporaries of these sizes.
+    /// Takes the steps, with temporaries of these sizes.
     ///
     /// # Safety
     /// The kernels must be sound to run so, on this call's frame.
     #[inline(always)]
-    pub unsafe fn run<const N: usize>(&mut self, temporaries: &[usize; N], launches: &[Launch]) {
-        let arena = Arena::new(temporaries, launches, 1);
+    pub unsafe fn run<const N: usize>(&mut self, temporaries: &[usize; N], steps: &[Step]) {
+        let arena = Arena::new(temporaries, steps, 1);
         let mut table = [std::ptr::null_mut(); N];
         self.stop = Stop::after(if arena.bytes <= INLINE_BYTES {
             let mut memory = MaybeUninit::<Stack<INLINE_BYTES>>::uninit();
             let (frame, scratch) = arena.place(self.frame, &mut table, Stack::start(&mut memory));
             // SAFETY: the memory holds the arena, and the caller vouches for the kernels.
-            Ok(unsafe { in_order(&frame, launches, scratch) })
+            Ok(unsafe { in_order(&frame, steps, scratch) })
         } else {
             let frame = self.frame;
-            with_own_scratch(arena.bytes, &mut move |memory| {
+            with_own_scratch(arena.bytes, self.reserve, &mut move |memory| {
                 let (frame, scratch) = arena.place(frame, &mut table, memory);
                 // SAFETY: as above.
-                unsafe { in_order(&frame, launches, scratch) }
+                unsafe { in_order(&frame, steps, scratch) }
             })
         });
     }

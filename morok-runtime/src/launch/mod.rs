@@ -2,8 +2,6 @@
 
 #[cfg(feature = "jit")]
 mod foreign;
-#[cfg(feature = "jit")]
-mod formulas;
 mod inline;
 mod threads;
 
@@ -13,11 +11,16 @@ pub use foreign::ForeignTask;
 pub(crate) use foreign::Launches;
 pub use inline::{InlineCall, buffer};
 
+use std::convert::Infallible;
+
+use morok_core::execute::{self, Request, execute};
 use morok_core::graph::{Fault, MOST_SHOWN};
+use morok_core::ir::evaluate::MOST_THREADS;
+use morok_core::recipe::count;
 
 use crate::memory::{ALIGN, OutOfMemory, with_scratch};
 use crate::stack;
-use crate::threads::with_team;
+use crate::threads::{pool_size, with_team};
 
 /// The values that a failed check shows.
 type Shown = [u64; MOST_SHOWN];
@@ -57,19 +60,10 @@ impl Run for Task {
 }
 
 /// One loop nest, cut into independent tasks.
-#[derive(Clone, Copy)]
-pub struct Launch<K = Task> {
-    /// Runs one task.
-    pub kernel: K,
-    /// The number of tasks.
-    pub tasks: i64,
-    /// Whether there is enough work for threads.
-    pub parallel: bool,
-    /// The bytes of private memory that a task, or the undo, needs.
-    pub scratch: i64,
-    /// Restores what the launch writes in `&mut` parameters, if it or a later one faults.
-    pub undo: Option<K>,
-}
+pub type Launch<K = Task> = execute::Launch<K>;
+
+/// One step of a call.
+pub type Step<K = Task> = execute::Step<K>;
 
 /// The buffers and variables of a call, as its kernels see them.
 #[derive(Clone, Copy)]
@@ -80,6 +74,8 @@ pub struct Frame {
     operand_count: usize,
     pub(crate) temporaries: *const *mut u8,
     pub(crate) vars: *const u64,
+    /// The threads that its tasks are cut for.
+    pub(crate) pool: i64,
 }
 
 // SAFETY: the tables are only read, and the tasks of a launch write to disjoint elements of the buffers.
@@ -89,7 +85,19 @@ impl Frame {
     #[inline(always)]
     fn new(operands: &[*mut u8], vars: &[u64]) -> Self {
         let temporaries = std::ptr::null();
-        Self { operands: operands.as_ptr(), operand_count: operands.len(), temporaries, vars: vars.as_ptr() }
+        Self {
+            operands: operands.as_ptr(),
+            operand_count: operands.len(),
+            temporaries,
+            vars: vars.as_ptr(),
+            pool: 1,
+        }
+    }
+
+    /// The threads that the call's tasks are cut for.
+    #[inline(always)]
+    pub fn pool(&self) -> i64 {
+        self.pool
     }
 
     /// The first element of buffer `number`.
@@ -130,11 +138,6 @@ pub fn bytes(width: usize, axes: &[i64]) -> usize {
     total
 }
 
-#[inline(always)]
-fn count(value: i64) -> usize {
-    usize::try_from(value.max(0)).unwrap_or(usize::MAX)
-}
-
 /// Why a call did not finish.
 #[derive(Clone, Copy)]
 pub(crate) enum Stop {
@@ -160,7 +163,16 @@ pub struct Call {
     frame: Frame,
     /// What each thread needs to run its kernels, as [`stack::with_room`] takes it.
     stack_bytes: usize,
+    purpose: Purpose,
     stop: Option<Stop>,
+}
+
+/// Why a call is made.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Run,
+    /// To get all that a run would need. No kernel runs, and no buffer is touched.
+    Prepare,
 }
 
 impl Call {
@@ -170,9 +182,10 @@ impl Call {
         buffers: &[*mut u8],
         vars: &[u64],
         stack_bytes: usize,
+        purpose: Purpose,
         run: impl FnOnce(&mut Self),
     ) -> Option<Stop> {
-        let mut call = Self { frame: Frame::new(buffers, vars), stack_bytes, stop: None };
+        let mut call = Self { frame: Frame::new(buffers, vars), stack_bytes, purpose, stop: None };
         stack::with_room(stack_bytes, || run(&mut call)).err().map(Stop::OutOfMemory).or(call.stop)
     }
 
@@ -182,33 +195,38 @@ impl Call {
         &self.frame
     }
 
-    /// Reserves temporaries of these sizes and all scratch, and only then runs the launches in order.
+    /// Lets the call's tasks be cut for the current pool, if it has work for threads.
+    #[inline]
+    pub fn count_pool(&mut self, has_work: bool) {
+        if has_work {
+            self.frame.pool = pool_size().min(MOST_THREADS as usize) as i64;
+        }
+    }
+
+    /// Reserves temporaries of these sizes and all scratch, and only then takes the steps.
     ///
     /// # Safety
     /// The kernels must be sound to run so, on this call's frame.
     #[inline]
-    pub unsafe fn run<const N: usize>(&mut self, temporaries: &[usize; N], launches: &[Launch]) {
+    pub unsafe fn run<const N: usize>(&mut self, temporaries: &[usize; N], steps: &[Step]) {
         // SAFETY: passed on to the caller.
-        unsafe { self.run_with(temporaries, &mut [std::ptr::null_mut(); N], launches) }
+        unsafe { self.run_with(temporaries, &mut [std::ptr::null_mut(); N], steps) }
     }
 
-    unsafe fn run_with(
-        &mut self,
-        temporaries: &[usize],
-        table: &mut [*mut u8],
-        launches: &[Launch<impl Run>],
-    ) {
-        let threads = threads::available(launches);
-        let arena = Arena::new(temporaries, launches, threads);
+    unsafe fn run_with(&mut self, temporaries: &[usize], table: &mut [*mut u8], steps: &[Step<impl Run>]) {
+        let threads = threads::available(steps);
+        let arena = Arena::new(temporaries, steps, threads);
         let mut work = |memory: *mut u8| {
             // SAFETY: the memory is the arena's, and the caller vouches for the kernels.
             unsafe {
                 let (frame, scratch) = arena.place(self.frame, table, memory);
                 match threads {
-                    1 => in_order(&frame, launches, scratch),
+                    _ if self.purpose == Purpose::Prepare => None,
+                    1 => in_order(&frame, steps, scratch),
                     _ => with_team(threads, self.stack_bytes, |team| {
-                        let run = |launch: &Launch<_>| launch.run_on(team, threads, &frame, scratch);
-                        in_order_with(run, &frame, launches, scratch)
+                        let run =
+                            |launch: &Launch<_>| threads::run_on(launch, team, threads, &frame, scratch);
+                        in_order_with(run, &frame, steps, scratch)
                     }),
                 }
             }
@@ -228,10 +246,10 @@ struct Arena<'a> {
 
 impl<'a> Arena<'a> {
     #[inline(always)]
-    fn new(temporaries: &'a [usize], launches: &[Launch<impl Run>], threads: usize) -> Self {
+    fn new(temporaries: &'a [usize], steps: &[Step<impl Run>], threads: usize) -> Self {
         let mut bytes = 0;
-        for launch in launches {
-            bytes = launch.scratch_stride().saturating_mul(launch.workers(threads)).max(bytes);
+        for step in steps {
+            bytes = scratch_stride(step.launch()).saturating_mul(workers(step.launch(), threads)).max(bytes);
         }
         for &temporary in temporaries {
             bytes = bytes.saturating_add(padded(temporary));
@@ -256,43 +274,41 @@ fn padded(bytes: usize) -> usize {
     bytes.saturating_add(ALIGN - 1) / ALIGN * ALIGN
 }
 
-impl<K: Run> Launch<K> {
-    /// How many of `threads` would take tasks.
-    #[inline(always)]
-    fn workers(&self, threads: usize) -> usize {
-        count(self.tasks).min(if self.parallel { threads } else { 1 })
-    }
-
-    #[inline(always)]
-    fn scratch_stride(&self) -> usize {
-        padded(count(self.scratch))
-    }
-
-    /// Runs every task on this thread, and gives the least fault, from the first task that meets it. A fault does not
-    /// stop the other tasks, so that the one reported does not depend on the threads.
-    #[inline(always)]
-    unsafe fn run_here(&self, frame: &Frame, scratch: *mut u8) -> Option<Fault> {
-        let mut least: Option<Fault> = None;
-        for task in 0..self.tasks {
-            // SAFETY: the caller vouches for the kernel, the frame and the scratch.
-            if let Some(fault) = unsafe { self.kernel.run(frame, task, scratch) } {
-                least = least.filter(|least| least.number <= fault.number).or(Some(fault));
-            }
-        }
-        least
-    }
+/// How many of `threads` would take tasks.
+#[inline(always)]
+fn workers<K>(launch: &Launch<K>, threads: usize) -> usize {
+    count(launch.tasks).min(if launch.parallel { threads } else { 1 })
 }
 
-/// Runs the launches on this thread, up to the first that faults.
 #[inline(always)]
-unsafe fn in_order<K: Run>(frame: &Frame, launches: &[Launch<K>], scratch: *mut u8) -> Option<Fault> {
+fn scratch_stride<K>(launch: &Launch<K>) -> usize {
+    padded(count(launch.scratch))
+}
+
+/// Runs every task on this thread, and gives the least fault, from the first task that meets it. A fault does not
+/// stop the other tasks, so that the one reported does not depend on the threads.
+#[inline(always)]
+unsafe fn run_here(launch: &Launch<impl Run>, frame: &Frame, scratch: *mut u8) -> Option<Fault> {
+    let mut least: Option<Fault> = None;
+    for task in 0..launch.tasks {
+        // SAFETY: the caller vouches for the kernel, the frame and the scratch.
+        if let Some(fault) = unsafe { launch.kernel.run(frame, task, scratch) } {
+            least = least.filter(|least| least.number <= fault.number).or(Some(fault));
+        }
+    }
+    least
+}
+
+/// Takes the steps on this thread, up to the first fault.
+#[inline(always)]
+unsafe fn in_order<K: Run>(frame: &Frame, steps: &[Step<K>], scratch: *mut u8) -> Option<Fault> {
     // SAFETY: the caller vouches for the kernels, the frame and the scratch.
     unsafe {
         in_order_with(
             #[inline(always)]
-            |launch: &Launch<K>| launch.run_here(frame, scratch),
+            |launch: &Launch<K>| run_here(launch, frame, scratch),
             frame,
-            launches,
+            steps,
             scratch,
         )
     }
@@ -303,28 +319,19 @@ unsafe fn in_order<K: Run>(frame: &Frame, launches: &[Launch<K>], scratch: *mut 
 unsafe fn in_order_with<K: Run>(
     run: impl Fn(&Launch<K>) -> Option<Fault>,
     frame: &Frame,
-    launches: &[Launch<K>],
+    steps: &[Step<K>],
     scratch: *mut u8,
 ) -> Option<Fault> {
-    for (number, launch) in launches.iter().enumerate() {
-        if let Some(fault) = run(launch) {
-            // SAFETY: the caller vouches for the kernels, the frame and the scratch.
-            unsafe { undo(frame, &launches[..=number], scratch) };
-            return Some(fault);
-        }
-    }
-    None
-}
-
-/// Undoes launches that have run, latest first.
-#[inline(always)]
-unsafe fn undo(frame: &Frame, launches: &[Launch<impl Run>], scratch: *mut u8) {
-    for launch in launches.iter().rev() {
-        if let (Some(undo), 1..) = (launch.undo, launch.tasks) {
+    let Ok(fault) = execute::<K, Infallible>(
+        steps,
+        #[inline(always)]
+        |request| match request {
+            Request::Run(launch) => Ok(run(launch)),
             // SAFETY: the caller vouches for the kernel and the frame, and for scratch for a task of each launch.
-            unsafe { undo.run(frame, 0, scratch) };
-        }
-    }
+            Request::Undo(undo) => Ok(unsafe { undo.run(frame, 0, scratch) }),
+        },
+    );
+    fault
 }
 
 #[cfg(test)]

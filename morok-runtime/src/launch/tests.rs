@@ -9,17 +9,17 @@ fn run<S: Send, const N: usize>(
     threads: usize,
     state: &mut S,
     temporaries: [usize; N],
-    launches: &[Launch],
+    launches: &[Step],
 ) -> Option<Stop> {
     rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
         let (buffers, vars) = ([std::ptr::from_mut(state).cast()], [7]);
         // SAFETY: each test's kernels use what it passes.
-        Call::enter(&buffers, &vars, 0, |call| unsafe { call.run(&temporaries, launches) })
+        Call::enter(&buffers, &vars, 0, Purpose::Run, |call| unsafe { call.run(&temporaries, launches) })
     })
 }
 
-fn launch(kernel: Task, tasks: i64, scratch: i64, undo: Option<Task>) -> Launch {
-    Launch { kernel, tasks, parallel: true, scratch, undo }
+fn launch(kernel: Task, tasks: i64, scratch: i64, undo: Option<Task>) -> Step {
+    Step::Run(Launch { kernel, tasks, parallel: true, scratch, undo })
 }
 
 /// Appends `ID` to a log, and gives the code `FAULTS - task` for every task but the first. It shows the task.

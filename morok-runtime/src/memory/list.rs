@@ -18,6 +18,7 @@ impl<T: Copy, const N: usize> Room<T, N> {
     }
 
     /// A copy of these values.
+    #[cfg(feature = "jit")]
     #[inline]
     pub(crate) fn copy(&mut self, values: &[T]) -> Result<&mut [T], OutOfMemory> {
         Ok(self.reserve(values.len())?.write_copy_of_slice(values))

@@ -1,15 +1,17 @@
 //! Memory for tensors and scratch: aligned for vectors, recycled when large, and never a reason to abort.
 
 mod block;
-#[cfg(feature = "jit")]
+#[cfg(any(feature = "jit", feature = "cuda"))]
 mod list;
 mod pages;
 mod pool;
+mod reserve;
 mod scratch;
 
 pub(crate) use block::Block;
-#[cfg(feature = "jit")]
+#[cfg(any(feature = "jit", feature = "cuda"))]
 pub(crate) use list::Room;
+pub(crate) use reserve::{Reserve, release_reserves};
 pub(crate) use scratch::{Scratch, Stack, with_own_scratch, with_scratch};
 
 use crate::Error;

@@ -3,26 +3,35 @@
 use std::cell::Cell;
 use std::mem::MaybeUninit;
 
-use super::{ALIGN, Block, Fill, OutOfMemory, SCRATCH, allocate};
+use super::{ALIGN, Block, Fill, OutOfMemory, Reserve, SCRATCH, allocate, reserve};
 
 /// Aligned, uninitialised memory, which is kept for later calls when it is dropped.
-pub(crate) struct Scratch(Block);
+pub(crate) struct Scratch {
+    block: Block,
+    /// Whether it is from the [`Reserve`] of the call.
+    is_lent: bool,
+}
 
 impl Scratch {
     pub(crate) fn new(bytes: usize) -> Result<Self, OutOfMemory> {
-        let spare = if bytes == 0 { None } else { SCRATCH.take(bytes..=usize::MAX) };
-        spare.map_or_else(|| allocate(bytes, 1, Fill::Uninit), Ok).map(Self)
+        if let Some(block) = (bytes > 0).then(|| reserve::take(bytes)).flatten() {
+            return Ok(Self { block, is_lent: true });
+        }
+        let spare = if bytes == 0 { None } else { SCRATCH.take(bytes..=reserve::largest(bytes)) };
+        Ok(Self { block: spare.map_or_else(|| allocate(bytes, 1, Fill::Uninit), Ok)?, is_lent: false })
     }
 
     pub(crate) fn start(&self) -> *mut u8 {
-        self.0.aligned().as_ptr()
+        self.block.aligned().as_ptr()
     }
 }
 
 impl Drop for Scratch {
     fn drop(&mut self) {
-        if self.0.room() > 0 {
-            SCRATCH.give(std::mem::replace(&mut self.0, Block::EMPTY));
+        if self.block.room() > 0
+            && let Some(block) = reserve::keep(std::mem::replace(&mut self.block, Block::EMPTY), self.is_lent)
+        {
+            SCRATCH.give(block);
         }
     }
 }
@@ -63,11 +72,12 @@ pub(crate) fn with_scratch<T>(bytes: usize, work: &mut dyn FnMut(*mut u8) -> T) 
 /// As [`with_scratch`], for calls so short that threads would queue for the pool: up to 1 MiB is this thread's own.
 pub(crate) fn with_own_scratch<T>(
     bytes: usize,
+    reserve: &Reserve,
     work: &mut dyn FnMut(*mut u8) -> T,
 ) -> Result<T, OutOfMemory> {
     thread_local!(static OWN: Cell<Block> = const { Cell::new(Block::EMPTY) });
-    if !(STACK_BYTES + 1..=OWN_BYTES).contains(&bytes) {
-        return with_scratch(bytes, work);
+    if !(STACK_BYTES + 1..=OWN_BYTES).contains(&bytes) || reserve.is_filled() {
+        return reserve.lend(|| with_scratch(bytes, work));
     }
     let block = match OWN.try_with(|own| own.replace(Block::EMPTY)) {
         Ok(block) if block.room() >= bytes => block,

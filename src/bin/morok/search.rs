@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use morok::trial::code::identity;
+use morok::trial::code::{identity, runners_up};
 use morok::trial::{Bench, Call, Code, Compiler, Rustc};
 use morok_core::Program;
 use morok_core::tuning::{Knob, Tuning};
@@ -89,6 +89,9 @@ impl Search<'_> {
                 .filter_map(|&value| Some((from.clone().with(knob, value)?, value)))
                 .collect()
         };
+        if knob == Knob::Candidate {
+            return runners_up(best, &self.best.program);
+        }
         if !is_open(&knob) {
             return Vec::new();
         }

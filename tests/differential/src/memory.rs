@@ -21,6 +21,7 @@ pub(crate) struct Placing<'a> {
 }
 
 /// An array in memory.
+#[derive(Clone)]
 pub struct Placed {
     /// Words, so that any element is aligned.
     words: Vec<u64>,

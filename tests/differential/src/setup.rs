@@ -74,7 +74,13 @@ impl Setup {
             target,
             known_run: random.chance(50).then(|| random.pick(&[0, 0, 0, 0, 0, 0, 1, 2])),
             is_strided: random.chance(35),
-            tuning: if random.chance(40) { Self::schedule(&random) } else { Tuning::default() },
+            tuning: match random.below(10) {
+                0..3 => Self::schedule(&random),
+                3..6 => {
+                    Tuning::default().with(Knob::Candidate, 1 + random.below(15) as u32).expect("it is legal")
+                }
+                _ => Tuning::default(),
+            },
             single_thread: random.chance(5),
             tf32: back_end == BackEnd::Gpu && random.chance(30),
             seed: random.bits(),

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use morok_core::Target;
-use morok_core::graph::{Movement, Node, Op, ParamKind};
+use morok_core::graph::{Composite, Movement, Node, Op, ParamKind};
 use morok_core::scalar::{Alu, Elem, Reducer};
 use morok_core::tuning::Knob;
 use morok_differential::{BackEnd, Case, Counts, Program, Setup, generate, words};
@@ -41,6 +41,8 @@ operations! {
     Op::Check(_), Op::At { exact: true }, Op::At { exact: false }, Op::Tensor, Op::Fold, Op::Scan, Op::Pick(_),
     Op::ScatterAdd, Op::Concat { .. }, Op::Pad(_), Op::Contiguous, Op::Write, Op::Move(Movement::Reshape), Op::Move(Movement::Permute(_)),
     Op::Move(Movement::Expand), Op::Move(Movement::Slice { .. }), Op::Move(Movement::Flip(_)),
+    Op::Composite(Composite::Reduce(..)), Op::Composite(Composite::Contract(_)), Op::Composite(Composite::Softmax(_)),
+    Op::Composite(Composite::LogSoftmax(_)), Op::Composite(Composite::Cumsum(_)),
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! A wrong result is caught and shrunk, whatever is wrong with it.
 
-use morok_core::graph::Op;
+use morok_core::graph::{Composite, Op};
 use morok_core::scalar::Scalar;
 use morok_differential::{BackEnd, Case, Counts, Failure, Placed, Program, Setup, generate, report, shrink};
 
@@ -14,7 +14,13 @@ fn check_spoilt(program: &Program, spoil: fn(&mut Placed)) -> Result<(), Failure
             let elements = operand.bytes().chunks_mut(array.elem.bytes()).skip(1);
             elements.zip(&array.data).for_each(|(bytes, value)| value.write(bytes));
         }
-        if case.function.graph.nodes().iter().any(|node| node.op == Op::Scan) {
+        if case
+            .function
+            .graph
+            .nodes()
+            .iter()
+            .any(|node| matches!(node.op, Op::Composite(Composite::Cumsum(_))))
+        {
             operands[expected.arguments.len()..].iter_mut().for_each(spoil);
         }
         case.judge((&setup, run), Ok(()), operands, &mut Counts::default())

@@ -59,7 +59,7 @@ fn only_one_thread_stores_along_an_axis_without_a_stride() {
         tensor([(N - 2) / 2, (N - 2) / 2], |i, j| sum([3, 3], |p, q| x[[2 * i + p, 2 * j + q]]))
     }";
     let strides = vec![None, Some(vec![Stride::Exactly(0); 2])];
-    let assumptions = Assumptions { values: vec![Known::About(16)], strides };
+    let assumptions = Assumptions { values: vec![Known::About(16)], strides, likely: Vec::new() };
     let function = syntax::check_source(source).unwrap()[0].specialised(&assumptions);
     let x: Vec<u8> = (0..25i32).flat_map(i32::to_ne_bytes).collect();
     for target in [Target::cuda(Gpu::SM80), Target::JIT_AVX2] {

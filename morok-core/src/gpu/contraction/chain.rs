@@ -71,7 +71,7 @@ impl Chain {
             || !matches!(ir[inner].op, Op::Reduce(_))
             || !is_leaf(ir, inner)
             || !ir.closed(inner).iter().chain([&along]).all(is_fixed)
-            || [&rows[..], &columns, &[along]].iter().any(|ranges| size(ir, ranges) <= super::FEW[0])
+            || [&rows[..], &columns, &[along]].iter().any(|ranges| size(ir, ranges) <= super::FEW_OUTPUTS)
             || [&columns[..], ir.closed(inner)].iter().any(|ranges| most(ir, ranges) > WIDEST)
             || !varies_with_any(ir, value, &[along])
         {

@@ -162,24 +162,14 @@ impl Fused<'_> {
         let (height, slice) = (self.shape.height(), self.shape.slice);
         let (second, spans) = (&self.chain.second, self.chain.spans(ir));
         let (mut start, mut end) = (ir.int(0), ir.extent(second.depth[0]));
-        // A limit is linear in the row, so the first and the last of the block have its extremes.
-        let extremes = |ir: &mut Ir, limit: Id| {
-            [0, height - 1].map(|offset| {
-                let row = (second.sides[0][0], ir.add(self.block.corner[0], offset));
-                ir.copy(&[limit], &[&self.block.batch.pairs[..], &[row]].concat())[0]
-            })
-        };
+        let corners = [0, height - 1].map(|offset| {
+            let row = (second.sides[0][0], ir.add(self.block.corner[0], offset));
+            [&self.block.batch.pairs[..], &[row]].concat()
+        });
         for span in &spans {
-            for &limit in span.below.iter().flatten() {
-                let [top, bottom] = extremes(ir, limit);
-                let highest = ir.max(top, bottom);
-                end = ir.min(end, highest);
-            }
-            for &limit in span.from.iter().flatten() {
-                let [top, bottom] = extremes(ir, limit);
-                let lowest = ir.min(top, bottom);
-                start = ir.max(start, lowest);
-            }
+            let [lowest, highest] = span.over_tile(ir, &corners);
+            end = highest.map_or(end, |highest| ir.min(end, highest));
+            start = lowest.map_or(start, |lowest| ir.max(start, lowest));
         }
         let (first, end) = (ir.div(start, slice), ir.max(end, 0));
         let last = ir.div_ceil(end, slice);

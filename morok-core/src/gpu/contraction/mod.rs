@@ -20,15 +20,17 @@ mod tensor_cores;
 pub(super) use chain::Chain;
 
 use super::flat::{self, Point};
-use super::nest::{Root, accesses, contiguous_last, is_leaf, most, reads, size, varies_with_any};
+use super::nest::{Root, accesses, contiguous_last, is_leaf, most, size, varies_with_any};
 use super::{Mapper, PROCESSORS, power_above};
+use crate::access::Roles;
 use crate::ir::reduction::Slot;
 use crate::ir::{AxisKind, DType, Id, Ir, Op, OpSet};
 use crate::scalar::{Alu, Reducer};
 use crate::target::Gpu;
 
-/// With this many rows, columns or terms or fewer, tiles do not pay.
-const FEW: [f64; 3] = [8.0, 8.0, 16.0];
+/// With this many rows or columns or fewer, or this many terms, tiles do not pay.
+const FEW_OUTPUTS: f64 = 8.0;
+const FEW_TERMS: f64 = 16.0;
 /// The most operands that are staged.
 const MOST_OPERANDS: usize = 4;
 /// The most terms that one accumulator of floats takes. A longer sum is in blocks of these.
@@ -69,7 +71,7 @@ impl Contraction {
         let depth = ir.closed(reduce);
         if !matches!(ir[reduce].op, Op::Reduce(_))
             || !depth.iter().all(|&range| ir.is_fixed(ir.extent(range)))
-            || size(ir, depth) <= FEW[2]
+            || size(ir, depth) <= FEW_TERMS
             || !is_leaf(ir, reduce)
         {
             return None;
@@ -173,25 +175,10 @@ impl Contraction {
 /// The two sets of a root's loops that the reads of a reduction tell apart, if there are such. The columns are the set
 /// that the result is written along.
 fn sides(ir: &Ir, root: &Root, reduce: Id) -> Option<[Vec<Id>; 2]> {
-    let mut reads = reads(ir, reduce);
-    reads.retain(|&read| varies_with_any(ir, read, ir.closed(reduce)));
     let mut writes = accesses(ir, root.body);
     writes.retain(|&id| !ir.is_read(id));
-    // Loops that the same reads vary with belong together.
-    let mut sets: Vec<(Vec<bool>, Vec<Id>)> = Vec::new();
-    for range in contiguous_last(ir, &root.ranges, &writes) {
-        let users: Vec<bool> = reads.iter().map(|&read| ir.varies(read, range)).collect();
-        let mut set =
-            sets.iter().position(|set| set.0 == users).map_or((users, Vec::new()), |at| sets.remove(at));
-        set.1.push(range);
-        sets.push(set);
-    }
-    sets.retain(|set| set.0.contains(&true));
-    let pairs = (0..sets.len()).flat_map(|columns| (0..columns).map(move |rows| [rows, columns]));
-    let is_disjoint = |&[a, b]: &[usize; 2]| sets[a].0.iter().zip(&sets[b].0).all(|(a, b)| !(a & b));
-    let shorter = |pair: &[usize; 2]| size(ir, &sets[pair[0]].1).min(size(ir, &sets[pair[1]].1));
-    let best = pairs.filter(is_disjoint).max_by(|a, b| shorter(a).total_cmp(&shorter(b)))?;
-    (0..2).all(|at| size(ir, &sets[best[at]].1) > FEW[at]).then(|| best.map(|at| sets[at].1.clone()))
+    let roles = Roles::of(ir, reduce, &contiguous_last(ir, &root.ranges, &writes));
+    roles.widest(FEW_OUTPUTS, |range| size(ir, &[range])).map(|sides| sides.map(<[Id]>::to_vec))
 }
 
 /// Whether a root will be mapped to tensor cores.

@@ -108,6 +108,13 @@ impl Builder {
         self.new_index(extent)
     }
 
+    /// Records what the source calls an index.
+    pub fn name_index(&mut self, index: NodeId, name: &str) {
+        if let Op::Index(number) = self[index].op {
+            self.function.index_names.insert(number, name.into());
+        }
+    }
+
     /// A stand-in for a scalar, for a sketch: nothing is known about it except that it is not negative.
     pub fn unknown(&mut self, elem: Elem) -> NodeId {
         let (term, index) = (self.truth(true), self.axis_index(&Size::constant(MAX_SIZE)));
@@ -172,14 +179,9 @@ impl Builder {
         facts
     }
 
-    /// A message with the place of what is being built. Text that was parsed at run time has no file.
+    /// A message with the place of what is being built.
     pub(super) fn located(&self, message: &str) -> String {
-        let Some(span) = self.place else { return message.to_owned() };
-        let (line, column) = (span.start().line, span.start().column + 1);
-        match span.local_file() {
-            Some(_) => format!("{message}, at {}:{line}:{column}", span.file()),
-            None => format!("{message}, at line {line}, column {column}"),
-        }
+        self.place.as_ref().map_or_else(|| message.to_owned(), |place| format!("{message}, at {place}"))
     }
 
     /// `x`, but the call fails if the source program gets here and `ok` does not hold. The numbers `shown` are `{0}`
@@ -195,17 +197,21 @@ impl Builder {
         if self.as_truth(ok) == Some(true) {
             return x;
         }
-        let key = (message, [&[ok], shown].concat());
-        let sources = [&[x], &key.1[..]].concat();
-        let fault = self.faults.get(&key).copied().unwrap_or_else(|| {
-            self.function.faults.push(self.located(&key.0));
-            *self.faults.entry(key).or_insert(self.function.faults.len() - 1)
-        });
+        let (fault, sources) = (self.fault(message, [&[ok], shown].concat()), [&[x, ok], shown].concat());
         let checked = self.node(Op::Check(fault), self[x].elem, self[x].shape.clone(), sources);
         if let Some(formula) = self.formula(x).filter(|_| self.as_constant(x).is_none()) {
             self.set_formula(checked, formula);
         }
         checked
+    }
+
+    /// The number of the fault with this message, condition and shown values.
+    pub(super) fn fault(&mut self, message: String, sources: Vec<NodeId>) -> usize {
+        let key = (message, sources);
+        self.faults.get(&key).copied().unwrap_or_else(|| {
+            self.function.faults.push(self.located(&key.0));
+            *self.faults.entry(key).or_insert(self.function.faults.len() - 1)
+        })
     }
 
     /// `x`, but the call fails unless `low <= high`, for numbers that have the shape of `x` or rank 0.

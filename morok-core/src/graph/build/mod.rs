@@ -1,7 +1,8 @@
 //! Builds graphs that keep the rules at the top of [`graph`](super).
 //!
 //! The builder knows which conditions and loops enclose the code being built, and turns each operation
-//! that can fail into nothing, a requirement or a check. Its callers see to types and shapes.
+//! that can fail into nothing, a requirement or a check. It checks the type and shape of each node as it is added,
+//! and [`Builder::finish`] reports the first mistake. It needs no parser: rules build with it too.
 
 mod access;
 mod arithmetic;
@@ -15,17 +16,16 @@ mod sizes;
 mod usizes;
 
 pub use access::Overrun;
-pub use composite::Contraction;
 pub use control::Surroundings;
 pub use movement::Step;
 pub use usizes::{Build, Reach};
 
 use std::collections::{HashMap, HashSet};
+use std::fmt::Display;
+use std::rc::Rc;
 
-use proc_macro2::Span;
-
-use super::{Function, MAX_SIZE, Node, NodeId, Op, Size, Var, VarKind};
-use crate::scalar::{Alu, Elem, Scalar};
+use super::{Function, Graph, MAX_SIZE, Node, NodeId, Op, Param, ParamKind, Size, Var, VarKind};
+use crate::scalar::{Alu, Elem, Reducer, Scalar};
 use bounds::{Bounds, Interval};
 
 /// A function under construction.
@@ -36,8 +36,8 @@ pub struct Builder {
     /// While set, only types and shapes matter: nothing is proved, required or checked, and the nodes must
     /// be thrown away.
     pub sketching: bool,
-    /// The token whose operation is being built, for the messages of the call.
-    pub place: Option<Span>,
+    /// Where the operation that is being built was written, for the messages of the call.
+    pub place: Option<Rc<dyn Display>>,
     /// A measure of the time and memory spent so far. A node on scalars costs a few units.
     pub work: usize,
     bounds: Bounds,
@@ -50,8 +50,10 @@ pub struct Builder {
     indices: u32,
     /// The fault for each message, condition and shown values. What is written twice is checked once.
     faults: HashMap<(String, Vec<NodeId>), usize>,
-    /// The composites built so far, by description and operands.
-    expansions: HashMap<(String, Vec<NodeId>), NodeId>,
+    /// The searches of whole axes so far. Each has indices of its own, so equal ones would not be one node.
+    searches: HashMap<(Reducer, NodeId, Option<usize>), NodeId>,
+    /// What is wrong with the first node that breaks the rules of its operation.
+    mistake: Option<String>,
     /// The slices that only give an axis another name for its size.
     renamings: HashSet<NodeId>,
 }
@@ -65,6 +67,20 @@ impl std::ops::Index<NodeId> for Builder {
 }
 
 impl Builder {
+    /// A builder of another body for a function. Its new indices are numbered after the function's.
+    pub fn anew(function: &Function) -> Self {
+        let number = |node: &Node| if let Op::Index(number) = node.op { number } else { 0 };
+        let mut builder = Self {
+            function: Function { graph: Graph::default(), vars: Vec::new(), ..function.clone() },
+            indices: function.graph.nodes().iter().map(number).max().unwrap_or(0),
+            ..Self::default()
+        };
+        for Var { name, elem, kind } in &function.vars {
+            builder.declare(name.clone(), *elem, *kind);
+        }
+        builder
+    }
+
     /// Adds a node as it is.
     pub fn node(&mut self, op: Op, elem: Elem, shape: Vec<Size>, sources: Vec<NodeId>) -> NodeId {
         let graph = &mut self.function.graph;
@@ -79,11 +95,40 @@ impl Builder {
         for &source in &sources {
             self.work += 1 + graph.free(source).len() / 8;
         }
-        graph.add(Node { op, elem, shape, sources })
+        let (count, id) = (graph.nodes().len(), graph.add(Node { op, elem, shape, sources }));
+        if id.0 as usize == count && !self.sketching && self.mistake.is_none() {
+            self.mistake = self.function.verify_node(id).err();
+        }
+        id
     }
 
     /// Adds a variable, and gives its number and its value.
     pub fn var(&mut self, name: String, elem: Elem, kind: VarKind) -> (usize, NodeId) {
+        let var = self.declare(name, elem, kind);
+        (var, self.value(var))
+    }
+
+    /// Declares the parameter with this number, and gives its value. Parameters may be declared in any order.
+    pub fn param(&mut self, number: usize, param: Param) -> NodeId {
+        let params = &mut self.function.params;
+        params.resize(params.len().max(number + 1), param.clone());
+        params[number] = param.clone();
+        match param.kind {
+            ParamKind::Tensor { elem, shape, .. } => self.node(Op::Param(number), elem, shape, Vec::new()),
+            ParamKind::Scalar(var) => self.value(var),
+        }
+    }
+
+    fn value(&mut self, var: usize) -> NodeId {
+        match self.function.vars[var] {
+            Var { kind: VarKind::Scalar | VarKind::Constant, elem, .. } => {
+                self.node(Op::Var(var), elem, Vec::new(), Vec::new())
+            }
+            _ => self.size(&Size::var(var)),
+        }
+    }
+
+    fn declare(&mut self, name: String, elem: Elem, kind: VarKind) -> usize {
         let var = self.function.vars.len();
         self.function.vars.push(Var { name, elem, kind });
         self.bounds.vars.push(match kind {
@@ -92,11 +137,7 @@ impl Builder {
             // A size reads every variable as an `i64`.
             _ => Interval::of_type(if elem.is_int() && elem != Elem::U64 { elem } else { Elem::I64 }),
         });
-        let node = match kind {
-            VarKind::Scalar | VarKind::Constant => self.node(Op::Var(var), elem, Vec::new(), Vec::new()),
-            _ => self.size(&Size::var(var)),
-        };
-        (var, node)
+        var
     }
 
     /// A scalar constant.

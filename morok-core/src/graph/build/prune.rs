@@ -1,13 +1,18 @@
 //! Drops what a finished function does not need.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use super::Builder;
 use crate::graph::{Function, Graph, NodeId, Op};
 
 impl Builder {
     /// The function, with only the nodes and faults that its outputs and writes need, in their order.
-    pub fn finish(self) -> Function {
+    ///
+    /// # Errors
+    ///
+    /// With the first node whose type or shape was wrong.
+    pub fn finish(self) -> Result<Function, String> {
+        self.mistake.map_or(Ok(()), Err)?;
         let (mut function, mut on_entry) = (self.function, self.usizes.on_entry);
         let nodes = function.graph.nodes();
         let mut needed: Vec<bool> = nodes.iter().map(|node| node.op == Op::Write).collect();
@@ -21,6 +26,7 @@ impl Builder {
         }
         let (mut graph, mut faults, mut indices) = (Graph::default(), Vec::new(), 0);
         let mut new_ids = vec![NodeId(0); nodes.len()];
+        let mut index_names = BTreeMap::new();
         let mut required = HashSet::new();
         let mut new_faults = vec![None; function.faults.len()];
         for (id, node) in nodes.iter().enumerate().filter(|(id, _)| needed[*id]) {
@@ -36,7 +42,10 @@ impl Builder {
                 continue;
             }
             match &mut node.op {
-                Op::Index(number) => (*number, indices) = (indices, indices + 1),
+                Op::Index(number) => {
+                    index_names.extend(function.index_names.remove(number).map(|name| (indices, name)));
+                    (*number, indices) = (indices, indices + 1);
+                }
                 Op::Check(fault) => {
                     *fault = *new_faults[*fault].get_or_insert_with(|| {
                         faults.push(function.faults[*fault].clone());
@@ -48,6 +57,6 @@ impl Builder {
             new_ids[id] = graph.add(node);
         }
         function.outputs.iter_mut().for_each(|output| output.node = new_ids[output.node.0 as usize]);
-        Function { graph, faults, ..function }
+        Ok(Function { graph, faults, index_names, ..function })
     }
 }

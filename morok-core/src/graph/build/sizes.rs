@@ -202,34 +202,7 @@ impl Builder {
 
     /// A size as the user would write it.
     pub fn show(&self, size: &Size) -> String {
-        let mut terms: Vec<_> = size.terms().iter().collect();
-        terms.sort_by_key(|(atoms, coefficient)| (*coefficient < 0, atoms.is_empty()));
-        let mut text = String::new();
-        for (atoms, coefficient) in terms {
-            text += match (text.is_empty(), *coefficient < 0) {
-                (true, false) => "",
-                (true, true) => "-",
-                (false, false) => " + ",
-                (false, true) => " - ",
-            };
-            let magnitude = coefficient.unsigned_abs();
-            let alone = atoms.len() == 1 && magnitude == 1;
-            let scale = (magnitude != 1 || atoms.is_empty()).then(|| magnitude.to_string());
-            let factors = scale.into_iter().chain(atoms.iter().map(|atom| self.show_atom(atom, alone)));
-            text += &factors.collect::<Vec<_>>().join(" * ");
-        }
-        if text.is_empty() { "0".to_owned() } else { text }
-    }
-
-    fn show_atom(&self, atom: &Atom, alone: bool) -> String {
-        let (a, symbol, b) = match atom {
-            Atom::Var(var) => return self.function.vars[*var].name.clone(),
-            Atom::Div(a, b) => (self.show(a), '/', self.show(b)),
-            Atom::Rem(a, b) => (self.show(a), '%', self.show(b)),
-        };
-        let bracket = |text: String| if text.contains(' ') { format!("({text})") } else { text };
-        let text = format!("{} {symbol} {}", bracket(a), bracket(b));
-        if alone { text } else { bracket(text) }
+        self.function.show(size)
     }
 
     /// A shape as the user would write it.

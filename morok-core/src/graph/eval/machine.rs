@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::movement::{joined, moved, padded, position};
 use super::reduce::reduce;
-use super::{Array, Evaluation, extents, volume};
+use super::{Array, Evaluation, composite, extents, volume};
 use crate::graph::{Fault, Function, Graph, Movement, NodeId, Op};
 use crate::scalar::{Alu, Elem, Scalar};
 
@@ -14,10 +14,10 @@ type Checked<T = ()> = Result<T, String>;
 
 /// One element of a node's value.
 #[derive(Clone, Copy)]
-struct Cell {
-    value: Scalar,
+pub(super) struct Cell {
+    pub value: Scalar,
     /// Whether computing it needed a value whose check failed.
-    faulty: bool,
+    pub faulty: bool,
 }
 
 impl Cell {
@@ -42,6 +42,7 @@ struct Machine<'a> {
     graph: &'a Graph,
     arguments: &'a [Array],
     vars: &'a [u64],
+    fast_math: bool,
     shapes: Vec<Vec<usize>>,
     /// Each node's elements, for the present values of the indices and carries that it uses. Those of a fold
     /// or scan are the accumulators, side by side.
@@ -76,21 +77,13 @@ pub(super) fn run(function: &Function, arguments: &[Array], vars: Vec<u64>) -> C
         }
     }
 
-    // The node that holds the latest value of each parameter that is written.
-    let mut latest: Vec<Option<NodeId>> = vec![None; arguments.len()];
-    for &write in &writes {
-        let previous = graph.written_place(write)[0];
-        let param = match graph[previous].op {
-            Op::Param(param) => param,
-            _ => latest.iter().position(|&node| node == Some(previous)).expect("the graph is verified"),
-        };
-        latest[param] = Some(write);
-    }
+    let latest = function.latest_writes()?;
 
     let mut machine = Machine {
         graph,
         arguments,
         vars: &vars,
+        fast_math: function.options.fast_math,
         shapes,
         values: vec![Vec::new(); count],
         wrapped: vec![false; count],
@@ -243,6 +236,11 @@ impl Machine<'_> {
                 let parts: Vec<_> =
                     sources.iter().map(|&part| (self.cells(part), self.shape(part))).collect();
                 joined(&parts, (*axis, starts), self.shape(id), self.vars).ok_or_else(outside)?
+            }
+            Op::Composite(whole) => {
+                let operands: Vec<_> = sources.iter().map(|&id| (self.cells(id), self.shape(id))).collect();
+                composite::evaluate(whole, &operands, (elem, len), (self.vars, self.fast_math))
+                    .ok_or_else(outside)?
             }
             Op::Write => {
                 let chain = graph.written_place(id);

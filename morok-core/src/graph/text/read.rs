@@ -1,8 +1,8 @@
 //! Reads the text form.
 
 use crate::graph::{
-    Atom, Function, Movement, Node, NodeId, Op, Output, Param, ParamKind, Requirement, Size, Test, Var,
-    VarKind,
+    Atom, Composite, Contraction, Function, Movement, Node, NodeId, Op, Output, Param, ParamKind,
+    Requirement, Size, Test, Var, VarKind,
 };
 use crate::scalar::{Alu, Elem, Reducer, Scalar};
 use crate::tuning::Knob;
@@ -75,6 +75,10 @@ impl<'a> Reader<'a> {
             "param" => self.param().map(|param| self.function.params.push(param)),
             "require" => self.requirement().map(|requirement| self.function.requirements.push(requirement)),
             "fault" => self.string().map(|fault| self.function.faults.push(fault)),
+            "index" => {
+                let (number, name) = (self.word().parse().ok()?, self.string()?);
+                self.function.index_names.insert(number, name).is_none().then_some(())
+            }
             "output" => self.node_id().map(|node| self.function.outputs.push(Output { node })),
             _ => None,
         }
@@ -150,10 +154,20 @@ impl<'a> Reader<'a> {
             "at" => Op::At { exact: true },
             "at_wrapping" => Op::At { exact: false },
             "tensor" => Op::Tensor,
-            "reduce" => {
-                let name = self.word();
-                Op::Reduce(Reducer::ALL.into_iter().find(|reducer| reducer.name() == name)?)
+            "reduce" => Op::Reduce(self.reducer()?),
+            "reduce_axes" => {
+                let (reducer, axes) =
+                    (self.reducer()?, self.list(Self::number).filter(|axes| axes.len() <= 1)?);
+                Op::Composite(Composite::Reduce(reducer, axes.first().copied()))
             }
+            "contract" => Op::Composite(Composite::Contract(Contraction {
+                sizes: self.sizes()?,
+                operands: self.list(|reader| reader.list(Self::number))?,
+                result: self.list(Self::number)?,
+            })),
+            "softmax" => Op::Composite(Composite::Softmax(self.number()?)),
+            "log_softmax" => Op::Composite(Composite::LogSoftmax(self.number()?)),
+            "cumsum" => Op::Composite(Composite::Cumsum(self.number()?)),
             "fold" => Op::Fold,
             "scan" => Op::Scan,
             "pick" => Op::Pick(self.number()?),
@@ -171,6 +185,11 @@ impl<'a> Reader<'a> {
             "write" => Op::Write,
             name => Op::Alu(Alu::from_name(name)?),
         })
+    }
+
+    fn reducer(&mut self) -> Option<Reducer> {
+        let name = self.word();
+        Reducer::ALL.into_iter().find(|reducer| reducer.name() == name)
     }
 
     fn sizes(&mut self) -> Option<Vec<Size>> {

@@ -8,25 +8,27 @@ mod streams;
 mod transpose;
 
 use super::Plan;
-use super::lanes::Choice;
-use super::survey::{Survey, price};
+use super::rank::Ranking;
+use crate::access::Survey;
+use crate::cost::work_of;
 use crate::ir::evaluate::trips;
-use crate::ir::{AxisKind, Id, IdMap, Ir, Op};
+use crate::ir::{Axis, AxisKind, Id, IdMap, Ir, Op, OpSet};
 use crate::target::Target;
 
 /// The most values that pass through scratch. A body that needs more is bound by its arithmetic.
 const MOST_PASSED: usize = 16;
 
 /// The kernel with every such body split. The plan gains the reasons, and the new axes.
-pub(super) fn split(
-    ir: &mut Ir,
-    sink: Id,
-    plan: &mut Plan,
-    target: &Target,
-    survey: &Survey,
-    choices: &IdMap<Choice>,
-) -> Id {
-    let mut fission = Fission { ir, plan, target, survey, choices };
+pub(super) fn split(ir: &mut Ir, plan: &mut Plan, target: &Target, ranking: &mut Ranking) -> Id {
+    let (sink, mut lanes, mut nests) = (ranking.sink, IdMap::default(), ranking.survey.nests(ir, None));
+    while let Some(nest) = nests.pop() {
+        match ranking.best(ir, target, nest).lanes {
+            Some(width) => _ = lanes.insert(nest, width.range),
+            None => nests.extend(ranking.survey.children(ir, nest)),
+        }
+    }
+    let survey = &ranking.survey;
+    let mut fission = Fission { ir, plan, target, survey, lanes };
     let mut pairs = Vec::new();
     // A nest that is replaced takes those inside it along as they are.
     let mut nests = survey.nests(fission.ir, None);
@@ -52,7 +54,8 @@ struct Fission<'a> {
     plan: &'a mut Plan,
     target: &'a Target,
     survey: &'a Survey,
-    choices: &'a IdMap<Choice>,
+    /// The lanes that each nest would have as it is.
+    lanes: IdMap<Id>,
 }
 
 /// A loop, cut into tiles.
@@ -64,13 +67,17 @@ struct Tiles {
 
 impl Fission<'_> {
     fn lanes(&self, nest: Id) -> Option<Id> {
-        self.choices.get(nest)?.lanes
+        self.lanes.get(nest)
     }
 
     /// The innermost loop of a nest, if it is long enough to split.
     fn innermost(&self, nest: Id) -> Option<Id> {
         let range = *self.ir.closed(nest).last()?;
-        (self.ir.is_fixed(self.ir.extent(range))
+        (!self.ir.reaches(self.ir.extent(range), OpSet::MEMORY.union(OpSet::INEXACT))
+            && self.ir.live(self.ir.extent(range)).iter().all(|&other| {
+                self.survey.scopes.depth(Some(other))
+                    <= self.survey.scopes.depth(self.survey.scopes.of(self.ir, nest))
+            })
             && trips(self.ir, range) >= f64::from(self.target.machine.short_loop))
         .then_some(range)
     }
@@ -80,7 +87,7 @@ impl Fission<'_> {
         let mut costs = IdMap::default();
         for &id in nodes {
             let below: f64 = self.ir[id].src.iter().filter_map(|&source| costs.get(source)).sum();
-            costs.insert(id, price(self.ir, id) + below);
+            costs.insert(id, work_of(self.ir, id) + below);
         }
         costs
     }
@@ -93,23 +100,35 @@ impl Fission<'_> {
     fn tiles(&mut self, range: Id) -> Tiles {
         let count = self.ir.div_ceil(self.ir.extent(range), self.tile_length());
         let (count, kind) = (self.ir.simplify(count), self.ir.axis_kind(range).unwrap_or(AxisKind::Loop));
-        Tiles { range, tile: self.ir.range(count, self.plan.new_axis(), kind) }
+        let axis = self.tiles_of(range);
+        Tiles { range, tile: self.ir.range(count, axis, kind) }
+    }
+
+    /// A new axis for the tiles of a loop.
+    fn tiles_of(&mut self, range: Id) -> Axis {
+        self.plan.tiles_of(self.ir.axis(range).unwrap_or_default())
+    }
+
+    /// A new loop over a part of what another counts.
+    fn range_like(&mut self, range: Id, extent: Id, kind: AxisKind) -> Id {
+        let axis = self.plan.axis_like(self.ir.axis(range).unwrap_or_default());
+        self.ir.range(extent, axis, kind)
     }
 
     /// A new loop over one tile, and the value that the whole loop's counter has in it.
     fn pass(&mut self, Tiles { range, tile }: Tiles, kind: AxisKind) -> (Id, Id) {
         let size = self.ir.int(self.tile_length());
         let part = self.ir.part_of(range, tile, size);
-        let part = self.ir.range(self.ir.extent(part), self.plan.new_axis(), kind);
+        let part = self.range_like(range, self.ir.extent(part), kind);
         (part, self.ir.affine(tile, self.tile_length(), part))
     }
 
     /// Copies nodes into a loop of their own. The loops inside them get axes of their own too.
     fn copy(&mut self, roots: &[Id], range: Id, counter: Id) -> Vec<Id> {
         let plan = &mut *self.plan;
-        self.ir.copy_with(roots, &[(range, counter)], |ir, _, copy| match ir.axis_kind(copy) {
-            Some(kind) => ir.range(ir.extent(copy), plan.new_axis(), kind),
-            None => copy,
+        self.ir.copy_with(roots, &[(range, counter)], |ir, _, copy| match ir[copy].op {
+            Op::Range { axis, kind, .. } => ir.range(ir.extent(copy), plan.axis_like(axis), kind),
+            _ => copy,
         })
     }
 

@@ -1,8 +1,8 @@
 //! Splits a body in which a part that must be scalar would keep costly arithmetic scalar too.
 
 use super::{Fission, MOST_PASSED, Tiles};
+use crate::cost::work_of;
 use crate::ir::{AxisKind, DType, Id, IdMap, Op, OpSet};
-use crate::optimise::survey::price;
 
 impl Fission<'_> {
     pub(super) fn by_serial_part(&mut self, nest: Id) -> Option<Id> {
@@ -69,7 +69,7 @@ impl Fission<'_> {
         let mut before = ir.walk(inner, |id| ir.varies(id, range));
         before.sort_unstable();
         let work: f64 =
-            own.iter().filter(|id| before.binary_search(id).is_err()).map(|&id| price(ir, id)).sum();
+            own.iter().filter(|id| before.binary_search(id).is_err()).map(|&id| work_of(ir, id)).sum();
         (is_uneven && is_alone && self.is_storable(result) && work > self.worth()).then(|| vec![result])
     }
 

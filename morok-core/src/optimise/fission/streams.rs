@@ -1,11 +1,13 @@
 //! Splits a body that walks too many memory streams.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::{Fission, MOST_PASSED};
 use crate::ir::{AxisKind, Id, IdMap, Op, OpSet};
 use crate::tuning::Knob;
 
-/// The buffers that a node walks, a bit for each.
-type Streams = u128;
+/// The numbers of the buffers that a node walks.
+type Streams = BTreeSet<u32>;
 
 impl Fission<'_> {
     pub(super) fn by_streams(&mut self, nest: Id) -> Option<Id> {
@@ -18,32 +20,33 @@ impl Fission<'_> {
         let nodes = ir.walk(body, |id| ir.varies(id, range));
         let walked = |reads: bool| {
             let accesses = nodes.iter().filter(|&&id| ir[id].op == Op::Index && ir.is_read(id) == reads);
-            accesses.fold(0, |streams, &id| streams | self.stream(id))
+            accesses.filter_map(|&id| self.stream(id)).collect::<Streams>()
         };
         let (reads, writes) = (walked(true), walked(false));
         let is_flat = |&id: &Id| !ir[id].own.meets(OpSet::CLOSERS.union(OpSet::of(&[Op::After])));
         // A later loop would read what an earlier one had overwritten.
-        if (reads | writes).count_ones() <= 2 || reads & writes != 0 || !nodes.iter().all(is_flat) {
+        if reads.len() + writes.len() <= 2 || !reads.is_disjoint(&writes) || !nodes.iter().all(is_flat) {
             return None;
         }
-        let budget = self.ir.options.tuning.ask(Knob::Streams).unwrap_or(self.target.machine.streams);
+        let budget =
+            self.ir.options.tuning.ask(Knob::Streams).unwrap_or(self.target.machine.streams) as usize;
         // A line that is being written holds a buffer of its own until it is whole, so writes have half the budget.
-        let fits = |streams: Streams| {
-            streams.count_ones() <= budget && (streams & writes).count_ones() <= budget / 2
-        };
-        if fits(reads | writes) {
+        let written = |streams: &Streams| streams.intersection(&writes).count();
+        let fits = |streams: &Streams| streams.len() <= budget && written(streams) <= budget / 2;
+        if fits(&(&reads | &writes)) {
             return None;
         }
-        let (mut passed, streams) = self.cut_wide_values(&nodes, budget);
+        let (mut passed, mut streams) = self.cut_wide_values(&nodes, budget);
         // Fewer write streams are faster past the caches, and two hide the cost of reading a tile again.
-        let shares_reads =
-            |streams: Streams| (streams & writes).count_ones() <= (streams & reads).count_ones().max(2);
+        let suits = |streams: Streams| {
+            fits(&streams) && written(&streams) <= (streams.len() - written(&streams)).max(2)
+        };
         let mut groups: Vec<(Streams, Vec<Id>)> = Vec::new();
         for store in stores {
-            let own = streams.get(store).unwrap_or(0);
+            let own = streams.remove(&store).unwrap_or_default();
             match groups.last_mut() {
-                Some(group) if fits(group.0 | own) && shares_reads(group.0 | own) => {
-                    group.0 |= own;
+                Some(group) if suits(&group.0 | &own) => {
+                    group.0.extend(own);
                     group.1.push(store);
                 }
                 _ => groups.push((own, vec![store])),
@@ -58,41 +61,46 @@ impl Fission<'_> {
         self.plan.note(format!(
             "split into {} loops, tile by tile, since {} read and {} write streams exceed the budget of {budget}, of which {} may write",
             effects.len() + passed.len(),
-            reads.count_ones(),
-            writes.count_ones(), budget / 2));
+            reads.len(),
+            writes.len(), budget / 2));
         let tiles = self.tiles(range);
         let effects = self.through_scratch(tiles, &effects, &passed);
         Some(self.in_passes(nest, tiles, &effects))
     }
 
     /// The stream of an access, unless it stays in a cache.
-    fn stream(&self, access: Id) -> Streams {
+    fn stream(&self, access: Id) -> Option<u32> {
         match self.ir[self.ir.storage(access)].op {
-            Op::Global(buffer) => 1 << (buffer % Streams::BITS),
-            _ => 0,
+            Op::Global(buffer) => Some(buffer),
+            _ => None,
         }
     }
 
     /// The values to pass through scratch so that no node needs a whole budget of streams, and what each then needs.
-    fn cut_wide_values(&self, nodes: &[Id], budget: u32) -> (Vec<Id>, IdMap<Streams>) {
-        let (mut cut, mut streams) = (Vec::new(), IdMap::<Streams>::default());
+    fn cut_wide_values(&self, nodes: &[Id], budget: usize) -> (Vec<Id>, BTreeMap<Id, Streams>) {
+        let (mut cut, mut streams) = (Vec::new(), BTreeMap::<Id, Streams>::new());
         for &id in nodes {
-            let own = if self.ir[id].op == Op::Index { self.stream(id) } else { 0 };
-            let of = |streams: &IdMap<Streams>, source: Id| streams.get(source).unwrap_or(0);
-            let all = |streams: &IdMap<Streams>| {
-                self.ir[id].src.iter().fold(own, |all, &source| all | of(streams, source))
+            let own = self.stream(id).filter(|_| self.ir[id].op == Op::Index);
+            let count =
+                |streams: &BTreeMap<Id, Streams>, source: Id| streams.get(&source).map_or(0, Streams::len);
+            let all = |streams: &BTreeMap<Id, Streams>| -> Streams {
+                self.ir[id]
+                    .src
+                    .iter()
+                    .filter_map(|source| streams.get(source))
+                    .flatten()
+                    .copied()
+                    .chain(own)
+                    .collect()
             };
-            while self.ir[id].dtype.is_data() && all(&streams).count_ones() >= budget {
+            while self.ir[id].dtype.is_data() && all(&streams).len() >= budget {
                 let sources = self.ir[id].src.iter().copied().filter(|&source| self.is_storable(source));
-                let widest = sources.max_by_key(|&source| of(&streams, source).count_ones());
-                let Some(widest) = widest.filter(|&source| of(&streams, source).count_ones() > 1) else {
-                    break;
-                };
+                let widest = sources.max_by_key(|&source| count(&streams, source));
+                let Some(widest) = widest.filter(|&source| count(&streams, source) > 1) else { break };
                 cut.push(widest);
-                streams.insert(widest, 0);
+                streams.remove(&widest);
             }
-            let total = all(&streams);
-            streams.insert(id, total);
+            streams.insert(id, all(&streams));
         }
         (cut, streams)
     }

@@ -2,17 +2,21 @@
 
 use super::Fission;
 use crate::access::stride;
+use crate::cost::LINE;
 use crate::ir::{AxisKind, Id, Op, OpSet};
-use crate::optimise::memory::{LINE, transposed_reads};
+use crate::optimise::propose::transposed_reads;
 
 impl Fission<'_> {
     pub(super) fn by_transpose(&mut self, nest: Id) -> Option<Id> {
-        let (lanes, ranges) = (self.lanes(nest)?, self.ir.closed(nest).to_vec());
-        let (rows, reads) = transposed_reads(self.ir, self.survey, self.target, nest, lanes)?;
+        let ranges = self.ir.closed(nest).to_vec();
+        let along =
+            |lanes: Id| Some((lanes, transposed_reads(self.ir, self.survey, self.target, nest, lanes)?));
+        let (lanes, (rows, reads)) =
+            ranges.last().copied().into_iter().chain(self.lanes(nest)).find_map(along)?;
         let bytes: i64 = reads.iter().map(|&read| self.ir[read].dtype.elem().bytes() as i64).sum();
         let (height, width) = (self.survey.extent(rows), self.survey.extent(lanes));
         // A size that may be large is taken to be: tiles cost a small transpose less than their lack costs a large one.
-        let most = |range: Id| self.ir[self.ir.extent(range)].max as f64;
+        let most = |range: Id| self.ir.likely_most(self.ir.extent(range));
         let is_large = most(rows) * most(lanes) * bytes as f64 > 2.0 * self.target.l1_bytes as f64;
         let block = i64::from(self.target.lanes);
         // A row of a tile is a long enough run, and a whole tile stays in the second-level cache.
@@ -25,8 +29,10 @@ impl Fission<'_> {
             return None;
         }
         let sides = [(self.target.l2_bytes / 2 / bytes / run / block).clamp(1, run / block) * block, run];
-        let cuts = [(rows, sides[0]), (lanes, sides[1])]
-            .map(|(range, side)| self.ir.tiles(range, side, self.plan.new_axis()));
+        let cuts = [(rows, sides[0]), (lanes, sides[1])].map(|(range, side)| {
+            let axis = self.tiles_of(range);
+            self.ir.tiles(range, side, axis)
+        });
         let (tiles, parts) = (cuts.map(|cut| cut.tile), cuts.map(|cut| cut.part));
         let counters = [(rows, cuts[0].counter), (lanes, cuts[1].counter)];
         let others: Vec<Id> =
@@ -64,7 +70,8 @@ impl Fission<'_> {
             })?;
         let (rows, block, always) = (ranges[at], i64::from(self.target.lanes), self.ir.bool(true));
         let height = (2 * i64::from(self.target.machine.short_loop) / block).max(1) * block;
-        let (cut, size) = (self.ir.tiles(rows, height, self.plan.new_axis()), self.ir.int(height));
+        let axis = self.tiles_of(rows);
+        let (cut, size) = (self.ir.tiles(rows, height, axis), self.ir.int(height));
         let (tile, row, counter) = (cut.tile, cut.part, cut.counter);
         let (within, column) = (self.ir.affine(tile, -height, rows), self.ir.range(size, 0, AxisKind::Loop));
         // Passes that read the same row share its band.
@@ -131,8 +138,8 @@ impl Fission<'_> {
         let (whole, left) = (self.ir.mul(blocks, block), self.ir.rem(height, block));
         let parts = [(self.ir.int(0), whole), (whole, left)].map(|(start, length)| {
             let rounded = self.ir.round_up(width, block);
-            let [column, row] =
-                [rounded, length].map(|extent| self.ir.range(extent, self.plan.new_axis(), AxisKind::Loop));
+            let [column, row] = [(columns, rounded), (rows, length)]
+                .map(|(range, extent)| self.range_like(range, extent, AxisKind::Loop));
             let (counter, source) = (self.ir.add(start, row), self.ir.min(column, last));
             let offset = self.ir.copy(&[offset], &[(rows, counter), (columns, column)])[0];
             let value = self.ir.copy(&[value], &[(rows, counter), (columns, source)])[0];

@@ -101,22 +101,20 @@ impl Trim {
 
     /// The start and the length of the part to keep, which has a masked term on each side that loses any.
     fn part(&self, ir: &mut Ir, ends: &[Id]) -> (Id, Id) {
-        let extreme = |ir: &mut Ir, limits: &Option<Vec<Id>>, alu: Alu| {
-            let mut values = limits.clone()?;
-            if let Some(rows) = self.rows.filter(|_| !ends.is_empty()) {
-                values = ends.iter().flat_map(|&end| ir.copy(&values, &[(rows, end)])).collect();
-            }
-            values.into_iter().reduce(|a, b| ir.alu(alu, &[a, b]))
+        let corners: Vec<Vec<(Id, Id)>> = match self.rows.filter(|_| !ends.is_empty()) {
+            Some(rows) => ends.iter().map(|&end| vec![(rows, end)]).collect(),
+            None => vec![Vec::new()],
         };
+        let [first, limit] = self.span.over_tile(ir, &corners);
         let (mut start, mut end) = (ir.int(0), self.extent);
-        if let Some(first) = extreme(ir, &self.span.from, Alu::Min) {
+        if let Some(first) = first {
             let first = ir.min(first, self.extent);
             let before = ir.sub(first, 1);
             let before = ir.max(before, 0);
             let steps = ir.div(before, self.alignment);
             start = ir.mul(steps, self.alignment);
         }
-        if let Some(limit) = extreme(ir, &self.span.below, Alu::Max) {
+        if let Some(limit) = limit {
             let masked = ir.max(limit, start);
             let after = ir.add(masked, 1);
             let after = ir.round_up(after, self.alignment);

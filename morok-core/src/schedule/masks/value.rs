@@ -39,6 +39,17 @@ impl Span {
         self.from.iter().chain(&self.below).flatten().copied()
     }
 
+    /// The first value and the end that it has for any row of a tile. `corners` are the substitutions for the first and
+    /// the last row: a limit is linear in the row, so those have its extremes.
+    pub fn over_tile(&self, ir: &mut Ir, corners: &[Vec<(Id, Id)>]) -> [Option<Id>; 2] {
+        [(&self.from, Alu::Min), (&self.below, Alu::Max)].map(|(limits, alu)| {
+            let values: Vec<Id> = limits
+                .as_ref()
+                .map(|limits| corners.iter().flat_map(|pairs| ir.copy(limits, pairs)).collect())?;
+            values.into_iter().reduce(|a, b| ir.alu(alu, &[a, b]))
+        })
+    }
+
     /// For each clause of a condition that bounds a range on one side, the span outside which it is false.
     pub fn of_clauses(ir: &mut Ir, condition: Id, range: Id) -> Vec<Self> {
         let mut spans = Vec::new();

@@ -6,7 +6,7 @@ use super::index::Reduction;
 use super::shape::is_one;
 use super::value::{Arg, Array, Value, all};
 use crate::graph::build::Step;
-use crate::graph::{Movement, NodeId, Size, Test};
+use crate::graph::{Composite, Movement, NodeId, Size, Test};
 use crate::scalar::{Alu, Elem};
 use crate::syntax::ast::Method;
 use crate::syntax::diagnostic::{Checked, Reported, Site, counted, with_help, with_nearest};
@@ -80,11 +80,13 @@ impl<'a> Elaborator<'a> {
             }),
             "cumsum" => {
                 let axis = self.along_axis(x, method, Domain::Number)?;
-                return Ok(self.total(&[x], &|builder, x| builder.cumsum(x[0], axis)));
+                return Ok(self.total(&[x], &|builder, x| builder.composite(Composite::Cumsum(axis), x)));
             }
-            name @ ("softmax" | "log_softmax") => self
-                .along_axis(x, method, Domain::Float)
-                .map(|axis| self.builder.softmax(x.node, axis, name != "softmax")),
+            name @ ("softmax" | "log_softmax") => {
+                let kind = if name == "softmax" { Composite::Softmax } else { Composite::LogSoftmax };
+                self.along_axis(x, method, Domain::Float)
+                    .map(|axis| self.builder.composite(kind(axis), &[x.node]))
+            }
             "matmul" => return self.matmul(x, site, method),
             _ => return self.array_reduction(x, method),
         };

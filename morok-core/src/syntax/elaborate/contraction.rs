@@ -3,8 +3,7 @@
 use super::Elaborator;
 use super::element::Domain;
 use super::value::{Array, Value, all};
-use crate::graph::build::Contraction;
-use crate::graph::{NodeId, Size};
+use crate::graph::{Composite, Contraction, NodeId, Size};
 use crate::syntax::ast::Method;
 use crate::syntax::diagnostic::{Checked, Site, counted, with_help};
 
@@ -100,7 +99,9 @@ impl<'a> Elaborator<'a> {
         ];
         self.note_product(a.ty);
         let contraction = Contraction { sizes, operands, result: (0..inner).collect() };
-        Ok(self.total(&[a, b], &|builder, nodes| builder.contract(&contraction, nodes)))
+        Ok(self.total(&[a, b], &|builder, nodes| {
+            builder.composite(Composite::Contract(contraction.clone()), nodes)
+        }))
     }
 
     pub(super) fn einsum(&mut self, call: &'a Method) -> Checked<Value<'a>> {
@@ -161,7 +162,11 @@ impl<'a> Elaborator<'a> {
         self.note_product(operands[0].0.ty);
         let factors: Vec<Array> = operands.iter().map(|operand| operand.0).collect();
         let contraction = Contraction { sizes, operands: labels, result };
-        Ok(self.total(&factors, &|builder, nodes| builder.contract(&contraction, nodes)).into())
+        Ok(self
+            .total(&factors, &|builder, nodes| {
+                builder.composite(Composite::Contract(contraction.clone()), nodes)
+            })
+            .into())
     }
 
     /// Checks the rank of each operand, and gives the shape that `...` stands for.

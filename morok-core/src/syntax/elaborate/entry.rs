@@ -9,7 +9,7 @@ use super::control::result_site;
 use super::infer::Ty;
 use super::value::{Array, Declared, Value, all};
 use super::{Binding, Elaborator, Frame, Role};
-use crate::graph::{Op, Output, Param, ParamKind, VarKind};
+use crate::graph::{Output, Param, ParamKind, VarKind};
 use crate::scalar::Elem;
 use crate::syntax::Conversion;
 use crate::syntax::ast::{ExprKind, FnItem, Generic, Pattern, PatternKind, Stmt, Type, TypeKind};
@@ -31,19 +31,14 @@ impl<'a> Elaborator<'a> {
             _ => "_".to_owned(),
         };
         // Scalars come first, because the types of tensors may use them as sizes.
-        let mut kinds = vec![None; item.params.len()];
         for has_sizes in [false, true] {
             for (n, param) in
                 item.params.iter().enumerate().filter(|(_, param)| param.ty.has_sizes() == has_sizes)
             {
-                let value = self.input(&param.ty, n, &name(&param.pattern), &mut kinds[n]);
+                let value = self.input(&param.ty, n, &name(&param.pattern));
                 self.bind(&param.pattern, value.unwrap_or(Value::Poison));
             }
         }
-        let params = item.params.iter().zip(kinds);
-        self.builder.function.params = params
-            .filter_map(|(param, kind)| Some(Param { name: name(&param.pattern), kind: kind? }))
-            .collect();
         let result = self.body()?.at(item.result.site);
         self.builder.function.outputs =
             self.leaves(&result)?.iter().map(|(leaf, _)| Output { node: leaf.node }).collect();
@@ -75,28 +70,21 @@ impl<'a> Elaborator<'a> {
     }
 
     /// The value of a parameter. Only a helper, which is checked but not kept, has one that is a tuple.
-    fn input(
-        &mut self,
-        ty: &'a Type,
-        param: usize,
-        name: &str,
-        kind: &mut Option<ParamKind>,
-    ) -> Checked<Value<'a>> {
+    fn input(&mut self, ty: &'a Type, param: usize, name: &str) -> Checked<Value<'a>> {
         let array = match (&ty.referent().kind, self.declared(ty)?) {
             (TypeKind::Tuple(parts), _) => {
-                let items =
-                    all(parts.iter().map(|part| Ok(self.input(part, param, name, kind)?.at(part.site))))?;
+                let items = all(parts.iter().map(|part| Ok(self.input(part, param, name)?.at(part.site))))?;
                 return self.tuple(items, ty.site);
             }
             (TypeKind::Tensor(..) | TypeKind::Array(..), Declared::Array(Ty::Known(elem), shape)) => {
-                *kind = Some(ParamKind::Tensor { elem, shape: shape.clone(), mutable: ty.is_mutable() });
-                Array::of(self.builder.node(Op::Param(param), elem, shape, Vec::new()), elem)
+                let kind = ParamKind::Tensor { elem, shape, mutable: ty.is_mutable() };
+                Array::of(self.builder.param(param, Param { name: name.to_owned(), kind }), elem)
             }
             (_, Declared::Array(ty, _)) => {
                 let origin = if ty == Ty::Usize { VarKind::Usize } else { VarKind::Scalar };
-                let (var, node) = self.builder.var(name.to_owned(), self.types.elem(ty), origin);
-                *kind = Some(ParamKind::Scalar(var));
-                Array { node, ty }
+                let kind =
+                    ParamKind::Scalar(self.builder.var(name.to_owned(), self.types.elem(ty), origin).0);
+                Array { node: self.builder.param(param, Param { name: name.to_owned(), kind }), ty }
             }
             _ => return Err(Reported),
         };

@@ -15,7 +15,7 @@ impl<'a> Elaborator<'a> {
         self.charge(1);
         self.spend(0)?;
         self.depth += 1;
-        let outer = self.builder.place.replace(expr.site.first);
+        let outer = self.builder.place.replace(expr.site.place());
         let value = self.value(expr, hint);
         self.builder.place = outer;
         self.depth -= 1;
@@ -150,7 +150,7 @@ impl<'a> Elaborator<'a> {
     ) -> Checked<Value<'a>> {
         while let Some(suffix) = rest.split_off_first() {
             self.spend(1)?;
-            self.builder.place = Some(suffix.site.first);
+            self.builder.place = Some(suffix.site.place());
             let value = match &suffix.kind {
                 SuffixKind::Method(method) if method.name == "get" => self.get(&receiver, method, &mut rest),
                 SuffixKind::Method(method) => self.method(&receiver, method, hint),

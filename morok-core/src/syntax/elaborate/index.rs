@@ -139,6 +139,11 @@ impl<'a> Elaborator<'a> {
         indices: &[NodeId],
         body: Body<'_, 'a, T>,
     ) -> Checked<T> {
+        for (&index, (pattern, _)) in indices.iter().zip(binder.params) {
+            if let PatternKind::Bind(slot) = pattern.kind {
+                self.builder.name_index(index, &self.item().locals[slot].name);
+            }
+        }
         self.builder.enter_loops(indices);
         let result = body(self, &index_args(binder, indices));
         self.builder.leave_loops(indices.len());

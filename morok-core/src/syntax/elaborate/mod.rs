@@ -189,12 +189,20 @@ impl<'a> Elaborator<'a> {
     }
 
     fn finish(self, is_built: bool) -> Outcome {
-        let mistakes = self.fatal.map_or(self.mistakes, |fatal| vec![fatal]);
+        let mut mistakes = self.fatal.map_or(self.mistakes, |fatal| vec![fatal]);
         let mut used = self.inlined.iter().enumerate().filter(|(_, inlined)| **inlined);
         let is_parsed = self.module.functions[self.frames[0].function].errors.is_empty()
             && used.all(|(n, _)| self.module.functions[n].errors.is_empty() && !self.too_large[n]);
-        let checked: Option<(Function, Vec<Constant>)> = (is_built && is_parsed && mistakes.is_empty())
-            .then(|| (self.builder.finish(), self.constants.outside.constants));
+        let built = (is_built && is_parsed && mistakes.is_empty()).then(|| self.builder.finish());
+        let checked: Option<(Function, Vec<Constant>)> = match built {
+            Some(Err(what)) => {
+                let site = self.module.functions[self.frames[0].function].site;
+                let message = format!("internal error in Morok: {what}");
+                mistakes.push(Mistake::new(&self.frames[..1], Diagnostic { site, message }));
+                None
+            }
+            built => built.and_then(Result::ok).map(|function| (function, self.constants.outside.constants)),
+        };
         Outcome { checked, interrupted: self.interrupted, mistakes, inlined: self.inlined }
     }
 

@@ -83,7 +83,7 @@ impl<'a> Elaborator<'a> {
         site: Site,
     ) -> Checked<Array> {
         self.spend(1)?;
-        self.builder.place = Some(site.first);
+        self.builder.place = Some(site.place());
         let (a, b) = (self.array(left)?, self.array(right)?);
         let (alu, domain, verb) = match op {
             BinaryOp::Add => (Alu::Add, Domain::Number, "add"),

@@ -175,13 +175,14 @@ fn expanded_methods_agree_with_std() {
 
 #[test]
 fn matmul_is_its_index_notation_and_a_repeated_reduction_is_one_node() {
+    let expanded = |function: &_| crate::transform::transform(function, None).unwrap().graph.clone();
     let product = |body: &str| {
-        let graph = function(&format!(
+        let whole = function(&format!(
             "fn f<M, K, N>(a: &Tensor<f32, M, K>, b: &Tensor<f32, K, N>) -> Tensor<f32, M, N> {{ {body} }}"
-        ))
-        .graph;
-        // Where the constant gate comes among the nodes means nothing.
-        let nodes = graph.nodes().iter().filter(|node| !matches!(node.op, Op::Const(_)));
+        ));
+        let graph = expanded(&whole);
+        // Where the gate and the sizes come among the nodes means nothing.
+        let nodes = graph.nodes().iter().filter(|node| !matches!(node.op, Op::Const(_) | Op::Size(_)));
         nodes
             .map(|node| {
                 (node.op.clone(), node.sources.iter().map(|&source| graph[source].op.clone()).collect())
@@ -191,7 +192,7 @@ fn matmul_is_its_index_notation_and_a_repeated_reduction_is_one_node() {
     assert_eq!(product("a.matmul(b)"), product("tensor(|i, j| sum(|k| a[[i, k]] * b[[k, j]]))"));
     assert_eq!(product("a.matmul(b)"), product("einsum(\"ik,kj->ij\", a, b)"));
     let twice = function("fn f<N>(x: &Tensor<f32, N>) -> f32 { x.sum() * x.mean() + x.sum_axis(0) }");
-    assert_eq!(twice.graph.nodes().iter().filter(|node| matches!(node.op, Op::Reduce(_))).count(), 1);
+    assert_eq!(expanded(&twice).nodes().iter().filter(|node| matches!(node.op, Op::Reduce(_))).count(), 1);
 }
 
 #[test]

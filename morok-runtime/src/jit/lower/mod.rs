@@ -173,7 +173,10 @@ impl Lowering<'_> {
                 Some(temporary) => self.frame_entry(offset_of!(Frame, temporaries), temporary).into(),
             },
             Op::Var(var, _) => {
-                let bits = self.frame_entry(offset_of!(Frame, vars), var as usize);
+                let bits = match ir.options.pool == Some(var) {
+                    true => self.builder.ins().load(I64, TRUSTED, self.frame, offset_of!(Frame, pool) as i32),
+                    false => self.frame_entry(offset_of!(Frame, vars), var as usize),
+                };
                 self.low_bits(bits, elem).into()
             }
             Op::Special => self.low_bits(self.task, elem).into(),

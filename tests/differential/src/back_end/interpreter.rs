@@ -2,9 +2,10 @@
 
 use morok_core::graph::{Assumptions, Function, Known, Stride, VarKind};
 use morok_core::interp::{Buffer, Stop};
-use morok_core::{Gpu, compile, compile_verified};
+use morok_core::{Gpu, Outline, Program, Watch, compile, compile_verified};
 
-use super::buffers;
+use super::{buffers, same_bits};
+use crate::case::Ending;
 use crate::{Case, Counts, Failure, Placed, Random, Setup};
 
 /// The share of compilations, in percent, that run the verifier after each stage. It takes longer than they do.
@@ -29,12 +30,15 @@ pub fn run(case: &Case, setup: &Setup, mut function: Function, counts: &mut Coun
         .map(|operands| buffers(case, operands).into_iter().map(|(buffer, _)| strides(buffer)).collect())
         .collect();
     let assumptions = assume(case, setup, &runs, &strides, &random);
+    let (function, targets) = (function.specialised(&assumptions), [setup.target]);
     let mut trace = std::env::var("MOROK_DEBUG").is_ok_and(|what| what == "ir").then(String::new);
-    let programs = compile(&function.specialised(&assumptions), &[setup.target], trace.as_mut());
+    let programs = compile(&function, &targets, trace.as_mut());
     eprint!("{}", trace.unwrap_or_default());
-    let program = programs.map_err(|error| Failure::new("compile error", error))?.remove(0);
+    let failed = |error| Failure::new("compile error", error);
+    let program = programs.map_err(failed)?.remove(0);
 
-    for ((run, mut operands), strides) in runs.into_iter().zip(calls).zip(strides) {
+    let repeated = random.below(runs.len());
+    for (at, ((run, mut operands), strides)) in runs.into_iter().zip(calls).zip(strides).enumerate() {
         let assumed = assumptions.strides.iter().zip(&strides).flat_map(|(assumed, strides)| {
             assumed.iter().flatten().zip(strides).filter(|(assumed, _)| **assumed == Stride::Given)
         });
@@ -45,21 +49,56 @@ pub fn run(case: &Case, setup: &Setup, mut function: Function, counts: &mut Coun
             .copied()
             .chain(assumed.map(|(_, &stride)| stride as u64))
             .collect();
-        let (origins, mut buffers): (Vec<usize>, Vec<Buffer>) = (buffers(case, &mut operands).into_iter())
-            .map(|(buffer, is_written)| {
-                let (origin, bytes) = (buffer.origin * buffer.elem.bytes(), buffer.bytes());
-                (origin, if is_written { Buffer::Write(bytes) } else { Buffer::Read(bytes) })
-            })
-            .unzip();
-        let ending = match program.interpret_strided(&mut buffers, &origins, &vars) {
-            Ok(()) => Ok(()),
-            Err(Stop::Fault(fault)) => Err(function.describe(fault)),
-            Err(Stop::OutOfMemory) => return Err(Failure::new("out of memory", "").in_run(run)),
-            Err(Stop::Invalid(why)) => return Err(Failure::new("invalid program", why).in_run(run)),
-        };
+        let in_pool = |threads: usize| [&vars[..], &[threads as u64]].concat();
+        let mut again = operands.clone();
+        let ending =
+            interpret(case, &program, &mut operands, &in_pool(1)).map_err(|failure| failure.in_run(run))?;
+        if is_cpu && at == repeated && (program.uses_pool || random.chance(30)) {
+            let (vars, mut outline) = (
+                in_pool(1 + random.below(64)),
+                Outline::new(&function, &targets, Watch::default()).map_err(failed)?,
+            );
+            let is_size = |&(var, _): &(usize, u64)| {
+                function
+                    .vars
+                    .get(var)
+                    .is_none_or(|var| !matches!(var.kind, VarKind::Scalar | VarKind::Constant))
+            };
+            if random.chance(70) {
+                outline.fold(&Vec::from_iter(vars.iter().copied().enumerate().filter(is_size)));
+            } else {
+                outline.generalise();
+            }
+            let later = interpret(case, &outline.finish().map_err(failed)?[0], &mut again, &vars);
+            let how = format!("when compiled again, in a pool of {}", vars[vars.len() - 1]);
+            later
+                .and_then(|later| same_bits((&ending, &operands), (&later, &again), &how))
+                .map_err(|failure| failure.in_run(run))?;
+            counts.add("interpreter: calls compiled again, for another pool", 1);
+        }
         case.judge((setup, run), ending, operands, counts)?;
     }
     Ok(())
+}
+
+fn interpret(
+    case: &Case,
+    program: &Program,
+    operands: &mut [Placed],
+    vars: &[u64],
+) -> Result<Ending, Failure> {
+    let (origins, mut buffers): (Vec<usize>, Vec<Buffer>) = (buffers(case, operands).into_iter())
+        .map(|(buffer, is_written)| {
+            let (origin, bytes) = (buffer.origin * buffer.elem.bytes(), buffer.bytes());
+            (origin, if is_written { Buffer::Write(bytes) } else { Buffer::Read(bytes) })
+        })
+        .unzip();
+    match program.interpret_strided(&mut buffers, &origins, vars) {
+        Ok(()) => Ok(Ok(())),
+        Err(Stop::Fault(fault)) => Ok(Err(case.function.describe(fault))),
+        Err(Stop::OutOfMemory) => Err(Failure::new("out of memory", "")),
+        Err(Stop::Invalid(why)) => Err(Failure::new("invalid program", why)),
+    }
 }
 
 /// As the runtime gives them: 0 for an axis that has no second element.
@@ -72,7 +111,7 @@ fn strides(buffer: &Placed) -> Vec<i64> {
         .collect()
 }
 
-/// Some of what holds of all these runs, as a variant of the runtime's would assume it. `strides` has those of each
+/// Some of what holds of all these runs, as a class of the runtime's would assume it. `strides` has those of each
 /// run and buffer.
 fn assume(
     case: &Case,
@@ -112,5 +151,5 @@ fn assume(
         };
         setup.is_strided.then(|| strides[0][buffer].iter().enumerate().map(axis).collect())
     };
-    Assumptions { values, strides: (0..strides[0].len()).map(axes).collect() }
+    Assumptions { values, strides: (0..strides[0].len()).map(axes).collect(), likely: Vec::new() }
 }

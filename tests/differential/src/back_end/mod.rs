@@ -5,7 +5,9 @@ mod jit;
 pub mod rustc;
 
 use morok_core::graph::{Param, ParamKind};
+use morok_core::scalar::Scalar;
 
+use crate::case::Ending;
 use crate::{BackEnd, Case, Counts, Failure, Placed, Program, Setup};
 
 /// Checks a program on some of the back ends that compile at run time, each set up as its seed says.
@@ -35,4 +37,19 @@ pub fn buffers<'a>(case: &Case, operands: &'a mut [Placed]) -> Vec<(&'a mut Plac
         None => Some((operand, true)),
     };
     operands.iter_mut().enumerate().filter_map(buffer).collect()
+}
+
+/// Fails unless two calls end alike and leave the same bits, or NaNs in the same places. `how` tells the second apart.
+fn same_bits(first: (&Ending, &[Placed]), second: (&Ending, &[Placed]), how: &str) -> Result<(), Failure> {
+    if first.0 != second.0 {
+        return Err(Failure::new("another ending", format!("{:?}, but {:?} {how}", first.0, second.0)));
+    }
+    for (number, (a, b)) in first.1.iter().zip(second.1).enumerate().filter(|_| first.0.is_ok()) {
+        let (a, b) = (a.clone().into_array()?, b.clone().into_array()?);
+        let is_nan = |value: &Scalar| value.elem.is_float() && value.as_float().is_nan();
+        if let Some((a, b)) = a.data.iter().zip(&b.data).find(|(a, b)| a != b && !(is_nan(a) && is_nan(b))) {
+            return Err(Failure::new("other bits", format!("operand {number} has {a}, but {b} {how}")));
+        }
+    }
+    Ok(())
 }

@@ -5,7 +5,8 @@ use morok_differential::back_end::rustc::Call;
 mod seed_1000000 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
-morok::kernel! {
+morok::__private::for_other! { ::morok_differential::morok {
+#[morok(schedule = "v1 block_columns=16 pack=on vectors=2 rows=1 task=2 bypass=off nest=13")]
 pub fn seed_1000000(x6: &Tensor<i64, 2, 2>, x11: &Tensor<i64, 2>, x12: &Tensor<i64, 1>) -> Tensor<i64, 2, 1> {
     let v7 = tensor([2, 1, 2], |i2, i3, i4| i64::max(tensor([13], |i5| ((1 - i3) % 4).rotate_left(2i64 as u32)).get([i4]).unwrap_or(100i64), (if ((3 * i4 + i4 + -4) != i2) { i4 } else { (x6.get([i2, i2]).unwrap_or(2i64) / ((i4 + -2) | 1)) })));
     let v8 = v7;
@@ -14,10 +15,11 @@ pub fn seed_1000000(x6: &Tensor<i64, 2, 2>, x11: &Tensor<i64, 2>, x12: &Tensor<i
     let v13 = v10.matmul(x11).div_euclid((x12 | 1));
     v13
 }
-}
+} }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
     let [x6, x11, x12, to_v13] = operands else { unreachable!() };
-    seed_1000000::into(&mut to_v13.view_mut::<i64>(), &x6.view::<i64>(), &x11.view::<i64>(), &x12.view::<i64>())?;
+    let v13 = seed_1000000(&x6.view::<i64>(), &x11.view::<i64>(), &x12.view::<i64>())?;
+    to_v13.store(v13);
     Ok(())
 }
 }
@@ -25,8 +27,8 @@ pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
 mod seed_1000001 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
-morok::kernel! {
-#[morok(schedule = "v1 fuse=on streams=16 keep=on vectors=1 rows=1 task=1 bypass=on")]
+morok::__private::for_other! { ::morok_differential::morok {
+#[morok(aot)]
 pub fn seed_1000001(x1: &Tensor<f32, 17>, x6: &Tensor<bool, 17>, x7: &Tensor<f32, 17>) -> (Tensor<f32, 17>, Tensor<f32, 17>) {
     let v2 = ((x1 as i32 % 7) as f32);
     let v3 = (v2 - v2.powi(2).sum_keepdim(0));
@@ -34,7 +36,7 @@ pub fn seed_1000001(x1: &Tensor<f32, 17>, x6: &Tensor<bool, 17>, x7: &Tensor<f32
     let v8 = tensor(|i5| (if (if (i5 + i5).max((i5 + 2)) >= 0 && (i5 + i5).max((i5 + 2)) < 17 { x6[(i5 + i5).max((i5 + 2))] } else { true }) { v4[i5] } else { x7[i5] }).min(&(((v4.get([(i5 + 1)]).unwrap_or(2f32) + 0.0) as i32 % 7) as f32)));
     (v3, v8)
 }
-}
+} }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
     let [x1, x6, x7, to_v3, to_v8] = operands else { unreachable!() };
     seed_1000001::into((&mut to_v3.view_mut::<f32>(), &mut to_v8.view_mut::<f32>()), &x1.view::<f32>(), &x6.view::<bool>(), &x7.view::<f32>())?;
@@ -46,6 +48,7 @@ mod seed_1000002 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
+#[morok(aot, schedule = "v1 keep=off candidate=15")]
 pub fn seed_1000002(x2: &Tensor<f32, 4, 4>, x6: &mut Tensor<i32, 4, 4>, x7: &Tensor<i32>, x8: i16, x9: i64, x11: &Tensor<i16, 4, 3>, x12: &Tensor<i16, 3>, x13: &Tensor<i16, 4, 3>) -> (Tensor<f32, 4, 4>, Tensor<i16, 4, 3>) {
     let v5 = (1f32 / x2).ln();
     if (select((x6.get([(((((2i64 + 1) * 6 + 1i64) % 3).div_euclid(3) - ((1i64 * 1 + 3) / 4).rem_euclid(4)) - 0i64), (3 - 2i64).rem_euclid(4)]).unwrap_or((-1i32)) > 1i32), x8, x8) == (x7 as i16)) { x6[[(11 - 2i64).rem_euclid(4), (4 - 2i64).clamp(0, 4 - 1)]] = (x7.trailing_zeros() as i32); }
@@ -56,9 +59,7 @@ pub fn seed_1000002(x2: &Tensor<f32, 4, 4>, x6: &mut Tensor<i32, 4, 4>, x7: &Ten
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
     let [x2, x6, x7, x8, x9, x11, x12, x13, to_v5, to_v14] = operands else { unreachable!() };
-    let (v5, v14) = seed_1000002(&x2.view::<f32>(), &mut x6.view_mut::<i32>(), &x7.view::<i32>(), *x8.plain(), *x9.plain(), &x11.view::<i16>(), &x12.view::<i16>(), &x13.view::<i16>())?;
-    to_v5.store(v5);
-    to_v14.store(v14);
+    seed_1000002::into((&mut to_v5.view_mut::<f32>(), &mut to_v14.view_mut::<i16>()), &x2.view::<f32>(), &mut x6.view_mut::<i32>(), &x7.view::<i32>(), *x8.plain(), *x9.plain(), &x11.view::<i16>(), &x12.view::<i16>(), &x13.view::<i16>())?;
     Ok(())
 }
 }
@@ -113,11 +114,12 @@ pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
 mod seed_1000005 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
-morok::__private::for_other! { ::morok_differential::morok {
+morok::kernel! {
 #[morok(helper)]
 fn call6<Q>((p4, p5): (&Tensor<i64, Q>, &Tensor<i64, Q>)) -> Tensor<i64, Q> {
     p4.max((p4 - p4))
 }
+#[morok(schedule = "v1 candidate=0")]
 pub fn seed_1000005<const Q: usize, const W: usize>(x1: &Tensor<f64, Q>, x2: &Tensor<i64, Q>, x8: i64, x12: &Tensor<i64, Q>, x13: &Tensor<i64, Q>, x15: &Tensor<i64>) -> (Tensor<i64, Q>, Tensor<i64, Q>, Tensor<i64, Q>, Tensor<i64, { ((Q + W) + 2) + 8 }>) {
     let v3 = einsum("a,a,a->a", (x1 as i64), x2, (x2 - x2));
     let v7 = call6((x2, select(v3 != 0, ((x1 as i64) % v3), 0)));
@@ -129,10 +131,14 @@ pub fn seed_1000005<const Q: usize, const W: usize>(x1: &Tensor<f64, Q>, x2: &Te
     let v19 = (((v18 - v18.sum_keepdim(0)) * v17) / 8i64);
     (v3, v9, v14, v19)
 }
-} }
+}
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
     let [x1, x2, x8, x12, x13, x15, _, to_v3, to_v9, to_v14, to_v19] = operands else { unreachable!() };
-    seed_1000005::into::<11, 1, _>((&mut to_v3.view_mut::<i64>(), &mut to_v9.view_mut::<i64>(), &mut to_v14.view_mut::<i64>(), &mut to_v19.view_mut::<i64>()), &x1.view::<f64>(), &x2.view::<i64>(), *x8.plain(), &x12.view::<i64>(), &x13.view::<i64>(), &x15.view::<i64>())?;
+    let (v3, v9, v14, v19) = seed_1000005::<11, 1, _>(&x1.view::<f64>(), &x2.view::<i64>(), *x8.plain(), &x12.view::<i64>(), &x13.view::<i64>(), &x15.view::<i64>())?;
+    to_v3.store(v3);
+    to_v9.store(v9);
+    to_v14.store(v14);
+    to_v19.store(v19);
     Ok(())
 }
 }
@@ -213,6 +219,7 @@ mod seed_1000010 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
+#[morok(aot, schedule = "v1 streams=10 tile_rows=1 depth=16 block_rows=4096 block_columns=17 vectors=8 rows=1 task=1048576 bypass=off candidate=15 nest=20")]
 pub fn seed_1000010<K, Q>(x1: &Tensor<f32, 4, Q, 3, K>, x4: u8, x5: &Tensor<u8>, x7: &Tensor<f32, 4, Q, 3, K>, x14: &Tensor<f32, 3>) -> (Tensor<f32, 4, Q, 3, K>, Tensor<f32, 3>, Tensor<f32, 4, Q, 3, { ((((K - 2) + 3) - 1) / 3) / 2 }>) {
     let v8 = { let mut a2 = x1; let mut a3 = 0f32.broadcast([4, Q, 3, K]); if (x4 != x5) { a2 = ((a2 + a2) + a2.powi(2)).clamp(-64.0, 64.0); } (a2, a3) = (a3, (a2.powi(2) + select(((a2 as i64) == (x1 as i64)), a2, x7)).clamp(-64.0, 64.0)); a2 };
     let v15 = tensor([4, Q, 3, (K - 2)], |i9, i10, i11, i12| sum([3], |i13| (x7[[i9, i10, i11, 1 * i12 + i13 - 0]] * x14[[i13]])));
@@ -224,10 +231,7 @@ pub fn seed_1000010<K, Q>(x1: &Tensor<f32, 4, Q, 3, K>, x4: u8, x5: &Tensor<u8>,
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
     let [x1, x4, x5, x7, x14, to_v8, to_v16, to_v22] = operands else { unreachable!() };
-    let (v8, v16, v22) = seed_1000010(&x1.view::<f32>(), *x4.plain(), &x5.view::<u8>(), &x7.view::<f32>(), &x14.view::<f32>())?;
-    to_v8.store(v8);
-    to_v16.store(v16);
-    to_v22.store(v22);
+    seed_1000010::into((&mut to_v8.view_mut::<f32>(), &mut to_v16.view_mut::<f32>(), &mut to_v22.view_mut::<f32>()), &x1.view::<f32>(), *x4.plain(), &x5.view::<u8>(), &x7.view::<f32>(), &x14.view::<f32>())?;
     Ok(())
 }
 }
@@ -236,7 +240,7 @@ mod seed_1000011 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-#[morok(aot)]
+#[morok(schedule = "v1 chain=23 depth=17 pack=on rows=2 bypass=on candidate=6")]
 pub fn seed_1000011<K, Q>(x1: &Tensor<u16, Q, K, Q>, x7: &Tensor<f64, Q, K>) -> (Tensor<u16, Q, K>, Tensor<u16, Q, K>, Tensor<bool, 1, K>, Tensor<u16, Q, 1>) {
     let v2 = (x1 - x1).sum_axis(2);
     let v5 = scatter_add([Q], [Q, K], |i3, i4| ([i4.rem_euclid(Q)], v2[[(i3 / 2), i4]]));
@@ -262,7 +266,7 @@ mod seed_1000012 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 pub const V: usize = 0;
 morok::kernel! {
-#[morok(schedule = "v1 streams=3 keep=off vectors=6")]
+#[morok(schedule = "v1 candidate=11")]
 pub fn seed_1000012(x1: &[f16; V], x4: &[f16; 3]) -> [f16; V / 2] {
     let v5 = tensor([(V / 2)], |i2| sum([3], |i3| (((x1.get([2 * i2 + i3 - 1]).unwrap_or((-0.0f32 as f16)) as i32 % 7) as f16) * x4[[i3]])));
     v5
@@ -270,7 +274,8 @@ pub fn seed_1000012(x1: &[f16; V], x4: &[f16; 3]) -> [f16; V / 2] {
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
     let [x1, x4, to_v5] = operands else { unreachable!() };
-    seed_1000012::into(to_v5.plain(), x1.plain(), x4.plain());
+    let v5 = seed_1000012(x1.plain(), x4.plain());
+    *to_v5.plain() = v5;
     Ok(())
 }
 }
@@ -279,7 +284,6 @@ mod seed_1000013 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-#[morok(schedule = "v1 fuse=on streams=2 keep=off task=1048576")]
 pub fn seed_1000013(x6: &Tensor<u64, 1, 1>, x13: &Tensor<u64, 1, 1>, x15: &Tensor<f32, 1, 1>) -> (Tensor<u64, 1, 1, 1>, Tensor<u64, 1, 1, 1>, Tensor<u64, 1, 1>, Tensor<f32, 1, 1>) {
     let (v8, v9) = scan([1, 1, 1], |i2, i3| (x6.get([i3, (i2 + -2)]).unwrap_or(2u64), x6[[((i2 + 2) % 1), i2]]), |(a4, a5), i2, i3, i7| ((a4 + x6[[i7, i2]].clamp(1, 9)), ((a5 * x6[[i7, i2]]) + a5.min(a5))));
     let v12 = tensor([1, 1], |i10, i11| ((x6.get([1 * i10 + 0 - 1, 1 * i11 + 1 - 1]).unwrap_or(9223372036854775808u64) + x6.get([1 * i10 + 0 - 1, 1 * i11 + 2 - 1]).unwrap_or(9223372036854775808u64)) + x6.get([1 * i10 + 0 - 1, 1 * i11 + 1 - 1]).unwrap_or(9223372036854775808u64)));
@@ -290,7 +294,11 @@ pub fn seed_1000013(x6: &Tensor<u64, 1, 1>, x13: &Tensor<u64, 1, 1>, x15: &Tenso
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
     let [x6, x13, x15, to_v8, to_v9, to_v14, to_v16] = operands else { unreachable!() };
-    seed_1000013::into((&mut to_v8.view_mut::<u64>(), &mut to_v9.view_mut::<u64>(), &mut to_v14.view_mut::<u64>(), &mut to_v16.view_mut::<f32>()), &x6.view::<u64>(), &x13.view::<u64>(), &x15.view::<f32>())?;
+    let (v8, v9, v14, v16) = seed_1000013(&x6.view::<u64>(), &x13.view::<u64>(), &x15.view::<f32>())?;
+    to_v8.store(v8);
+    to_v9.store(v9);
+    to_v14.store(v14);
+    to_v16.store(v16);
     Ok(())
 }
 }
@@ -298,8 +306,8 @@ pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
 mod seed_1000014 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
-morok::kernel! {
-#[morok(fast_math)]
+morok::__private::for_other! { ::morok_differential::morok {
+#[morok(fast_math, schedule = "v1 streams=2 chain=23 depth=8 pack=off vectors=1 task=1048576")]
 pub fn seed_1000014<const K: usize, const V: usize>(x1: &Tensor<i8, 1, V, V, V>, x2: &Tensor<i8, 1, V, V, 4>, x4: &Tensor<i8, 4, 1>, x11: i64, x16: &Tensor<i8>, x17: &Tensor<i8>) -> (Tensor<f32, K>, i8) {
     let v3 = ((x1 + x1).matmul(x2) - x2);
     let v5 = (x4 + (x4 * x4));
@@ -307,10 +315,12 @@ pub fn seed_1000014<const K: usize, const V: usize>(x1: &Tensor<i8, 1, V, V, V>,
     let v19 = sum([x11 % 7], |i12| fold(1, (x4[[i12.rem_euclid(4), (K - i12).rem_euclid(1)]], x16, x17), |(a13, a14, a15), i18| (((a13 + x17) + (a13 + a15)), ((a14 + (i18 as i8)) + (((a15 % 7) as f32) as i8)), ((a15 - x16) + (3i8 ^ v5.get([i18, (i18 + i18)]).unwrap_or(3i8))))).0);
     (v10, v19)
 }
-}
+} }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
     let [x1, x2, x4, x11, x16, x17, _, to_v10, to_v19] = operands else { unreachable!() };
-    seed_1000014::into::<2, 11, _>((&mut to_v10.view_mut::<f32>(), to_v19.plain()), &x1.view::<i8>(), &x2.view::<i8>(), &x4.view::<i8>(), *x11.plain(), &x16.view::<i8>(), &x17.view::<i8>())?;
+    let (v10, v19) = seed_1000014::<2, 11, _>(&x1.view::<i8>(), &x2.view::<i8>(), &x4.view::<i8>(), *x11.plain(), &x16.view::<i8>(), &x17.view::<i8>())?;
+    to_v10.store(v10);
+    *to_v19.plain() = v19;
     Ok(())
 }
 }
@@ -363,7 +373,7 @@ mod seed_1000017 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-#[morok(aot, schedule = "v1 streams=2 tile_vectors=1 depth=512 block_rows=8 bypass=on")]
+#[morok(aot)]
 pub fn seed_1000017<Q, U>(x1: &Tensor<i64, Q, 2, U>, x2: &Tensor<i64, Q, Q, U>) -> Tensor<i64, Q, 2, Q> {
     let v3 = x1;
     let v4 = (x2.permute([0, 2, 1]) + x2.permute([0, 2, 1]));
@@ -382,7 +392,7 @@ mod seed_1000018 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-#[morok(aot)]
+#[morok(aot, schedule = "v1 fuse=off chain=21 tile_vectors=4 depth=19 vectors=4 task=19 bypass=off candidate=0")]
 pub fn seed_1000018(x1: &Tensor<bool, 17, 17>, x4: &Tensor<i16, 17>, x5: &Tensor<u32, 17>, x7: &Tensor<i32, 11, 3>, x14: &mut Tensor<bool, 11, 11>, x15: i32, x16: i64) -> (Tensor<i32, 11, 3>, Tensor<f32, 11, 11>) {
     let v6 = scatter_add([11, 11], |i2, i3| ([x4[i3], x5[i3]], ((x1[[(i3 % 2), i3]] as i32) % (x5[i2] as i32))));
     let v8 = v6;
@@ -397,9 +407,7 @@ pub fn seed_1000018(x1: &Tensor<bool, 17, 17>, x4: &Tensor<i16, 17>, x5: &Tensor
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
     let [x1, x4, x5, x7, x14, x15, x16, to_v13, to_v19] = operands else { unreachable!() };
-    let (v13, v19) = seed_1000018(&x1.view::<bool>(), &x4.view::<i16>(), &x5.view::<u32>(), &x7.view::<i32>(), &mut x14.view_mut::<bool>(), *x15.plain(), *x16.plain())?;
-    to_v13.store(v13);
-    to_v19.store(v19);
+    seed_1000018::into((&mut to_v13.view_mut::<i32>(), &mut to_v19.view_mut::<f32>()), &x1.view::<bool>(), &x4.view::<i16>(), &x5.view::<u32>(), &x7.view::<i32>(), &mut x14.view_mut::<bool>(), *x15.plain(), *x16.plain())?;
     Ok(())
 }
 }
@@ -427,7 +435,7 @@ mod seed_1000021 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-#[morok(aot)]
+#[morok(aot, schedule = "v1 candidate=15")]
 pub fn seed_1000021<const J: usize, const W: usize, const Z: usize>(x1: &Tensor<i32, 33, 1>, x3: i32, x8: &Tensor<i32, 99, { (1 + (0 + J)) + (W + Z) }>, x9: i32) -> (f32, Tensor<i32, 99, { (1 + (0 + J)) + (W + Z) }>) {
     let v2 = concat(0, [x1, x1, x1]).flip(0);
     let v4 = v2.flip(-2).pad([(0, 0), (0, J)], x3).pad([(0, 0), (W, Z)], x3).reshape([99, ((1 + (0 + J)) + (W + Z))]);
@@ -438,9 +446,7 @@ pub fn seed_1000021<const J: usize, const W: usize, const Z: usize>(x1: &Tensor<
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
     let [x1, x3, x8, x9, _, _, _, to_v5, to_v10] = operands else { unreachable!() };
-    let (v5, v10) = seed_1000021::<1, 1, 2, _>(&x1.view::<i32>(), *x3.plain(), &x8.view::<i32>(), *x9.plain())?;
-    *to_v5.plain() = v5;
-    to_v10.store(v10);
+    seed_1000021::into::<1, 1, 2, _>((to_v5.plain(), &mut to_v10.view_mut::<i32>()), &x1.view::<i32>(), *x3.plain(), &x8.view::<i32>(), *x9.plain())?;
     Ok(())
 }
 }
@@ -449,6 +455,7 @@ mod seed_1000022 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
+#[morok(schedule = "v1 candidate=15")]
 pub fn seed_1000022<U>(x1: &Tensor<u32, U, U>, x2: bf16, x5: &mut Tensor<f64, U, U>, x6: &Tensor<f64, U>, x10: &Tensor<f64, 3>) -> (Tensor<u32, U, U>, Tensor<f64, U>) {
     let v3 = x1.min(&(x2 as u32));
     let v4 = (({ let t = (x1 as f64); select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) }).cumsum(1) + 0.0);
@@ -525,7 +532,6 @@ mod seed_1000025 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-#[morok(schedule = "v1 fuse=off keep=off tile_rows=16 block_columns=27 pack=on vectors=8 rows=1 task=1048576")]
 pub fn seed_1000025<U>(x1: &Tensor<u64, 2, 2, U, 17>, x4: &mut Tensor<u64, 2, 2, U, 17>, x5: &Tensor<u64, 0, 2, U, 17>, x8: &Tensor<u64, 2, 2, { ((U + 4) - 1) / 4 }, U, 1>, x9: &Tensor<u64, 2, 2, { ((U + 4) - 1) / 4 }, { (17 + U) + 1 }, 1>, x13: &Tensor<u64, 2, 6, { ((U + 4) - 1) / 4 }, { (17 + U) + 1 }, 1>, x14: &Tensor<u64, 2, 6, { ((U + 4) - 1) / 4 }, { (17 + U) + 1 }, 1>, x15: &Tensor<u64, 3, { ((U + 4) - 1) / 4 }, { (17 + U) + 1 }, 1>) -> (Tensor<u64, 2, 2, { ((U + 4) - 1) / 4 }, 1, 17>, Tensor<u64, 2, 2, { ((U + 4) - 1) / 4 }, 1, 17>, Tensor<u64, 2, 6, { ((U + 4) - 1) / 4 }, { (17 + U) + 1 }, 1>, Tensor<u64, 2, 6, { ((U + 4) - 1) / 4 }, { (17 + U) + 1 }, 1>) {
     let v2 = x1.unsqueeze(3).broadcast([2, 2, U, 1, 17]).step_by(2, 4);
     let v3 = v2.argmin();
@@ -539,11 +545,7 @@ pub fn seed_1000025<U>(x1: &Tensor<u64, 2, 2, U, 17>, x4: &mut Tensor<u64, 2, 2,
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
     let [x1, x4, x5, x8, x9, x13, x14, x15, to_v2, to_v7, to_v10, to_v16] = operands else { unreachable!() };
-    let (v2, v7, v10, v16) = seed_1000025(&x1.view::<u64>(), &mut x4.view_mut::<u64>(), &x5.view::<u64>(), &x8.view::<u64>(), &x9.view::<u64>(), &x13.view::<u64>(), &x14.view::<u64>(), &x15.view::<u64>())?;
-    to_v2.store(v2);
-    to_v7.store(v7);
-    to_v10.store(v10);
-    to_v16.store(v16);
+    seed_1000025::into((&mut to_v2.view_mut::<u64>(), &mut to_v7.view_mut::<u64>(), &mut to_v10.view_mut::<u64>(), &mut to_v16.view_mut::<u64>()), &x1.view::<u64>(), &mut x4.view_mut::<u64>(), &x5.view::<u64>(), &x8.view::<u64>(), &x9.view::<u64>(), &x13.view::<u64>(), &x14.view::<u64>(), &x15.view::<u64>())?;
     Ok(())
 }
 }
@@ -551,9 +553,13 @@ pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
 mod seed_1000026 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
+pub const K: usize = 8;
+pub const Q: usize = 6;
+pub const V: usize = 67;
+pub const J: usize = 1;
 morok::__private::for_other! { ::morok_differential::morok {
-#[morok(aot, schedule = "v1 bypass=on")]
-pub fn seed_1000026<const K: usize, const Q: usize, const V: usize, const J: usize>(x2: &mut Tensor<u16, Q, K, K>, x5: &Tensor<f32, Q, K>, x6: &Tensor<f32, { ((Q + J) - 1) / J }, K, K>, x7: &Tensor<f32, K>, x9: &Tensor<f32, Q, Q>, x14: f32, x17: &Tensor<f32, { Q - 1 }>, x18: &Tensor<u32, { Q - 1 }>) -> (Tensor<f32, Q, K, K>, Tensor<f32, { Q - 1 }>) {
+#[morok(aot, schedule = "v1 bypass=on candidate=13")]
+pub fn seed_1000026(x2: &mut Tensor<u16, Q, K, K>, x5: &Tensor<f32, Q, K>, x6: &Tensor<f32, { ((Q + J) - 1) / J }, K, K>, x7: &Tensor<f32, K>, x9: &Tensor<f32, Q, Q>, x14: f32, x17: &Tensor<f32, { Q - 1 }>, x18: &Tensor<u32, { Q - 1 }>) -> (Tensor<f32, Q, K, K>, Tensor<f32, { Q - 1 }>) {
     *x2.permute([1, 0, 2]).t().t() += (((-3f32) * ((x2.permute([1, 0, 2]).t().t().flip(2) % 7) as f32)) as u16);
     let v8 = { let mut a3 = x5.unsqueeze(2).broadcast([Q, K, K]); let mut a4 = ((x2 % 7) as f32); *a4.step_by(0, J).t() = (a4.step_by(0, J).t() * x6).clamp(-64.0, 64.0); a4 = (a4.powi(2) + x7).clamp(-64.0, 64.0); a3 };
     let v10 = x9.narrow(0, 0, (Q - 1));
@@ -565,9 +571,7 @@ pub fn seed_1000026<const K: usize, const Q: usize, const V: usize, const J: usi
 } }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
     let [x2, x5, x6, x7, x9, x14, x17, x18, _, _, to_v8, to_v19] = operands else { unreachable!() };
-    let (v8, v19) = seed_1000026::<8, 6, 67, 1, _>(&mut x2.view_mut::<u16>(), &x5.view::<f32>(), &x6.view::<f32>(), &x7.view::<f32>(), &x9.view::<f32>(), *x14.plain(), &x17.view::<f32>(), &x18.view::<u32>())?;
-    to_v8.store(v8);
-    to_v19.store(v19);
+    seed_1000026::into((&mut to_v8.view_mut::<f32>(), &mut to_v19.view_mut::<f32>()), &mut x2.view_mut::<u16>(), &x5.view::<f32>(), &x6.view::<f32>(), &x7.view::<f32>(), &x9.view::<f32>(), *x14.plain(), &x17.view::<f32>(), &x18.view::<u32>())?;
     Ok(())
 }
 }
@@ -576,7 +580,7 @@ mod seed_1000027 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-#[morok(aot, fast_math, schedule = "v1 fuse=off tile_rows=16 depth=512 block_columns=16 vectors=1 rows=5 task=5")]
+#[morok(aot, fast_math)]
 pub fn seed_1000027<const U: usize, const V: usize>(x1: &Tensor<u8, U, V, U>, x2: &Tensor<u8, U, V, U>, x3: &Tensor<u8, U, U>, x4: &Tensor<u8, U, U, U>, x6: &Tensor<u64, U, U>, x13: &Tensor<u64, V, U, U>) -> (Tensor<u8, U, V, U>, Tensor<u64, U, U>) {
     let v5 = (!x1.clamp(x2.min(3), 9).matmul(x4).clamp(x3.unsqueeze(1).min(3), 9));
     let v7 = ((x3 as u64) + x6.permute([1, 0]));
@@ -589,9 +593,7 @@ pub fn seed_1000027<const U: usize, const V: usize>(x1: &Tensor<u8, U, V, U>, x2
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
     let [x1, x2, x3, x4, x6, x13, to_v5, to_v14] = operands else { unreachable!() };
-    let (v5, v14) = seed_1000027::<3, 3, _>(&x1.view::<u8>(), &x2.view::<u8>(), &x3.view::<u8>(), &x4.view::<u8>(), &x6.view::<u64>(), &x13.view::<u64>())?;
-    to_v5.store(v5);
-    to_v14.store(v14);
+    seed_1000027::into::<3, 3, _>((&mut to_v5.view_mut::<u8>(), &mut to_v14.view_mut::<u64>()), &x1.view::<u8>(), &x2.view::<u8>(), &x3.view::<u8>(), &x4.view::<u8>(), &x6.view::<u64>(), &x13.view::<u64>())?;
     Ok(())
 }
 }
@@ -620,7 +622,7 @@ mod seed_1000029 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-#[morok(schedule = "v1 fuse=off streams=23 keep=off vectors=2")]
+#[morok(aot, schedule = "v1 fuse=off streams=23 keep=off vectors=2 nest=12")]
 pub fn seed_1000029<U>(x1: &Tensor<bf16, 2, U, 16>, x5: &Tensor<bf16, U, 16, 2>) -> (i64, Tensor<bf16, 2, U, 16>) {
     let v2 = x1.argmin();
     let v6 = { let mut a3 = x1; let mut a4 = x5.permute([2, 0, 1]); a3 = ((a3 / 2.0).floor() + (1f32 as bf16)).clamp(-64.0, 64.0); a3 };
@@ -629,9 +631,7 @@ pub fn seed_1000029<U>(x1: &Tensor<bf16, 2, U, 16>, x5: &Tensor<bf16, U, 16, 2>)
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
     let [x1, x5, to_v2, to_v6] = operands else { unreachable!() };
-    let (v2, v6) = seed_1000029(&x1.view::<bf16>(), &x5.view::<bf16>())?;
-    *to_v2.plain() = v2;
-    to_v6.store(v6);
+    seed_1000029::into((to_v2.plain(), &mut to_v6.view_mut::<bf16>()), &x1.view::<bf16>(), &x5.view::<bf16>())?;
     Ok(())
 }
 }
@@ -640,6 +640,7 @@ mod seed_1000030 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
+#[morok(schedule = "v1 candidate=2")]
 pub fn seed_1000030<const K: usize>(x1: &Tensor<i8, 12, K, K>, x2: &Tensor<i8, K>, x9: &Tensor<i32, 67>, x15: &Tensor<i32>) -> (Tensor<i8, 12, K>, Tensor<i32, 67>) {
     let v3 = x1;
     let v4 = x2;
@@ -651,9 +652,7 @@ pub fn seed_1000030<const K: usize>(x1: &Tensor<i8, 12, K, K>, x2: &Tensor<i8, K
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
     let [x1, x2, x9, x15, to_v8, to_v17] = operands else { unreachable!() };
-    let (v8, v17) = seed_1000030::<12, _>(&x1.view::<i8>(), &x2.view::<i8>(), &x9.view::<i32>(), &x15.view::<i32>())?;
-    to_v8.store(v8);
-    to_v17.store(v17);
+    seed_1000030::into::<12, _>((&mut to_v8.view_mut::<i8>(), &mut to_v17.view_mut::<i32>()), &x1.view::<i8>(), &x2.view::<i8>(), &x9.view::<i32>(), &x15.view::<i32>())?;
     Ok(())
 }
 }
@@ -663,6 +662,7 @@ mod seed_1000031 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 pub const U: usize = 8;
 morok::kernel! {
+#[morok(schedule = "v1 candidate=7")]
 pub fn seed_1000031(x1: &[[bf16; 2]; 3], x7: &mut [bf16; U + 2]) -> (f64, [[[bf16; 3]; 2]; U + 2]) {
     let v2 = (({ let t = ((x1 + 0.0) as f64); select(t.is_finite(), t.clamp(-8.0, 8.0).trunc(), t) }).sum() + 0.0);
     let v3 = (x1 * 0.25).round();
@@ -683,7 +683,7 @@ mod seed_1000032 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-#[morok(aot, schedule = "v1 fuse=off keep=off vectors=1 bypass=off")]
+#[morok(aot, schedule = "v1 fuse=off keep=off vectors=1 bypass=off candidate=0")]
 pub fn seed_1000032(x1: &Tensor<i64, 11, 64>) -> Tensor<i64, 64> {
     let v4 = scatter_add([64], [11, 64], |i2, i3| ([(i3 / 4)], x1[[i2, i3]].rem_euclid((-8i64))));
     v4
@@ -702,8 +702,8 @@ mod seed_1000033 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 pub const U: usize = 2;
 morok::kernel! {
-#[morok(threads = 1)]
-pub fn seed_1000033(x2: &[f32; U], x4: &mut [f32; U], x5: f32) -> ([f64; 1], [f64; 1]) {
+#[morok(schedule = "v1 candidate=13")]
+pub fn seed_1000033(x2: &Tensor<f32, U>, x4: &mut Tensor<f32, U>, x5: f32) -> (Tensor<f64, 1>, Tensor<f64, 1>) {
     let v3 = ({ let x = x2; let y = (x * 0.37).tanh() * x - x; (y == y.min_keepdim(0)).any_keepdim(0) });
     *x4.step_by(0, 1) = x5;
     let v6 = (v3 as f64);
@@ -714,9 +714,7 @@ pub fn seed_1000033(x2: &[f32; U], x4: &mut [f32; U], x5: f32) -> ([f64; 1], [f6
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
     let [x2, x4, x5, to_v7, to_v9] = operands else { unreachable!() };
-    let (v7, v9) = seed_1000033(x2.plain(), x4.plain(), *x5.plain());
-    *to_v7.plain() = v7;
-    *to_v9.plain() = v9;
+    seed_1000033::into((&mut to_v7.view_mut::<f64>(), &mut to_v9.view_mut::<f64>()), &x2.view::<f32>(), &mut x4.view_mut::<f32>(), *x5.plain())?;
     Ok(())
 }
 }
@@ -743,7 +741,7 @@ mod seed_1000035 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-#[morok(aot, schedule = "v1 streams=10 keep=off vectors=1 task=12")]
+#[morok(schedule = "v1 streams=10 keep=off vectors=1 task=12")]
 pub fn seed_1000035<K, Q, V>(x1: &Tensor<f32, Q, Q>, x3: &Tensor<bf16, V, K, 4>, x4: &Tensor<i32, V>, u: usize) -> (Tensor<f32, { Q / 2 }, Q>, Tensor<bf16, V, K, 4>, Tensor<i32, V>) {
     let v2 = x1.contiguous().narrow(-2, (Q / 3), (Q / 2));
     let v5 = (x3 + 0.0).to_radians().sigmoid();
@@ -765,7 +763,7 @@ mod seed_1000036 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-#[morok(schedule = "v1 rows=1 task=24 bypass=on")]
+#[morok(schedule = "v1 rows=1 task=24 bypass=on candidate=1")]
 pub fn seed_1000036<const V: usize>(x1: &Tensor<i32, V, V>, x4: i32, x7: i32, x10: &Tensor<i32, V, 4>) -> (Tensor<i32, V, V>, Tensor<f32, V, 0>) {
     let v9 = x1.scan_axis(0, x4, |a2, t3| a2.saturating_sub(fold(2, (x7, (t3 as f32)), |(a5, a6), i8| (((if x7 == 0 { 1 } else { a5.rem_euclid(x7) }) + x7), (a6.min(f32::from_bits((a6 as u32))) + ((if ((2 - i8) % 5) >= 0 && ((2 - i8) % 5) < V && ((i8 * -1 + 4) / 5) >= 0 && ((i8 * -1 + 4) / 5) < V { x1[[((2 - i8) % 5), ((i8 * -1 + 4) / 5)]] } else { (-1i32) }) as f32)))).0));
     let v13 = tensor([V, 0], |i11, i12| (((x10[[i11, 1 * i12 + 1 - 0]] % 7) as f32) + ((x10[[i11, 1 * i12 + 4 - 0]] % 7) as f32)));
@@ -782,16 +780,17 @@ pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
 mod seed_1000037 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
+pub const U: usize = 31;
 morok::__private::for_other! { ::morok_differential::morok {
-#[morok(aot)]
-pub fn seed_1000037<const U: usize>(x1: &Tensor<u16, U>, x4: i64) -> Tensor<u16, U> {
+#[morok(schedule = "v1 candidate=9")]
+pub fn seed_1000037(x1: &Tensor<u16, U>, x4: i64) -> Tensor<u16, U> {
     let v5 = x1.scan_axis(0, x1[x4.clamp(0, U - 1)], |a2, t3| (a2 * (t3 % 1u16)));
     v5
 }
 } }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
     let [x1, x4, to_v5] = operands else { unreachable!() };
-    seed_1000037::into::<31, _>(&mut to_v5.view_mut::<u16>(), &x1.view::<u16>(), *x4.plain())?;
+    seed_1000037::into(&mut to_v5.view_mut::<u16>(), &x1.view::<u16>(), *x4.plain())?;
     Ok(())
 }
 }
@@ -800,18 +799,19 @@ mod seed_1000038 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 pub const V: usize = 2;
-morok::__private::for_other! { ::morok_differential::morok {
-pub fn seed_1000038(x1: &[[i32; V]; V], x3: &[i32; V], x4: &[i64; V]) -> ([[i32; V]; V], [i32; V], [[f32; V]; V]) {
+morok::kernel! {
+#[morok(aot, schedule = "v1 candidate=1")]
+pub fn seed_1000038(x1: &Tensor<i32, V, V>, x3: &Tensor<i32, V>, x4: &Tensor<i64, V>) -> (Tensor<i32, V, V>, Tensor<i32, V>, Tensor<f32, V, V>) {
     let v2 = (x1 * (i32::MAX as i32));
     let v5 = ((x3 as i64) + x4).sum();
     let v7 = tensor([V], |i6| (i6 as i32).pow(5));
     let v8 = ((x1 as f32) + (v5 as f32));
     (v2, v7, v8)
 }
-} }
+}
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
     let [x1, x3, x4, to_v2, to_v7, to_v8] = operands else { unreachable!() };
-    seed_1000038::into((to_v2.plain(), to_v7.plain(), to_v8.plain()), x1.plain(), x3.plain(), x4.plain());
+    seed_1000038::into((&mut to_v2.view_mut::<i32>(), &mut to_v7.view_mut::<i32>(), &mut to_v8.view_mut::<f32>()), &x1.view::<i32>(), &x3.view::<i32>(), &x4.view::<i64>())?;
     Ok(())
 }
 }
@@ -820,7 +820,6 @@ mod seed_1000039 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-#[morok(aot, schedule = "v1 keep=on chain=17 tile_vectors=1 depth=27 block_rows=8 block_columns=16 pack=on bypass=on")]
 pub fn seed_1000039(x1: &Tensor<f32, 32, 1, 3, 1, 2, 64>, x4: &Tensor<f32, 3, 2, 1>, x5: &Tensor<f32, 32, 3, 1, 2>, x7: &Tensor<i64>, x9: &Tensor<f32, 32, 2>) -> (Tensor<f32, 2, 1, 32>, Tensor<f32, 32, 1, 2>) {
     let v8 = { let mut a2 = x1; let mut a3 = x4.permute([2, 0, 1]).unsqueeze(2).unsqueeze(4).broadcast([32, 1, 3, 1, 2, 64]); a2 = ((a2 % 3.0) + x5.permute([0, 2, 1, 3]).unsqueeze(3).unsqueeze(5)).clamp(-64.0, 64.0); for r6 in 1..1 { *a2.narrow(5, x7.rem_euclid(3), 62) = ((a2.narrow(5, x7.rem_euclid(3), 62) + ((r6 % 7) as f32)) + ((r6 % 7) as f32)).clamp(-64.0, 64.0); } a2 };
     let v10 = einsum("abc,db->bcd", x4, x9);
@@ -846,7 +845,7 @@ morok::kernel! {
 fn call5(p3: bf16, p4: i16) -> bf16 {
     (p3 - ((p3 * ((p4 % 7) as bf16)) * 0.25).round())
 }
-#[morok(threads = 1, schedule = "v1 keep=on vectors=8 bypass=off")]
+#[morok(aot, schedule = "v1 keep=on vectors=8 bypass=off candidate=4")]
 pub fn seed_1000040<U, V>(x1: &Tensor<bf16, V>, x2: &Tensor<i16>, x11: &Tensor<f64, U>, x14: &Tensor<f64, V>, x21: &Tensor<f16, U, V>, q: usize) -> (Tensor<bf16, V>, f64, Tensor<f32, q, 3>, Tensor<f16, U, V>) {
     let v6 = call5(x1, (x2 ^ ((x2 as f32).max(-9.0).to_bits() as i16)));
     let (v15, v16) = tensor(|i7, i8| { let t13 = (fold_while(3, ((if (i7 + 0) >= 0 && (i7 + 0) < U { x11[(i7 + 0)] } else { (-2f64) }), (x11[i7] as f32)), |(a9, a10)| !(a9 > 1f64) || ((v6[i8] as i64) == (a9 as i64)), |(a9, a10), i12| ((a9 - (-2f64)).clamp(-64.0, 64.0), ((a10 + (v6[i8] as f32)) + a10).clamp(-64.0, 64.0))).0 / 2.0).floor(); (3f32, (t13 * x14[i8])) });
@@ -858,11 +857,7 @@ pub fn seed_1000040<U, V>(x1: &Tensor<bf16, V>, x2: &Tensor<i16>, x11: &Tensor<f
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
     let [x1, x2, x11, x14, x21, q, to_v6, to_v17, to_v20, to_v22] = operands else { unreachable!() };
-    let (v6, v17, v20, v22) = seed_1000040(&x1.view::<bf16>(), &x2.view::<i16>(), &x11.view::<f64>(), &x14.view::<f64>(), &x21.view::<f16>(), *q.plain::<i64>() as usize)?;
-    to_v6.store(v6);
-    *to_v17.plain() = v17;
-    to_v20.store(v20);
-    to_v22.store(v22);
+    seed_1000040::into((&mut to_v6.view_mut::<bf16>(), to_v17.plain(), &mut to_v20.view_mut::<f32>(), &mut to_v22.view_mut::<f16>()), &x1.view::<bf16>(), &x2.view::<i16>(), &x11.view::<f64>(), &x14.view::<f64>(), &x21.view::<f16>(), *q.plain::<i64>() as usize)?;
     Ok(())
 }
 }
@@ -889,6 +884,7 @@ mod seed_1000042 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
+#[morok(schedule = "v1 candidate=10")]
 pub fn seed_1000042<U, V>(x1: &Tensor<u8, 2, 31, 4, U>, x3: &Tensor<f32, U>, x8: &Tensor<u8, 2, 4, U>, x9: i64, x11: &Tensor<u8, U, V>) -> (Tensor<f32, 2, 31, 2>, Tensor<u8, 2, 31, 4, U>, Tensor<u8, U, V>) {
     let v2 = (x1.leading_zeros() as u8);
     let v4 = (({ let t = (x1 as f32); select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) }).matmul(({ let t = x3.unsqueeze(1).broadcast([U, 2]); select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) })) + 0.0);
@@ -909,7 +905,7 @@ mod seed_1000043 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-#[morok(fast_math)]
+#[morok(aot, fast_math, schedule = "v1 candidate=10")]
 pub fn seed_1000043(x1: &Tensor<i32, 64>, x2: &Tensor<i32, 64>, x4: &Tensor<i32, 64>, x7: i32, x9: i64, x12: &Tensor<i32, 64>, x17: &Tensor<i32, 64>, x18: i32, x19: &Tensor<i32, 64>) -> (Tensor<i32, 64>, Tensor<i32, 64>, Tensor<i32, 64>, Tensor<i32, 63>, Tensor<i32, 64>, Tensor<i32, 64>, Tensor<i32, 64>, i32) {
     let v3 = (x1 * x2);
     let v5 = (x1 * x4);
@@ -938,7 +934,7 @@ mod seed_1000044 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 pub const U: usize = 13;
 morok::kernel! {
-#[morok(aot)]
+#[morok(aot, schedule = "v1 fuse=off chain=16 block_columns=36 vectors=7 task=1048576")]
 pub fn seed_1000044(x1: &Tensor<bf16, 4, 5, U, 2>, x2: &Tensor<bf16, U, 2, 4>) -> (Tensor<bf16, 4, 2, { 5 + U }, 2, U>, Tensor<bf16, U, 2, 4>, Tensor<i64, 4, { 5 + U }, 2, U>, Tensor<bf16, 4, 2, { 5 + U }, 2, U>) {
     let v3 = concat(1, [x2.permute([2, 0, 1]).unsqueeze(2).broadcast([4, U, U, 2]), x1]).unsqueeze(3).broadcast([4, (5 + U), U, 2, 2]).permute([0, 4, 1, 3, 2]);
     let v4 = (x2 - (x2 - x2));
@@ -986,7 +982,6 @@ mod seed_1000046 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-#[morok(threads = 1, schedule = "v1 fuse=on streams=4 keep=on vectors=8 rows=6 bypass=on")]
 pub fn seed_1000046<K>(x1: &Tensor<i16, K, K>, x6: &Tensor<f64, K, K>, x10: &Tensor<bool, 1, K>, x11: &Tensor<i16, 1>, v: usize) -> (Tensor<bool, 1, K>, Tensor<bool, K, 1>, Tensor<i16, K, v>, Tensor<i16, K, 0>) {
     let v5 = scan([K, K], |i2| x1[[i2.rem_euclid(K), i2]], |a3, i2, i4| ((a3 ^ (((i4 + 0) as bf16).max(-9.0).to_bits() as i16)) + (if true { (-3i16) } else { (if i2 >= 0 && i2 < K { x1[[i2, i4]] } else { (-2i16) }) })));
     let v7 = ({ let x = ((v5 % 7) as f64).min(&x6); let y = (x * 0.05).softmax(1); (y == y.max_keepdim(0)).any_keepdim(0) });
@@ -999,7 +994,11 @@ pub fn seed_1000046<K>(x1: &Tensor<i16, K, K>, x6: &Tensor<f64, K, K>, x10: &Ten
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
     let [x1, x6, x10, x11, v, to_v7, to_v14, to_v19, to_v25] = operands else { unreachable!() };
-    seed_1000046::into((&mut to_v7.view_mut::<bool>(), &mut to_v14.view_mut::<bool>(), &mut to_v19.view_mut::<i16>(), &mut to_v25.view_mut::<i16>()), &x1.view::<i16>(), &x6.view::<f64>(), &x10.view::<bool>(), &x11.view::<i16>(), *v.plain::<i64>() as usize)?;
+    let (v7, v14, v19, v25) = seed_1000046(&x1.view::<i16>(), &x6.view::<f64>(), &x10.view::<bool>(), &x11.view::<i16>(), *v.plain::<i64>() as usize)?;
+    to_v7.store(v7);
+    to_v14.store(v14);
+    to_v19.store(v19);
+    to_v25.store(v25);
     Ok(())
 }
 }
@@ -1007,21 +1006,18 @@ pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
 mod seed_1000047 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
-pub const K: usize = 1;
-pub const Q: usize = 0;
-pub const U: usize = 0;
-morok::__private::for_other! { ::morok_differential::morok {
-#[morok(fast_math)]
-pub fn seed_1000047(x1: &[[bool; U]; Q], x2: i64, x6: &[i32; U], x10: &mut [[i32; 1]; Q / 2]) {
+morok::kernel! {
+#[morok(aot, fast_math, schedule = "v1 candidate=4")]
+pub fn seed_1000047<const K: usize, const Q: usize, const U: usize>(x1: &Tensor<bool, Q, U>, x2: i64, x6: &Tensor<i32, U>, x10: &mut Tensor<i32, { Q / 2 }, 1>) {
     let v7 = scatter_add([Q], [Q, U, x2 % 7], |i3, i4, i5| ([i3], ((x1[i3][i4] as i32) - x6.get([i5]).unwrap_or(4i32))));
     let v8 = v7.reshape([1, Q]).permute([1, 0]).step_by(1, 1).narrow(-2, (Q / 3), (Q / 2));
     let v9 = (v8 + 0i32);
     *x10 = (((K as i64) as i32) + v9);
 }
-} }
+}
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
     let [x1, x2, x6, x10, _] = operands else { unreachable!() };
-    seed_1000047(x1.plain(), *x2.plain(), x6.plain(), x10.plain());
+    seed_1000047::<1, 0, 0, _>(&x1.view::<bool>(), *x2.plain(), &x6.view::<i32>(), &mut x10.view_mut::<i32>())?;
     Ok(())
 }
 }
@@ -1030,7 +1026,7 @@ mod seed_1000048 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-#[morok(aot, schedule = "v1 fuse=on keep=on vectors=2 rows=1 task=10 bypass=off")]
+#[morok(schedule = "v1 fuse=on keep=on vectors=2 rows=1 task=10 bypass=off nest=4")]
 pub fn seed_1000048<Q>(x1: &Tensor<f64, Q>, x3: &Tensor<f32, Q>) -> (Tensor<f64, 1, Q>, Tensor<f32, 1, Q>) {
     let v2 = x1.reshape([1, Q]);
     let v4 = (-x3).broadcast([1, Q]).ln();
@@ -1039,7 +1035,9 @@ pub fn seed_1000048<Q>(x1: &Tensor<f64, Q>, x3: &Tensor<f32, Q>) -> (Tensor<f64,
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
     let [x1, x3, to_v2, to_v4] = operands else { unreachable!() };
-    seed_1000048::into((&mut to_v2.view_mut::<f64>(), &mut to_v4.view_mut::<f32>()), &x1.view::<f64>(), &x3.view::<f32>())?;
+    let (v2, v4) = seed_1000048(&x1.view::<f64>(), &x3.view::<f32>())?;
+    to_v2.store(v2);
+    to_v4.store(v4);
     Ok(())
 }
 }
@@ -1047,17 +1045,18 @@ pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
 mod seed_1000049 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
-morok::kernel! {
+morok::__private::for_other! { ::morok_differential::morok {
 #[morok(aot, schedule = "v1 keep=on vectors=8 rows=7 task=9")]
 pub fn seed_1000049(x2: &mut Tensor<f32>) -> f32 {
     if (x2.abs() >= x2) { *x2 = x2; }
     let v3 = x2;
     v3
 }
-}
+} }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
     let [x2, to_v3] = operands else { unreachable!() };
-    seed_1000049::into(to_v3.plain(), &mut x2.view_mut::<f32>())?;
+    let v3 = seed_1000049(&mut x2.view_mut::<f32>())?;
+    *to_v3.plain() = v3;
     Ok(())
 }
 }
@@ -1087,18 +1086,17 @@ pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
 mod seed_1000051 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
-pub const K: usize = 9;
-morok::__private::for_other! { ::morok_differential::morok {
-#[morok(schedule = "v1 fuse=on streams=16 keep=off vectors=2 rows=8 bypass=on")]
-pub fn seed_1000051(x2: &mut Tensor<i16, K>) {
+morok::kernel! {
+#[morok(aot, schedule = "v1 candidate=4")]
+pub fn seed_1000051<const K: usize>(x2: &mut Tensor<i16, K>) {
     *x2 = x2;
     let v3 = x2;
     *x2 = (!select(((K as i64) > 1i64), v3, v3));
 }
-} }
+}
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
     let [x2] = operands else { unreachable!() };
-    seed_1000051(&mut x2.view_mut::<i16>())?;
+    seed_1000051::<9, _>(&mut x2.view_mut::<i16>())?;
     Ok(())
 }
 }

@@ -23,9 +23,8 @@ impl Builder {
         unless_empty.extend_from_slice(&self[wrapped].shape);
         unless_empty.retain(|extent| extent.as_constant().is_none_or(|extent| extent <= 0));
         // It stands for the requirements until the function is finished.
-        let always = self.truth(true);
-        let mark =
-            self.node(Op::Check(usize::MAX), Elem::I64, self[wrapped].shape.clone(), vec![wrapped, always]);
+        let (always, fault) = (self.truth(true), self.fault(TOO_LARGE.into(), Vec::new()));
+        let mark = self.node(Op::Check(fault), Elem::I64, self[wrapped].shape.clone(), vec![wrapped, always]);
         let message = self.located(TOO_LARGE);
         let requirement = |end: Size| Requirement {
             test: Test::AtMost(end, Size::constant(i64::MAX)),

@@ -1,10 +1,24 @@
-//! What the optimiser sees of a kernel: its tree of loops, its accesses, and their likely cost.
+//! A kernel's tree of loops, and the accesses in it.
 
+use super::{Step, step};
 use crate::ir::evaluate::trips;
 use crate::ir::{AxisKind, Bodies, Id, IdMap, Ir, Op, Scopes};
-use crate::scalar::Alu;
 
-pub(super) struct Survey {
+/// A read or a write.
+pub struct Access {
+    /// Its step along each loop that its place varies with.
+    pub steps: Vec<(Id, Step)>,
+    /// The first access of its buffer that moves as it does in the same loops. Such accesses share their cache lines.
+    pub leader: Id,
+}
+
+impl Access {
+    pub fn step(&self, range: Id) -> Step {
+        self.steps.iter().find(|step| step.0 == range).map_or(Step::Constant(0), |step| step.1)
+    }
+}
+
+pub struct Survey {
     pub scopes: Scopes,
     bodies: Bodies,
     /// Every node, sources first.
@@ -13,6 +27,9 @@ pub(super) struct Survey {
     counts: IdMap<(f64, f64)>,
     /// Why a range cannot be widened.
     obstacles: IdMap<&'static str>,
+    /// The place of each `INDEX` in `accesses`.
+    places: IdMap<usize>,
+    accesses: Vec<Access>,
 }
 
 impl Survey {
@@ -25,6 +42,8 @@ impl Survey {
             order: Vec::new(),
             counts: IdMap::default(),
             obstacles: IdMap::default(),
+            places: IdMap::default(),
+            accesses: Vec::new(),
         };
         for &id in order.iter().rev() {
             for &range in ir.closed(id) {
@@ -43,7 +62,30 @@ impl Survey {
                 survey.obstacles.insert(id, "its iterations must keep their order");
             }
         }
+        let mut leaders: Vec<(Id, Option<Id>, Id)> = Vec::new();
+        for &id in order.iter().filter(|&&id| ir[id].op == Op::Index) {
+            let (offset, storage, scope) = (ir[id].src[1], ir.storage(id), survey.scopes.of(ir, id));
+            let steps: Vec<(Id, Step)> =
+                ir.live(offset).iter().map(|&range| (range, step(ir, offset, range))).collect();
+            let is_alike = |other: &&(Id, Option<Id>, Id)| {
+                (other.0, other.1) == (storage, scope) && survey.access(other.2).steps == steps
+            };
+            let leader = leaders.iter().rfind(is_alike).map_or(id, |other| other.2);
+            leaders.extend((leader == id).then_some((storage, scope, id)));
+            survey.places.insert(id, survey.accesses.len());
+            survey.accesses.push(Access { steps, leader });
+        }
         Self { order, ..survey }
+    }
+
+    /// What is known of an `INDEX`.
+    pub fn access(&self, index: Id) -> &Access {
+        &self.accesses[self.places.get(index).expect("a survey has every access of its kernel")]
+    }
+
+    /// How an `INDEX` moves along a loop.
+    pub fn step(&self, index: Id, range: Id) -> Step {
+        self.access(index).step(range)
     }
 
     /// The likely extent of a range.
@@ -90,25 +132,5 @@ impl Survey {
     /// The reads and writes in a nest, at any depth.
     pub fn accesses(&self, ir: &Ir, nest: Id) -> Vec<Id> {
         self.inside(ir, nest).into_iter().map(|pair| pair.0).filter(|&id| ir[id].op == Op::Index).collect()
-    }
-
-    /// The size of the code in a nest, in additions.
-    pub fn weight(&self, ir: &Ir, nest: Id) -> f64 {
-        self.inside(ir, nest).iter().map(|pair| price(ir, pair.0)).sum()
-    }
-
-    /// The likely work of a nest over the whole kernel, in additions.
-    pub fn work(&self, ir: &Ir, nest: Id) -> f64 {
-        self.inside(ir, nest).iter().map(|&(id, range)| price(ir, id) * self.runs(Some(range))).sum()
-    }
-}
-
-/// The work of one node, in additions. Offsets that step evenly are free.
-pub(super) fn price(ir: &Ir, id: Id) -> f64 {
-    match ir[id].op {
-        Op::Alu(Alu::Add | Alu::Sub | Alu::Mul) if ir[id].dtype.is_index() => 0.0,
-        Op::Alu(alu) => f64::from(alu.cost()),
-        Op::Fused | Op::Index | Op::Check(_) | Op::Pick(_) => 1.0,
-        _ => 0.0,
     }
 }

@@ -1,22 +1,20 @@
-//! The sizes of a program's launches, as a list of steps that a call can evaluate quickly and with no allocation.
+//! The sizes of a program's launches, as a list of operations that a call can evaluate quickly and with no allocation.
 //!
 //! They mean what [`size`] says.
 
-use morok_core::ir::evaluate::size;
-use morok_core::ir::{Id, IdMap, Ir, Op, OpSet};
-use morok_core::scalar::{Alu, Elem, Scalar};
-
-use crate::memory::{OutOfMemory, Room};
+use crate::ir::evaluate::size;
+use crate::ir::{Id, IdMap, Ir, Op, OpSet};
+use crate::scalar::{Alu, Elem, Scalar};
 
 #[derive(Default)]
 pub(super) struct Formulas {
     /// Every value, of which the constants are final.
-    initial: Vec<i64>,
-    steps: Vec<Step>,
+    pub initial: Vec<i64>,
+    assignments: Vec<Assignment>,
 }
 
 /// Sets one value from earlier ones.
-struct Step {
+struct Assignment {
     operation: Operation,
     result: usize,
     operands: [usize; 3],
@@ -25,6 +23,7 @@ struct Step {
 #[derive(Clone, Copy)]
 enum Operation {
     Var(usize),
+    Pool,
     /// On indices. The common ones take a short cut.
     Index(Alu),
     /// On scalars of this type.
@@ -49,6 +48,7 @@ impl Formulas {
             }
             let last = node.src.last().map_or(node.dtype, |&source| ir[source].dtype);
             let operation = match node.op {
+                Op::Var(var, _) if ir.options.pool == Some(var) => Operation::Pool,
                 Op::Var(var, _) => Operation::Var(var as usize),
                 Op::Alu(alu) if last.is_index() => Operation::Index(alu),
                 Op::Alu(alu) => Operation::Alu(alu, last.elem()),
@@ -58,24 +58,20 @@ impl Formulas {
             };
             let operand =
                 |at: usize| node.src.get(at).and_then(|&source| numbers.get(source)).unwrap_or(result);
-            self.steps.push(Step { operation, result, operands: [0, 1, 2].map(operand) });
+            self.assignments.push(Assignment { operation, result, operands: [0, 1, 2].map(operand) });
             self.initial.push(0);
         }
         numbers.get(root).expect("the root has a value")
     }
 
-    /// Every value, for these variables.
+    /// Sets every value that is not a constant, for these variables and a pool of this size.
     #[inline]
-    pub(super) fn evaluate<'a>(
-        &self,
-        vars: &[u64],
-        room: &'a mut Room<i64, 256>,
-    ) -> Result<&'a [i64], OutOfMemory> {
-        let values = room.copy(&self.initial)?;
-        for &Step { operation, result, operands: [a, b, c] } in &self.steps {
+    pub(super) fn evaluate(&self, vars: &[u64], pool: i64, values: &mut [i64]) {
+        for &Assignment { operation, result, operands: [a, b, c] } in &self.assignments {
             let (a, b, c) = (values[a], values[b], values[c]);
             values[result] = match operation {
                 Operation::Var(var) => vars[var] as i64,
+                Operation::Pool => pool,
                 Operation::Index(Alu::Add) => a.saturating_add(b),
                 Operation::Index(Alu::Mul) => a.saturating_mul(b),
                 Operation::Index(Alu::Div) if b > 0 => a / b,
@@ -88,7 +84,6 @@ impl Formulas {
                 Operation::Cast { from, to } => Scalar::from_bits(from, a as u64).cast(to).bits as i64,
             };
         }
-        Ok(values)
     }
 }
 

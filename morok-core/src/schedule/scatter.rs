@@ -1,0 +1,237 @@
+//! Lowers a scatter, and shares a large one among threads without letting them change its sums.
+//!
+//! | Tasks are cut by | Each has |
+//! |---|---|
+//! | The outer indices that are subscripts themselves | Places that no other touches |
+//! | Chunks of the terms, whose number depends on the sizes alone | A copy of the places. A second kernel adds the copies |
+//! | Owners, as many as the pool can use | A range of the places. It looks at every term, and adds its own in their order |
+
+use super::facts::{elements, size_of_index};
+use super::{Scheduler, Site};
+use crate::graph::{NodeId, Size};
+use crate::ir::evaluate::estimate;
+use crate::ir::reduction::Slot;
+use crate::ir::{AxisKind, DType, Id, Move, Op};
+use crate::scalar::Reducer;
+
+/// The fewest terms that a copy must have for each of its places, to repay clearing and adding it.
+const TERMS_A_PLACE: i64 = 8;
+/// The most places in all the copies.
+const MOST_COPIED: i64 = 1 << 21;
+/// In a smaller pool, owners lose more by looking at each single term than they gain.
+const FEWEST_OWNERS: i64 = 8;
+
+/// The part of a scatter that one task does. The default is all of it.
+#[derive(Default)]
+pub(super) struct Share {
+    /// The values of its first indices, which are subscripts themselves.
+    leads: Vec<Id>,
+    /// The number of its chunk of the next index, and the length of one.
+    chunk: Option<(Id, Id)>,
+    /// The axis that it owns a range of, its number, and how many owners there are.
+    owner: Option<(usize, Id, Id)>,
+}
+
+impl Scheduler<'_> {
+    /// The effect that clears a share of some places and adds its terms to them. Those of chunks have an axis for the
+    /// chunk before the scatter's own.
+    pub(super) fn scatter(&mut self, id: NodeId, site: &Site, place: Id, share: &Share) -> Id {
+        let (graph, node) = (self.graph, &self.graph[id]);
+        let (subscripts, indices) = node.sources[2..].split_at(node.shape.len());
+        let ((leads, indices), dtype) = (indices.split_at(share.leads.len()), DType::value(node.elem));
+        let mut site = site.with(leads, &share.leads);
+        let copy = Vec::from_iter(share.chunk.map(|chunk| chunk.0));
+        // Loops that are opened here are inside all those of the share.
+        let tasks = [&share.leads[..], &copy, &Vec::from_iter(share.owner.map(|owner| owner.1))].concat();
+        site.bound.extend(tasks.iter().map(|&task| (id, task)));
+
+        let (mut extents, marker, mut owned) = (self.extents(&node.shape), self.marker(&site), None);
+        if let Some((axis, owner, owners)) = share.owner {
+            let length = self.ir.div_ceil(extents[axis], owners);
+            let first = self.ir.mul(owner, length);
+            let left = self.ir.sub(extents[axis], first);
+            let part = self.ir.clamp(left, 0, length);
+            (extents[axis], owned) = (self.ir.simplify(part), Some((axis, first, length, owners)));
+        }
+        let lead_of = |axis: usize| leads.iter().position(|&lead| lead == subscripts[axis]);
+        let own: Vec<usize> = (0..extents.len()).filter(|&axis| lead_of(axis).is_none()).collect();
+        let lengths: Vec<Id> = own.iter().map(|&axis| extents[axis]).collect();
+        let loops = self.ranges(self.scopes.of(self.ir, marker), &lengths, AxisKind::Loop);
+        let mut cells: Vec<Id> =
+            (0..extents.len()).map(|axis| lead_of(axis).map_or(marker, |at| share.leads[at])).collect();
+        own.iter().zip(&loops).for_each(|(&axis, &range)| cells[axis] = range);
+        if let Some((axis, first, ..)) = owned {
+            cells[axis] = self.ir.add(first, cells[axis]);
+        }
+        let (zero, always) = (self.ir.zero(dtype), self.ir.bool(true));
+        let clear = self.store(place, &[&copy[..], &cells].concat(), always, zero);
+        let clear = self.ir.end(clear, &loops);
+
+        let (mut ranges, mut is_own) = (Vec::new(), always);
+        for (at, &index) in indices.iter().enumerate() {
+            // Two values of an index that is itself a subscript never meet, so they need no order.
+            let kind = if subscripts.contains(&index) { AxisKind::Loop } else { AxisKind::Ordered };
+            let opened;
+            (site, opened) = match share.chunk.filter(|_| at == 0) {
+                Some(chunk) => self.open_chunk(index, &site, chunk, kind),
+                None => self.open(&[index], &site, |_| kind),
+            };
+            ranges.extend(opened);
+            let is_known = |&(axis, ..): &(usize, Id, Id, Id)| {
+                !indices[at + 1..].iter().any(|later| graph.free(subscripts[axis]).contains(later))
+            };
+            let Some((axis, first, length, owners)) = owned.take_if(|owned| is_known(owned)) else {
+                continue;
+            };
+            let subscript = self.subscript(subscripts[axis], &site, false);
+            let (offset, is_alone) = (self.ir.sub(subscript, first), self.ir.lt(owners, 2));
+            let is_within = self.ir.within(offset, length);
+            is_own = self.ir.or(is_alone, is_within);
+            if at + 1 < indices.len() {
+                // A loop of one iteration or none skips a whole row that is another's.
+                let ([none, one], marker) = ([0, 1].map(|count| self.ir.int(count)), self.marker(&site));
+                let count = self.ir.select(std::mem::replace(&mut is_own, always), one, none);
+                let count = self.ir.simplify(count);
+                let once = self.ranges(self.scopes.of(self.ir, marker), &[count], AxisKind::Ordered)[0];
+                site.bound.push((id, once));
+                ranges.push(once);
+            }
+        }
+        let (value, gate) = (self.read(node.sources[0], &site, &[]), self.read(node.sources[1], &site, &[]));
+        let gate = self.ir.and(gate, site.gate);
+        let gate = self.ir.and(gate, is_own);
+        let mut target = copy;
+        target.extend(subscripts.iter().map(|&subscript| self.subscript(subscript, &site, false)));
+        let (flat, shape) = (self.ir[place].src[0], self.ir[place].src.to_vec());
+        let current = self.ir.after(flat, &[&[clear], &ranges[..]].concat());
+        let current = self.ir.with_sources(place, &[&[current], &shape[1..]].concat());
+        let old = self.index(dtype, current, &target, gate);
+        let sum = self.ir.add(old, value);
+        let update = self.store(current, &target, gate, sum);
+        let update = self.ir.end(update, &ranges);
+        self.ir.group(&[clear, update])
+    }
+
+    /// Opens a loop over one chunk of an index, and binds that.
+    fn open_chunk(
+        &mut self,
+        index: NodeId,
+        site: &Site,
+        (chunk, length): (Id, Id),
+        kind: AxisKind,
+    ) -> (Site, Vec<Id>) {
+        let (extent, marker) = (self.extent_of_index(index, site), self.marker(site));
+        let first = self.ir.mul(chunk, length);
+        let left = self.ir.sub(extent, first);
+        let part = self.ir.clamp(left, 0, length);
+        let part = self.ir.simplify(part);
+        self.size_names.insert(part, self.size_names.get(&extent).cloned().unwrap_or_default());
+        let range = self.ranges(self.scopes.of(self.ir, marker), &[part], kind)[0];
+        self.name(range, index);
+        (site.with(&[index], &[self.ir.add(first, range)]), vec![range])
+    }
+
+    /// Fills the empty kernel of a scatter with tasks, if it has the work for them. Says whether it did.
+    pub(super) fn share_scatter(&mut self, id: NodeId, site: &Site, place: Id) -> bool {
+        let (graph, node, options) = (self.graph, &self.graph[id], &self.function.options);
+        let (subscripts, indices) = node.sources[2..].split_at(node.shape.len());
+        let sizes: Option<Vec<Size>> = indices.iter().map(|&index| size_of_index(graph, index)).collect();
+        let many = self.machine.many_terms.filter(|_| !options.single_thread && !options.inline);
+        let (Some(sizes), Some(many)) = (sizes, many) else { return false };
+        let (extents, shape) = (self.extents(&sizes), self.extents(&node.shape));
+        let likely_most = |this: &Self, extents: &[Id]| {
+            extents.iter().map(|&extent| this.ir.likely_most(extent)).product::<f64>()
+        };
+        if 4.0 * likely_most(self, &extents) < many {
+            return false;
+        }
+        let axis_of = |at: usize| {
+            let mut axes = (0..shape.len()).filter(|&axis| subscripts[axis] == indices[at]);
+            axes.next().filter(|&axis| node.shape[axis] == sizes[at] && axes.next().is_none())
+        };
+        let led: Vec<usize> = (0..indices.len()).map_while(axis_of).collect();
+        let ((outer, inner), own) = (
+            extents.split_at(led.len()),
+            Vec::from_iter((0..shape.len()).filter(|axis| !led.contains(axis))),
+        );
+        let mut share = Share { leads: self.ranges(None, outer, AxisKind::Loop), ..Share::default() };
+        indices.iter().zip(share.leads.clone()).for_each(|(&index, range)| self.name(range, index));
+        let (mut tasks, mut count, mut target) = (share.leads.clone(), self.ir.product(outer), place);
+        count = self.ir.clamp(count, 1, self.machine.most_chunks);
+        let has_few_tasks = |this: &Self, count: Id| {
+            this.ir.is_open(count) || 2.0 * estimate(this.ir, count) < this.machine.most_chunks as f64
+        };
+
+        let places = self.ir.product(&own.iter().map(|&axis| shape[axis]).collect::<Vec<_>>());
+        let can_copy = !self.ir.is_open(places) && 2.0 * elements(self.function, id) <= MOST_COPIED as f64;
+        if !inner.is_empty()
+            && has_few_tasks(self, count)
+            && can_copy
+            && let Some(chunks) = self.chunks(inner, &shape, places, count)
+        {
+            let axis = self.ir.new_label("chunks of the terms".into());
+            let (chunk, length) =
+                (self.ir.range(chunks, axis, AxisKind::Loop), self.ir.div_ceil(inner[0], chunks));
+            (share.chunk, count) = (Some((chunk, self.ir.simplify(length))), self.ir.mul(count, chunks));
+            tasks.push(chunk);
+            target = self.copies(id, chunks, place);
+        }
+        let is_scattered = |&&axis: &&usize| {
+            !indices.contains(&subscripts[axis])
+                && graph.free(subscripts[axis]).iter().any(|index| indices[led.len()..].contains(index))
+        };
+        if let Some(&axis) = own.iter().find(is_scattered).filter(|_| has_few_tasks(self, count)) {
+            let (pool, one) = (self.ir.pool(), self.ir.int(1));
+            let is_single = indices.last().is_some_and(|last| graph.free(subscripts[axis]).contains(last));
+            let (is_small, owners) =
+                (self.ir.lt(pool, if is_single { FEWEST_OWNERS } else { 0 }), self.ir.div_ceil(pool, count));
+            let owners = self.ir.select(is_small, one, owners);
+            let owners = self.ir.clamp(owners, 1, shape[axis]);
+            let (owners, label) =
+                (self.ir.simplify(owners), self.ir.new_label("owners of the places".into()));
+            tasks.push(self.ir.range(owners, label, AxisKind::Loop));
+            share.owner = Some((axis, tasks[tasks.len() - 1], owners));
+        }
+        self.scopes.nest(None, &self.ir.only_ranges(&tasks));
+        let effect = self.scatter(id, site, target, &share);
+        let draft = &mut self.drafts[site.kernel];
+        (draft.ranges, draft.effects) = (tasks, vec![effect]);
+        true
+    }
+
+    /// The number of chunks for terms with these extents, beside so many other tasks, if there may be several.
+    fn chunks(&mut self, extents: &[Id], shape: &[Id], places: Id, others: Id) -> Option<Id> {
+        let (ir, machine) = (&mut *self.ir, self.machine);
+        let (terms, all) = (ir.product(extents), ir.product(shape));
+        let fewest = ir.mul(places, TERMS_A_PLACE.min(machine.chunk_terms / 4));
+        let (fewest, all) = (ir.max(fewest, machine.chunk_terms / 2), ir.max(all, 1));
+        let limits = [(terms, fewest), (ir.int(machine.most_chunks), others), (ir.int(MOST_COPIED), all)];
+        let chunks = limits.into_iter().fold(extents[0], |chunks, (a, b)| {
+            let most = ir.div(a, b);
+            ir.min(chunks, most)
+        });
+        let chunks = ir.max(chunks, 1);
+        let chunks = ir.simplify(chunks);
+        (ir.likely_most(chunks) >= 2.0).then_some(chunks)
+    }
+
+    /// A temporary with a copy of a scatter's places for each chunk. A kernel after its own adds them into `place`.
+    fn copies(&mut self, id: NodeId, chunks: Id, place: Id) -> Id {
+        let (node, first) = (&self.graph[id], self.function.first_temporary());
+        let shape = [vec![chunks], self.extents(&node.shape)].concat();
+        let buffer =
+            self.ir.node(Op::Global(first + self.temporaries.len() as u32), DType::pointer(node.elem), &[]);
+        let copies =
+            self.ir.node(Op::Move(Move::Reshape), self.ir[buffer].dtype, &[&[buffer], &shape[..]].concat());
+        self.temporaries.push(super::Temporary { elem: node.elem, shape });
+        let ((site, ranges), axis) =
+            (self.draft(Self::time(id) + 1, &node.shape), self.ir.new_label("the copies".into()));
+        let chunk = self.ir.range(chunks, axis, AxisKind::Reduce);
+        let term = self.index(DType::value(node.elem), copies, &[&[chunk], &ranges[..]].concat(), site.gate);
+        let total = self.ir.reduce(&[Slot::Value(Reducer::Sum)], &[term], &[chunk]);
+        let total = self.ir.results(total)[0];
+        self.add_store(site.kernel, place, total);
+        self.note(site.kernel, "adds up the copies of a scatter's places".into());
+        copies
+    }
+}

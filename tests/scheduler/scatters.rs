@@ -1,0 +1,37 @@
+//! Scatters that threads share.
+
+use crate::check::Case;
+
+#[test]
+fn many_terms_for_few_places_add_into_copies() {
+    Case::new(
+        "fn f<N>(at: &Tensor<u8, N>, x: &Tensor<f32, N>) -> Tensor<f32, 5> {
+            scatter_add([5], |n| ([at[n] as i64], x[n]))
+        }",
+    )
+    .check("chunks of the terms", &[&[3001], &[0], &[7]]);
+}
+
+#[test]
+fn each_thread_owns_some_of_many_places() {
+    Case::new(
+        "fn f<N, D>(x: &Tensor<f32, N, D>, at: &Tensor<u8, N>) -> Tensor<f32, { N + 200 }, D> {
+            scatter_add([N + 200, D], |n, d| ([at[n] as i64 * 50 + n % 3, d], x[[n, d]]))
+        }",
+    )
+    .check("owners of the places", &[&[300, 9], &[0, 3], &[3, 0], &[3, 1]]);
+}
+
+#[test]
+fn rows_that_never_meet_are_tasks_and_a_fault_in_one_is_reported() {
+    let source = |places: &str| {
+        format!(
+            "fn f<M, N>(at: &Tensor<u8, M, N>) -> Tensor<i32, M, {places}> {{
+                scatter_add([M, {places}], |i, n| ([i, at[[i, n]] as i64], 1))
+            }}"
+        )
+    };
+    for places in ["5", "4"] {
+        Case::new(&source(places)).check("shared by the pool", &[&[70, 90], &[2, 700], &[0, 3], &[3, 0]]);
+    }
+}

@@ -220,6 +220,8 @@ mod manual {
     mod language {}
     #[doc = include_str!("../docs/numpy.md")]
     mod numpy {}
+    #[doc = include_str!("../docs/scheduler.md")]
+    mod scheduler {}
     #[doc = include_str!("../docs/stages.md")]
     mod stages {}
     #[doc = include_str!("../docs/tuning.md")]

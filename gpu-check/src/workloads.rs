@@ -22,12 +22,9 @@ pub enum Sizes {
     Static,
     /// They are the small ones, given at run time.
     Small,
-    /// They are given at run time, and the first has had too many values to be compiled for exactly.
+    /// They are the full ones, given at run time.
     Varying,
 }
-
-/// The values that the first size has had by then.
-const EARLIER: [usize; 4] = [8, 16, 24, 40];
 
 /// The workloads that have these names, or all of them.
 pub fn select(names: &[&str]) -> Result<Vec<&'static Workload>> {
@@ -60,16 +57,6 @@ macro_rules! workloads {
                 pub const SHAPES: &[&[usize]] = &[$(&[$($axis),*]),*];
             }
 
-            mod earlier {
-                #[expect(non_snake_case, reason = "they are the kernel's sizes")]
-                pub fn shapes(first: usize) -> Vec<Vec<usize>> {
-                    let mut sizes = [$($full),*];
-                    sizes[0] = first;
-                    let [$($size),*] = sizes;
-                    vec![$(vec![$($axis),*]),*]
-                }
-            }
-
             morok::kernel! {
                 fn any<$($size),*>($($arg: &Tensor<$elem, $($axis),*>),*) -> $result { $($body)* }
             }
@@ -85,10 +72,6 @@ macro_rules! workloads {
                     Ok(if is_small { any($(&$arg),*)? } else { full($(&$arg),*)? }.values()?)
                 },
                 prepare: |gpu, inputs, sizes| {
-                    for first in super::EARLIER.into_iter().filter(|_| sizes == Sizes::Varying) {
-                        let [$($arg),*] = &earlier::shapes(first)[..] else { unreachable!("each input has a shape") };
-                        any($(&gpu.zeros($arg)?),*)?;
-                    }
                     let [$($arg),*] = inputs else { unreachable!("there is an input for each shape") };
                     $(let $arg = gpu.upload(&$arg.tensor()?)?;)*
                     let is_static = sizes == Sizes::Static;

@@ -146,7 +146,7 @@ fn each_setting_has_its_meaning_in_the_plan() {
     const STENCIL: &str =
         "-> Tensor<f32, 510, 510> { tensor([510, 510], |i, j| a[[i, j]] + a[[i + 1, j]] + a[[i + 2, j]]) }";
     const SHARED: &str = "-> Tensor<f32, 512, 512> { let e = a.sqrt(); e + e.t() }";
-    const CHAIN: &str = "-> Tensor<f32, 512, 512> { a.matmul(b).softmax(-1).matmul(b) }";
+    const CHAIN: &str = "-> Tensor<f32, 512, 32> { let q = a.narrow(1, 0, 32); q.matmul(q.t()).softmax(-1).matmul(b.narrow(1, 0, 32)) }";
     let chosen = |schedule: &str, function: &str| {
         let program = program(schedule, function);
         program.decisions().next().map(|decision| decision.candidates[decision.chosen]).unwrap()
@@ -196,12 +196,8 @@ fn each_setting_has_its_meaning_in_the_plan() {
     }
     assert!(program("streams=3", PAIR).decisions().count() > program("streams=4", PAIR).decisions().count());
     assert_eq!(explained("task=16", SUM).tasks, 2 * explained("task=32", SUM).tasks);
-    let rows_kept = |rows: u32| explained(&format!("chain={rows}"), CHAIN).text;
-    assert!(
-        [24, 48].iter().all(|&rows| rows_kept(rows).contains(&format!("{rows} rows"))),
-        "{}",
-        rows_kept(24)
-    );
+    let scratch = |rows: u32| explained(&format!("chain={rows}"), CHAIN).scratch_bytes;
+    assert!((24 * 512 * 4..4 * 24 * 512 * 4).contains(&(scratch(48) - scratch(24))));
     for rank in 0..3 {
         let program = program(&format!("nest=1 candidate={rank}"), ROWS);
         assert_eq!(Vec::from_iter(program.decisions().map(|decision| decision.chosen)), [0, rank]);

@@ -228,6 +228,22 @@ mod tests {
         }
     }
 
+    /// The spellings of the other kernels still get different loop nests.
+    #[test]
+    fn the_spellings_of_most_kernels_get_about_the_same_price() {
+        let is_even = |subject: &Subject| {
+            let price = |spelling: &kernel::Spelling| {
+                let regret::Entrant { compiler, call } =
+                    regret::Entrant::new(&subject.kernel, spelling, false).unwrap();
+                compiler.lower(&Default::default(), &call).unwrap().seconds()
+            };
+            let prices: Vec<f64> = subject.kernel.functions().iter().map(price).collect();
+            prices.iter().all(|a| prices.iter().all(|b| *a <= STEEP * b))
+        };
+        let uneven: Vec<u64> = (0..120).filter(|&seed| !is_even(&Subject::new(seed))).collect();
+        assert!(uneven.len() <= 0, "{uneven:?}");
+    }
+
     #[test]
     fn making_a_choice_plain_keeps_the_others() {
         for subject in (0..24).map(Subject::new) {

@@ -5,7 +5,7 @@
 
 use super::{LINE, Layout, Model, Width};
 use crate::access::{Access, Step};
-use crate::ir::{AxisKind, Id};
+use crate::ir::{AxisKind, Id, Op};
 use crate::target::{Caches, Timing};
 
 /// Lines that are a multiple of this apart share one set of a cache.
@@ -70,7 +70,9 @@ pub(super) fn traffic(model: Model<'_>, nest: Id, layout: &Layout, streams: &[(I
             .last()
             .map_or(bytes, |last| last.length);
         let halvings = |lanes: Width| (LINE as f64 / f64::from(lanes.factor) / bytes).log2().max(0.0);
-        let halvings = layout.lanes().filter(|_| layout.widths.len() > 1).map_or(0.0, halvings);
+        // Scratch is in the cache, where the rest of a line waits at no cost.
+        let is_apart = layout.widths.len() > 1 && matches!(ir[ir.storage(id)].op, Op::Global(_));
+        let halvings = layout.lanes().filter(|_| is_apart).map_or(0.0, halvings);
         let written = timing.written * (1.0 + timing.part * halvings);
         for (cache, capacity) in capacities.into_iter().enumerate() {
             let room = |footprint: &Footprint| footprint.lines() * LINE as f64 * footprint.spread.max(rivals);

@@ -1,7 +1,7 @@
 //! Whole functions through the pipeline: what they become, and what the scheduler decides.
 
 use morok_core::graph::build::Builder;
-use morok_core::graph::{Function, Op, Output, Param, ParamKind, Size, VarKind};
+use morok_core::graph::{Assumptions, Function, Known, Op, Output, Param, ParamKind, Size, VarKind};
 use morok_core::optimise::{Action, Candidate, Form};
 use morok_core::scalar::{Alu, Elem};
 use morok_core::syntax::check_source;
@@ -263,4 +263,15 @@ fn a_long_border_of_a_sum_is_added_in_blocks_too() {
         plan.actions.iter().any(|action| matches!(*action, Action::Tile { axis, .. } if axis == border)),
         "{plan:?}"
     );
+}
+
+#[test]
+fn the_plan_in_the_manual_is_that_of_its_example() {
+    let manual = include_str!("../../../docs/scheduler.md").replace("\r\n", "\n");
+    let between = |start: &str, end: &str| manual.split(start).nth(1).unwrap().split(end).next().unwrap();
+    let class = |most: i64| Known::Multiple { of: 1, most, about: most / 4 * 3 };
+    let assumptions = Assumptions { values: vec![class(1024), class(256)], ..Assumptions::default() };
+    let function = check_source(between("morok::kernel! {\n", "\n}")).unwrap()[0].specialised(&assumptions);
+    let plan = compile_verified(&function, &[Target::JIT_AVX2], None).unwrap()[0].plan(&[1000, 200]);
+    assert_eq!(between("```text\n", "planned at run time"), plan.text);
 }

@@ -258,7 +258,7 @@ impl<'a> Tally<'a> {
         counts.pointers += if access.leader == id { pointers } else { 0.0 };
         rows -= if is_read { layout.shared * (rows - 1.0) } else { 0.0 };
         let (costs, registers, is_gated) =
-            (&target.timing.accesses, self.registers(id, lanes), !ir.is_true(ir.gate(id)));
+            (&target.timing.accesses, self.registers(id, lanes), !ir.is_fixed(ir.gate(id)));
         // The accesses, and the shuffles that gather or scatter their lanes.
         let (mut moves, mut shuffles) = (registers, 0.0);
         if let Some(lanes) = lanes {
@@ -412,7 +412,7 @@ impl<'a> Tally<'a> {
                 let (gate, is_even) =
                     (ir.gate(id), matches!(survey.step(id, range), Step::Constant(_) | Step::Symbolic(_)));
                 let is_whole =
-                    ir.is_true(gate) || ir.varies(gate, lanes.range) && !ir.reaches(gate, OpSet::MEMORY);
+                    ir.is_fixed(gate) || ir.varies(gate, lanes.range) && !ir.reaches(gate, OpSet::MEMORY);
                 let is_contiguous = matches!(survey.step(id, lanes.range), Step::Constant(0 | 1));
                 ir[id].dtype.elem().bytes() == bytes && is_even && is_whole && is_contiguous
             }

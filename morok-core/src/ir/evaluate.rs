@@ -4,7 +4,7 @@ use super::{DType, Id, IdMap, Ir, Op, OpSet};
 use crate::scalar::{Alu, Elem, Scalar};
 
 /// The value of a node that depends only on the call's variables. Sums and products saturate, so that a
-/// size too large to count is too large to allocate. A [pool](Ir::pool) that `vars` leaves off has one thread.
+/// size too large to count is too large to allocate. A pool that `vars` leaves off has one thread.
 pub fn size(ir: &Ir, root: Id, vars: &[u64]) -> i64 {
     let mut values = IdMap::<i64>::default();
     for id in ir.topological(root) {

@@ -20,12 +20,14 @@ const DOUBTFUL: f64 = 2.0;
 /// A candidate, with what one run of it takes.
 pub(super) type Priced = (Mapping, Price);
 
+/// A nest, and the rows round it that it varies with.
+type Place = (Id, Vec<(Id, u32)>);
+
 /// A kernel, and the candidates of those of its nests that have been asked about.
 pub(super) struct Ranking {
     pub sink: Id,
     pub survey: Survey,
-    /// By the nest, and the rows round it that it varies with.
-    ranked: BTreeMap<(Id, Vec<(Id, u32)>), Rc<[Priced]>>,
+    ranked: BTreeMap<Place, Rc<[Priced]>>,
 }
 
 impl Ranking {

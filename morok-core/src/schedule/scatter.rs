@@ -18,8 +18,9 @@ use crate::scalar::Reducer;
 const TERMS_A_PLACE: i64 = 8;
 /// The most places in all the copies.
 const MOST_COPIED: i64 = 1 << 21;
-/// In a smaller pool, owners lose more by looking at each single term than they gain.
+/// In a smaller pool, owners lose more by looking at each subscript than they gain, unless it is that of a long row.
 const FEWEST_OWNERS: i64 = 8;
+const LONG_ROW: f64 = 32.0;
 
 /// The part of a scatter that one task does. The default is all of it.
 #[derive(Default)]
@@ -145,11 +146,12 @@ impl Scheduler<'_> {
         if 4.0 * likely_most(self, &extents) < many {
             return false;
         }
-        let axis_of = |at: usize| {
-            let mut axes = (0..shape.len()).filter(|&axis| subscripts[axis] == indices[at]);
-            axes.next().filter(|&axis| node.shape[axis] == sizes[at] && axes.next().is_none())
+        // Only the first axes lead, since the tasks of any other would share cache lines.
+        let leads = |&at: &usize| {
+            let is_own = |axis: usize| (subscripts[axis] == indices[at]) == (axis == at);
+            node.shape.get(at) == Some(&sizes[at]) && (0..shape.len()).all(is_own)
         };
-        let led: Vec<usize> = (0..indices.len()).map_while(axis_of).collect();
+        let led: Vec<usize> = (0..indices.len()).take_while(leads).collect();
         let ((outer, inner), own) = (
             extents.split_at(led.len()),
             Vec::from_iter((0..shape.len()).filter(|axis| !led.contains(axis))),
@@ -182,9 +184,13 @@ impl Scheduler<'_> {
         };
         if let Some(&axis) = own.iter().find(is_scattered).filter(|_| has_few_tasks(self, count)) {
             let (pool, one) = (self.ir.pool(), self.ir.int(1));
-            let is_single = indices.last().is_some_and(|last| graph.free(subscripts[axis]).contains(last));
+            let last =
+                indices.iter().rposition(|index| graph.free(subscripts[axis]).contains(index)).unwrap_or(0);
+            let is_short =
+                extents[last + 1..].iter().map(|&extent| estimate(self.ir, extent)).product::<f64>()
+                    < LONG_ROW;
             let (is_small, owners) =
-                (self.ir.lt(pool, if is_single { FEWEST_OWNERS } else { 0 }), self.ir.div_ceil(pool, count));
+                (self.ir.lt(pool, if is_short { FEWEST_OWNERS } else { 0 }), self.ir.div_ceil(pool, count));
             let owners = self.ir.select(is_small, one, owners);
             let owners = self.ir.clamp(owners, 1, shape[axis]);
             let (owners, label) =

@@ -104,13 +104,19 @@ impl<'a> Trial<'a> {
 /// The kernel with each size that is not small moved a little: down, up, and to a round number.
 fn neighbours(kernel: &Kernel) -> Vec<Kernel> {
     let moves: [fn(u64) -> u64; 3] = [|size| size - 1, |size| size + 1, |size| (size + 8) / 16 * 16];
-    let is_free =
-        |name: &str, size: u64| size >= 32 && kernel.inputs.iter().all(|input| input.bound != Some(name));
+    // A size that equals the bound of some subscripts may have one name with it.
+    let is_free = |size: u64| {
+        size >= 32
+            && kernel
+                .inputs
+                .iter()
+                .all(|input| input.bound.and_then(|bound| kernel.size(bound)) != Some(size))
+    };
     let moved = |step: &fn(u64) -> u64| Kernel {
         sizes: kernel
             .sizes
             .iter()
-            .map(|&(name, size)| (name, if is_free(name, size) { step(size) } else { size }))
+            .map(|&(name, size)| (name, if is_free(size) { step(size) } else { size }))
             .collect(),
         ..kernel.clone()
     };

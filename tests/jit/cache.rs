@@ -51,7 +51,7 @@ fn scalars_and_offsets_never_recompile() {
 }
 
 #[test]
-fn a_usize_that_is_a_size_has_a_few_variants() {
+fn a_usize_that_is_a_size_has_a_few_classes() {
     kernel!(
         fn squares(count: usize) -> Tensor<i64, count> {
             tensor(|i| i * i)

@@ -49,7 +49,7 @@ struct Sweep<'a> {
 
 impl Sweep<'_> {
     fn steepest(&mut self) -> Result<(f64, [Point; 2])> {
-        // The JIT compiles for the first few sizes alone. These use that up, so that one program meets the rest.
+        // Until its sizes have varied, the JIT folds in the first of each class. These vary them.
         (301..320).try_for_each(|side| self.seconds(side).map(drop))?;
         self.fixed = self.seconds(1)?;
         let mut steepest = (0.0, [(0, 0.0); 2]);

@@ -44,8 +44,11 @@ pub(super) struct Compiled {
 #[derive(Default)]
 struct Builds {
     general: Build,
-    first: OnceLock<(Box<[(usize, u64)]>, Build)>,
+    first: OnceLock<(Shape, Build)>,
 }
+
+/// The values of the variables that a class leaves open.
+type Shape = Box<[(usize, u64)]>;
 
 #[derive(Default)]
 struct Build {

@@ -53,7 +53,7 @@ pub fn run(case: &Case, setup: &Setup, mut function: Function, counts: &mut Coun
         let mut again = operands.clone();
         let ending =
             interpret(case, &program, &mut operands, &in_pool(1)).map_err(|failure| failure.in_run(run))?;
-        if is_cpu && at == repeated && (program.uses_pool || random.chance(30)) {
+        if at == repeated && (program.uses_pool || random.chance(30)) {
             let (vars, mut outline) = (
                 in_pool(1 + random.below(64)),
                 Outline::new(&function, &targets, Watch::default()).map_err(failed)?,
@@ -74,7 +74,7 @@ pub fn run(case: &Case, setup: &Setup, mut function: Function, counts: &mut Coun
             later
                 .and_then(|later| same_bits((&ending, &operands), (&later, &again), &how))
                 .map_err(|failure| failure.in_run(run))?;
-            counts.add("interpreter: calls compiled again, for another pool", 1);
+            counts.add(format!("{}: calls compiled again", setup.back_end.name()), 1);
         }
         case.judge((setup, run), ending, operands, counts)?;
     }

@@ -146,7 +146,10 @@ fn each_setting_has_its_meaning_in_the_plan() {
     const STENCIL: &str =
         "-> Tensor<f32, 510, 510> { tensor([510, 510], |i, j| a[[i, j]] + a[[i + 1, j]] + a[[i + 2, j]]) }";
     const SHARED: &str = "-> Tensor<f32, 512, 512> { let e = a.sqrt(); e + e.t() }";
-    const CHAIN: &str = "-> Tensor<f32, 512, 32> { let q = a.narrow(1, 0, 32); q.matmul(q.t()).softmax(-1).matmul(b.narrow(1, 0, 32)) }";
+    const CHAIN: &str = "-> Tensor<f32, 8, 512, 64> {
+        let q = a.reshape([8, 512, 64]);
+        q.matmul(q.t()).softmax(-1).matmul(b.reshape([8, 512, 64]))
+    }";
     let chosen = |schedule: &str, function: &str| {
         let program = program(schedule, function);
         program.decisions().next().map(|decision| decision.candidates[decision.chosen]).unwrap()

@@ -53,7 +53,7 @@ pub fn check_compiled(function: &Function, seed: usize) {
     };
     if target.gpu.is_some() {
         render::cuda(&program);
-    } else if !target.routines {
+    } else {
         render::rust(&program);
     }
     for launch in &program.launches {

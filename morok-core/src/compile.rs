@@ -203,6 +203,13 @@ impl<'a> Outline<'a> {
         sinks.into_iter().enumerate().for_each(|(number, sink)| self.show(pass, sink, &name(number, false)));
     }
 
+    /// Has its plans finished for other processors, which may have narrower vectors. If those fuse products as the first
+    /// do, that changes no bit of any result.
+    pub fn retarget(&mut self, targets: &'a [Target]) {
+        assert_eq!(targets.len(), self.targets.len(), "each plan has a target");
+        self.targets = targets;
+    }
+
     /// The program for each target.
     pub fn finish(mut self) -> Result<Vec<Program>> {
         let (uses_pool, mut all) = (self.uses_pool(), std::mem::take(&mut self.launches));

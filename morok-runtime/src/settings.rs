@@ -15,6 +15,12 @@ pub(crate) struct Settings {
     /// `MOROK_DEBUG=asm`: the JIT prints its machine code.
     #[cfg(feature = "jit")]
     pub(crate) debug_asm: bool,
+    /// `MOROK_DEBUG=perf`: it names its kernels for that profiler.
+    #[cfg(feature = "jit")]
+    pub(crate) debug_perf: bool,
+    /// Unless `MOROK_BACKEND` is `cranelift`, it uses its own emitter where it can.
+    #[cfg(feature = "jit")]
+    pub(crate) wants_emitter: bool,
     /// `MOROK_DEBUG=verify`: the JIT checks its IR after every stage.
     #[cfg(feature = "jit")]
     pub(crate) verifies: bool,
@@ -32,12 +38,13 @@ pub(crate) fn print(text: &str) {
 
 fn read() -> Result<Settings, Error> {
     let (backends, debugs): (&[_], &[_]) = match cfg!(feature = "jit") {
-        true => (&["rust", "jit", "interp"], &["ir", "asm", "verify"]),
+        true => (&["rust", "jit", "cranelift", "interp"], &["ir", "asm", "perf", "verify"]),
         false => (&["rust", "interp"], &["ir"]),
     };
-    let backend = choice("MOROK_BACKEND", backends)?.map(|name| match name {
+    let forced = choice("MOROK_BACKEND", backends)?;
+    let backend = forced.map(|name| match name {
         "rust" => Backend::Rust,
-        "jit" => Backend::Jit,
+        "jit" | "cranelift" => Backend::Jit,
         _ => Backend::Interpreter,
     });
     // A mistake in asking for a trace is no reason to fail a call.
@@ -50,6 +57,10 @@ fn read() -> Result<Settings, Error> {
         debug_ir: debug == Some("ir"),
         #[cfg(feature = "jit")]
         debug_asm: debug == Some("asm"),
+        #[cfg(feature = "jit")]
+        debug_perf: debug == Some("perf"),
+        #[cfg(feature = "jit")]
+        wants_emitter: forced != Some("cranelift"),
         #[cfg(feature = "jit")]
         verifies: debug == Some("verify"),
     })

@@ -113,12 +113,13 @@ fn seeds(args: &[&str]) -> Option<std::ops::Range<u64>> {
 }
 
 pub fn run(args: &[&str]) -> Result<()> {
+    let (rivals, args) = args.strip_prefix(&["--static"]).map_or((&Rivals::ALL[..], args), |rest| (&[Rivals::Static], rest));
     let seeds = seeds(args).ok_or("`cliffs` takes one seed, or a range such as 0..500")?;
     let (rustc, machine) = (Rustc::default(), Machine::measure(Duration::from_millis(300)));
     let (mut findings, mut failed) = (Vec::new(), Vec::new());
     for subject in seeds.clone().map(Subject::new) {
         let Subject { seed, kind, ref kernel, .. } = subject;
-        match subject.measure(&rustc, &Rivals::ALL) {
+        match subject.measure(&rustc, rivals) {
             Ok(measured) => {
                 let (Rival { regret, label, .. }, taken) = (&measured.rivals[0], time(measured.seconds));
                 eprintln!("{seed}: {kind} ({}): {taken}, {regret:.2} times {label}", subject.traits());
@@ -136,7 +137,10 @@ pub fn run(args: &[&str]) -> Result<()> {
         [only] if seeds.count() == 1 => print_one(only),
         _ => {
             print_summary(&findings);
-            print_causes(&rustc, findings)?;
+            print_shares(&findings);
+            if rivals.len() > 1 {
+                print_causes(&rustc, findings)?;
+            }
         }
     }
     if failed.is_empty() { Ok(()) } else { Err(format!("these seeds failed: {failed:?}").into()) }
@@ -182,6 +186,18 @@ fn print_summary(findings: &[Finding]) {
             ["Kind", "Kernels", "Median regret", "19 in 20", "Worst", "Cliffs", "Median share of the limit"],
             rows
         )
+    );
+}
+
+fn print_shares(findings: &[Finding]) {
+    let rivals = findings.iter().flat_map(|finding| &finding.measured.rivals);
+    let shares: Vec<f64> = rivals.filter(|rival| rival.among == Rivals::Static).map(|rival| 1.0 / rival.regret).collect();
+    let mean = (shares.iter().map(|share| share.ln()).sum::<f64>() / shares.len() as f64).exp();
+    let [least, low] = [0.0, 0.05].map(|share| quantile(shares.iter().copied(), share));
+    let short = shares.iter().filter(|&&share| share < 0.8).count();
+    println!(
+        "\nRun-time sizes have {mean:.2} of the speed of static ones in the geometric mean, {low:.2} for 19 in 20, and \
+         {least:.2} at worst. {short} have less than 0.8."
     );
 }
 

@@ -52,8 +52,6 @@ pub(crate) struct Layout {
     pub packs_across: Option<Id>,
     /// Whether what the rows of a contraction broadcast is computed into scratch first.
     pub stages_rows: bool,
-    /// Whether a routine does the register tile.
-    pub is_called: bool,
     /// The share of one row's work that the next row has too.
     pub shared: f64,
 }
@@ -82,8 +80,6 @@ pub struct Price {
     pub overlap: f64,
     /// The size of its code, in additions.
     pub code: f64,
-    /// The part of its arithmetic that is in registers of twice the target's width.
-    pub paired: f64,
 }
 
 /// What a nest spends most of its time on.
@@ -122,7 +118,6 @@ impl Price {
         self.latency += other.latency * times;
         self.traffic = std::array::from_fn(|level| self.traffic[level] + other.traffic[level] * times);
         self.overlap += other.overlap * times;
-        self.paired += other.paired * times;
         self.code += other.code;
     }
 }
@@ -142,7 +137,7 @@ impl Model<'_> {
     /// The price of running a nest once, but for the nests inside that do not vary with its lanes.
     pub fn price(self, nest: Id, layout: &Layout) -> (Price, Apart) {
         let mut tally = operations::Tally::new(self, layout);
-        tally.nest(nest, 1.0, false);
+        tally.nest(nest, 1.0);
         let traffic = memory::traffic(self, nest, layout, &tally.streams);
         let lesser = f64::min(tally.price.arithmetic + tally.price.latency, traffic.iter().sum());
         let overlap = lesser * (1.0 - self.target.timing.caches.unhidden).max(0.0);

@@ -21,7 +21,7 @@ struct Counts {
     pointers: f64,
     /// The vectors that it reads.
     vectors: f64,
-    /// The scalars that it reads into every lane, which takes paired vectors no more than the read.
+    /// The scalars that it reads into every lane.
     broadcasts: f64,
 }
 
@@ -72,42 +72,33 @@ impl<'a> Tally<'a> {
         Self { model, layout, price: Price::default(), apart: Vec::new(), streams: Vec::new() }
     }
 
-    /// Adds a nest that is entered so many times. One that is inside a loop with paired vectors is written out there.
-    pub fn nest(&mut self, nest: Id, entries: f64, is_written_out: bool) {
+    /// Adds a nest that is entered so many times.
+    pub fn nest(&mut self, nest: Id, entries: f64) {
         let Model { ir, survey, target } = self.model;
         let (ranges, loops, mut runs) = (ir.closed(nest), &target.timing.loops, entries);
         for (at, &range) in ranges.iter().enumerate() {
             let (is_last, Steps { whole, border, .. }) = (at + 1 == ranges.len(), self.steps(range));
-            let is_paired = is_written_out || is_last && self.is_paired(nest, range);
-            let is_short = is_written_out || ir.as_int(ir.extent(range)).is_some() && whole <= FEW_STEPS;
-            self.price.arithmetic += runs
-                * if is_short {
-                    loops.short_entry
-                } else if is_paired {
-                    loops.call
-                } else {
-                    loops.entry
-                };
-            runs *= whole + border * if is_paired { loops.border } else { 1.0 };
+            let is_short = ir.as_int(ir.extent(range)).is_some() && whole <= FEW_STEPS;
+            self.price.arithmetic += runs * if is_short { loops.short_entry } else { loops.entry };
+            runs *= whole + border;
 
             let mut counts = Counts::default();
             for &id in survey.body(Some(range)) {
                 if !ir[id].op.is_closer() {
                     self.node(id, &mut counts);
                 } else if self.layout.lanes().is_some_and(|lanes| ir.varies(id, lanes.range)) {
-                    self.nest(id, runs, is_paired && !self.layout.is_called);
+                    self.nest(id, runs);
                 } else {
                     self.apart.push((id, runs));
                 }
             }
-            let chain = if is_last { self.accumulate(nest, entries, &mut counts, is_paired) } else { 0.0 };
+            let chain = if is_last { self.accumulate(nest, entries, &mut counts) } else { 0.0 };
             self.price.code += counts.total();
             let mut step = Counts { integer: if is_short { 0.0 } else { loops.step }, ..Counts::default() };
-            step.add(counts, if is_paired { loops.pair } else { 1.0 });
-            step.arithmetic +=
-                if is_paired { 0.0 } else { counts.broadcasts * target.timing.accesses.broadcast };
+            step.add(counts, 1.0);
+            step.arithmetic += counts.broadcasts * target.timing.accesses.broadcast;
             step.loads += (counts.pointers - loops.pointers).max(0.0) * loops.pointer;
-            let room = f64::from(target.registers) * if is_paired { 2.0 } else { 1.0 };
+            let room = f64::from(target.registers);
             step.add(SPILL, loops.spill * (loops.alive * counts.vectors + loops.working - room).max(0.0));
             let rows: f64 = self.layout.widths.iter().map(|width| f64::from(width.factor)).product();
             step.add(step, if self.layout.lanes().is_none() { loops.scalar_row * (rows - 1.0) } else { 0.0 });
@@ -115,7 +106,6 @@ impl<'a> Tally<'a> {
                 self.layout.lifted.filter(|lifted| lifted.0 == nest).map_or(f64::MAX, |lifted| lifted.1);
             let (busy, length) = (self.cycles(step), visit.min(runs / entries) * step.total());
             self.price.arithmetic += runs * busy;
-            self.price.paired += if is_paired { runs * busy } else { 0.0 };
             // The chains of short loops run side by side.
             self.price.latency +=
                 runs * (chain * (length / target.timing.units.window).min(1.0) - busy).max(0.0);
@@ -334,7 +324,7 @@ impl<'a> Tally<'a> {
     }
 
     /// Adds what a step does to its accumulators, and what is done to them afterwards. Gives the length of their chain.
-    fn accumulate(&mut self, nest: Id, entries: f64, counts: &mut Counts, is_paired: bool) -> f64 {
+    fn accumulate(&mut self, nest: Id, entries: f64, counts: &mut Counts) -> f64 {
         let Model { ir, survey, target } = self.model;
         let (Timing { units, loops, operations: costs, .. }, ranges) = (target.timing, ir.closed(nest));
         if ir[nest].op == Op::Fold {
@@ -365,7 +355,7 @@ impl<'a> Tally<'a> {
             }
             (chain, folding) = (chain.max(wait * units.latency), folding + work.max(1.0));
         }
-        let room = f64::from(target.registers) * if is_paired { 2.0 } else { 1.0 };
+        let room = f64::from(target.registers);
         let operands = if rows > 1.0 { held / rows } else { 0.0 };
         let spilt = (held + operands + loops.working - room).clamp(0.0, held);
         counts.add(SPILL, loops.spill * spilt);
@@ -393,44 +383,5 @@ impl<'a> Tally<'a> {
             longest = longest.max(wait);
         }
         longest
-    }
-
-    /// Whether the innermost loop of a nest would have registers of twice the target's width, as plain ones do in the JIT.
-    fn is_paired(&self, nest: Id, range: Id) -> bool {
-        let Model { ir, survey, target } = self.model;
-        let Some(lanes) = self.layout.lanes().filter(|_| target.routines) else { return false };
-        if self.layout.is_called && ir[nest].op != Op::End {
-            return true;
-        }
-        let is_data = |id: Id| ir[id].dtype.is_data() && !ir[id].dtype.is_index() && !ir[id].dtype.is_bool();
-        let own = || survey.body(Some(range)).iter().copied().filter(|&id| self.copied(id).is_none());
-        let Some(bytes) = own().find(|&id| is_data(id)).map(|id| ir[id].dtype.elem().bytes()) else {
-            return false;
-        };
-        let is_plain = |id: Id| match ir[id].op {
-            Op::Index => {
-                let (gate, is_even) =
-                    (ir.gate(id), matches!(survey.step(id, range), Step::Constant(_) | Step::Symbolic(_)));
-                let is_whole =
-                    ir.is_fixed(gate) || ir.varies(gate, lanes.range) && !ir.reaches(gate, OpSet::MEMORY);
-                let is_contiguous = matches!(survey.step(id, lanes.range), Step::Constant(0 | 1));
-                ir[id].dtype.elem().bytes() == bytes && is_even && is_whole && is_contiguous
-            }
-            Op::Check(_) | Op::End | Op::Fold => false,
-            Op::Reduce(_) => {
-                ir.closed(id).iter().map(|&range| ir[ir.extent(range)].max as f64).product::<f64>() <= 16.0
-            }
-            Op::Alu(Alu::Sin | Alu::Cos | Alu::Tan | Alu::Rem | Alu::RemEuclid | Alu::DivEuclid) => false,
-            Op::Alu(Alu::Div) => ir[id].dtype.is_float(),
-            Op::Alu(Alu::Mul) if is_data(id) && ir[id].dtype.is_int() => {
-                ir[id].dtype.elem().bytes() == 4 && bytes == 4
-            }
-            Op::Cast if ir[ir[id].src[0]].dtype.is_index() => false,
-            _ => !is_data(id) || ir[id].dtype.elem().bytes() == bytes,
-        };
-        (bytes == 8 || bytes == 4 && lanes.factor.is_multiple_of(2 * lanes.lanes))
-            && self.steps(range).whole >= FEW_STEPS
-            && (ir[nest].op != Op::Fold || ir.is_true(ir[nest].src[1]))
-            && own().all(is_plain)
     }
 }

@@ -13,11 +13,6 @@ const RUNNERS_UP: usize = 3;
 
 /// The registers that a kernel computes in, for the type that most of its operations on vectors have.
 pub(super) fn width(ir: &Ir, kernel: &Kernel, target: &Target) -> String {
-    if let Some(Op::Call(routine)) =
-        kernel.order.iter().map(|&id| ir[id].op).find(|op| matches!(op, Op::Call(_)))
-    {
-        return format!("{} lanes of {}, in 256 bits ({})", routine.columns / 2, routine.elem, target.name);
-    }
     let is_vector = |id: &Id| ir[*id].dtype.lanes > 1 && ir[*id].dtype.is_data() && !ir[*id].dtype.is_bool();
     let vectors: Vec<_> = kernel
         .order
@@ -36,8 +31,7 @@ pub(super) fn width(ir: &Ir, kernel: &Kernel, target: &Target) -> String {
     else {
         return "1 (scalar)".into();
     };
-    let bits =
-        32 * target.lanes * if kernel.plan.price.paired > kernel.plan.price.arithmetic / 2.0 { 2 } else { 1 };
+    let bits = 32 * target.lanes;
     let each = if dtype.lanes > target.lanes { 8 } else { dtype.elem().bits().max(32) };
     format!("{} lanes of {}, in {bits} bits ({})", bits / each, dtype.elem(), target.name)
 }
@@ -84,8 +78,7 @@ impl Candidate {
             Form::Stencil => "a stencil whose rows share their reads",
             Form::Transpose => "blocks transposed in registers",
             Form::Columns => "a few rows at a time into a tile of accumulators",
-            Form::Contraction { is_called: true, .. } => "a contraction, packed, by a routine",
-            Form::Contraction { packs: true, .. } => "a contraction, packed",
+            Form::Contraction { packs: true } => "a contraction, packed",
             Form::Contraction { .. } => "a contraction, read in place",
         };
         let sides: Vec<String> = [rows, lanes]

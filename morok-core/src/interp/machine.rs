@@ -3,8 +3,8 @@
 use super::Stop;
 use super::memory::{Array, Memory};
 use crate::graph::Fault;
-use crate::ir::{Id, IdMap, Ir, Op, Routine, print};
-use crate::scalar::{Alu, Elem, Scalar};
+use crate::ir::{Id, IdMap, Ir, Op, print};
+use crate::scalar::{Elem, Scalar};
 
 /// Where a node's lanes are among the machine's values.
 #[derive(Clone, Copy, Default)]
@@ -141,11 +141,6 @@ impl<'a> Machine<'a> {
                         self.invalid(id, "an access is out of bounds, or reads what was never written")
                     })?;
                 }
-                Op::Call(routine) => {
-                    self.call(routine, &self.ir[step.id].src, memory).ok_or_else(|| {
-                        self.invalid(step.id, "a routine goes out of bounds, or reads what was never written")
-                    })?;
-                }
                 _ => {
                     let mut lane = 0;
                     while lane < step.lanes {
@@ -226,26 +221,6 @@ impl<'a> Machine<'a> {
     fn write(&self, storage: Id, element: i64, value: Scalar, memory: &mut Memory) -> Option<()> {
         let array = self.array(storage, memory)?;
         memory.storage(array)?.write(array.byte(element)?, value)
-    }
-
-    fn call(&self, routine: Routine, src: &[Id], memory: &mut Memory) -> Option<()> {
-        // The storage of a place, and the number of its element there.
-        let locate = |place: Id| Some((self.ir.storage(place), self.int(self.ir[place].src[1])?));
-        let (sums, right, columns) = (locate(src[0])?, locate(src[3])?, i64::from(routine.columns));
-        let (terms, left_step, right_step) = (self.int(src[1])?, self.int(src[2])?, self.int(src[4])?);
-        for (&left, row) in src[5..].iter().zip(0..) {
-            let left = locate(left)?;
-            for column in 0..columns {
-                let mut sum = Scalar::zero(routine.elem);
-                for term in 0..terms {
-                    let a = self.read(left.0, left.1.checked_add(term * left_step)?, memory)?;
-                    let b = self.read(right.0, right.1.checked_add(term * right_step + column)?, memory)?;
-                    sum = Alu::MulAdd.apply(&[a, b, sum]);
-                }
-                self.write(sums.0, sums.1.checked_add(row * columns + column)?, sum, memory)?;
-            }
-        }
-        Some(())
     }
 
     fn access(&mut self, at: usize, memory: &mut Memory) -> Option<()> {

@@ -1,6 +1,6 @@
 //! The operations and types of the IR.
 
-use super::{List, Routine};
+use super::List;
 use crate::scalar::{Alu, Elem};
 
 /// What a node holds in each lane.
@@ -231,8 +231,6 @@ pub enum Op {
     Store,
     /// `[buffer, offset]`: a hint that the element will be read soon. It need not be in bounds.
     Prefetch,
-    /// An effect: see [`Routine`].
-    Call(Routine),
     /// `[place, after…]`: the place, once those nodes have run.
     After,
     /// `[effect]`: makes the effect visible to every reader of the scratch. On a GPU it is collective, and orders all
@@ -389,7 +387,6 @@ impl Op {
             Self::Pending(key) => (34, key),
             Self::Sink => (35, 0),
             Self::Prefetch => (37, 0),
-            Self::Call(routine) => (38, routine.rows as u64 | (routine.elem as u64) << 8),
             Self::Shuffle(list) => (36, list.0 as u64),
             Self::Shared => (39, 0),
             Self::Private(id) => (40, id as u64),

@@ -94,7 +94,6 @@ fn operation(ir: &mut Ir, word: &str, argument: &[&str]) -> Option<Op> {
             Op::Range { id: ir.fresh(), axis: number()?, kind }
         }
         "PATCH" => Op::Patch(Alu::from_name(argument.first()?)?),
-        "CALL" => Op::Call(super::Routine::new(Elem::from_name(argument.get(1)?)?, number()?)?),
         "CHECK" => Op::Check(number()?),
         "CARRY" => Op::Carry(number()?),
         "PICK" => Op::Pick(number()?),

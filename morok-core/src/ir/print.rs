@@ -117,7 +117,6 @@ pub fn operation(ir: &Ir, id: Id) -> String {
         Op::Move(Move::Flip(axis)) => format!("FLIP[{axis}]"),
         Op::Alu(alu) => alu.name().to_uppercase(),
         Op::Patch(alu) => format!("PATCH[{}]", alu.name()),
-        Op::Call(routine) => format!("CALL[{} {}]", routine.rows, routine.elem),
         Op::Check(fault) => format!("CHECK[{fault}]"),
         Op::Gep(list) => format!("GEP[{}]", numbers(list)),
         Op::Shuffle(list) => format!("SHUFFLE[{}]", numbers(list)),

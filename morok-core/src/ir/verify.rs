@@ -103,11 +103,6 @@ fn is_well_typed(ir: &Ir, id: Id) -> bool {
                 && suits(gate)
         }
         (Op::Prefetch, [buffer, offset]) => is_pointer(buffer) && is_counter(offset),
-        (Op::Call(routine), [sums, terms, left_step, right, right_step, left @ ..]) => {
-            [terms, left_step, right_step].into_iter().all(is_counter)
-                && left.len() == routine.rows as usize
-                && left.iter().chain([sums, right]).all(|place| *place == DType::pointer(routine.elem))
-        }
         (Op::Load, [place]) => holds(place, &dtype),
         (Op::Load, [place, fallback]) => holds(place, &dtype) && *fallback == dtype,
         (Op::Store, [place, value] | [place, value, DType::BOOL]) => {

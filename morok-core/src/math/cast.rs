@@ -37,7 +37,7 @@ fn odd_single(x: Num<'_>) -> Num<'_> {
 }
 
 /// An integer as an `f64`: exact if it fits, else rounded to odd like [`odd_single`].
-fn odd_double(x: Num<'_>) -> Num<'_> {
+pub(super) fn odd_double(x: Num<'_>) -> Num<'_> {
     const DROPPED: i64 = (1 << 11) - 1;
     let nearest = x.cast(Elem::F64);
     if x.elem.bits() == 32 {

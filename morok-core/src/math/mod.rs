@@ -4,6 +4,7 @@
 //! must run as written: reassociating it, or fusing a product into a sum, breaks their error bounds.
 
 mod activation;
+pub mod bare;
 mod cast;
 mod compensated;
 mod erf;

@@ -75,13 +75,6 @@ pub enum Action {
         /// The lanes of the loop that computes them.
         width: u32,
     },
-    /// Hands the register tile of a sum of products to a routine.
-    Call {
-        /// The tile's lanes.
-        along: Axis,
-        /// Its rows, if it has several.
-        rows: Option<Axis>,
-    },
     /// Has a loop ask for what it will read in the next row.
     Prefetch {
         /// The loop's lanes.

@@ -72,11 +72,9 @@ pub fn choose(
         Action::Tile { .. } | Action::Compensate(_) | Action::Swap(..) | Action::Lift { .. } => 0,
         Action::Thread { .. } => 1,
         Action::PadTo { .. } | Action::Widen { .. } => 2,
-        Action::StageRows { .. }
-        | Action::Stage { .. }
-        | Action::Call { .. }
-        | Action::Prefetch { .. }
-        | Action::Stream { .. } => 3,
+        Action::StageRows { .. } | Action::Stage { .. } | Action::Prefetch { .. } | Action::Stream { .. } => {
+            3
+        }
     });
     sink
 }

@@ -41,11 +41,7 @@ impl Chooser<'_> {
         Mapping { rows, reductions, layout, .. }: &Mapping,
     ) {
         let rows = rows.expect("a contraction has rows");
-        self.heed(if layout.is_called {
-            &[Knob::TileRows]
-        } else {
-            &[Knob::TileRows, Knob::TileVectors, Knob::Pack]
-        });
+        self.heed(&[Knob::TileRows, Knob::TileVectors, Knob::Pack]);
         if let [(_, tallest), (_, widest), ref terms @ ..] = layout.tiles[..] {
             self.heed(&[Knob::Depth, Knob::BlockRows, Knob::BlockColumns]);
             self.cache_tiles(nest, reductions[0], [(rows, tallest as i64), (lanes, widest as i64)]);
@@ -57,7 +53,9 @@ impl Chooser<'_> {
             }
         }
         reductions.iter().for_each(|&reduce| _ = self.in_registers.insert(reduce, ()));
-        let tall = (rows.factor > 1).then(|| self.widen(rows));
+        if rows.factor > 1 {
+            self.widen(rows);
+        }
         let along = self.widen(lanes);
         self.plan.note(format!("the contraction has register tiles of {}×{}", rows.factor, lanes.factor));
         if layout.stages_rows {
@@ -70,9 +68,6 @@ impl Chooser<'_> {
                 across: self.axis(rows.range),
                 block: self.target.lanes,
             });
-        }
-        if layout.is_called {
-            self.plan.actions.push(Action::Call { along, rows: tall });
         }
     }
 
@@ -145,9 +140,7 @@ impl Chooser<'_> {
         }
         let over: Vec<_> =
             over.iter().map(|&range| (self.axis(range), self.plan.axis_like(self.axis(range)))).collect();
-        // The JIT pairs the vectors of a target with routines.
-        let vectors = if self.target.routines { 2 } else { 1 };
-        self.plan.widen(over[over.len() - 1].1, vectors * self.target.lanes, true, true);
+        self.plan.widen(over[over.len() - 1].1, self.target.lanes, true, true);
         self.plan.actions.push(Action::Lift { axis, over });
         self.blocked
             .insert(reduce, 1 + self.ir.closed(reduce).iter().take_while(|&&range| range != cut).count());

@@ -22,8 +22,6 @@ pub enum Form {
     Contraction {
         /// Whether its vectorised operand is copied into the order that it is read.
         packs: bool,
-        /// Whether a routine does the register tile.
-        is_called: bool,
     },
 }
 

@@ -3,7 +3,6 @@
 
 mod action;
 mod apply;
-mod call;
 mod choose;
 mod contraction;
 mod decision;

@@ -1,9 +1,9 @@
 //! The candidates for a nest. Each form offers what is legal, and leaves it to the price to say what pays.
 
-use super::{Form, call, rows};
+use super::{Form, rows};
 use crate::access::{Roles, Step, Survey};
 use crate::cost::{LINE, Layout, Width, work_of};
-use crate::ir::{AxisKind, Id, Ir, Kind, Op, OpSet, Routine};
+use crate::ir::{AxisKind, Id, Ir, Kind, Op, OpSet};
 use crate::scalar::Elem;
 use crate::schedule::SHORT_AXIS;
 use crate::target::Target;
@@ -289,11 +289,7 @@ impl Proposer<'_> {
         let height = survey.extent(rows);
         // The tallest tile that is no taller than `most`, and that cuts the rows evenly.
         let even = |most: u32| (height / (height / f64::from(most)).ceil()).ceil() as u32;
-        let product = call::factors(ir, reduce, lanes).filter(|_| self.target.routines);
-        let tall =
-            self.tuning.get(Knob::TileRows).unwrap_or(even(Routine::MOST_ROWS)).min(Routine::MOST_ROWS);
-        let routine = product.and_then(|(left, _)| Routine::new(ir[left].dtype.elem(), tall));
-        let mut shapes = Vec::from_iter(routine.map(|routine| (routine.rows, routine.columns, true, true)));
+        let mut shapes = Vec::new();
         let each = accumulator_bytes(ir, reduce) as u32 / 4;
         let slots: u32 = reductions.iter().map(|&reduce| ir.body(reduce).len() as u32).max().unwrap_or(1);
         for vectors in self.values(Knob::TileVectors, &[1, 2, 3, 4]) {
@@ -308,33 +304,29 @@ impl Proposer<'_> {
                 shapes.extend(
                     self.values(Knob::Pack, &[0, 1])
                         .into_iter()
-                        .map(|packs| (tall, vectors * self.target.lanes, packs != 0, false)),
+                        .map(|packs| (tall, vectors * self.target.lanes, packs != 0)),
                 );
             }
         }
-        let mapping = |(tall, wide, packs, is_called): (u32, u32, bool, bool)| {
+        let mapping = |(tall, wide, packs): (u32, u32, bool)| {
             let lanes = Width { range: lanes, factor: wide, lanes: self.target.lanes, is_padded: true };
             let rows = Self::rows(rows, tall, true);
-            let stages_rows = self.stages_rows(reduce, lanes, is_called);
-            let mut layout = Layout {
-                packs_across: packs.then_some(rows.range),
-                stages_rows,
-                is_called,
-                ..Layout::default()
-            };
+            let stages_rows = self.stages_rows(reduce, lanes);
+            let mut layout =
+                Layout { packs_across: packs.then_some(rows.range), stages_rows, ..Layout::default() };
             self.cache_tiles(&reductions, [rows.range, lanes.range], &mut layout);
             Mapping {
                 reductions: reductions.clone(),
                 layout,
-                ..Mapping::new(Form::Contraction { packs, is_called }, Some(lanes), Some(rows))
+                ..Mapping::new(Form::Contraction { packs }, Some(lanes), Some(rows))
             }
         };
         shapes.into_iter().map(mapping).collect()
     }
 
     /// Whether to compute into scratch what the rows of a contraction broadcast, if it is masked, computed, or far
-    /// apart from one term to the next. A routine can only read in even steps, so then it is not a matter of cost.
-    fn stages_rows(&self, reduce: Id, lanes: Width, is_called: bool) -> bool {
+    /// apart from one term to the next.
+    fn stages_rows(&self, reduce: Id, lanes: Width) -> bool {
         let (ir, terms) = (&*self.ir, self.ir.closed(reduce));
         let is_plain = |id: Id| ir.is_read(id) && ir.is_true(ir.gate(id));
         let is_near = |id: Id| match self.survey.step(id, terms[terms.len() - 1]) {
@@ -345,7 +337,7 @@ impl Proposer<'_> {
         };
         let is_reused =
             self.survey.extent(lanes.range) >= 3.0 * f64::from(lanes.factor) && self.terms(reduce) >= 16.0;
-        let is_worth = |id: Id| if is_plain(id) { is_reused && !is_near(id) } else { is_reused || is_called };
+        let is_worth = |id: Id| is_reused && !(is_plain(id) && is_near(id));
         rows::operands(ir, reduce, lanes.range).into_iter().any(is_worth)
     }
 

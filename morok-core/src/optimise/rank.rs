@@ -128,7 +128,7 @@ impl Ranking {
 fn likeness(mapping: &Mapping, usual: &Mapping, tuning: &Tuning) -> impl Ord + use<> {
     let kind = |mapping: &Mapping| match mapping.form {
         Form::Stencil => Form::Vectors,
-        Form::Contraction { is_called, .. } => Form::Contraction { packs: true, is_called },
+        Form::Contraction { .. } => Form::Contraction { packs: true },
         form => form,
     };
     let range = |mapping: &Mapping| mapping.lanes.map(|lanes| lanes.range);

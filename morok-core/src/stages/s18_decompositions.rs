@@ -38,8 +38,15 @@ fn run(ir: &mut Ir, kernel: &mut Kernel, target: &Target) {
             // Stage 14 leaves a vector of bytes whole only if the target has all its operations.
             _ if dtype.lanes > target.lanes => None,
             Op::Alu(alu) if is_native(target, alu, dtype) => None,
-            Op::Alu(alu) => math::expand(&mut Emitter { ir, fma: target.fma }, alu, src),
-            Op::Cast => math::expand_cast(&mut Emitter { ir, fma: target.fma }, src[0], dtype.elem()),
+            Op::Alu(alu) => {
+                let emitter = &mut Emitter { ir, target };
+                math::expand(emitter, alu, src).or_else(|| emitter.bare_operation(alu, src))
+            }
+            Op::Cast => {
+                let emitter = &mut Emitter { ir, target };
+                math::expand_cast(emitter, src[0], dtype.elem())
+                    .or_else(|| emitter.bare_cast(src[0], dtype.elem()))
+            }
             _ => None,
         };
         match new {
@@ -52,14 +59,31 @@ fn run(ir: &mut Ir, kernel: &mut Kernel, target: &Target) {
 /// Lets the expansions in [`math`] build nodes.
 struct Emitter<'a> {
     ir: &'a mut Ir,
-    fma: bool,
+    target: &'a Target,
+}
+
+impl Emitter<'_> {
+    fn bare_operation(&mut self, alu: Alu, operands: &[Id]) -> Option<Id> {
+        let is_vector = operands.iter().any(|&operand| self.ir[operand].dtype.lanes > 1);
+        (self.target.is_bare && is_vector).then(|| math::bare::operation(self, alu, operands))?
+    }
+
+    fn bare_cast(&mut self, value: Id, to: Elem) -> Option<Id> {
+        let from = Some(self.ir[value].dtype).filter(|_| self.target.is_bare)?;
+        // Signed integers convert sooner.
+        if from.elem() == Elem::U64 && to.is_float() && self.ir.fits(value, Elem::I64) {
+            let signed = self.cast(value, Elem::I64);
+            return Some(self.cast(signed, to));
+        }
+        math::bare::cast(self, value, to, from.lanes > 1)
+    }
 }
 
 impl Emit for Emitter<'_> {
     type Value = Id;
 
     fn has_fma(&self) -> bool {
-        self.fma
+        self.target.fma
     }
 
     fn fast_math(&self) -> bool {
@@ -75,11 +99,11 @@ impl Emit for Emitter<'_> {
     }
 
     fn alu(&mut self, op: Alu, operands: &[Id]) -> Id {
-        self.ir.alu(op, operands)
+        self.bare_operation(op, operands).unwrap_or_else(|| self.ir.alu(op, operands))
     }
 
     fn cast(&mut self, value: Id, to: Elem) -> Id {
-        self.ir.cast(value, DType::value(to))
+        self.bare_cast(value, to).unwrap_or_else(|| self.ir.cast(value, DType::value(to)))
     }
 
     fn bitcast(&mut self, value: Id, to: Elem) -> Id {

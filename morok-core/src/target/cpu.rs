@@ -12,7 +12,7 @@ impl Target {
         byte_lanes: None,
         registers: 16,
         fma: false,
-        routines: false,
+        is_bare: false,
         l1_bytes: 32 << 10,
         l2_bytes: 512 << 10,
         streaming_bytes: None,

@@ -28,8 +28,8 @@ pub struct Target {
     pub registers: u32,
     /// Whether a product and a sum can round once, at full speed.
     pub fma: bool,
-    /// Whether products may call [routines](crate::ir::Routine), which have wider vectors than its own.
-    pub routines: bool,
+    /// Whether its code is made of single instructions, with no library of vector operations to call on.
+    pub is_bare: bool,
     /// The bytes of the first-level data cache.
     pub l1_bytes: i64,
     /// The bytes of the largest cache that a core has to itself.
@@ -52,7 +52,7 @@ impl Target {
     pub const TINY: Self = Self {
         name: "tiny",
         fma: true,
-        routines: true,
+        is_bare: true,
         l1_bytes: 128,
         l2_bytes: 1024,
         streaming_bytes: Some(64),

@@ -43,12 +43,6 @@ pub(crate) struct Loops {
     pub entry: f64,
     /// The same, if it is known to have a few steps.
     pub short_entry: f64,
-    /// The cycles to call a routine, or to enter a loop with paired vectors.
-    pub call: f64,
-    /// A vector that is one of a pair, as a share of one alone.
-    pub pair: f64,
-    /// A vector in the border of such a loop, as a multiple of one of a pair.
-    pub border: f64,
     /// The cycles for each stage of folding the lanes of an accumulator.
     pub fold: f64,
     /// The loads and stores for each vector that has no register.
@@ -202,9 +196,6 @@ impl Timing {
             step: 0.64,
             entry: 7.6,
             short_entry: 0.12,
-            call: 18.0,
-            pair: 0.5,
-            border: 2.0,
             fold: 0.6,
             spill: 2.1,
             working: 1.8,
@@ -286,9 +277,6 @@ impl Timing {
             step: 2.0,
             entry: 3.4,
             short_entry: 0.24,
-            call: 33.0,
-            pair: 0.55,
-            border: 7.4,
             fold: 0.31,
             spill: 2.9,
             working: 2.0,

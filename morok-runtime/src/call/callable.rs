@@ -21,18 +21,16 @@ pub struct Callable {
 impl Callable {
     /// Compiles nothing yet. If the JIT cannot run, each call says so.
     pub fn new(function: Function) -> Self {
-        Self::with_scheme(function, Scheme::Cpu)
+        Self::with_options(function, false, true)
     }
 
-    /// As [`Self::new`], with code that assumes nothing of any size or stride.
-    pub fn symbolic(function: Function) -> Self {
-        Self::with_scheme(function, Scheme::Anything)
-    }
-
-    fn with_scheme(function: Function, scheme: Scheme) -> Self {
-        let signature = Signature::new(function);
-        let engine =
-            settings::get().and_then(|settings| Engine::new(&signature, Code::Absent(scheme), settings));
+    /// As [`Self::new`]. The code may be symbolic, and so assume nothing of any size or stride. Unless the emitter is
+    /// wanted, Cranelift finishes the same plans.
+    pub fn with_options(function: Function, is_symbolic: bool, wants_emitter: bool) -> Self {
+        let (signature, scheme) =
+            (Signature::new(function), if is_symbolic { Scheme::Anything } else { Scheme::Cpu });
+        let engine = settings::get()
+            .and_then(|settings| Engine::new(&signature, Code::Absent { scheme, wants_emitter }, settings));
         Self { signature, engine }
     }
 

@@ -29,7 +29,7 @@ pub(super) enum Code {
     Inline(&'static str),
     /// None, because the running program made it. The JIT has these classes.
     #[cfg(feature = "jit")]
-    Absent(Scheme),
+    Absent { scheme: Scheme, wants_emitter: bool },
 }
 
 /// How one function runs in this process.
@@ -109,13 +109,11 @@ impl Engine {
             (_, Code::Entries { is_optimised, .. }, None) => Route::new(&signature.function, is_optimised),
             _ => None,
         }?;
-        let jit = Host::get(settings).map(|host| {
-            Jit::new(
-                host,
-                &signature.function,
-                if let Code::Absent(scheme) = code { scheme } else { Scheme::Cpu },
-            )
-        });
+        let (scheme, wants_emitter) = match code {
+            Code::Absent { scheme, wants_emitter } => (scheme, wants_emitter && settings.wants_emitter),
+            _ => (Scheme::Cpu, settings.wants_emitter),
+        };
+        let jit = Host::get(settings, wants_emitter).map(|host| Jit::new(host, &signature.function, scheme));
         (jit.is_ok() || matches!(runner, Runner::Absent)).then_some((route, jit))
     }
 
@@ -256,7 +254,7 @@ impl Engine {
             crate::Target::Rust => Ok(morok_core::render::rust(self.program(signature)?)),
             #[cfg(feature = "jit")]
             crate::Target::Cranelift => {
-                let host = Host::detect(super::settings::get()?);
+                let host = Host::detect(super::settings::get()?, false);
                 (host.and_then(|host| crate::jit::source(host, &signature.function)))
                     .map_err(|failure| failure.error(signature.name()))
             }

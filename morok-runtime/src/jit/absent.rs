@@ -11,17 +11,18 @@ use crate::settings::Settings;
 
 pub(crate) struct Host {
     pub(super) target: Target,
+    pub(super) finished: Target,
     pub(super) settings: &'static Settings,
     never: Infallible,
 }
 
 impl Host {
-    pub(crate) fn detect(_: &'static Settings) -> Result<&'static Self, Failure> {
+    pub(crate) fn detect(_: &'static Settings, _: bool) -> Result<&'static Self, Failure> {
         Err(Failure::Refused(NO_GENERATOR.into()))
     }
 
-    pub(crate) fn get(settings: &'static Settings) -> Result<&'static Self, Failure> {
-        Self::detect(settings)
+    pub(crate) fn get(settings: &'static Settings, wants_emitter: bool) -> Result<&'static Self, Failure> {
+        Self::detect(settings, wants_emitter)
     }
 }
 

@@ -128,7 +128,8 @@ impl Planned<'_> {
         })
     }
 
-    fn finish(self, pool: Option<usize>) -> Result<Code, Failure> {
+    fn finish(mut self, pool: Option<usize>) -> Result<Code, Failure> {
+        self.outline.retarget(slice::from_ref(&self.host.finished));
         let (host, program) = (self.host, self.outline.finish()?.remove(0));
         let (mut module, mut listing) = (Module::new(host), host.settings.debug_asm.then(String::new));
         let ids: Result<Vec<_>, _> =
@@ -146,7 +147,11 @@ impl Planned<'_> {
 /// A function after every stage.
 pub(super) fn program(host: &Host, function: &Function) -> Result<Program, Failure> {
     let watch = Watch { trace: None, verifies: host.settings.verifies };
-    on_own_stack(|| Ok(Outline::new(function, slice::from_ref(&host.target), watch)?.finish()?.remove(0)))
+    on_own_stack(|| {
+        let mut outline = Outline::new(function, slice::from_ref(&host.target), watch)?;
+        outline.retarget(slice::from_ref(&host.finished));
+        Ok(outline.finish()?.remove(0))
+    })
 }
 
 /// Cranelift's IR for a function, with every size symbolic.

@@ -4,19 +4,19 @@
 mod absent;
 mod cache;
 mod code;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+mod cranelift;
 mod function;
 mod heat;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 mod host;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-mod lower;
+mod linear;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 mod module;
-#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-mod patch;
-#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-mod routines;
 mod stats;
+#[cfg(target_arch = "x86_64")]
+mod x86;
 
 pub use cache::set_capacity;
 #[cfg(feature = "syntax")]

@@ -9,8 +9,14 @@ use crate::memory::{OutOfMemory, Room};
 use crate::threads::pool_size;
 
 /// One task of a launch. It returns 0, or 1 more than the number of a fault, whose values it leaves in `shown`.
+#[cfg(not(target_arch = "x86_64"))]
 pub type ForeignTask =
     unsafe extern "C" fn(frame: *const Frame, task: i64, scratch: *mut u8, shown: *mut Shown) -> u32;
+
+/// One task of a launch, as on other processors. It has one calling convention on every system.
+#[cfg(target_arch = "x86_64")]
+pub type ForeignTask =
+    unsafe extern "sysv64" fn(frame: *const Frame, task: i64, scratch: *mut u8, shown: *mut Shown) -> u32;
 
 impl Run for ForeignTask {
     #[inline(always)]

@@ -9,11 +9,17 @@ use crate::case::Ending;
 use crate::{Case, Counts, Failure, Placed, Random, Setup};
 
 pub fn run(case: &Case, setup: &Setup, function: Function, counts: &mut Counts) -> Result<(), Failure> {
-    let new = if setup.known_run.is_some() { Callable::new } else { Callable::symbolic };
-    let (callable, random) = (new(function.clone()), Random::new(!setup.seed));
+    let [callable, cranelift] = [true, false].map(|wants_emitter| {
+        Callable::with_options(function.clone(), setup.known_run.is_none(), wants_emitter)
+    });
+    let random = Random::new(!setup.seed);
     let past = setup.known_run.is_some().then(|| history(case, setup, function, &random)).transpose()?;
     for run in case.served(setup) {
         let (ending, operands) = call(case, setup, run, &callable, false)?;
+        let (other, theirs) = call(case, setup, run, &cranelift, false)?;
+        same_bits((&ending, &operands), (&other, &theirs), "with the emitter off")
+            .map_err(|failure| failure.in_run(run))?;
+        counts.add("JIT: calls repeated with the emitter off", 1);
         if let Some(past) = &past {
             let (threads, prepares) = (1 + random.below(64), random.chance(50));
             let (later, theirs) = in_pool(threads, || call(case, setup, run, past, prepares))?;

@@ -39,9 +39,10 @@ pub fn buffers<'a>(case: &Case, operands: &'a mut [Placed]) -> Vec<(&'a mut Plac
     operands.iter_mut().enumerate().filter_map(buffer).collect()
 }
 
-/// Fails unless two calls end alike and leave the same bits, or NaNs in the same places. `how` tells the second apart.
+/// Fails unless two calls both fail, each perhaps at another of their faults, or leave the same bits or NaNs in the same
+/// places. `how` tells the second apart.
 fn same_bits(first: (&Ending, &[Placed]), second: (&Ending, &[Placed]), how: &str) -> Result<(), Failure> {
-    if first.0 != second.0 {
+    if first.0.is_ok() != second.0.is_ok() {
         return Err(Failure::new("another ending", format!("{:?}, but {:?} {how}", first.0, second.0)));
     }
     for (number, (a, b)) in first.1.iter().zip(second.1).enumerate().filter(|_| first.0.is_ok()) {

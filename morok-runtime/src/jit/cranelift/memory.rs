@@ -1,19 +1,17 @@
-//! Loads, stores, and calls of the tile routines.
+//! Loads and stores.
 //!
 //! Cranelift has no masked moves. An access that must not happen is sent to harmless memory instead, which
 //! takes no branch.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{F32X4, I8, I8X16, I16, I32, I32X4, I64, I64X2};
+use cranelift_codegen::ir::types::{I8, I8X16, I16, I32, I32X4, I64, I64X2};
 use cranelift_codegen::ir::{InstBuilder, StackSlotData, StackSlotKind, Type, Value};
-use morok_core::ir::{DType, Id, Routine};
+use morok_core::ir::{DType, Id};
 use morok_core::scalar::Elem;
 
 use super::address::Address;
-use super::emit::{Parts, TRUSTED, filling, parts, register_type};
+use super::emit::{Parts, TRUSTED, parts, register_type};
 use super::{LANES, Lowering};
-use crate::jit::patch::Mark;
-use crate::jit::routines;
 
 /// What an idle load reads.
 static ZEROS: [u64; LANES] = [0; LANES];
@@ -75,16 +73,7 @@ impl Lowering<'_> {
         let (address, gate, dtype) = (self.place(node.src[0]), ir.gate(node.src[0]), node.dtype);
         let (elem, scalar) = (dtype.elem(), dtype.with_lanes(1));
         if self.known_lanes(gate) == Some([1; LANES]) {
-            let is_splatted = dtype.is_float() && elem.bytes() >= 4 && self.broadcasts.contains(id);
-            return if is_splatted && self.host.has_avx2 {
-                self.broadcast(id, address)
-            } else {
-                self.read(address, dtype)
-            };
-        }
-        // An earlier copy of the loop's body may have known the gate.
-        if self.broadcasts.contains(id) {
-            self.broadcasts.insert(id, None);
+            return self.read(address, dtype);
         }
         let loaded = if ir[gate].dtype.lanes == 1 {
             let (gate, zeros) = (self.scalar(gate), self.zeros());
@@ -111,16 +100,6 @@ impl Lowering<'_> {
             }
             _ => loaded,
         }
-    }
-
-    /// Loads a float into every lane. Cranelift would do so in one instruction only if the vector had one reader.
-    fn broadcast(&mut self, load: Id, Address { base, offset }: Address) -> Parts {
-        let ty = register_type(self.ir[load].dtype);
-        let mark = if ty.bits() == 32 { Mark::Broadcast32 } else { Mark::Broadcast64 };
-        let bits = self.stand_in(mark, |ins| ins.uload16x4(TRUSTED, base, offset));
-        let vector = self.reinterpret(bits, filling(ty));
-        self.broadcasts.insert(load, Some(vector));
-        self.builder.ins().extractlane(vector, 0).into()
     }
 
     /// Reads the lanes of a mask that is known.
@@ -169,21 +148,21 @@ impl Lowering<'_> {
     /// as `cmpps`, so there it is kept from merging a load into any.
     fn read_register(&mut self, ty: Type, base: Value, offset: i32) -> Value {
         let value = self.builder.ins().load(ty, TRUSTED, base, offset);
-        if ty.is_vector() && !self.host.has_avx2 { self.disguise(value, ty) } else { value }
+        if ty.is_vector() && !self.host.has_avx { self.disguise(value, ty) } else { value }
     }
 
-    /// A store. If its gate is a scalar, it is already inside an `IF`.
+    /// A store, which never bypasses the caches. If its gate is a scalar, it is already inside an `IF`.
     pub(super) fn store(&mut self, id: Id) {
         let (ir, src) = (self.ir, &self.ir[id].src);
         let (address, gate, dtype) = (self.place(src[0]), ir.gate(src[0]), ir[src[1]].dtype);
-        let (value, elem, streaming) = (self.value(src[1]), dtype.elem(), src.get(2).copied());
+        let (value, elem) = (self.value(src[1]), dtype.elem());
         let write_lane = |this: &mut Self, place: Address, lane: usize| {
             let scalar = this.lane(value, elem, lane);
             this.write(place, scalar.into(), dtype.with_lanes(1));
         };
         let known = self.known_lanes(gate);
         if ir[gate].dtype.lanes == 1 || known == Some([1; LANES]) {
-            self.write_whole(address, value, dtype, streaming);
+            self.write(address, value, dtype);
         } else if let Some(mask) = known {
             for lane in (0..LANES).filter(|&lane| mask[lane] != 0) {
                 write_lane(self, address.plus(lane * elem.bytes()), lane);
@@ -199,36 +178,9 @@ impl Lowering<'_> {
                 }
                 Parts::default()
             };
-            let whole = |this: &mut Self| this.write_whole(address, value, dtype, streaming);
+            let whole = |this: &mut Self| this.write(address, value, dtype);
             self.by_mask(mask, whole, by_lanes, |_| Parts::default());
         }
-    }
-
-    /// Writes every lane: past the caches if `streaming` holds and the place is aligned for that.
-    fn write_whole(&mut self, address: Address, value: Parts, dtype: DType, streaming: Option<Id>) -> Parts {
-        let fills_registers = dtype.lanes as usize == LANES && dtype.elem().bytes() >= 4;
-        let Some(streaming) =
-            streaming.filter(|&when| self.streams_if(when) != Some(false) && fills_registers)
-        else {
-            return self.write(address, value, dtype);
-        };
-        self.streams = true;
-        let pointer = self.pointer(address);
-        let misalignment = self.and_with(pointer, REGISTER_BYTES as u64 - 1);
-        let mut streams = self.compare_with(IntCC::Equal, misalignment, 0);
-        if self.streams_if(streaming).is_none() {
-            let wanted = self.scalar(streaming);
-            streams = self.builder.ins().band(streams, wanted);
-        }
-        let stream = |this: &mut Self| {
-            for (&part, at) in value.iter().zip(0..) {
-                let part = this.reinterpret(part, F32X4);
-                let offset = address.offset + at * REGISTER_BYTES;
-                this.stand_in(Mark::Stream, |ins| ins.store(TRUSTED, part, address.base, offset));
-            }
-            Parts::default()
-        };
-        self.either(streams, stream, |this| this.write(address, value, dtype))
     }
 
     fn write(&mut self, Address { base, offset }: Address, value: Parts, dtype: DType) -> Parts {
@@ -256,16 +208,5 @@ impl Lowering<'_> {
         };
         let whole = self.reinterpret(x, if elem.bytes() == 1 { I32X4 } else { I64X2 });
         self.builder.ins().extractlane(whole, 0)
-    }
-
-    pub(super) fn call_routine(&mut self, routine: Routine, src: &[Id]) {
-        let argument = |&source: &Id| match self.addresses.get(source).flatten() {
-            Some(address) => self.pointer(address),
-            None => self.wide(source),
-        };
-        let mut arguments: Vec<Value> = src.iter().map(argument).collect();
-        // Every routine has parameters for the most rows.
-        arguments.resize(src.len() + (Routine::MOST_ROWS - routine.rows) as usize, arguments[src.len() - 1]);
-        self.call(routines::tile(routine), &arguments, &[]);
     }
 }

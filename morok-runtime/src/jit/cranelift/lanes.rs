@@ -21,11 +21,9 @@ impl Lowering<'_> {
     }
 
     pub(super) fn splat(&mut self, source: Id, dtype: DType) -> Parts {
-        let vector = self.broadcasts.get(source).flatten().unwrap_or_else(|| {
-            let scalar = self.scalar(source);
-            let lane = self.as_lane(scalar, dtype);
-            self.builder.ins().splat(register_type(dtype), lane)
-        });
+        let scalar = self.scalar(source);
+        let lane = self.as_lane(scalar, dtype);
+        let vector = self.builder.ins().splat(register_type(dtype), lane);
         Parts::of(parts(dtype), |_| vector)
     }
 

@@ -6,10 +6,8 @@ use cranelift_codegen::ir::{InstBuilder, Value};
 use morok_core::ir::{Id, Op};
 use morok_core::scalar::{Alu, Elem};
 
-use super::Lowering;
 use super::emit::{Parts, parts};
-use crate::jit::patch::Mark;
-use crate::jit::routines;
+use super::{Lowering, routines};
 
 impl Lowering<'_> {
     pub(super) fn alu(&mut self, alu: Alu, id: Id) -> Parts {
@@ -25,7 +23,6 @@ impl Lowering<'_> {
                     return Parts::of(a.len(), |part| self.first_if_beyond(is_least, a[part], b[part]));
                 }
             }
-            Alu::MulAdd if self.host.has_avx2 && self.is_transient(last) => return self.accumulate(src),
             Alu::Shl | Alu::Shr if is_vector && ir[last].op == Op::Splat => {
                 let count = self.scalar(ir[last].src[0]);
                 return self.value(src[0]).map(|x| self.on_ints(alu, elem, x, count));
@@ -54,27 +51,6 @@ impl Lowering<'_> {
                 _ if elem.is_float() => self.on_floats(alu, a, b),
                 _ => self.on_ints(alu, elem, a, b),
             }
-        })
-    }
-
-    /// Whether a value is made anew in each iteration of the innermost loop, and so is likely to end at its reader.
-    fn is_transient(&self, id: Id) -> bool {
-        self.known_lanes(id).is_none() && self.depths.get(id) == Some(self.scopes.len() - 1)
-    }
-
-    /// A `MulAdd` into the register of its addend. Cranelift's own overwrites a factor, so that each accumulator
-    /// of a tile would take two registers and a move.
-    fn accumulate(&mut self, src: &[Id]) -> Parts {
-        let ir = self.ir;
-        let (mark, a) = match ir[src[0]].op {
-            Op::Alu(Alu::Neg) => (Mark::Deduct, ir[src[0]].src[0]),
-            _ => (Mark::Accumulate, src[0]),
-        };
-        let operands = [src[2], a, src[1]].map(|source| self.value(source));
-        Parts::of(operands[0].len(), |part| {
-            let [sum, a, b] =
-                operands.map(|operand| self.disguise(operand[part], self.type_of(operand[part])));
-            self.stand_in(mark, |ins| ins.fma(sum, a, b))
         })
     }
 

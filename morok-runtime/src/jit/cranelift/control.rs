@@ -12,9 +12,10 @@ use morok_core::ir::{Id, Ir, Op, OpSet};
 use super::address::Sums;
 use super::emit::{Parts, parts};
 use super::{LANES, Lowering};
+use crate::jit::linear::split_loop;
 
 /// A loop is written out if it has no more iterations than this, nor all of them a greater [`weight`].
-pub(super) const WRITTEN_TRIPS: i64 = 16;
+const WRITTEN_TRIPS: i64 = 16;
 const WRITTEN_WEIGHT: usize = 96;
 
 /// Any other innermost loop does up to this many iterations at a time, of up to this weight together.
@@ -43,19 +44,8 @@ pub(super) struct Counter {
     pub(super) ahead: i64,
 }
 
-/// The body of the loop whose range precedes these nodes, and what follows its end.
-pub(super) fn split_loop<'a>(ir: &Ir, nodes: &'a [Id]) -> (&'a [Id], &'a [Id]) {
-    let mut depth = 1;
-    let closes = |&id: &Id| {
-        depth += i32::from(matches!(ir[id].op, Op::Range { .. })) - i32::from(matches!(ir[id].op, Op::End));
-        depth == 0
-    };
-    let end = nodes.iter().position(closes).expect("a range has its END");
-    (&nodes[..end], &nodes[end + 1..])
-}
-
-/// Roughly the instructions of some nodes, not counting index arithmetic. It is `None` if they call a routine,
-/// leave their loop, or have a loop that is not written out.
+/// Roughly the instructions of some nodes, not counting index arithmetic. It is `None` if they leave their loop,
+/// or have a loop that is not written out.
 fn weight(ir: &Ir, mut nodes: &[Id]) -> Option<usize> {
     /// An access under a mask, or a patch, has a second path.
     const BRANCHING: usize = 16;
@@ -64,7 +54,7 @@ fn weight(ir: &Ir, mut nodes: &[Id]) -> Option<usize> {
         let node = &ir[*id];
         nodes = rest;
         total += match node.op {
-            Op::Call(_) | Op::Exit => return None,
+            Op::Exit => return None,
             Op::Range { .. } => {
                 let body;
                 (body, nodes) = split_loop(ir, rest);
@@ -113,28 +103,7 @@ impl Lowering<'_> {
             }
             return;
         }
-        if self.wide_loop(range, body).is_some() {
-            return;
-        }
-        let streaming = body.iter().find_map(|&id| ir[id].src.get(2).filter(|_| ir[id].op == Op::Store));
-        if let Some(&streaming) = streaming.filter(|&&streaming| self.is_switch(streaming, body)) {
-            let (wanted, copy) = (self.scalar(streaming), |streams: bool| {
-                move |this: &mut Self| {
-                    // What one copy hoists out of itself is not there for the other, or afterwards.
-                    let depth = this.scopes.len() - 1;
-                    let sums = this.scopes[depth].sums.clone();
-                    this.streaming = Some((streaming, streams));
-                    this.range(range, body);
-                    (this.streaming, this.scopes[depth].sums) = (None, sums);
-                    Parts::default()
-                }
-            });
-            self.branch(wanted, false, copy(true), copy(false));
-            return;
-        }
         let repeats = match weight(ir, body) {
-            // A loop that streams waits for memory.
-            _ if streaming.is_some_and(|&streaming| self.streams_if(streaming) == Some(true)) => 1,
             Some(weight) if trips(ir, range) >= 4.0 * REPEATS as f64 => {
                 1 << (REPEATED_WEIGHT / weight.max(1)).clamp(1, REPEATS).ilog2()
             }
@@ -152,23 +121,6 @@ impl Lowering<'_> {
         self.count(range, body, [zero, whole], repeats, known.is_some_and(|extent| extent >= repeats));
         if repeats > 1 && known.is_none_or(|extent| extent % repeats != 0) {
             self.count(range, body, [whole, extent], 1, false);
-        }
-    }
-
-    /// Whether an innermost loop should have a copy for each value of the condition that its stores stream on.
-    fn is_switch(&self, streaming: Id, body: &[Id]) -> bool {
-        self.streaming.is_none()
-            && self.streams_if(streaming).is_none()
-            && !body.contains(&streaming)
-            && weight(self.ir, body).is_some()
-    }
-
-    /// Whether stores with this condition bypass the caches, if that is known here.
-    pub(super) fn streams_if(&self, condition: Id) -> Option<bool> {
-        match self.streaming {
-            _ if !self.host.patches => Some(false),
-            Some((switch, value)) if switch == condition => Some(value),
-            _ => self.known_scalar(condition).map(|value| value.bits != 0),
         }
     }
 
@@ -201,18 +153,17 @@ impl Lowering<'_> {
         self.enter(exit);
     }
 
-    /// The registers that a loop can give to constants. One with a loop or a call inside it has none.
+    /// The registers that a loop can give to constants. One with a loop inside it has none.
     fn spare_registers(&self, body: &[Id]) -> usize {
         let ir = self.ir;
-        let is_innermost =
-            weight(ir, body).is_some() || !body.iter().any(|&id| matches!(ir[id].op, Op::End | Op::Call(_)));
+        let is_innermost = weight(ir, body).is_some() || !body.iter().any(|&id| ir[id].op == Op::End);
         let accumulators = body
             .iter()
             .map(|&id| &ir[id])
             .filter(|node| node.op == Op::Store && ir[node.src[0]].op != Op::Index);
         let taken =
             WORKING_REGISTERS + accumulators.map(|store| parts(ir[store.src[1]].dtype)).sum::<usize>();
-        if is_innermost { (self.host.target.registers as usize).saturating_sub(taken) } else { 0 }
+        if is_innermost { (self.registers_in_all as usize).saturating_sub(taken) } else { 0 }
     }
 
     /// Goes on in a block to which every branch has been made.
@@ -234,29 +185,17 @@ impl Lowering<'_> {
         usual: impl FnOnce(&mut Self) -> Parts,
         rare: impl FnOnce(&mut Self) -> Parts,
     ) -> Parts {
-        self.branch(condition, true, usual, rare)
-    }
-
-    fn branch(
-        &mut self,
-        condition: Value,
-        is_lopsided: bool,
-        then: impl FnOnce(&mut Self) -> Parts,
-        otherwise: impl FnOnce(&mut Self) -> Parts,
-    ) -> Parts {
         let (aside, after) = (self.builder.create_block(), self.builder.create_block());
         let rejoin = |this: &mut Self, parts: Parts| {
             this.builder.ins().jump(after, &parts.iter().map(|&part| part.into()).collect::<Vec<BlockArg>>());
         };
-        if is_lopsided {
-            self.builder.set_cold_block(aside);
-        }
+        self.builder.set_cold_block(aside);
         self.proceed_if(condition, aside, &[]);
-        let first = then(self);
+        let first = usual(self);
         let result = first.map(|part| self.builder.append_block_param(after, self.type_of(part)));
         rejoin(self, first);
         self.enter(aside);
-        let second = otherwise(self);
+        let second = rare(self);
         rejoin(self, second);
         self.enter(after);
         result

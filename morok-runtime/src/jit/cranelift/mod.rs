@@ -14,24 +14,24 @@ mod control;
 mod emit;
 mod lanes;
 mod memory;
-mod wide;
+mod routines;
 
 use std::mem::offset_of;
 
 use cranelift_codegen::ir::types::{I8, I32, I64};
-use cranelift_codegen::ir::{AbiParam, Block, Function, InstBuilder, MemFlagsData, StackSlot, Value};
+use cranelift_codegen::ir::{AbiParam, Block, Function, InstBuilder, StackSlot, Value};
+use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
 use morok_core::ir::{DType, Id, IdMap, Ir, Op};
 use morok_core::scalar::{Elem, Scalar};
 use morok_core::{Kernel, Program};
 
 use super::host::Host;
-use super::patch::{Mark, Marks};
 use crate::launch::Frame;
 use address::Address;
 use control::{Counter, Scope};
 use emit::{Parts, TRUSTED, register_type};
-pub(super) use wide::NAMESPACE as ROUTINES;
+pub(super) use routines::substitutes;
 
 /// The lanes of a vector, unless it has a byte in each.
 const LANES: usize = 4;
@@ -39,19 +39,19 @@ const LANES: usize = 4;
 /// The constant data that a program's code points to.
 pub(super) type Tables = Vec<Box<[u64]>>;
 
-/// Fills `function` with a [`ForeignTask`](crate::launch::ForeignTask) that runs one task of the kernel, once
-/// the marks have been applied to its code. It calls the machine code that comes with them, as [`ROUTINES`] says.
+/// Fills `function` with a [`ForeignTask`](crate::launch::ForeignTask) that runs one task of the kernel.
 pub(super) fn lower(
     host: &Host,
     program: &Program,
     kernel: &Kernel,
     function: &mut Function,
     tables: &mut Tables,
-) -> (Marks, Vec<Vec<u8>>) {
-    function.signature.call_conv = host.isa.default_call_conv();
+) {
+    function.signature.call_conv =
+        if cfg!(target_arch = "x86_64") { CallConv::SystemV } else { host.isa.default_call_conv() };
     function.signature.params = vec![AbiParam::new(I64); 4];
     function.signature.returns = vec![AbiParam::new(I32)];
-    let (marks, mut context) = (Marks::new(function), FunctionBuilderContext::new());
+    let mut context = FunctionBuilderContext::new();
     let mut builder = FunctionBuilder::new(function, &mut context);
     let (entry, leave) = (builder.create_block(), builder.create_block());
     builder.append_block_params_for_function_params(entry);
@@ -72,8 +72,7 @@ pub(super) fn lower(
         scratch,
         shown,
         leave,
-        streams: false,
-        streaming: None,
+        registers_in_all: program.target.registers,
         sink: None,
         scopes: vec![Scope::default()],
         skips: Vec::new(),
@@ -83,23 +82,13 @@ pub(super) fn lower(
         counters: IdMap::default(),
         registers: IdMap::default(),
         addresses: IdMap::default(),
-        broadcasts: IdMap::default(),
-        marks,
-        routines: Vec::new(),
     };
-    for &id in kernel.order.iter().filter(|&&id| program.ir[id].op == Op::Splat) {
-        lowering.broadcasts.insert(program.ir[id].src[0], None);
-    }
     lowering.statements(&kernel.order);
     let success = lowering.builder.ins().iconst(I32, 0);
     lowering.builder.ins().jump(leave, &[success.into()]);
     lowering.enter(leave);
-    if lowering.streams {
-        lowering.builder.ins().fence();
-    }
-    lowering.stand_in(Mark::Return, |ins| ins.return_(&[code]));
+    lowering.builder.ins().return_(&[code]);
     lowering.builder.finalize(host.isa.frontend_config());
-    (lowering.marks, lowering.routines)
 }
 
 struct Lowering<'a> {
@@ -116,10 +105,8 @@ struct Lowering<'a> {
     shown: Value,
     /// Returns its parameter.
     leave: Block,
-    /// Whether some store bypasses the caches, and so needs a fence.
-    streams: bool,
-    /// The condition for such stores that this copy of a loop has been entered on, and its value.
-    streaming: Option<(Id, bool)>,
+    /// The number of vector registers.
+    registers_in_all: u32,
     /// Where idle lanes store.
     sink: Option<StackSlot>,
     /// The function's body, and then each loop that is open.
@@ -135,11 +122,6 @@ struct Lowering<'a> {
     /// The first variable of each accumulator. Any second one follows it.
     registers: IdMap<u32>,
     addresses: IdMap<Option<Address>>,
-    /// The scalars that are splatted, each with that vector if its load has already made it.
-    broadcasts: IdMap<Option<Value>>,
-    marks: Marks,
-    /// The code of each loop that has full-width vectors.
-    routines: Vec<Vec<u8>>,
 }
 
 impl Lowering<'_> {
@@ -187,12 +169,7 @@ impl Lowering<'_> {
                 self.addresses.insert(id, Some(address));
                 return;
             }
-            Op::Prefetch if self.host.patches => {
-                let Address { base, offset } = self.address(ir.storage(node.src[0]), node.src[1]);
-                // A load that may trap is kept, although nothing uses it.
-                self.stand_in(Mark::Prefetch, |ins| ins.uload8(I32, MemFlagsData::new(), base, offset));
-                return;
-            }
+            // Cranelift has no such hint.
             Op::Prefetch => return,
             Op::Load if ir[node.src[0]].op == Op::Index => self.load(id),
             Op::Load => {
@@ -204,7 +181,6 @@ impl Lowering<'_> {
                 let (first, value) = (self.accumulator(node.src[0]), self.value(node.src[1]));
                 return (0..value.len()).for_each(|part| self.builder.def_var(first(part), value[part]));
             }
-            Op::Call(routine) => return self.call_routine(routine, &node.src),
             _ => match self.fold(id) {
                 Some(lanes) => {
                     self.known.insert(id, lanes);

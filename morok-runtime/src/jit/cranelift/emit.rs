@@ -6,15 +6,11 @@ use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
 use cranelift_codegen::ir::types::{F32, F64, I8, I8X16, I32, I64};
-use cranelift_codegen::ir::{
-    AbiParam, Endianness, Inst, InstBuilder, MemFlagsData, Signature, SourceLoc, Type, Value,
-};
-use cranelift_frontend::FuncInstBuilder;
+use cranelift_codegen::ir::{AbiParam, Endianness, Inst, InstBuilder, MemFlagsData, Signature, Type, Value};
 use morok_core::ir::{DType, Id};
 use morok_core::scalar::Elem;
 
 use super::{LANES, Lowering};
-use crate::jit::patch::Mark;
 
 /// The flags of an access that is in bounds, and aligned only for its elements.
 pub(super) const TRUSTED: MemFlagsData = MemFlagsData::new().with_notrap();
@@ -189,14 +185,6 @@ impl Lowering<'_> {
     /// The same, also to its own type. Cranelift merges nothing from behind this into the reader.
     pub(super) fn disguise(&mut self, value: Value, ty: Type) -> Value {
         self.builder.ins().bitcast(ty, MemFlagsData::new().with_endianness(Endianness::Little), value)
-    }
-
-    /// Adds the one instruction that stands in for another.
-    pub(super) fn stand_in<R>(&mut self, mark: Mark, add: impl FnOnce(FuncInstBuilder<'_, '_>) -> R) -> R {
-        self.builder.set_srcloc(self.marks.add(mark));
-        let result = add(self.builder.ins());
-        self.builder.set_srcloc(SourceLoc::default());
-        result
     }
 
     /// The bits of a float, or of each lane, as an integer.

@@ -1,14 +1,13 @@
 //! The primitive casts, on scalars and on vectors alike.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{F32, F32X4, F64, F64X2, I8X16, I16X8, I32, I32X4, I64, I64X2};
+use cranelift_codegen::ir::types::{F32, F32X4, F64, F64X2, I8X16, I32, I32X4, I64, I64X2};
 use cranelift_codegen::ir::{InstBuilder, Value};
 use morok_core::ir::DType;
 use morok_core::scalar::{Alu, Elem};
 
 use super::emit::{Parts, register_type};
 use super::{LANES, Lowering};
-use crate::jit::patch::Mark;
 
 /// The difference between the exponent biases of `f32` and `f16`, in an `f32`'s exponent field.
 const REBIAS: u64 = (127 - 15) << 23;
@@ -30,7 +29,6 @@ impl Lowering<'_> {
                 self.cast(bit.into(), Elem::I32, to)
             }
             _ if ty == I8X16 => x,
-            (Elem::F16, _) if self.host.has_avx2 => self.convert_f16(x[0]).into(),
             (Elem::F16, _) => self.widen_f16(x[0]).into(),
             (Elem::Bf16, _) => {
                 let bits = self.shift(x[0], 16);
@@ -139,17 +137,6 @@ impl Lowering<'_> {
     fn with_f32(&mut self, alu: Alu, x: Value, constant: f32) -> Value {
         let constant = self.constant(self.type_of(x), constant.to_bits().into());
         self.on_floats(alu, x, constant)
-    }
-
-    /// Widens with the processor's own instruction, which takes four `f16`s side by side.
-    fn convert_f16(&mut self, half: Value) -> Value {
-        let is_vector = self.type_of(half).is_vector();
-        let ins = self.builder.ins();
-        let halves = if is_vector { ins.unarrow(half, half) } else { ins.scalar_to_vector(I32X4, half) };
-        let halves = self.disguise(halves, I16X8);
-        let bits = self.stand_in(Mark::WidenF16, |ins| ins.uwiden_low(halves));
-        let floats = self.as_f32(bits);
-        if is_vector { floats } else { self.builder.ins().extractlane(floats, 0) }
     }
 
     fn widen_f16(&mut self, half: Value) -> Value {

@@ -3,10 +3,12 @@
 //! [`step`] says how an access moves along a loop, [`Roles`] what part each loop plays in a reduction, and a [`Survey`]
 //! holds the tree of loops with the steps of every access in it.
 
+mod lanes;
 mod roles;
 mod step;
 mod survey;
 
+pub(crate) use lanes::lane_bytes;
 pub use roles::Roles;
 pub use step::{Step, growth, step, stride};
 pub use survey::{Access, Survey};

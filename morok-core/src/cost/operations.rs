@@ -254,11 +254,25 @@ impl<'a> Tally<'a> {
         if let Some(lanes) = lanes {
             let (each, step) = (f64::from(lanes.factor), access.step(lanes.range));
             let is_across = |width: &Width| width.lanes > 1 && access.step(width.range) == Step::Constant(1);
+            let bytes = ir[id].dtype.elem().bytes() as f64;
+            let is_shuffled = |step: i64, id: Id| match ir.is_read(id) {
+                true => step.abs() as f64 * bytes <= 12.0 * bytes.max(4.0) / 4.0,
+                false => layout.widths.iter().any(|rows| {
+                    i64::from(rows.factor) == step && access.step(rows.range) == Step::Constant(1)
+                }),
+            };
             match step {
                 Step::Constant(0 | 1) => {}
                 Step::Constant(-1) => shuffles = registers,
                 _ if layout.widths.iter().any(is_across) => {
                     shuffles = costs.transpose * registers + costs.block / rows
+                }
+                // The emitter moves the elements between the lanes too, and shuffles.
+                Step::Constant(step) if target.is_bare && !is_gated && is_shuffled(step, id) => {
+                    let windows = (step.abs() as f64 * each * bytes / f64::from(4 * target.lanes))
+                        .ceil()
+                        .max(registers);
+                    (moves, shuffles) = (if is_read { windows } else { registers }, costs.window * windows)
                 }
                 Step::Constant(_) | Step::Symbolic(_) => {
                     (moves, shuffles) = (each, costs.strided_lane * each)

@@ -32,7 +32,7 @@ pub(super) fn width(ir: &Ir, kernel: &Kernel, target: &Target) -> String {
         return "1 (scalar)".into();
     };
     let bits = 32 * target.lanes;
-    let each = if dtype.lanes > target.lanes { 8 } else { dtype.elem().bits().max(32) };
+    let each = dtype.elem().bits().max(bits / dtype.lanes);
     format!("{} lanes of {}, in {bits} bits ({})", bits / each, dtype.elem(), target.name)
 }
 
@@ -74,7 +74,6 @@ impl Candidate {
         let kind = match form {
             Form::Scalar => "no lanes here",
             Form::Vectors => "vectors",
-            Form::Bytes => "vectors of bytes",
             Form::Stencil => "a stencil whose rows share their reads",
             Form::Transpose => "blocks transposed in registers",
             Form::Columns => "a few rows at a time into a tile of accumulators",

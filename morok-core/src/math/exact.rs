@@ -46,6 +46,9 @@ pub fn integer<'a>(op: Alu, x: Num<'a>, y: Num<'a>) -> Num<'a> {
         Alu::Min if x.elem == Elem::Bool => x & y,
         Alu::Max if x.elem == Elem::Bool => x | y,
         _ if x.elem.bits() < 32 => narrow(op, x, y),
+        Alu::MulHigh => high_product(x, y),
+        Alu::Average => (x | y) - ((x ^ y) >> 1),
+        Alu::Dot => ((x << 16) >> 16) * ((y << 16) >> 16) + (x >> 16) * (y >> 16),
         Alu::Signum => signum(x),
         Alu::DivEuclid => div_euclid(x, y),
         Alu::RemEuclid => rem_euclid(x, y),
@@ -65,6 +68,17 @@ pub fn integer<'a>(op: Alu, x: Num<'a>, y: Num<'a>) -> Num<'a> {
         Alu::SaturatingSub => x.binary(Alu::Max, y) - y,
         _ => panic!("`{}` is not defined on `{}`", op.name(), x.elem),
     }
+}
+
+fn high_product<'a>(x: Num<'a>, y: Num<'a>) -> Num<'a> {
+    if x.elem.bits() == 32 {
+        let wide = Elem::int(64, x.elem.is_signed());
+        return ((x.cast(wide) * y.cast(wide)).bits() >> 32).cast(x.elem);
+    }
+    let [(a, b), (c, d)] = [x, y].map(|factor| (factor.bits() >> 32, factor.bits() & 0xffff_ffff));
+    let first = a * d + ((b * d) >> 32);
+    let unsigned = (a * c + (first >> 32) + ((b * c + (first & 0xffff_ffff)) >> 32)).bitcast(x.elem);
+    if x.elem.is_signed() { unsigned - ((x >> 63) & y) - ((y >> 63) & x) } else { unsigned }
 }
 
 /// `wrapped`, or where `overflow` is negative, the limit on the side of `side`.
@@ -91,6 +105,7 @@ fn narrow<'a>(op: Alu, x: Num<'a>, y: Num<'a>) -> Num<'a> {
             let shifted = unsigned() << (b & (width - 1));
             shifted | (shifted >> width)
         }
+        Alu::MulHigh => (a * b) >> width,
         Alu::CountOnes => unsigned().unary(op),
         Alu::LeadingZeros => unsigned().unary(op) - (32 - width),
         Alu::SaturatingAdd => clamp_to(a + b, elem),

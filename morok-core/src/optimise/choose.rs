@@ -8,6 +8,7 @@ use crate::access::Survey;
 use crate::cost::Width;
 use crate::ir::reduction::Slot;
 use crate::ir::{Axis, Id, IdMap, Ir, Op, OpSet};
+use crate::rewrite::{Direction, narrow, rewrite};
 use crate::scalar::Elem;
 use crate::target::Target;
 use crate::tuning::Knob;
@@ -29,6 +30,13 @@ pub(super) struct Chooser<'a> {
     pub tasks: Option<Vec<(Axis, Id, Option<Id>)>>,
 }
 
+/// A kernel whose narrow integers make the most of the registers.
+fn narrowed(ir: &mut Ir, sink: Id) -> Id {
+    let narrow = rewrite(ir, sink, &[narrow::RULES], Direction::TopDown);
+    let paired = super::pairs::pair_terms(ir, narrow);
+    if paired == sink { sink } else { ir.simplify(paired) }
+}
+
 /// Merges and splits the loops of a kernel, and fills in its plan. `decisions` counts those of its function so far.
 pub fn choose(
     ir: &mut Ir,
@@ -38,6 +46,7 @@ pub fn choose(
     threaded: bool,
     decisions: &mut u32,
 ) -> Id {
+    let sink = if target.has_narrow_lanes { narrowed(ir, sink) } else { sink };
     let mut ranking = regroup(ir, sink, plan, target);
     let split = fission::split(ir, plan, target, &mut ranking);
     if split != ranking.sink {
@@ -169,7 +178,6 @@ impl Chooser<'_> {
             Form::Contraction { .. } => self.contraction(nest, lanes, mapping),
             Form::Columns => self.columns(nest, lanes, mapping),
             Form::Transpose => self.transpose(nest, lanes, mapping),
-            Form::Bytes => _ = self.widen(lanes),
             Form::Scalar | Form::Vectors | Form::Stencil => self.vectorise(nest, lanes, mapping),
         }
     }

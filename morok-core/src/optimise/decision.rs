@@ -10,8 +10,6 @@ pub enum Form {
     Scalar,
     /// One loop is the lanes.
     Vectors,
-    /// The same, with a byte in each lane.
-    Bytes,
     /// The same, with rows that share their reads computed together.
     Stencil,
     /// Blocks are read along one loop, transposed in registers, and written along the lanes.

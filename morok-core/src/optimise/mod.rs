@@ -8,6 +8,7 @@ mod contraction;
 mod decision;
 mod fission;
 mod memory;
+mod pairs;
 mod propose;
 mod rank;
 mod regroup;

@@ -1,9 +1,9 @@
 //! The candidates for a nest. Each form offers what is legal, and leaves it to the price to say what pays.
 
 use super::{Form, rows};
-use crate::access::{Roles, Step, Survey};
+use crate::access::{Roles, Step, Survey, lane_bytes};
 use crate::cost::{LINE, Layout, Width, work_of};
-use crate::ir::{AxisKind, Id, Ir, Kind, Op, OpSet};
+use crate::ir::{AxisKind, Id, Ir, Op, OpSet};
 use crate::scalar::Elem;
 use crate::schedule::SHORT_AXIS;
 use crate::target::Target;
@@ -17,6 +17,9 @@ const TILE_ROWS: u32 = 528;
 const TRANSPOSE_TILE: [f64; 2] = [256.0, 1024.0];
 /// From this many elements between terms, each has a cache line of its own, and those may share few sets.
 const FAR_STRIDE: f64 = 64.0;
+
+/// The longest step of narrow lanes.
+const MOST_NARROW_LANES: u32 = 64;
 
 /// A candidate, in terms of the kernel's nodes.
 #[derive(Clone, Debug)]
@@ -66,9 +69,7 @@ impl Proposer<'_> {
                 all.extend(self.contractions(lanes));
             }
             if !self.has_rows && self.ir[self.nest].op == Op::End {
-                all.extend(
-                    self.bytes(lanes).into_iter().chain(self.transposes(lanes)).chain(self.columns(lanes)),
-                );
+                all.extend(self.transposes(lanes).into_iter().chain(self.columns(lanes)));
                 all.extend(self.stencils(lanes));
             }
         }
@@ -82,16 +83,27 @@ impl Proposer<'_> {
 
     /// Steps of so many vectors, but for those that the loop is too short to fill.
     fn vectors(&self, range: Id, usual: &[u32]) -> impl Iterator<Item = Width> + use<> {
-        let (lanes, extent) = (self.target.lanes, self.survey.extent(range));
-        let fills = |&vectors: &u32| vectors == usual[0] || f64::from(vectors * lanes) <= extent;
-        let counts = self.values(Knob::Vectors, &usual.iter().copied().filter(fills).collect::<Vec<_>>());
-        let most = self.ir[self.ir.extent(range)].max;
-        counts.into_iter().map(move |vectors| Width {
-            range,
-            factor: vectors * lanes,
-            lanes,
-            is_padded: most < i128::from(vectors * lanes),
-        })
+        let (extent, most) = (self.survey.extent(range), self.ir[self.ir.extent(range)].max);
+        let (mut all, narrow) =
+            (Vec::new(), Some(self.most_lanes(range)).filter(|&lanes| lanes > self.target.lanes));
+        for lanes in [self.target.lanes].into_iter().chain(narrow) {
+            let fills = |&vectors: &u32| vectors == usual[0] || f64::from(vectors * lanes) <= extent;
+            for vectors in
+                self.values(Knob::Vectors, &usual.iter().copied().filter(fills).collect::<Vec<_>>())
+            {
+                all.push(Width {
+                    range,
+                    factor: vectors * lanes,
+                    lanes,
+                    is_padded: most < i128::from(vectors * lanes),
+                });
+            }
+        }
+        // Narrow lanes have no masks. A border has ordinary vectors, but a padded loop would not.
+        all.retain(|width| {
+            width.lanes == self.target.lanes || !width.is_padded && width.factor <= MOST_NARROW_LANES
+        });
+        all.into_iter()
     }
 
     fn rows(range: Id, factor: u32, is_padded: bool) -> Width {
@@ -136,20 +148,18 @@ impl Proposer<'_> {
         all
     }
 
-    /// A whole register of bytes, for a nest that computes nothing wider.
-    fn bytes(&self, range: Id) -> Option<Mapping> {
-        let (ir, lanes) = (&*self.ir, self.target.byte_lanes?);
-        let is_narrow = |id: Id| match ir[id].op {
-            Op::Index => ir[id].dtype.elem().bytes() == 1 && self.survey.step(id, range) == Step::Constant(1),
-            _ => !matches!(ir[id].dtype.kind, Kind::Value(elem) if elem.bytes() > 1),
-        };
-        let is_bytes =
-            self.survey.inside(ir, self.nest).iter().all(|&(id, _)| !ir.varies(id, range) || is_narrow(id));
-        // Its border has ordinary vectors, but a padded loop would not.
-        let is_legal = is_bytes && ir[ir.extent(range)].max >= lanes.into();
-        is_legal.then(|| {
-            Mapping::new(Form::Bytes, Some(Width { range, factor: lanes, lanes, is_padded: false }), None)
-        })
+    /// The most lanes that a register can have along a loop, apart from the masks that only its border has.
+    fn most_lanes(&self, range: Id) -> u32 {
+        let (ir, mut bytes) = (&*self.ir, if self.target.has_narrow_lanes { 1 } else { 4 });
+        for (id, _) in self.survey.inside(ir, self.nest) {
+            if bytes < 4 && ir.varies(id, range) && ir.reaches(id, OpSet::MEMORY) {
+                let is_masked = ir[id].op == Op::Index
+                    && ir.varies(ir.gate(id), range)
+                    && ir.reaches(ir.gate(id), OpSet::MEMORY);
+                bytes = bytes.max(if is_masked { 4 } else { lane_bytes(ir, id) });
+            }
+        }
+        self.target.lanes * 4 / bytes
     }
 
     /// Blocks of one vector's side, or as wide as a cache line of the result.
@@ -269,7 +279,7 @@ impl Proposer<'_> {
                 None,
             )
         };
-        self.vectors(range, &[1, 4]).map(mapping).collect()
+        self.vectors(range, &[1, 4]).filter(|width| width.lanes == self.target.lanes).map(mapping).collect()
     }
 
     /// Register tiles, for reductions whose operands are each reused along the lanes or along some rows.

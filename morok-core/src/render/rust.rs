@@ -293,12 +293,13 @@ impl Body<'_> {
         if node.dtype.lanes == 1 {
             return format!("*{pointer}.wrapping_offset({offset} as isize)");
         }
-        let cast =
-            if memory_suffix(node.dtype.elem()) == node.dtype.elem().name() && !self.names.is_packed(index) {
-                ""
-            } else {
-                ".cast()"
-            };
+        let cast = if memory_suffix(node.dtype.elem()) == node.dtype.elem().name()
+            && self.names.narrow(index).is_none()
+        {
+            ""
+        } else {
+            ".cast()"
+        };
         format!(
             "{pointer}{cast}, {offset}{}",
             if ir[node.src[1]].dtype.elem() == Elem::I64 { "" } else { " as i64" }
@@ -315,8 +316,8 @@ impl Body<'_> {
         let value = match (node.dtype.lanes, ir[gate].dtype.lanes) {
             (1, _) if elem == Elem::Bool => format!("{place} != 0"),
             (1, _) => place,
-            _ if self.names.is_packed(id) => {
-                format!("packed::load{}({place})", if elem == Elem::Bool { "_bool" } else { "" })
+            _ if let Some(module) = self.names.narrow(id) => {
+                format!("{module}::load{}({place})", narrow_suffix(module, elem))
             }
             (_, 1) => format!("load_{}({place})", memory_suffix(elem)),
             _ => return format!("load_masked_{}({place}, {})", memory_suffix(elem), self.names.of(gate)),
@@ -339,8 +340,8 @@ impl Body<'_> {
         if dtype.lanes == 1 {
             return format!("{place} = {value}{};", if dtype.is_bool() { " as u8" } else { "" });
         }
-        if self.names.is_packed(index) {
-            return format!("packed::store{}({place}, {value});", if dtype.is_bool() { "_bool" } else { "" });
+        if let Some(module) = self.names.narrow(index) {
+            return format!("{module}::store{}({place}, {value});", narrow_suffix(module, dtype.elem()));
         }
         let mask = (ir[gate].dtype.lanes > 1).then(|| self.names.of(gate));
         let cached = match &mask {
@@ -357,6 +358,15 @@ impl Body<'_> {
         } else {
             format!("if {} {{ {streamed} }} else {{ {cached} }}", conditions.join(" && "))
         }
+    }
+}
+
+/// The ending of the loads and stores of a module of narrow lanes.
+fn narrow_suffix(module: &str, elem: Elem) -> String {
+    if elem == Elem::Bool || module == "words" && elem.bytes() == 1 {
+        format!("_{elem}")
+    } else {
+        String::new()
     }
 }
 

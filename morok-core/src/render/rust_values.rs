@@ -62,7 +62,7 @@ fn grouped(digits: &str, group: usize) -> String {
 /// The names of the values defined so far.
 pub(super) struct Names<'a> {
     pub ir: &'a Ir,
-    /// The target's lanes. A vector with more has a byte in each.
+    /// The target's lanes. A vector with more has narrow ones.
     lanes: u32,
     numbers: IdMap<usize>,
     names: Vec<String>,
@@ -97,32 +97,47 @@ impl<'a> Names<'a> {
         }
     }
 
-    pub fn is_packed(&self, id: Id) -> bool {
-        self.ir[id].dtype.lanes > self.lanes
+    /// The runtime's module for a vector, if it has narrow lanes.
+    pub fn narrow(&self, id: Id) -> Option<&'static str> {
+        [(2, "words"), (4, "packed")]
+            .into_iter()
+            .find(|pair| self.ir[id].dtype.lanes == pair.0 * self.lanes)
+            .map(|pair| pair.1)
     }
 
     /// A scalar in every lane of a value like this node.
     pub fn splat(&self, scalar: &str, id: Id) -> String {
         match self.ir[id].dtype.elem() {
             _ if self.ir[id].dtype.lanes == 1 => scalar.into(),
-            Elem::Bool if self.is_packed(id) => format!("packed::splat_bool({scalar})"),
-            _ if self.is_packed(id) => format!("packed::splat({scalar} as u8)"),
+            Elem::Bool if let Some(module) = self.narrow(id) => format!("{module}::splat_bool({scalar})"),
+            _ if let Some(module) = self.narrow(id) => format!("{module}::splat({scalar} as _)"),
             elem => format!("splat_{}({})", lane(elem), to_lane(scalar, elem)),
         }
     }
 
-    fn packed(&self, id: Id) -> String {
+    /// A vector with the narrow lanes of this module.
+    fn narrow_value(&self, id: Id, module: &str) -> String {
         let (node, src) = (&self.ir[id], &self.ir[id].src[..]);
-        let last = src[src.len() - 1];
-        let (elem, count) =
-            (self.ir[last].dtype.elem(), self.ir.as_scalar(last).map_or(0, |count| count.bits % 8));
+        let (last, to) = (src[src.len() - 1], node.dtype.elem());
+        let elem = self.ir[last].dtype.elem();
+        let count = self.ir.as_scalar(last).map_or(0, |count| count.bits % u64::from(elem.bits()));
         match node.op {
-            Op::Alu(Alu::Shl) => format!("packed::shl_by({}, {count})", self.of(src[0])),
-            Op::Alu(Alu::Shr) => format!("packed::shr_by_{elem}({}, {count})", self.of(src[0])),
-            Op::Alu(Alu::Select) => format!("packed::select({})", self.list(src)),
-            Op::Alu(alu) if minds_sign(alu) => format!("packed::{}_{elem}({})", alu.name(), self.list(src)),
-            Op::Alu(alu) => format!("packed::{}({})", alu.name(), self.list(src)),
-            _ if elem == Elem::Bool => format!("packed::from_bool({})", self.of(last)),
+            Op::Alu(Alu::Shl) => format!("{module}::shl_by({}, {count})", self.of(src[0])),
+            Op::Alu(Alu::Shr) => format!("{module}::shr_by_{elem}({}, {count})", self.of(src[0])),
+            Op::Alu(Alu::Select) => format!("{module}::select({})", self.list(src)),
+            Op::Alu(Alu::Abs) if !elem.is_signed() => self.of(last).into(),
+            Op::Alu(alu) if minds_sign(alu) => format!("{module}::{}_{elem}({})", alu.name(), self.list(src)),
+            Op::Alu(alu) => format!("{module}::{}({})", alu.name(), self.list(src)),
+            Op::Vectorize => {
+                let lanes: Vec<String> =
+                    src.iter().map(|&source| format!("{} as _", self.of(source))).collect();
+                let packed = format!("{module}::pack([{}])", lanes.join(", "));
+                if to == Elem::Bool { format!("{module}::neg({packed})") } else { packed }
+            }
+            _ if elem == Elem::Bool => format!("{module}::from_bool({})", self.of(last)),
+            _ if module == "words" && to.bytes() == 1 && !self.ir.fits(last, to) => {
+                format!("words::wrap_{to}({})", self.of(last))
+            }
             _ => self.of(last).into(),
         }
     }
@@ -142,7 +157,15 @@ impl<'a> Names<'a> {
         let (elem, is_vector, src) = (node.dtype.elem(), node.dtype.lanes > 1, &node.src[..]);
         match node.op {
             Op::Splat => self.splat(&self.of(src[0]), id),
-            _ if self.is_packed(id) => self.packed(id),
+            _ if let Some(module) = self.narrow(id) => self.narrow_value(id, module),
+            Op::Gep(list) if let Some(module) = self.narrow(src[0]) => {
+                let picked = format!("{module}::unpack({})[{}]", self.of(src[0]), ir.values(list)[0]);
+                if elem == Elem::Bool {
+                    format!("{picked} != 0")
+                } else {
+                    format!("{picked} as {}", scalar_type(elem))
+                }
+            }
             Op::Alu(Alu::Select) if is_vector => {
                 self.fast_extreme(id).unwrap_or_else(|| self.vector_alu(Alu::Select, src))
             }
@@ -217,6 +240,9 @@ impl<'a> Names<'a> {
                 format!("{elem}::wrapping_{name}({})", self.list(src))
             }
             Alu::Div | Alu::Rem if is_int => format!("scalar::{name}_{elem}({a}, {b})"),
+            Alu::MulHigh => {
+                format!("(i128::wrapping_mul({a} as i128, {b} as i128) >> {}) as {elem}", elem.bits())
+            }
             Alu::DivEuclid | Alu::RemEuclid => format!("{elem}::checked_{name}({a}, {b}).unwrap_or(0)"),
             Alu::Shl | Alu::Shr => format!("{elem}::wrapping_{name}({a}, {b} as u32)"),
             Alu::Abs if is_int && !elem.is_signed() => a.into(),
@@ -246,8 +272,8 @@ impl<'a> Names<'a> {
 
 /// Whether an operation on integers differs between signed and unsigned ones.
 fn minds_sign(alu: Alu) -> bool {
-    use Alu::{Div, Le, Lt, Max, Min, Rem, SaturatingAdd, SaturatingSub, Shr};
-    matches!(alu, Lt | Le | Min | Max | Div | Rem | Shr | SaturatingAdd | SaturatingSub)
+    use Alu::{Div, Le, Lt, Max, Min, MulHigh, Rem, SaturatingAdd, SaturatingSub, Shr};
+    matches!(alu, Lt | Le | Min | Max | Div | Rem | Shr | MulHigh | SaturatingAdd | SaturatingSub)
 }
 
 fn to_lane(scalar: &str, elem: Elem) -> String {

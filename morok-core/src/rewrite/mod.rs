@@ -5,6 +5,7 @@ mod engine;
 mod loops;
 mod merge;
 pub(crate) mod movement;
+pub mod narrow;
 mod poly;
 mod repeats;
 pub mod strength;

@@ -17,6 +17,9 @@ pub const RULES: &[Rule] = &[
     Rule::new("de-morgan", OpSet::alus(&[Alu::And, Alu::Or]), de_morgan),
 ];
 
+/// Those that come first on a CPU.
+pub const CPU_RULES: &[Rule] = &[Rule::new("div-as-high-product", DIVISIONS, div_as_high_product)];
+
 /// The first operand of an integer operation, and the second if that is a constant above 1.
 fn by_constant(ir: &Ir, id: Id) -> Option<(Id, i64)> {
     Some((ir[id].src[0], ir.as_int(ir[id].src[1]).filter(|&c| c > 1)?))
@@ -73,6 +76,53 @@ fn div_as_mul(ir: &mut Ir, id: Id) -> Option<Id> {
     }
     let multiple = ir.with_integer(Alu::Mul, quotient, d);
     Some(ir.sub(x, multiple))
+}
+
+/// Any division by a constant that is no power of two, by Granlund and Montgomery's method. It needs no wider type than
+/// `x` has, or than 16 bits.
+fn div_as_high_product(ir: &mut Ir, id: Id) -> Option<Id> {
+    let (Op::Alu(alu), (x, d)) = (ir[id].op, by_constant(ir, id)?) else { return None };
+    let (dtype, is_signed, bits) = (ir[x].dtype, ir[x].min < 0, ir[x].dtype.elem().bits().max(16));
+    let has_whole_product =
+        bits > 16 && !is_signed && ir[x].max < if dtype.lanes > 1 { 1 << 15 } else { 1 << 31 };
+    if exponent(d).is_some() || dtype.is_index() || has_whole_product && matches!(alu, Alu::Div | Alu::Rem) {
+        return None;
+    }
+    let (most, divisor, length) = (ir[x].max.unsigned_abs(), d as u128, d.ilog2() + 1);
+    let x = ir.cast(x, DType::value(Elem::int(bits, is_signed)));
+    let multiplier = |shift: u32| (1u128 << (bits + shift)).div_ceil(divisor);
+    let is_exact =
+        |&shift: &u32| (multiplier(shift) * divisor - (1 << (bits + shift))) * most < 1 << (bits + shift);
+    let shifted =
+        |ir: &mut Ir, x: Id, by: u32| if by == 0 { x } else { ir.with_integer(Alu::Shr, x, by.into()) };
+    let mut quotient = match (0..length).find(is_exact) {
+        _ if is_signed => {
+            let high = ir.with_integer(Alu::MulHigh, x, multiplier(length - 1) as i64);
+            let whole = ir.add(high, x);
+            let (floor, sign) = (shifted(ir, whole, length - 1), shifted(ir, x, bits - 1));
+            ir.sub(floor, sign)
+        }
+        Some(shift) => {
+            let high = ir.with_integer(Alu::MulHigh, x, multiplier(shift) as i64);
+            shifted(ir, high, shift)
+        }
+        // The multiplier has one bit too many, which stands for `x` itself.
+        None => {
+            let high = ir.with_integer(Alu::MulHigh, x, multiplier(length) as i64);
+            let rest = ir.sub(x, high);
+            let half = shifted(ir, rest, 1);
+            let sum = ir.add(half, high);
+            shifted(ir, sum, length - 1)
+        }
+    };
+    let multiple = ir.with_integer(Alu::Mul, quotient, d);
+    let mut remainder = ir.sub(x, multiple);
+    if is_signed && matches!(alu, Alu::DivEuclid | Alu::RemEuclid) {
+        let sign = shifted(ir, remainder, bits - 1);
+        let lacking = ir.with_integer(Alu::And, sign, d);
+        (quotient, remainder) = (ir.add(quotient, sign), ir.add(remainder, lacking));
+    }
+    Some(ir.cast(if matches!(alu, Alu::Div | Alu::DivEuclid) { quotient } else { remainder }, dtype))
 }
 
 /// `x/c → x*(1/c)` if `c` is a power of two whose reciprocal is exact, or under `fast_math`.

@@ -13,6 +13,7 @@ pub const RULES: &[Rule] = &[
     ),
     Rule::new("convert-through-i32", OpSet::of(&[Op::Cast]), convert_through_i32),
     Rule::new("convert-through-bits", OpSet::of(&[Op::Cast]), convert_through_bits),
+    Rule::new("range-as-one-comparison", OpSet::alus(&[Alu::And]), range_as_one_comparison),
     Rule::new("offset-as-wide-as-an-address", OpSet::of(&[Op::Index]), wide_offset),
     Rule::new("widen-before-arithmetic", OpSet::of(&[Op::Cast]), widen_before_arithmetic),
 ];
@@ -56,6 +57,20 @@ fn convert_through_bits(ir: &mut Ir, id: Id) -> Option<Id> {
         let exact = ir.sub(shifted, magic);
         ir.cast(exact, dtype)
     })
+}
+
+/// `0 <= x & x < n` is `x < n` without a sign, for scalars and an `n` that is not negative.
+fn range_as_one_comparison(ir: &mut Ir, id: Id) -> Option<Id> {
+    let range = |[low, high]: [usize; 2]| {
+        let ((zero, x), (same, end)) =
+            (ir.as_binary(ir[id].src[low], Alu::Le)?, ir.as_binary(ir[id].src[high], Alu::Lt)?);
+        (x == same && ir.is_zero(zero) && ir[end].min >= 0 && ir[x].dtype.lanes == 1).then_some((x, end))
+    };
+    let (x, end) = range([0, 1]).or_else(|| range([1, 0]))?;
+    let elem = Some(ir[x].dtype.elem()).filter(|elem| elem.is_signed() && !ir[x].dtype.is_index())?;
+    let unsigned = Elem::int(elem.bits(), false);
+    let [x, end] = [x, end].map(|id| ir.cast(id, DType::value(unsigned)));
+    Some(ir.lt(x, end))
 }
 
 /// An address has 64 bits, so a narrower offset must be widened at each access.

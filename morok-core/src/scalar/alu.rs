@@ -119,9 +119,18 @@ operations! {
     GeluTanh "gelu_tanh" 1 26,
     Silu "silu" 1 22,
     Softplus "softplus" 1 45,
+    /// Integers only: the upper half of the whole product. Only the compiler makes this and the next two.
+    MulHigh "mul_high" 2 2,
+    /// `u8` and `u16` only: the mean, rounded up.
+    Average "average" 2 1,
+    /// `i32` only: the product of the low halves plus that of the high halves, each half an `i16`.
+    Dot "dot" 2 1,
 }
 
 impl Alu {
+    /// Those that no program names.
+    pub const INTERNAL: [Self; 3] = [Self::MulHigh, Self::Average, Self::Dot];
+
     /// The operation with this name.
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|alu| alu.name() == name)

@@ -50,6 +50,13 @@ impl Elem {
             [self as usize]
     }
 
+    /// The integer type of 8, 16, 32 or 64 bits.
+    pub const fn int(bits: u32, is_signed: bool) -> Self {
+        let all =
+            [[Self::U8, Self::I8], [Self::U16, Self::I16], [Self::U32, Self::I32], [Self::U64, Self::I64]];
+        all[bits.ilog2() as usize - 3][is_signed as usize]
+    }
+
     /// The type with this Rust name.
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|elem| elem.name() == name)

@@ -14,7 +14,8 @@ pub(super) const STAGE: Stage = Stage {
     holds: |ir, kernel, _| forbid_ops(ir, kernel, "a reduction or a fold is left", LOOPS),
 };
 
-fn run(ir: &mut Ir, kernel: &mut Kernel, _: &Target) {
+fn run(ir: &mut Ir, kernel: &mut Kernel, target: &Target) {
+    let vector = if target.gpu.is_some() { 1 } else { target.lanes };
     // Each old reduction or fold, to the place in `results` of its final values.
     let (mut places, mut results) = (IdMap::<usize>::default(), Vec::<Vec<Id>>::new());
     kernel.sink = ir.transform(kernel.sink, LOOPS, |ir, old, src| match ir[old].op {
@@ -30,7 +31,7 @@ fn run(ir: &mut Ir, kernel: &mut Kernel, _: &Target) {
             let (reduce, lanes) = (ir[old].src[0], ir[old].dtype.lanes);
             let finals = &mut results[places.get(reduce).unwrap_or_default()];
             if ir[finals[slot as usize]].dtype.lanes != lanes {
-                *finals = horizontal(ir, &ir.slots(reduce), finals, lanes as usize);
+                *finals = horizontal(ir, &ir.slots(reduce), finals, lanes as usize, vector);
             }
             finals[slot as usize]
         }
@@ -107,8 +108,8 @@ fn fold(ir: &mut Ir, src: &[Id]) -> (Id, Vec<Id>) {
 }
 
 /// Folds runs of neighbouring lanes, by halves, until `lanes` are left. It works on the vectors behind a `GEP`,
-/// so that the first steps combine whole registers.
-fn horizontal(ir: &mut Ir, slots: &[Slot], terms: &[Id], lanes: usize) -> Vec<Id> {
+/// and fills each step up to whole ones of `vector` lanes, so that all combine whole registers.
+fn horizontal(ir: &mut Ir, slots: &[Slot], terms: &[Id], lanes: usize, vector: u32) -> Vec<Id> {
     let width = i64::from(ir[terms[0]].dtype.lanes);
     let (mut values, order): (Vec<Id>, Vec<i64>) = match ir[terms[0]].op {
         Op::Gep(list) if terms.iter().all(|&term| ir[term].op == Op::Gep(list)) => {
@@ -133,7 +134,12 @@ fn horizontal(ir: &mut Ir, slots: &[Slot], terms: &[Id], lanes: usize) -> Vec<Id
             .flat_map(|(at, run)| (0..half).map(move |lane| (run[lane], run[lane + half], at)))
             .collect();
         pairs.sort_unstable();
-        let (low, high): (Vec<i64>, Vec<i64>) = pairs.iter().map(|pair| (pair.0, pair.1)).unzip();
+        let (mut low, mut high): (Vec<i64>, Vec<i64>) = pairs.iter().map(|pair| (pair.0, pair.1)).unzip();
+        let (all, apart) = (ir[values[0]].dtype.lanes, low[0] ^ high[0]);
+        while all.is_multiple_of(vector) && !low.len().is_multiple_of(vector as usize) {
+            high.push((low.len() as i64 ^ apart) % i64::from(all));
+            low.push(low.len() as i64);
+        }
         let (low, high) = (pick(ir, &values, &low), pick(ir, &values, &high));
         values = ir.combine(slots, &low, &high, false);
         runs.iter_mut().for_each(Vec::clear);

@@ -21,22 +21,67 @@ pub(super) const STAGE: Stage = Stage {
     },
 };
 
-/// Whether a function is left whole, to be made of a GPU's instructions for powers of two and for reciprocals.
+/// Whether an operation that is no primitive is left whole. A GPU makes some of its instructions for powers of two and for
+/// reciprocals.
 fn is_native(target: &Target, alu: Alu, dtype: DType) -> bool {
-    target.gpu.is_some()
-        && dtype.elem() == Elem::F32
-        && matches!(alu, Alu::Exp | Alu::Exp2 | Alu::Sigmoid | Alu::Silu | Alu::GeluTanh)
+    let (is_cpu, bits) = (target.gpu.is_none(), dtype.elem().bits());
+    match alu {
+        Alu::Exp | Alu::Exp2 | Alu::Sigmoid | Alu::Silu | Alu::GeluTanh => {
+            !is_cpu && dtype.elem() == Elem::F32
+        }
+        Alu::MulHigh if dtype.lanes == 1 => is_cpu && bits >= 32,
+        Alu::MulHigh => target.is_bare && bits == 32,
+        Alu::Dot => target.has_narrow_lanes && dtype.lanes > 1,
+        _ => false,
+    }
+}
+
+/// Has bytes in lanes of 16 bits computed as those.
+fn fill_lanes(ir: &mut Ir, sink: Id, lanes: u32) -> Id {
+    ir.transform(sink, OpSet::ALU, |ir, old, src| {
+        let (Op::Alu(alu), dtype) = (ir[old].op, ir[old].dtype) else { return ir.with_sources(old, src) };
+        let elem = ir[src[0]].dtype.elem();
+        if dtype.lanes != lanes || !matches!(elem, Elem::U8 | Elem::I8) {
+            return ir.with_sources(old, src);
+        }
+        let widened = |(at, &source): (usize, &Id)| match ir.as_scalar(source) {
+            Some(count) if at == 1 && matches!(alu, Alu::Shl | Alu::Shr) => {
+                ir.constant(Scalar::int(Elem::I16, count.as_int() & 7))
+            }
+            Some(value) => ir.constant(value.cast(Elem::I16)),
+            None => ir.cast(source, DType::value(Elem::I16)),
+        };
+        let operands: Vec<Id> = src.iter().enumerate().map(widened).collect();
+        let wide = match alu {
+            Alu::SaturatingAdd | Alu::SaturatingSub => {
+                let exact = ir.alu(if alu == Alu::SaturatingAdd { Alu::Add } else { Alu::Sub }, &operands);
+                let low = ir.with_integer(Alu::Max, exact, elem.int_range().0 as i64);
+                ir.with_integer(Alu::Min, low, elem.int_range().1 as i64)
+            }
+            _ => ir.alu(alu, &operands),
+        };
+        let narrow = ir.cast(wide, dtype);
+        ir.splat(narrow, lanes)
+    })
 }
 
 fn run(ir: &mut Ir, kernel: &mut Kernel, target: &Target) {
-    let sink = rewrite(ir, kernel.sink, &[strength::RULES], Direction::TopDown);
+    let (sink, own) = match target.gpu {
+        Some(_) => (kernel.sink, &[][..]),
+        None => (fill_lanes(ir, kernel.sink, 2 * target.lanes), strength::CPU_RULES),
+    };
+    let sink = rewrite(ir, sink, &[own, strength::RULES], Direction::TopDown);
     kernel.sink = ir.transform(sink, OpSet::ALU.union(OpSet::of(&[Op::Cast, Op::Fused])), |ir, old, src| {
         let (op, dtype) = (ir[old].op, ir[old].dtype);
         let new = match op {
             Op::Fused if target.fma => Some(ir.alu(Alu::MulAdd, src)),
             Op::Fused => Some(ir.affine(src[0], src[1], src[2])),
-            // Stage 14 leaves a vector of bytes whole only if the target has all its operations.
-            _ if dtype.lanes > target.lanes => None,
+            // Stage 14 gives a vector narrow lanes only if the target has all its operations.
+            _ if dtype.lanes > target.lanes
+                && !(dtype.is_bool() && matches!(op, Op::Alu(Alu::Min | Alu::Max))) =>
+            {
+                None
+            }
             Op::Alu(alu) if is_native(target, alu, dtype) => None,
             Op::Alu(alu) => {
                 let emitter = &mut Emitter { ir, target };

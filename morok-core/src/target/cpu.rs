@@ -9,7 +9,7 @@ impl Target {
         name: "portable",
         features: "",
         lanes: 4,
-        byte_lanes: None,
+        has_narrow_lanes: false,
         registers: 16,
         fma: false,
         is_bare: false,
@@ -25,28 +25,21 @@ impl Target {
     /// Every x86-64 processor.
     pub const SSE2: Self = Self {
         name: "sse2",
-        byte_lanes: Some(16),
+        has_narrow_lanes: true,
         streaming_bytes: Some(12 << 20),
         rules: x86::RULES,
         ..Self::PORTABLE
     };
 
     /// x86-64 with AVX2, FMA and half-float conversions.
-    pub const AVX2: Self = Self {
-        name: "avx2",
-        features: "avx2,fma,f16c",
-        lanes: 8,
-        byte_lanes: Some(32),
-        fma: true,
-        ..Self::SSE2
-    };
+    pub const AVX2: Self =
+        Self { name: "avx2", features: "avx2,fma,f16c", lanes: 8, fma: true, ..Self::SSE2 };
 
     /// x86-64 with the parts of AVX-512 that x86-64-v4 has.
     pub const AVX512: Self = Self {
         name: "avx512",
         features: "avx512f,avx512bw,avx512cd,avx512dq,avx512vl",
         lanes: 16,
-        byte_lanes: Some(64),
         registers: 32,
         l2_bytes: 1 << 20,
         ..Self::AVX2
@@ -55,7 +48,7 @@ impl Target {
     /// Every AArch64 processor. It has 64-bit addresses and no plain `min` either, so the rules for x86 suit it.
     pub const NEON: Self = Self {
         name: "neon",
-        byte_lanes: Some(16),
+        has_narrow_lanes: true,
         registers: 32,
         fma: true,
         rules: x86::RULES,

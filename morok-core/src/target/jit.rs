@@ -20,7 +20,7 @@ impl Target {
     pub const JIT_NEON: Self = Self {
         name: "jit-neon",
         timing: &Timing::CRANELIFT,
-        byte_lanes: Some(16),
+        has_narrow_lanes: true,
         registers: 32,
         fma: true,
         ..Self::PORTABLE

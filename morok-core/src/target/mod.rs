@@ -20,10 +20,11 @@ pub struct Target {
     pub name: &'static str,
     /// What `#[target_feature]` must enable.
     pub features: &'static str,
-    /// The lanes in a vector of any element type. A vector of 64-bit elements takes two registers.
+    /// The 32-bit lanes of a register. A vector of any element type can have so many, and takes two registers for 64-bit
+    /// elements.
     pub lanes: u32,
-    /// The lanes of a vector of bytes, in a loop that computes nothing wider, if the target has such vectors.
-    pub byte_lanes: Option<u32>,
+    /// Whether a vector can also have twice as many lanes of 16 bits, or four times as many of 8.
+    pub has_narrow_lanes: bool,
     /// The number of vector registers.
     pub registers: u32,
     /// Whether a product and a sum can round once, at full speed.
@@ -53,6 +54,7 @@ impl Target {
         name: "tiny",
         fma: true,
         is_bare: true,
+        has_narrow_lanes: true,
         l1_bytes: 128,
         l2_bytes: 1024,
         streaming_bytes: Some(64),

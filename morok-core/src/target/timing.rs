@@ -127,6 +127,8 @@ pub(crate) struct Accesses {
     pub data_mask: f64,
     /// Each lane of a vector whose elements are evenly apart.
     pub strided_lane: f64,
+    /// Picking lanes out of a register of elements, where the emitter does that.
+    pub window: f64,
     /// What narrow elements add to that.
     pub narrow_lane: f64,
     /// Each lane of one whose offsets are periodic.
@@ -237,6 +239,7 @@ impl Timing {
             block: 2.0,
             data_mask: 3.0,
             strided_lane: 2.2,
+            window: 2.5,
             narrow_lane: 0.49,
             formula_lane: 1.3,
             clamped_lane: 2.4,
@@ -318,6 +321,7 @@ impl Timing {
             block: 5.5,
             data_mask: 1.7,
             strided_lane: 1.5,
+            window: 2.5,
             narrow_lane: 0.69,
             formula_lane: 1.2,
             clamped_lane: 0.79,

@@ -28,6 +28,6 @@ macro_rules! sources {
 
 /// The path and text of each file of this module, for compiling generated code outside Cargo. This one is empty.
 pub const SOURCES: &[(&str, &str)] = sources! {
-    "mod.rs" "common.rs" "neon.rs" "portable.rs" "registers.rs" "scalar.rs" "tables.rs" "x86/mod.rs" "x86/avx2.rs"
+    "mod.rs" "common.rs" "narrow.rs" "neon.rs" "portable.rs" "registers.rs" "scalar.rs" "tables.rs" "x86/mod.rs" "x86/avx2.rs"
     "x86/avx512.rs" "x86/convert.rs" "x86/derived.rs" "x86/memory.rs" "x86/packed.rs" "x86/sse2.rs"
 };

@@ -25,7 +25,8 @@
 //! | `load_masked`, `store_masked` | the same for the lanes that are on; an idle lane loads as zero |
 //! | `stream` | a store that bypasses the cache if the address is a multiple of 16 |
 //!
-//! All but `portable` also have `packed`, whose vectors hold four times as many lanes of one byte.
+//! All but `portable` also have `dot_i32`, and the modules `words` and `packed`, whose vectors hold twice as many lanes
+//! of 16 bits and four times as many of 8.
 //!
 //! `morok tune` compiles these files with rustc alone, so only `host` may use the rest of this crate, or any other
 //! crate but `libm`.
@@ -38,6 +39,12 @@
 
 #[macro_use]
 mod common;
+#[cfg(any(
+    target_arch = "x86_64",
+    all(target_arch = "aarch64", target_feature = "neon", target_endian = "little")
+))]
+#[macro_use]
+mod narrow;
 #[cfg(any(
     target_arch = "x86_64",
     all(target_arch = "aarch64", target_feature = "neon", target_endian = "little")

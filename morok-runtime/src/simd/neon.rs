@@ -77,6 +77,10 @@ registerwise! {
     pub add_i32(a: I32, b: I32) -> I32 = vaddq_s32(a, b);
     pub sub_i32(a: I32, b: I32) -> I32 = vsubq_s32(a, b);
     pub mul_i32(a: I32, b: I32) -> I32 = vmulq_s32(a, b);
+    pub dot_i32(a: I32, b: I32) -> I32 = {
+        let (a, b) = (vreinterpretq_s16_s32(a), vreinterpretq_s16_s32(b));
+        vpaddq_s32(vmull_s16(vget_low_s16(a), vget_low_s16(b)), vmull_high_s16(a, b))
+    };
     pub and_i32(a: I32, b: I32) -> I32 = vandq_s32(a, b);
     pub or_i32(a: I32, b: I32) -> I32 = vorrq_s32(a, b);
     pub xor_i32(a: I32, b: I32) -> I32 = veorq_s32(a, b);
@@ -235,28 +239,72 @@ pub mod packed {
     common_byte_operations!(uint8x16_t);
 
     registerwise! {
-        pub splat(; x: u8) -> Bytes = vdupq_n_u8(x);
-        pub add(a: Bytes, b: Bytes) -> Bytes = vaddq_u8(a, b);
-        pub sub(a: Bytes, b: Bytes) -> Bytes = vsubq_u8(a, b);
-        pub mul(a: Bytes, b: Bytes) -> Bytes = vmulq_u8(a, b);
-        pub and(a: Bytes, b: Bytes) -> Bytes = vandq_u8(a, b);
-        pub or(a: Bytes, b: Bytes) -> Bytes = vorrq_u8(a, b);
-        pub xor(a: Bytes, b: Bytes) -> Bytes = veorq_u8(a, b);
-        pub eq(a: Bytes, b: Bytes) -> Bytes = vceqq_u8(a, b);
-        pub lt_u8(a: Bytes, b: Bytes) -> Bytes = vcltq_u8(a, b);
-        pub le_u8(a: Bytes, b: Bytes) -> Bytes = vcleq_u8(a, b);
-        pub lt_i8(a: Bytes, b: Bytes) -> Bytes = vcltq_s8(signed(a), signed(b));
-        pub select(mask: Bytes, a: Bytes, b: Bytes) -> Bytes = vbslq_u8(mask, a, b);
-        pub min_u8(a: Bytes, b: Bytes) -> Bytes = vminq_u8(a, b);
-        pub max_u8(a: Bytes, b: Bytes) -> Bytes = vmaxq_u8(a, b);
-        pub min_i8(a: Bytes, b: Bytes) -> Bytes = unsigned(vminq_s8(signed(a), signed(b)));
-        pub max_i8(a: Bytes, b: Bytes) -> Bytes = unsigned(vmaxq_s8(signed(a), signed(b)));
-        pub saturating_add_u8(a: Bytes, b: Bytes) -> Bytes = vqaddq_u8(a, b);
-        pub saturating_sub_u8(a: Bytes, b: Bytes) -> Bytes = vqsubq_u8(a, b);
-        pub saturating_add_i8(a: Bytes, b: Bytes) -> Bytes = unsigned(vqaddq_s8(signed(a), signed(b)));
-        pub saturating_sub_i8(a: Bytes, b: Bytes) -> Bytes = unsigned(vqsubq_s8(signed(a), signed(b)));
-        pub shl_by(a: Bytes; count: u32) -> Bytes = vshlq_u8(a, vdupq_n_s8(count as i8));
-        pub shr_by_u8(a: Bytes; count: u32) -> Bytes = vshlq_u8(a, vdupq_n_s8(-(count as i8)));
-        pub shr_by_i8(a: Bytes; count: u32) -> Bytes = unsigned(vshlq_s8(signed(a), vdupq_n_s8(-(count as i8))));
+        pub splat(; x: u8) -> Narrow = vdupq_n_u8(x);
+        pub add(a: Narrow, b: Narrow) -> Narrow = vaddq_u8(a, b);
+        pub sub(a: Narrow, b: Narrow) -> Narrow = vsubq_u8(a, b);
+        pub mul(a: Narrow, b: Narrow) -> Narrow = vmulq_u8(a, b);
+        pub and(a: Narrow, b: Narrow) -> Narrow = vandq_u8(a, b);
+        pub or(a: Narrow, b: Narrow) -> Narrow = vorrq_u8(a, b);
+        pub xor(a: Narrow, b: Narrow) -> Narrow = veorq_u8(a, b);
+        pub eq(a: Narrow, b: Narrow) -> Narrow = vceqq_u8(a, b);
+        pub lt_u8(a: Narrow, b: Narrow) -> Narrow = vcltq_u8(a, b);
+        pub le_u8(a: Narrow, b: Narrow) -> Narrow = vcleq_u8(a, b);
+        pub lt_i8(a: Narrow, b: Narrow) -> Narrow = vcltq_s8(signed(a), signed(b));
+        pub select(mask: Narrow, a: Narrow, b: Narrow) -> Narrow = vbslq_u8(mask, a, b);
+        pub min_u8(a: Narrow, b: Narrow) -> Narrow = vminq_u8(a, b);
+        pub max_u8(a: Narrow, b: Narrow) -> Narrow = vmaxq_u8(a, b);
+        pub min_i8(a: Narrow, b: Narrow) -> Narrow = unsigned(vminq_s8(signed(a), signed(b)));
+        pub max_i8(a: Narrow, b: Narrow) -> Narrow = unsigned(vmaxq_s8(signed(a), signed(b)));
+        pub average(a: Narrow, b: Narrow) -> Narrow = vrhaddq_u8(a, b);
+        pub saturating_add_u8(a: Narrow, b: Narrow) -> Narrow = vqaddq_u8(a, b);
+        pub saturating_sub_u8(a: Narrow, b: Narrow) -> Narrow = vqsubq_u8(a, b);
+        pub saturating_add_i8(a: Narrow, b: Narrow) -> Narrow = unsigned(vqaddq_s8(signed(a), signed(b)));
+        pub saturating_sub_i8(a: Narrow, b: Narrow) -> Narrow = unsigned(vqsubq_s8(signed(a), signed(b)));
+        pub shl_by(a: Narrow; count: u32) -> Narrow = vshlq_u8(a, vdupq_n_s8(count as i8));
+        pub shr_by_u8(a: Narrow; count: u32) -> Narrow = vshlq_u8(a, vdupq_n_s8(-(count as i8)));
+        pub shr_by_i8(a: Narrow; count: u32) -> Narrow = unsigned(vshlq_s8(signed(a), vdupq_n_s8(-(count as i8))));
+    }
+}
+
+/// A register of integers or half floats of up to 16 bits, or of `bool`.
+pub mod words {
+    use std::arch::aarch64::*;
+    use std::arch::aarch64::{
+        vreinterpretq_s16_u8 as s, vreinterpretq_u8_s16 as from_s, vreinterpretq_u8_u16 as from_u,
+        vreinterpretq_u16_u8 as u,
+    };
+
+    common_word_operations!();
+
+    registerwise! {
+        pub splat(; x: u16) -> Narrow = from_u(vdupq_n_u16(x));
+        pub add(a: Narrow, b: Narrow) -> Narrow = from_u(vaddq_u16(u(a), u(b)));
+        pub sub(a: Narrow, b: Narrow) -> Narrow = from_u(vsubq_u16(u(a), u(b)));
+        pub mul(a: Narrow, b: Narrow) -> Narrow = from_u(vmulq_u16(u(a), u(b)));
+        pub mul_high_u16(a: Narrow, b: Narrow) -> Narrow = {
+            let low = vshrn_n_u32::<16>(vmull_u16(vget_low_u16(u(a)), vget_low_u16(u(b))));
+            from_u(vshrn_high_n_u32::<16>(low, vmull_high_u16(u(a), u(b))))
+        };
+        pub mul_high_i16(a: Narrow, b: Narrow) -> Narrow = {
+            let low = vshrn_n_s32::<16>(vmull_s16(vget_low_s16(s(a)), vget_low_s16(s(b))));
+            from_s(vshrn_high_n_s32::<16>(low, vmull_high_s16(s(a), s(b))))
+        };
+        pub eq(a: Narrow, b: Narrow) -> Narrow = from_u(vceqq_u16(u(a), u(b)));
+        pub lt_i16(a: Narrow, b: Narrow) -> Narrow = from_u(vcltq_s16(s(a), s(b)));
+        pub min_i16(a: Narrow, b: Narrow) -> Narrow = from_s(vminq_s16(s(a), s(b)));
+        pub max_i16(a: Narrow, b: Narrow) -> Narrow = from_s(vmaxq_s16(s(a), s(b)));
+        pub average(a: Narrow, b: Narrow) -> Narrow = from_u(vrhaddq_u16(u(a), u(b)));
+        pub saturating_add_u16(a: Narrow, b: Narrow) -> Narrow = from_u(vqaddq_u16(u(a), u(b)));
+        pub saturating_sub_u16(a: Narrow, b: Narrow) -> Narrow = from_u(vqsubq_u16(u(a), u(b)));
+        pub saturating_add_i16(a: Narrow, b: Narrow) -> Narrow = from_s(vqaddq_s16(s(a), s(b)));
+        pub saturating_sub_i16(a: Narrow, b: Narrow) -> Narrow = from_s(vqsubq_s16(s(a), s(b)));
+        pub shl_by(a: Narrow; count: u32) -> Narrow = from_u(vshlq_u16(u(a), vdupq_n_s16(count as i16)));
+        pub shr_by_u16(a: Narrow; count: u32) -> Narrow = from_u(vshlq_u16(u(a), vdupq_n_s16(-(count as i16))));
+        pub shr_by_i16(a: Narrow; count: u32) -> Narrow = from_s(vshlq_s16(s(a), vdupq_n_s16(-(count as i16))));
+    }
+
+    define! {
+        fn widen(bytes: [u8; LANES]) -> Narrow { Narrow(from_u(vmovl_u8(vcreate_u8(u64::from_le_bytes(bytes))))) }
+        fn low_bytes(v: Narrow) -> [u8; LANES] { vget_lane_u64::<0>(vreinterpret_u64_u8(vmovn_u16(u(v.0)))).to_le_bytes() }
     }
 }

@@ -47,11 +47,13 @@ operations! {
 
 #[test]
 fn programs_have_every_operation_and_read_and_write_every_type() {
-    let wanted = (OPERATIONS.iter().copied().chain(Alu::ALL.iter().map(|alu| alu.name())).map(String::from))
-        .chain(Reducer::ALL.map(|reducer| format!("{reducer:?}")))
-        .chain(
-            Elem::ALL.iter().flat_map(|elem| ["", "&", "&mut ", "-> "].map(|role| format!("{role}{elem}"))),
-        );
+    let wanted = (OPERATIONS
+        .iter()
+        .copied()
+        .chain(Alu::ALL.iter().filter(|alu| !Alu::INTERNAL.contains(alu)).map(|alu| alu.name()))
+        .map(String::from))
+    .chain(Reducer::ALL.map(|reducer| format!("{reducer:?}")))
+    .chain(Elem::ALL.iter().flat_map(|elem| ["", "&", "&mut ", "-> "].map(|role| format!("{role}{elem}"))));
     assert_covers(wanted, |program| {
         let function = program.function().unwrap();
         let params = function.params.iter().map(|param| match &param.kind {

@@ -32,7 +32,9 @@ impl Splitter<'_> {
             let vector = self.ir.node(Op::Load, dtype, &[place]);
             return Some(self.in_memory_order(vector, run));
         }
-        if let Some(columns) = self.columns(index, lanes).filter(|_| !dtype.is_bool()) {
+        if let Some(columns) =
+            self.columns(index, lanes).filter(|_| !dtype.is_bool() && self.width == self.usual)
+        {
             return self.transposed(load, lanes, &columns);
         }
         let places = self.scalars(index, lanes)?;
@@ -47,7 +49,7 @@ impl Splitter<'_> {
         let step =
             Some(self.ir[index].dtype.lanes / self.width).filter(|row| row.is_multiple_of(self.width))?;
         let column = |at: u32| {
-            Some(Lanes { first: lanes.first % step + at, step })
+            Some(Lanes { first: lanes.first % step + at, step, ..lanes })
                 .filter(|&column| self.run(self.ir[index].src[1], column) == Run::Forwards)
         };
         (0..self.width).map(column).collect()
@@ -79,9 +81,9 @@ impl Splitter<'_> {
                     shuffles.map(|shuffle| self.ir.node(shuffle, dtype, &pair));
             }
         }
-        let Lanes { first, step } = columns[0];
+        let Lanes { first, step, .. } = columns[0];
         for (&vector, row) in vectors.iter().zip(0..) {
-            self.built.insert(Piece::Vector((first + row * step).into()).key(load), vector);
+            self.built.insert(Piece::Vector(self.starting_at(first + row * step)).key(load), vector);
         }
         Some(vectors[(lanes.first / step) as usize])
     }

@@ -7,17 +7,12 @@ use crate::scalar::{Alu, Elem};
 /// The most nodes that one question may look at.
 const FUEL: u32 = 128;
 
-/// Evenly spaced lanes of a wide node, as many as the target's vectors have.
+/// Evenly spaced lanes of a wide node, as many as one of the target's vectors has.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Lanes {
     pub first: u32,
     pub step: u32,
-}
-
-impl From<u32> for Lanes {
-    fn from(first: u32) -> Self {
-        Self { first, step: 1 }
-    }
+    pub count: u32,
 }
 
 /// How the offsets of the lanes of one vector relate.
@@ -29,8 +24,13 @@ pub(super) enum Run {
 }
 
 impl Splitter<'_> {
+    /// Neighbouring lanes for a vector that is being built.
+    pub(super) fn starting_at(&self, first: u32) -> Lanes {
+        Lanes { first, step: 1, count: self.width }
+    }
+
     pub(super) fn numbers(&self, lanes: Lanes) -> Vec<i64> {
-        (0..self.width).map(|at| i64::from(lanes.first + at * lanes.step)).collect()
+        (0..lanes.count).map(|at| i64::from(lanes.first + at * lanes.step)).collect()
     }
 
     pub(super) fn picked(&self, list: List, lanes: &[i64]) -> Vec<i64> {
@@ -87,12 +87,6 @@ impl Splitter<'_> {
             Some(steps) if steps.iter().zip(0..).all(|(&step, lane)| step == -lane) => Run::Backwards,
             _ => Run::Scattered,
         }
-    }
-
-    /// Whether all the lanes of an offset follow one another.
-    pub(super) fn is_consecutive(&self, offset: Id) -> bool {
-        let lanes: Vec<i64> = (0..self.ir[offset].dtype.lanes.into()).collect();
-        self.steps(offset, &lanes, &mut { FUEL }).is_some_and(|steps| steps == lanes)
     }
 
     /// The steps of `a - b`, if they are small and neither side can have wrapped between one lane and the next.

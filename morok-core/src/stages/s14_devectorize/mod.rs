@@ -7,10 +7,10 @@
 //! A GPU computes on scalars, so there it splits everything, and then merges neighbouring accesses.
 
 mod access;
-mod bytes;
 mod lanes;
 mod runs;
 mod scalars;
+mod widths;
 
 use super::{Kernel, Stage, forbid};
 use crate::ir::{Id, IdMap, IntMap, Ir, Op, OpSet};
@@ -29,8 +29,10 @@ pub(super) const STAGE: Stage = Stage {
             });
         }
         forbid(ir, kernel, "a vector is not of the target's width, or an access is not contiguous", |id| {
-            ![1, target.lanes].contains(&ir[id].dtype.lanes)
-                && (Some(ir[id].dtype.lanes) != target.byte_lanes || ir[id].dtype.elem().bytes() > 1)
+            let (dtype, most) = (ir[id].dtype, if target.has_narrow_lanes { 4 } else { 1 });
+            let is_whole =
+                [2, 4].into_iter().any(|times| times <= most && dtype.lanes == times * target.lanes);
+            ![1, target.lanes].contains(&dtype.lanes) && !(is_whole && dtype.bytes() <= 4 * target.lanes)
                 || ir[id].op == Op::Index && ir[ir[id].src[1]].dtype.lanes > 1
         })
     },
@@ -56,16 +58,17 @@ fn run(ir: &mut Ir, kernel: &mut Kernel, target: &Target) {
     let mut splitter = Splitter {
         ir,
         width: target.lanes,
-        byte_lanes: target.byte_lanes,
+        usual: target.lanes,
+        widths: IdMap::default(),
         vectors: IdMap::default(),
         built: IntMap::default(),
         missing: Vec::new(),
     };
     let nodes = splitter.ir.walk(kernel.sink, |id| splitter.ir.reaches(id, VECTORS));
-    if !splitter.can_pack(&nodes) {
-        splitter.byte_lanes = None;
-    }
     splitter.mark_vectors(&nodes);
+    if target.has_narrow_lanes {
+        splitter.choose_widths(&nodes);
+    }
     let mut stack = vec![(kernel.sink, Piece::Whole)];
     while let Some(&(id, piece)) = stack.last() {
         if splitter.known(id, piece).is_some() {
@@ -85,7 +88,7 @@ fn run(ir: &mut Ir, kernel: &mut Kernel, target: &Target) {
 enum Piece {
     /// A node that is not split.
     Whole,
-    /// As many lanes as the target's vectors have.
+    /// The lanes of one of the target's vectors.
     Vector(Lanes),
     Lane(u32),
 }
@@ -94,7 +97,7 @@ impl Piece {
     fn key(self, id: Id) -> u64 {
         let piece = match self {
             Self::Whole => 0,
-            Self::Vector(Lanes { first, step }) => step << 16 | (2 * first + 1),
+            Self::Vector(Lanes { first, step, count }) => count.ilog2() << 29 | step << 16 | (2 * first + 1),
             Self::Lane(lane) => 2 * lane + 2,
         };
         (id.0 as u64) << 32 | piece as u64
@@ -103,9 +106,11 @@ impl Piece {
 
 struct Splitter<'a> {
     ir: &'a mut Ir,
+    /// The lanes of the vectors that are being built.
     width: u32,
-    /// The lanes of the vectors of bytes that stay whole, if any do.
-    byte_lanes: Option<u32>,
+    /// Those of 32 bits in a register, and those of the nodes that may have more.
+    usual: u32,
+    widths: IdMap<u32>,
     /// The wide nodes that are computed as vectors. A lane of any other is computed as a scalar.
     vectors: IdMap<()>,
     built: IntMap<Id>,
@@ -121,7 +126,7 @@ impl Splitter<'_> {
             let sources = match node.op {
                 Op::Store | Op::Exit => &node.src[..2],
                 Op::Load if ir[node.src[0]].op != Op::Index => std::slice::from_ref(&id),
-                Op::Index if is_vector && self.run(node.src[1], Lanes::from(0)) == Run::Scattered => {
+                Op::Index if is_vector && self.run(node.src[1], self.starting_at(0)) == Run::Scattered => {
                     &node.src[1..]
                 }
                 Op::Index if is_vector => &node.src[2..],
@@ -160,7 +165,7 @@ impl Splitter<'_> {
     fn need(&mut self, wanted: impl IntoIterator<Item = (Id, Piece)>) -> Option<Vec<Id>> {
         let mut pieces = Vec::new();
         for (id, piece) in wanted {
-            let piece = if self.ir[id].dtype.lanes == 1 || self.is_packed(id) { Piece::Whole } else { piece };
+            let piece = if self.ir[id].dtype.lanes == 1 { Piece::Whole } else { piece };
             match self.known(id, piece) {
                 Some(built) => pieces.push(built),
                 None => self.missing.push((id, piece)),
@@ -177,7 +182,7 @@ impl Splitter<'_> {
     fn pieces(&self, id: Id) -> Vec<Piece> {
         let lanes = 0..self.ir[id].dtype.lanes;
         if self.is_whole_vectors(id) {
-            lanes.step_by(self.width as usize).map(|first| Piece::Vector(first.into())).collect()
+            lanes.step_by(self.width as usize).map(|first| Piece::Vector(self.starting_at(first))).collect()
         } else {
             lanes.map(Piece::Lane).collect()
         }
@@ -185,18 +190,20 @@ impl Splitter<'_> {
 
     fn build(&mut self, id: Id, piece: Piece) -> Option<Id> {
         let (op, dtype, src) = (self.ir[id].op, self.ir[id].dtype, self.ir[id].src.to_vec());
+        self.width = match (piece, op) {
+            (Piece::Vector(lanes), _) => lanes.count,
+            (_, Op::Store) if self.ir[src[0]].op != Op::Index => self.width_of(self.ir.storage(src[0])),
+            (_, Op::Store) => self.width_of(src[1]),
+            (_, Op::Exit) => self.usual,
+            _ => self.width_of(id),
+        };
         let narrow = match piece {
             Piece::Whole => dtype,
             Piece::Vector(_) => dtype.with_lanes(self.width),
             Piece::Lane(_) => dtype.with_lanes(1),
         };
         match (op, piece) {
-            (Op::Index, Piece::Whole) if dtype.lanes > 1 => {
-                return self
-                    .need(src.iter().map(|&source| (source, Piece::Lane(0))))
-                    .map(|src| self.ir.node(op, dtype, &src));
-            }
-            (Op::Store, _) if self.ir[src[1]].dtype.lanes > 1 && !self.is_packed(src[1]) => {
+            (Op::Store, _) if self.ir[src[1]].dtype.lanes > 1 => {
                 return self.store(&src);
             }
             (Op::Store, _) if src.len() > 2 => {
@@ -236,8 +243,10 @@ impl Splitter<'_> {
             }
             (Op::Gep(list), Piece::Vector(lanes)) => {
                 let picked = self.picked(list, &self.numbers(lanes));
-                let source = Lanes { first: picked[0] as u32, step: (picked[1] - picked[0]).max(1) as u32 };
-                return if picked == self.numbers(source) {
+                let source =
+                    Lanes { first: picked[0] as u32, step: (picked[1] - picked[0]).max(1) as u32, ..lanes };
+                let agrees = self.width_of(src[0]) == self.width || self.ir[src[0]].op == Op::Splat;
+                return if picked == self.numbers(source) && agrees {
                     self.one(src[0], Piece::Vector(source))
                 } else {
                     self.assemble(id, lanes)
@@ -255,8 +264,10 @@ impl Splitter<'_> {
             (_, Piece::Lane(lane))
                 if dtype.is_data() && self.vectors.contains(id) && self.ir.reaches(id, LOADS) =>
             {
-                let (vector, lane) =
-                    (self.one(id, Piece::Vector((lane - lane % self.width).into()))?, lane % self.width);
+                let (vector, lane) = (
+                    self.one(id, Piece::Vector(self.starting_at(lane - lane % self.width)))?,
+                    lane % self.width,
+                );
                 return Some(if self.ir[vector].op == Op::Vectorize {
                     self.ir[vector].src[lane as usize]
                 } else {

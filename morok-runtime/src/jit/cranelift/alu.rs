@@ -148,6 +148,21 @@ impl Lowering<'_> {
             (Alu::Mul, _) if ty == I8X16 => self.multiply_bytes(a, b),
             (Alu::Mul, _) => ins.imul(a, b),
             (Alu::Div | Alu::Rem, _) => self.divide_by_anything(alu, elem, a, b),
+            (Alu::MulHigh, true) if !ty.is_vector() => ins.smulhi(a, b),
+            (Alu::MulHigh, false) if !ty.is_vector() => ins.umulhi(a, b),
+            (Alu::MulHigh, _) => {
+                let products = self.whole_products(is_signed, a, b).map(|product| {
+                    let count = self.builder.ins().iconst(I32, 16);
+                    self.builder.ins().sshr(product, count)
+                });
+                self.builder.ins().snarrow(products[0], products[1])
+            }
+            (Alu::Dot, _) => {
+                let (a, b) = (self.reinterpret(a, I16X8), self.reinterpret(b, I16X8));
+                let products = self.whole_products(true, a, b);
+                self.builder.ins().iadd_pairwise(products[0], products[1])
+            }
+            (Alu::Average, _) => ins.avg_round(a, b),
             (Alu::Neg, _) => ins.ineg(a),
             (Alu::Abs, true) => ins.iabs(a),
             (Alu::Abs, false) => a,
@@ -179,6 +194,12 @@ impl Lowering<'_> {
             (Alu::Ne, _) => ins.icmp(IntCC::NotEqual, a, b),
             _ => unreachable!("stage 18 leaves no `{}` on `{elem}`", alu.name()),
         }
+    }
+
+    /// The products of the low lanes and of the high ones, in lanes of twice the size.
+    fn whole_products(&mut self, is_signed: bool, a: Value, b: Value) -> Parts {
+        let (a, b) = (self.widen(a, is_signed), self.widen(b, is_signed));
+        Parts::of(2, |part| self.builder.ins().imul(a[part], b[part]))
     }
 
     /// x86 multiplies no bytes, so the even and the odd ones go through 16-bit lanes.

@@ -1,7 +1,7 @@
 //! The primitive casts, on scalars and on vectors alike.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{F32, F32X4, F64, F64X2, I8X16, I32, I32X4, I64, I64X2};
+use cranelift_codegen::ir::types::{F32, F32X4, F64, F64X2, I32, I32X4, I64, I64X2};
 use cranelift_codegen::ir::{InstBuilder, Value};
 use morok_core::ir::DType;
 use morok_core::scalar::{Alu, Elem};
@@ -22,13 +22,17 @@ impl Lowering<'_> {
             _ if from == to => x,
             (Elem::Bool, _) if ty.is_vector() => {
                 let bit = self.and_with(x[0], 1);
-                if ty == I8X16 { bit.into() } else { self.cast(bit.into(), Elem::I32, to) }
+                if ty.lane_count() as usize > LANES {
+                    bit.into()
+                } else {
+                    self.cast(bit.into(), Elem::I32, to)
+                }
             }
             (Elem::Bool, _) => {
                 let bit = self.builder.ins().uextend(I32, x[0]);
                 self.cast(bit.into(), Elem::I32, to)
             }
-            _ if ty == I8X16 => x,
+            _ if ty.lane_count() as usize > LANES => self.wrap(x[0], to).into(),
             (Elem::F16, _) => self.widen_f16(x[0]).into(),
             (Elem::Bf16, _) => {
                 let bits = self.shift(x[0], 16);
@@ -46,7 +50,7 @@ impl Lowering<'_> {
         self.wrap(bits, to.elem())
     }
 
-    /// The low bits of 32-bit integers, extended as their new type says.
+    /// The low bits of integers, extended as their new type says.
     fn wrap(&mut self, x: Value, to: Elem) -> Value {
         if to.bits() >= self.type_of(x).lane_bits() {
             return x;
@@ -54,7 +58,7 @@ impl Lowering<'_> {
         if !to.is_signed() {
             return self.and_with(x, (1 << to.bits()) - 1);
         }
-        let spare = i64::from(32 - to.bits());
+        let spare = i64::from(self.type_of(x).lane_bits() - to.bits());
         let (high, count) = (self.shift(x, spare), self.builder.ins().iconst(I32, spare));
         self.builder.ins().sshr(high, count)
     }
@@ -105,11 +109,11 @@ impl Lowering<'_> {
                 self.shuffle_words(halves[0], halves[1], [0, 1, 4, 5]).into()
             }
             _ => {
-                let scalars = std::array::from_fn(|lane| {
+                let scalars: [Value; LANES] = std::array::from_fn(|lane| {
                     let scalar = self.lane(x, from, lane);
                     self.cast_scalar(scalar, from, to)
                 });
-                return self.vectorize(scalars, dtype);
+                return self.vectorize(&scalars, dtype);
             }
         };
         converted.map(|x| self.wrap(x, to))

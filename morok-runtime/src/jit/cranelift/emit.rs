@@ -5,7 +5,7 @@ use std::ops::Deref;
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
-use cranelift_codegen::ir::types::{F32, F64, I8, I8X16, I32, I64};
+use cranelift_codegen::ir::types::{F32, F64, I8, I16, I32, I64};
 use cranelift_codegen::ir::{AbiParam, Endianness, Inst, InstBuilder, MemFlagsData, Signature, Type, Value};
 use morok_core::ir::{DType, Id};
 use morok_core::scalar::Elem;
@@ -57,7 +57,8 @@ impl Deref for Parts {
 /// The type of the registers that hold a value.
 pub(super) fn register_type(dtype: DType) -> Type {
     let lane = match dtype.elem() {
-        _ if dtype.lanes as usize > LANES => return I8X16,
+        _ if dtype.lanes == 16 => I8,
+        _ if dtype.lanes == 8 => I16,
         Elem::Bool if dtype.lanes == 1 => I8,
         Elem::F32 => F32,
         Elem::F64 => F64,

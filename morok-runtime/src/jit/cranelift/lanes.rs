@@ -1,5 +1,7 @@
 //! Builds vectors, and moves their lanes about.
 
+use std::cmp::Ordering;
+
 use cranelift_codegen::ir::types::{I8, I8X16, I32, I32X4};
 use cranelift_codegen::ir::{InstBuilder, Value};
 use morok_core::ir::{DType, Id, Op};
@@ -12,10 +14,10 @@ impl Lowering<'_> {
     /// A scalar as a lane of a vector of this type. A lane of a mask is all ones or all zeros.
     pub(super) fn as_lane(&mut self, scalar: Value, dtype: DType) -> Value {
         let (held, lane) = (self.type_of(scalar), register_type(dtype).lane_type());
-        let scalar = match (held, lane) {
-            (I8, I32) => self.builder.ins().uextend(I32, scalar),
-            (I32, I8) => self.builder.ins().ireduce(I8, scalar),
-            _ => scalar,
+        let scalar = match held.bits().cmp(&lane.bits()) {
+            Ordering::Less => self.builder.ins().uextend(lane, scalar),
+            Ordering::Greater => self.builder.ins().ireduce(lane, scalar),
+            Ordering::Equal => scalar,
         };
         if dtype.is_bool() { self.builder.ins().ineg(scalar) } else { scalar }
     }
@@ -29,18 +31,24 @@ impl Lowering<'_> {
 
     /// One lane of a vector, as a scalar.
     pub(super) fn lane(&mut self, vector: Parts, elem: Elem, lane: usize) -> Value {
-        let each = LANES / vector.len();
+        let each = self.type_of(vector[0]).lane_count() as usize;
         let scalar = self.builder.ins().extractlane(vector[lane / each], (lane % each) as u8);
-        if elem != Elem::Bool {
-            return scalar;
+        match (elem, self.type_of(scalar)) {
+            (Elem::Bool, I8) => self.and_with(scalar, 1),
+            (Elem::Bool, _) => {
+                let bit = self.and_with(scalar, 1);
+                self.builder.ins().ireduce(I8, bit)
+            }
+            _ if each <= LANES => scalar,
+            _ if elem.is_signed() => self.builder.ins().sextend(I32, scalar),
+            _ => self.builder.ins().uextend(I32, scalar),
         }
-        let bit = self.and_with(scalar, 1);
-        self.builder.ins().ireduce(I8, bit)
     }
 
     /// A vector of these scalars.
-    pub(super) fn vectorize(&mut self, scalars: [Value; LANES], dtype: DType) -> Parts {
-        let (lanes, each) = (scalars.map(|scalar| self.as_lane(scalar, dtype)), LANES / parts(dtype));
+    pub(super) fn vectorize(&mut self, scalars: &[Value], dtype: DType) -> Parts {
+        let lanes: Vec<Value> = scalars.iter().map(|&scalar| self.as_lane(scalar, dtype)).collect();
+        let each = lanes.len() / parts(dtype);
         Parts::of(parts(dtype), |part| self.register(&lanes[part * each..][..each]))
     }
 
@@ -58,7 +66,8 @@ impl Lowering<'_> {
         let (ir, node, mut vectors) = (self.ir, &self.ir[id], Vec::new());
         let pick = |&source: &Id| {
             let Op::Gep(list) = ir[source].op else { return None };
-            let vector = ir[source].src[0];
+            let vector = Some(ir[source].src[0])
+                .filter(|&vector| ir[vector].dtype.lanes as usize == LANES && node.src.len() == LANES)?;
             if !vectors.contains(&vector) {
                 vectors.push(vector);
             }
@@ -69,8 +78,8 @@ impl Lowering<'_> {
             let sources = [self.value(vectors[0]), self.value(vectors[vectors.len() - 1])];
             return self.shuffle(sources, std::array::from_fn(|lane| picks[lane]));
         }
-        let scalars = std::array::from_fn(|lane| self.scalar(node.src[lane]));
-        self.vectorize(scalars, node.dtype)
+        let scalars: Vec<Value> = node.src.iter().map(|&source| self.scalar(source)).collect();
+        self.vectorize(&scalars, node.dtype)
     }
 
     /// These lanes of two vectors laid end to end.
@@ -116,7 +125,7 @@ impl Lowering<'_> {
         self.shuffle_words(together, rest, std::array::from_fn(place))
     }
 
-    /// 32-bit lanes, extended to 64.
+    /// Lanes, extended to twice their size.
     pub(super) fn widen(&mut self, x: Value, is_signed: bool) -> Parts {
         Parts::of(2, |part| match (part, is_signed) {
             (0, true) => self.builder.ins().swiden_low(x),

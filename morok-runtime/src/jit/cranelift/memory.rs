@@ -4,7 +4,7 @@
 //! takes no branch.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{I8, I8X16, I16, I32, I32X4, I64, I64X2};
+use cranelift_codegen::ir::types::{I8, I8X16, I16, I16X8, I32, I32X4, I64, I64X2};
 use cranelift_codegen::ir::{InstBuilder, StackSlotData, StackSlotKind, Type, Value};
 use morok_core::ir::{DType, Id};
 use morok_core::scalar::Elem;
@@ -87,7 +87,7 @@ impl Lowering<'_> {
                 let zeros = this.zeros();
                 let scalars =
                     this.lane_places(mask, address, zeros, elem).map(|place| this.read(place, scalar)[0]);
-                this.vectorize(scalars, dtype)
+                this.vectorize(&scalars, dtype)
             };
             let none = |this: &mut Self| Parts::of(parts(dtype), |_| this.constant(register_type(dtype), 0));
             self.by_mask(mask, |this| this.read(address, dtype), by_lanes, none)
@@ -105,16 +105,16 @@ impl Lowering<'_> {
     /// Reads the lanes of a mask that is known.
     fn read_lanes(&mut self, address: Address, dtype: DType, mask: [u64; LANES]) -> Parts {
         let scalar = dtype.with_lanes(1);
-        let scalars = std::array::from_fn(|lane| match mask[lane] {
+        let scalars: [Value; LANES] = std::array::from_fn(|lane| match mask[lane] {
             0 => self.constant(register_type(scalar), 0),
             _ => self.read(address.plus(lane * dtype.elem().bytes()), scalar)[0],
         });
-        self.vectorize(scalars, dtype)
+        self.vectorize(&scalars, dtype)
     }
 
     fn read(&mut self, Address { base, offset }: Address, dtype: DType) -> Parts {
         let (ty, elem) = (register_type(dtype), dtype.elem());
-        if elem.bytes() >= 4 || ty == I8X16 && !dtype.is_bool() {
+        if elem.bytes() >= 4 || dtype.bytes() == 16 && !dtype.is_bool() {
             return Parts::of(parts(dtype), |part| {
                 self.read_register(ty, base, offset + part as i32 * REGISTER_BYTES)
             });
@@ -122,6 +122,8 @@ impl Lowering<'_> {
         let ins = self.builder.ins();
         let value = match (ty, elem.bytes(), elem.is_signed()) {
             (I8 | I8X16, ..) => self.read_register(ty, base, offset),
+            (I16X8, _, true) => ins.sload8x8(TRUSTED, base, offset),
+            (I16X8, _, false) => ins.uload8x8(TRUSTED, base, offset),
             (I32, 1, true) => ins.sload8(I32, TRUSTED, base, offset),
             (I32, 1, false) => ins.uload8(I32, TRUSTED, base, offset),
             (I32, _, true) => ins.sload16(I32, TRUSTED, base, offset),
@@ -190,7 +192,7 @@ impl Lowering<'_> {
             let part = match (ty, elem.bytes()) {
                 (I32, 1) => self.builder.ins().ireduce(I8, part),
                 (I32, 2) => self.builder.ins().ireduce(I16, part),
-                (I32X4, 1 | 2) => self.side_by_side(part, elem),
+                (I32X4, 1 | 2) | (I16X8, 1) => self.side_by_side(part, elem),
                 _ => part,
             };
             self.builder.ins().store(TRUSTED, part, base, offset + at * REGISTER_BYTES);
@@ -198,15 +200,16 @@ impl Lowering<'_> {
         Parts::default()
     }
 
-    /// The narrow elements in 32-bit lanes, as one integer. They are in range, so nothing saturates.
+    /// The narrow elements of a vector, as one integer. They are in range, so nothing saturates.
     fn side_by_side(&mut self, x: Value, elem: Elem) -> Value {
-        let x = if elem.bytes() == 1 { self.builder.ins().snarrow(x, x) } else { x };
+        let is_quarter = elem.bytes() == 1 && self.type_of(x) == I32X4;
+        let x = if is_quarter { self.builder.ins().snarrow(x, x) } else { x };
         let x = if elem.is_signed() {
             self.builder.ins().snarrow(x, x)
         } else {
             self.builder.ins().unarrow(x, x)
         };
-        let whole = self.reinterpret(x, if elem.bytes() == 1 { I32X4 } else { I64X2 });
+        let whole = self.reinterpret(x, if is_quarter { I32X4 } else { I64X2 });
         self.builder.ins().extractlane(whole, 0)
     }
 }

@@ -33,7 +33,7 @@ use control::{Counter, Scope};
 use emit::{Parts, TRUSTED, register_type};
 pub(super) use routines::substitutes;
 
-/// The lanes of a vector, unless it has a byte in each.
+/// The lanes of a vector, unless they are narrow.
 const LANES: usize = 4;
 
 /// The constant data that a program's code points to.

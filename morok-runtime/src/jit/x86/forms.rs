@@ -260,6 +260,7 @@ table! {
     ];
     /// The whole products of the low halves of 64-bit lanes. Here and below, the unsigned forms precede the signed.
     MUL_HALVES[2] = [commuting("vpmuludq", 0x660ff4).long(), commuting("vpmuldq", 0x660f3828).long()];
+    MUL_HIGH[2] = [commuting("vpmulhuw", 0x660fe4), commuting("vpmulhw", 0x660fe5)];
     IMIN[8] = [
         commuting("vpminub", 0x660fda),
         commuting("vpminuw", 0x660f383a),
@@ -281,6 +282,8 @@ table! {
         commuting("vpmaxsq", 0x660f383d).long().evex_only(),
     ];
     IABS[3] = [unary("vpabsb", 0x660f381c), unary("vpabsw", 0x660f381d), unary("vpabsd", 0x660f381e)];
+    AVERAGE[2] = [commuting("vpavgb", 0x660fe0), commuting("vpavgw", 0x660fe3)];
+    DOT = commuting("vpmaddwd", 0x660ff5);
     SATURATING_ADD[4] = [
         commuting("vpaddusb", 0x660fdc),
         commuting("vpaddusw", 0x660fdd),
@@ -434,7 +437,8 @@ table! {
         vex("vextractf32x4", 0x660f3a19, &[VM.sized(Half), V]).immediate(1).evex_only().lengths(32),
         vex("vextractf32x8", 0x660f3a1b, &[VM.sized(Half), V]).immediate(1).evex_only().lengths(64),
     ];
-    /// These three work within each group of 16 bytes.
+    /// These four work within each group of 16 bytes.
+    PICK_BYTES = binary("vpshufb", 0x660f3800);
     PICK_IN_GROUPS = unary("vpshufd", 0x660f70).immediate(1);
     PICK_PAIRS = binary("vshufps", 0x0fc6).immediate(1);
     INTERLEAVE[2] = [binary("vunpcklps", 0x0f14), binary("vunpckhps", 0x0f15)];

@@ -22,8 +22,18 @@ cache_operations!();
 packed_bytes! {
     __m256i, splat: _mm256_set1_epi8, add: _mm256_add_epi8, sub: _mm256_sub_epi8, and: _mm256_and_si256, or: _mm256_or_si256,
     xor: _mm256_xor_si256, eq: _mm256_cmpeq_epi8, gt: _mm256_cmpgt_epi8, min: _mm256_min_epu8, max: _mm256_max_epu8,
+    average: _mm256_avg_epu8,
     saturating: [_mm256_adds_epu8, _mm256_subs_epu8, _mm256_adds_epi8, _mm256_subs_epi8],
     words: [_mm256_set1_epi16, _mm256_mullo_epi16, _mm256_sll_epi16, _mm256_srl_epi16],
+}
+packed_words! {
+    splat: _mm256_set1_epi16, add: _mm256_add_epi16, sub: _mm256_sub_epi16,
+    mul: [_mm256_mullo_epi16, _mm256_mulhi_epu16, _mm256_mulhi_epi16], eq: _mm256_cmpeq_epi16, gt: _mm256_cmpgt_epi16,
+    min: _mm256_min_epi16, max: _mm256_max_epi16, average: _mm256_avg_epu16,
+    saturating: [_mm256_adds_epu16, _mm256_subs_epu16, _mm256_adds_epi16, _mm256_subs_epi16],
+    shifts: [_mm256_sll_epi16, _mm256_srl_epi16, _mm256_sra_epi16],
+    half: __m128i, widen: |a| _mm256_cvtepu8_epi16(a),
+    narrow: |a| _mm_packus_epi16(_mm256_castsi256_si128(a), _mm256_extracti128_si256::<1>(a)),
 }
 
 registerwise! {
@@ -80,6 +90,7 @@ registerwise! {
     pub splat_i32(; x: i32) -> I32 = _mm256_set1_epi32(x);
     pub add_i32(a: I32, b: I32) -> I32 = _mm256_add_epi32(a, b);
     pub sub_i32(a: I32, b: I32) -> I32 = _mm256_sub_epi32(a, b);
+    pub dot_i32(a: I32, b: I32) -> I32 = _mm256_madd_epi16(a, b);
     pub and_i32(a: I32, b: I32) -> I32 = _mm256_and_si256(a, b);
     pub or_i32(a: I32, b: I32) -> I32 = _mm256_or_si256(a, b);
     pub xor_i32(a: I32, b: I32) -> I32 = _mm256_xor_si256(a, b);

@@ -31,8 +31,17 @@ packed_bytes! {
     __m512i, splat: _mm512_set1_epi8, add: _mm512_add_epi8, sub: _mm512_sub_epi8, and: _mm512_and_si512,
     or: _mm512_or_si512, xor: _mm512_xor_si512, eq: super::equal_bytes, gt: super::greater_bytes,
     min: _mm512_min_epu8, max: _mm512_max_epu8,
+    average: _mm512_avg_epu8,
     saturating: [_mm512_adds_epu8, _mm512_subs_epu8, _mm512_adds_epi8, _mm512_subs_epi8],
     words: [_mm512_set1_epi16, _mm512_mullo_epi16, _mm512_sll_epi16, _mm512_srl_epi16],
+}
+packed_words! {
+    splat: _mm512_set1_epi16, add: _mm512_add_epi16, sub: _mm512_sub_epi16,
+    mul: [_mm512_mullo_epi16, _mm512_mulhi_epu16, _mm512_mulhi_epi16], eq: super::equal_words, gt: super::greater_words,
+    min: _mm512_min_epi16, max: _mm512_max_epi16, average: _mm512_avg_epu16,
+    saturating: [_mm512_adds_epu16, _mm512_subs_epu16, _mm512_adds_epi16, _mm512_subs_epi16],
+    shifts: [_mm512_sll_epi16, _mm512_srl_epi16, _mm512_sra_epi16],
+    half: __m256i, widen: |a| _mm512_cvtepu8_epi16(a), narrow: |a| _mm512_cvtepi16_epi8(a),
 }
 
 const DOWN: i32 = _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC;
@@ -65,6 +74,8 @@ define! {
     fn blend_i32(mask: __mmask16, a: I32, b: I32) -> I32 { I32(_mm512_mask_blend_epi32(mask, b.0, a.0)) }
 
     fn equal_bytes(a: __m512i, b: __m512i) -> __m512i { _mm512_movm_epi8(_mm512_cmpeq_epi8_mask(a, b)) }
+    fn equal_words(a: __m512i, b: __m512i) -> __m512i { _mm512_movm_epi16(_mm512_cmpeq_epi16_mask(a, b)) }
+    fn greater_words(a: __m512i, b: __m512i) -> __m512i { _mm512_movm_epi16(_mm512_cmpgt_epi16_mask(a, b)) }
     fn greater_bytes(a: __m512i, b: __m512i) -> __m512i { _mm512_movm_epi8(_mm512_cmpgt_epi8_mask(a, b)) }
 }
 
@@ -116,6 +127,7 @@ registerwise! {
     pub add_i32(a: I32, b: I32) -> I32 = _mm512_add_epi32(a, b);
     pub sub_i32(a: I32, b: I32) -> I32 = _mm512_sub_epi32(a, b);
     pub mul_i32(a: I32, b: I32) -> I32 = _mm512_mullo_epi32(a, b);
+    pub dot_i32(a: I32, b: I32) -> I32 = _mm512_madd_epi16(a, b);
     pub and_i32(a: I32, b: I32) -> I32 = _mm512_and_si512(a, b);
     pub or_i32(a: I32, b: I32) -> I32 = _mm512_or_si512(a, b);
     pub xor_i32(a: I32, b: I32) -> I32 = _mm512_xor_si512(a, b);

@@ -19,8 +19,18 @@ cache_operations!();
 packed_bytes! {
     __m128i, splat: _mm_set1_epi8, add: _mm_add_epi8, sub: _mm_sub_epi8, and: _mm_and_si128, or: _mm_or_si128,
     xor: _mm_xor_si128, eq: _mm_cmpeq_epi8, gt: _mm_cmpgt_epi8, min: _mm_min_epu8, max: _mm_max_epu8,
+    average: _mm_avg_epu8,
     saturating: [_mm_adds_epu8, _mm_subs_epu8, _mm_adds_epi8, _mm_subs_epi8],
     words: [_mm_set1_epi16, _mm_mullo_epi16, _mm_sll_epi16, _mm_srl_epi16],
+}
+packed_words! {
+    splat: _mm_set1_epi16, add: _mm_add_epi16, sub: _mm_sub_epi16,
+    mul: [_mm_mullo_epi16, _mm_mulhi_epu16, _mm_mulhi_epi16], eq: _mm_cmpeq_epi16, gt: _mm_cmpgt_epi16,
+    min: _mm_min_epi16, max: _mm_max_epi16, average: _mm_avg_epu16,
+    saturating: [_mm_adds_epu16, _mm_subs_epu16, _mm_adds_epi16, _mm_subs_epi16],
+    shifts: [_mm_sll_epi16, _mm_srl_epi16, _mm_sra_epi16],
+    half: [i64; 1], widen: |a| _mm_unpacklo_epi8(_mm_cvtsi64_si128(a[0]), _mm_setzero_si128()),
+    narrow: |a| [_mm_cvtsi128_si64(_mm_packus_epi16(a, a))],
 }
 baseline_operations!();
 
@@ -66,6 +76,7 @@ registerwise! {
     pub splat_i32(; x: i32) -> I32 = _mm_set1_epi32(x);
     pub add_i32(a: I32, b: I32) -> I32 = _mm_add_epi32(a, b);
     pub sub_i32(a: I32, b: I32) -> I32 = _mm_sub_epi32(a, b);
+    pub dot_i32(a: I32, b: I32) -> I32 = _mm_madd_epi16(a, b);
     pub and_i32(a: I32, b: I32) -> I32 = _mm_and_si128(a, b);
     pub or_i32(a: I32, b: I32) -> I32 = _mm_or_si128(a, b);
     pub xor_i32(a: I32, b: I32) -> I32 = _mm_xor_si128(a, b);

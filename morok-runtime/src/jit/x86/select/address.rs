@@ -71,8 +71,8 @@ impl Selector<'_> {
             } else if let Some(summands) = summands(ir, id).filter(|_| fuel > 0) {
                 parts.extend(summands.into_iter().map(|(id, by)| (id, scale.wrapping_mul(by), factor)));
             } else if let Some((varying, fixed)) = self.as_stride(id).filter(|_| fuel > 0) {
-                let fixed = factor.map_or(fixed, |factor| self.pure(Inst::new(&MUL, 8, &[factor, fixed])));
-                parts.push((varying, scale, Some(fixed)));
+                let product = |factor| self.pure(Inst::new(&MUL, 8, &[factor, fixed]));
+                parts.push((varying, scale, Some(factor.map_or(fixed, product))));
             } else {
                 match (self.wide(id), factor) {
                     (value, _) if Some(value) == counter => step.add(factor, scale),

@@ -131,12 +131,14 @@ impl Selector<'_> {
         carried.retain(|&register| self.accumulator(register).is_some());
         let (trips, mut firsts, [zero, one]) =
             (self.wide(extent), self.carried(&carried), [0, 1].map(|bits| self.int(bits)));
+        self.store_waiting();
         let depth = self.open(false);
         let (mut params, counter) = (self.renew(&carried, depth), self.fresh(8, depth));
         self.scopes[depth].inductions.push((counter, one));
         self.scopes[depth].carried.clone_from(&carried);
         self.hold(range, Held::Parts(smallvec![counter]));
         self.statements(body);
+        self.store_waiting();
 
         let (mut nexts, inductions) = (self.carried(&carried), self.scopes[depth].inductions.clone());
         let mut again = None;
@@ -177,6 +179,7 @@ impl Selector<'_> {
     }
 
     pub(super) fn exit(&mut self, proceed: Id) {
+        self.store_waiting();
         let ((compare, goes_on), carried) =
             (self.any(proceed), self.scopes[self.scopes.len() - 1].carried.clone());
         let values = self.carried(&carried);
@@ -240,8 +243,9 @@ impl Selector<'_> {
         };
         self.either(holds, |_| Parts::new(), fail);
         // The accesses that it guards need not test it again.
-        if matches!(self.held(ok), Held::Parts(parts) if self.depth(parts[0]) == self.scopes.len() - 1) {
-            self.hold(ok, Held::Known(smallvec![1]));
+        if let Held::Parts(parts) = self.held(ok) {
+            self.checked
+                .extend(parts.into_iter().map(|part| (part, self.scopes[self.scopes.len() - 1].number)));
         }
     }
 

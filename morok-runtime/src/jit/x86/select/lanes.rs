@@ -30,6 +30,16 @@ impl Selector<'_> {
         self.pure(Inst::new(&INSERT_HALF[self.halving(length)], length, &halves).with(1))
     }
 
+    /// So many registers, from groups of 16 bytes.
+    pub(super) fn join_groups(&mut self, mut vectors: Vec<Value>, count: usize) -> Vec<Value> {
+        let mut length = 32;
+        while vectors.len() > count {
+            vectors = vectors.chunks(2).map(|halves| self.join([halves[0], halves[1]], length)).collect();
+            length *= 2;
+        }
+        vectors
+    }
+
     /// The 16 bytes of a vector with this number.
     pub(super) fn group(&mut self, mut x: Value, group: usize) -> Value {
         for length in [64, 32].into_iter().filter(|length| group & usize::from(length / 32) != 0) {
@@ -61,7 +71,7 @@ impl Selector<'_> {
 
     /// One lane of a vector, as a scalar.
     pub(super) fn lane(&mut self, vector: Id, lane: usize) -> Value {
-        let (dtype, elem) = (self.ir[vector].dtype, self.ir[vector].dtype.elem());
+        let dtype = self.ir[vector].dtype;
         if dtype.is_bool() {
             let bits = self.mask_bits(vector);
             let shifted = self.pure(
@@ -69,8 +79,13 @@ impl Selector<'_> {
             );
             return self.pure(Inst::new(&LOGIC_CONSTANT[0], 4, &[shifted]).with(1));
         }
+        let parts = self.parts(vector);
+        self.lane_of(&parts, dtype, lane)
+    }
+
+    pub(super) fn lane_of(&mut self, vector: &[Value], dtype: DType, lane: usize) -> Value {
         let (offset, width) = (lane * usize::from(self.lane_bytes(dtype)), usize::from(self.width));
-        let (part, offset) = (self.parts(vector)[offset / width], offset % width);
+        let (part, offset, elem) = (vector[offset / width], offset % width, dtype.elem());
         if !is_float(elem) {
             return self.pure(Self::scalar_load(elem).at(Memory::home(part).plus(offset)));
         }
@@ -95,7 +110,7 @@ impl Selector<'_> {
             return self.shuffle(&picks, node.dtype);
         }
         let scalars: Vec<Value> = node.src.iter().map(|&source| self.value(source)).collect();
-        self.assemble(&scalars, node.dtype)
+        self.load_together(&scalars, node.dtype).unwrap_or_else(|| self.assemble(&scalars, node.dtype))
     }
 
     /// A vector of these scalars.
@@ -115,12 +130,7 @@ impl Selector<'_> {
             };
             vectors.push(lanes.iter().enumerate().skip(1).fold(first, insert));
         }
-        let mut length = 32;
-        while vectors.len() > self.count(dtype) {
-            vectors = vectors.chunks(2).map(|halves| self.join([halves[0], halves[1]], length)).collect();
-            length *= 2;
-        }
-        vectors
+        self.join_groups(vectors, self.count(dtype))
             .into_iter()
             .map(|vector| self.extend(vector, [bytes, long], elem.is_signed() || dtype.is_bool()))
             .collect()

@@ -54,12 +54,21 @@ impl Selector<'_> {
             return smallvec![self.here(Self::scalar_load(dtype.elem()).at(memory))];
         }
         let bytes = self.part_bytes(dtype);
-        let load = if bytes == 8 { Inst::new(&TO_VECTOR[1], 16, &[]) } else { Inst::new(&MOVE, bytes, &[]) };
         let part = |part: usize| {
-            let elements = self.here(load.clone().at(memory.plus(part * usize::from(bytes))));
+            let elements = self.read_low(memory.plus(part * usize::from(bytes)), bytes);
             self.unpack(elements, dtype)
         };
         (0..dtype.bytes() as usize / usize::from(bytes)).map(part).collect()
+    }
+
+    /// Reads 4 bytes or more into the low end of a vector register.
+    pub(super) fn read_low(&mut self, memory: Memory, bytes: u8) -> Value {
+        let load = if bytes < 16 {
+            Inst::new(&TO_VECTOR[log(bytes) - 2], 16, &[])
+        } else {
+            Inst::new(&MOVE, bytes, &[])
+        };
+        self.here(load.at(memory))
     }
 
     /// A vector from its elements as they are in memory.
@@ -71,7 +80,7 @@ impl Selector<'_> {
     }
 
     /// The other way.
-    fn pack(&mut self, x: Value, dtype: DType) -> Value {
+    pub(super) fn pack(&mut self, x: Value, dtype: DType) -> Value {
         let bytes = self.lane_bytes(dtype);
         let lanes = if dtype.is_bool() { self.with_bits(Alu::And, x, bytes, 1) } else { x };
         self.compact(lanes, [dtype.elem().bytes() as u8, bytes], dtype.elem().is_signed())
@@ -82,8 +91,20 @@ impl Selector<'_> {
         let ((memory, gate), count) = (self.access(node.src[0]), self.count(dtype));
         let fallback = node.src.get(1).map_or(Held::Known(smallvec![0]), |&fallback| self.held(fallback));
         let fallback = self.in_parts(fallback, dtype, count);
+        // Parts of scratch may share their bytes.
+        let storage = ir.storage(node.src[0]);
+        let is_written = self.written.contains(storage) || ir[storage].op == Op::Local;
+        if is_written {
+            self.store_waiting();
+        }
         match gate {
-            Gate::Open => self.read(memory, dtype),
+            Gate::Open => {
+                let loaded = self.read(memory, dtype);
+                self.loads.extend(
+                    (dtype.lanes == 1).then(|| (loaded[0], (memory, is_written.then_some(self.stores)))),
+                );
+                loaded
+            }
             Gate::Shut => fallback,
             // A branch on data may be hard to predict, so the load goes to zeros instead.
             Gate::Scalar(gate)
@@ -119,6 +140,22 @@ impl Selector<'_> {
     }
 
     fn read_masked(&mut self, memory: Memory, dtype: DType, gate: Id) -> Parts {
+        if let Some(runs) = self.runs(gate, dtype).filter(|_| !self.has_masked_moves(dtype)) {
+            let mut groups = vec![self.filled(16, 8, |_| 0); (dtype.bytes() as usize).div_ceil(16)];
+            for (start, bytes) in runs {
+                let (place, group) = (memory.plus(start), &mut groups[start / 16]);
+                *group = match bytes {
+                    16.. => self.read_low(place, bytes),
+                    _ => self.here(
+                        Inst::new(&INSERT[log(bytes)], 16, &[*group])
+                            .at(place)
+                            .with(start as i32 % 16 / i32::from(bytes)),
+                    ),
+                };
+            }
+            let elements = self.join_groups(groups, 1)[0];
+            return smallvec![self.unpack(elements, dtype)];
+        }
         if !self.has_masked_moves(dtype) {
             let is_whole = self.all(gate);
             let by_lanes = |this: &mut Self| {
@@ -176,7 +213,7 @@ impl Selector<'_> {
     }
 
     /// Writes the low bytes of a register.
-    fn write_low(&mut self, memory: Memory, x: Value, bytes: u8) {
+    pub(super) fn write_low(&mut self, memory: Memory, x: Value, bytes: u8) {
         let store = match bytes {
             _ if self.code.is_int(x) => Inst::new(&STORE_INT[log(bytes)], 4, &[x]),
             4 | 8 => Inst::new(&FROM_VECTOR[log(bytes) - 2], 16, &[x]),
@@ -188,10 +225,14 @@ impl Selector<'_> {
     pub(super) fn store(&mut self, id: Id) {
         let src = &self.ir[id].src;
         let ((memory, gate), value, dtype) = (self.access(src[0]), self.parts(src[1]), self.ir[src[1]].dtype);
+        self.stores += 1;
+        if matches!(gate, Gate::Shut) || matches!(gate, Gate::Open) && self.wait_to_store(memory, src[1]) {
+            return;
+        }
+        self.store_waiting();
         let whole = |this: &mut Self| this.write_whole(memory, &value, dtype, src.get(2).copied());
         match gate {
-            Gate::Open => _ = whole(self),
-            Gate::Shut => {}
+            Gate::Open | Gate::Shut => _ = whole(self),
             Gate::Scalar(gate) => {
                 let test = self.test(gate);
                 self.either(test, whole, |_| Parts::new());
@@ -211,6 +252,23 @@ impl Selector<'_> {
     }
 
     fn write_masked(&mut self, memory: Memory, value: &[Value], dtype: DType, gate: Id) -> Parts {
+        if let Some(runs) = self.runs(gate, dtype).filter(|_| !self.has_evex()) {
+            for (start, bytes) in runs {
+                let each = usize::from(self.part_bytes(dtype));
+                let (x, at) = (self.pack(value[start / each], dtype), start % each);
+                let piece = match (self.group(x, at / 16), at % 16 / 4) {
+                    _ if bytes < 4 => {
+                        self.pure(Inst::new(&ZERO_EXTEND[log(bytes)], 4, &[]).at(Memory::home(x).plus(at)))
+                    }
+                    (group, 0) => group,
+                    (group, word) => {
+                        self.pure(Inst::new(&PICK_IN_GROUPS, 16, &[group]).with((word | 3 << 2) as i32))
+                    }
+                };
+                self.write_low(memory.plus(start), piece, bytes);
+            }
+            return Parts::new();
+        }
         if !self.has_masked_moves(dtype) {
             self.write(Memory::BUFFER, value, dtype);
             self.copy_lanes([Memory::BUFFER, memory], dtype.elem(), gate);
@@ -223,10 +281,6 @@ impl Selector<'_> {
             if self.has_evex() {
                 self.effect(self.gate(mask, self.lane_bytes(dtype)));
                 self.effect(Inst::new(&GATED_STORE[log(dtype.elem().bytes() as u8)], bytes, &[x]).at(memory));
-            } else if let Some(on) =
-                self.code.data(mask).map(|data| data.iter().map(|&byte| byte != 0).collect::<Vec<_>>())
-            {
-                self.write_runs(memory, x, &on, 0);
             } else {
                 self.effect(Inst::new(&MASKED_STORE, bytes, &[mask, x]).at(memory));
             }
@@ -234,21 +288,23 @@ impl Selector<'_> {
         Parts::new()
     }
 
-    /// Writes the bytes of a register that are on, from this one, in the largest pieces.
-    fn write_runs(&mut self, memory: Memory, x: Value, on: &[bool], start: usize) {
-        if !on.contains(&false) {
-            let piece = match (self.group(x, start / 16), start % 16 / 4) {
-                (group, 0) => group,
-                (group, word) => {
-                    self.pure(Inst::new(&PICK_IN_GROUPS, 16, &[group]).with((word | 3 << 2) as i32))
-                }
+    /// If a mask is known, the start and the length of each piece of memory that it has. A piece starts at a multiple of its
+    /// length, which is a power of two and at most a register's.
+    fn runs(&self, gate: Id, dtype: DType) -> Option<Vec<(usize, u8)>> {
+        let (lanes, each, mut runs) = (self.known(gate)?, dtype.elem().bytes(), Vec::new());
+        let mut start = 0;
+        while start < dtype.bytes() as usize {
+            let is_on = |&bytes: &usize| {
+                start % bytes == 0 && lanes[start / each..][..bytes / each].iter().all(|&lane| lane == 1)
             };
-            self.write_low(memory.plus(start), piece, on.len() as u8);
-        } else if on.contains(&true) {
-            let (low, high) = on.split_at(on.len() / 2);
-            self.write_runs(memory, x, low, start);
-            self.write_runs(memory, x, high, start + low.len());
+            let lengths = [32, 16, 8, 4, 2, 1]
+                .into_iter()
+                .filter(|bytes| (each..=self.part_bytes(dtype).into()).contains(bytes));
+            let bytes = { lengths }.find(is_on);
+            runs.extend(bytes.map(|bytes| (start, bytes as u8)));
+            start += bytes.unwrap_or(each);
         }
+        Some(runs)
     }
 
     /// Writes every lane: past the caches if `streaming` holds and the place is a multiple of 16.

@@ -12,6 +12,7 @@
 
 mod address;
 mod cast;
+mod combine;
 mod control;
 mod floats;
 mod lanes;
@@ -31,6 +32,7 @@ use super::code::{Code, Inst, Kind, Memory, Value};
 use super::form::{File, Form};
 use super::forms::{LEA, MOV};
 use crate::launch::Frame;
+use combine::Waiting;
 use control::Scope;
 
 /// The registers of a value.
@@ -65,6 +67,14 @@ struct Selector<'a> {
     complements: HashMap<Value, Value>,
     /// For some vectors, the short one that they were extended from, and the size of its lanes.
     compacts: HashMap<Value, (Value, u8)>,
+    /// The conditions that a check has found to hold, each with the number of its scope.
+    checked: HashMap<Value, u32>,
+    /// The storage that the kernel writes, and the stores that it has made so far or put off.
+    written: IdMap<()>,
+    stores: u32,
+    waiting: Vec<Waiting>,
+    /// Where each scalar was loaded from, and if that is written, after how many stores.
+    loads: HashMap<Value, (Memory, Option<u32>)>,
 }
 
 pub fn select(program: &Program, kernel: &Kernel) -> Code {
@@ -84,9 +94,18 @@ pub fn select(program: &Program, kernel: &Kernel) -> Code {
         held: Vec::new(),
         complements: HashMap::new(),
         compacts: HashMap::new(),
+        checked: HashMap::new(),
+        written: IdMap::default(),
+        stores: 0,
+        waiting: Vec::new(),
+        loads: HashMap::new(),
     };
+    for store in kernel.order.iter().map(|&id| &program.ir[id]).filter(|node| node.op == Op::Store) {
+        selector.written.insert(program.ir.storage(store.src[0]), ());
+    }
     selector.effect(Inst { results: parameters[..].into(), ..Inst::of(Kind::Start, &[]) });
     selector.statements(&kernel.order);
+    selector.store_waiting();
     selector.effect(Inst::of(Kind::Return(0), &[]));
     selector.code.insts = selector.scopes.remove(0).insts;
     selector.code
@@ -225,7 +244,17 @@ impl Selector<'_> {
     }
 
     fn known(&self, id: Id) -> Option<SmallVec<[u64; 1]>> {
-        if let Held::Known(lanes) = self.held(id) { Some(lanes) } else { None }
+        let holds = |part: &Value| {
+            self.checked
+                .get(part)
+                .is_some_and(|&number| self.scopes.iter().any(|scope| scope.number == number))
+        };
+        match self.held(id) {
+            Held::Known(lanes) => Some(lanes),
+            Held::Parts(parts) => {
+                (self.ir[id].dtype.is_bool() && parts.iter().all(holds)).then(|| smallvec![1])
+            }
+        }
     }
 
     /// The bits of a node that is one constant in all its lanes here.

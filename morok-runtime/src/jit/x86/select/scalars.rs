@@ -125,6 +125,7 @@ impl Selector<'_> {
                 return self.choose(self.compare(a, zero, length, When::LESS), negated, a);
             }
             (Alu::Div | Alu::Rem, _) => return self.divide(alu, [a, b], [src[0], last]),
+            (Alu::MulHigh, _) => Inst::of(Kind::Double(elem.is_signed().into(), length, true), &[a, b]),
             (Alu::Add, _) => self.sum(a, b, length),
             (Alu::Sub, _) => Inst::new(&SUB, length, &[a, b]),
             (Alu::Mul, Some(by)) => Inst::new(&MUL_CONSTANT, length, &[a]).with(by),

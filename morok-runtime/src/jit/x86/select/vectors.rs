@@ -205,6 +205,18 @@ impl Selector<'_> {
             Alu::Add => self.apply(&IADD[log(bytes)], &[a, b]),
             Alu::Sub => self.apply(&ISUB[log(bytes)], &[a, b]),
             Alu::Mul => self.multiply(bytes, [a, b], nodes),
+            Alu::MulHigh if bytes == 2 => self.apply(&MUL_HIGH[usize::from(elem.is_signed())], &[a, b]),
+            Alu::MulHigh => {
+                let odd = [a, b].map(|x| {
+                    if self.uniform(nodes[1]).is_some() && x == b { x } else { self.shift(1, 8, x, 32) }
+                });
+                let [even, odd] =
+                    [[a, b], odd].map(|args| self.apply(&MUL_HALVES[usize::from(elem.is_signed())], &args));
+                let even = self.shift(1, 8, even, 32);
+                self.pick(&(0..dtype.lanes as usize).map(|at| ([even, odd][at % 2], at)).collect::<Vec<_>>())
+            }
+            Alu::Average => self.apply(&AVERAGE[log(bytes)], &[a, b]),
+            Alu::Dot => self.apply(&DOT, &[a, b]),
             Alu::Not => self.not(a),
             Alu::And if let Some(&b) = self.complements.get(&b) => self.apply(&AND_NOT, &[b, a]),
             Alu::And if let Some(&a) = self.complements.get(&a) => self.apply(&AND_NOT, &[a, b]),

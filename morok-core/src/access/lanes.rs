@@ -1,0 +1,40 @@
+//! How narrow the lanes of a vector can be.
+
+use crate::ir::{Id, Ir, Kind, Op};
+use crate::scalar::Alu;
+
+/// The fewest bytes that each lane must have for a node that is computed as a vector: 1, 2, or 4 for anything else.
+pub(crate) fn lane_bytes(ir: &Ir, id: Id) -> u32 {
+    let node = &ir[id];
+    let bytes = |id: Id| match ir[id].dtype.kind {
+        Kind::Value(elem) | Kind::Pointer(elem) => elem.bytes() as u32,
+        Kind::Index => 4,
+        Kind::Void => 1,
+    };
+    let needed = match node.op {
+        Op::Alu(alu) => {
+            let (last, by) = (node.src[node.src.len() - 1], ir.as_int(node.src[node.src.len() - 1]));
+            bytes(last).max(match alu {
+                Alu::Add
+                | Alu::Sub
+                | Alu::Mul
+                | Alu::Neg
+                | Alu::SaturatingAdd
+                | Alu::SaturatingSub
+                | Alu::Average => 1,
+                Alu::Not | Alu::And | Alu::Or | Alu::Xor | Alu::Select | Alu::Min | Alu::Max => 1,
+                Alu::Lt | Alu::Le | Alu::Eq | Alu::Ne => 1,
+                Alu::Shl | Alu::Shr if by.is_some() => 1,
+                Alu::Div | Alu::Rem | Alu::DivEuclid | Alu::RemEuclid if let Some(by @ 2..) = by => {
+                    by.count_ones().min(2)
+                }
+                Alu::Abs => 2,
+                _ => 4,
+            })
+        }
+        Op::Cast if node.dtype.is_int() && !ir[node.src[0]].dtype.is_float() => bytes(node.src[0]),
+        Op::Cast | Op::Bitcast | Op::Check(_) | Op::Patch(_) | Op::Exit => 4,
+        _ => 1,
+    };
+    needed.max(bytes(id)).min(4)
+}

@@ -12,10 +12,13 @@ mod report;
 mod small;
 #[cfg(feature = "studies")]
 mod study;
+#[cfg(feature = "suites")]
+mod suite;
+mod values;
 mod workloads;
 
 use measure::Case;
-use remote::{Peers, Timing};
+use remote::{Peers, keep_best};
 use report::{Report, Row};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -25,13 +28,15 @@ use workloads::{WORKLOADS, Workload};
 type Result<T, E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 
 const USAGE: &str = "\
-usage: morok-bench [OPTION ...] [WORKLOAD ...]     time the workloads (by default, all)
-       morok-bench others [OPTION ...] [NAME ...]  time ten more kernels beside torch.compile
-       morok-bench fusion [OPTION ...]             time kernels fused, split and as the scheduler chooses
-       morok-bench sweep [OPTION ...] [NAME ...]   look for sizes that are slower than their neighbours
-       morok-bench cliffs [SEEDS]                  hunt for slow spellings of generated kernels (default 0..120)
-       morok-bench prices [--static] [SEEDS] [SVG]  time every candidate of those kernels, to check the cost model
-       morok-bench build-times                     time macro expansion and rebuilds
+usage: morok-bench [OPTION ...] [WORKLOAD ...]       time the workloads (by default, all)
+       morok-bench everyday [OPTION ...] [NAME ...]  time ordinary kernels, each beside its best peer
+       morok-bench images [OPTION ...] [NAME ...]    time image processing beside Halide and OpenCV
+       morok-bench others [OPTION ...] [NAME ...]    time ten more kernels beside torch.compile
+       morok-bench fusion [OPTION ...]               time kernels fused, split and as the scheduler chooses
+       morok-bench sweep [OPTION ...] [NAME ...]     look for sizes that are slower than their neighbours
+       morok-bench cliffs [SEEDS]                    hunt for slow spellings of generated kernels (default 0..120)
+       morok-bench prices [--static] [SEEDS] [SVG]   time every candidate of those kernels, to check the cost model
+       morok-bench build-times                       time macro expansion and rebuilds
 
   --no-python    skip the Python peers
   --debug        also time a debug build
@@ -89,6 +94,10 @@ impl Options {
         Ok(options)
     }
 
+    fn python(&self) -> Peers {
+        if self.python { Peers::python() } else { Peers::no_python() }
+    }
+
     fn selects(&self, name: &str) -> bool {
         self.names.is_empty() || self.names.iter().any(|selected| selected == name)
     }
@@ -107,6 +116,10 @@ fn main() -> ExitCode {
         _ if cfg!(debug_assertions) => Err("a debug build has nothing worth timing: add `--release`".into()),
         ["cliffs", ref args @ ..] => cliffs::run(args),
         ["prices", ref args @ ..] => cliffs::prices::run(args),
+        #[cfg(feature = "suites")]
+        ["everyday", ref args @ ..] => suite::run("everyday", suite::everyday::KERNELS, args),
+        #[cfg(feature = "suites")]
+        ["images", ref args @ ..] => suite::run("images", suite::images::KERNELS, args),
         #[cfg(feature = "studies")]
         ["fusion", ref args @ ..] => with_options(args, &[], study::fusion::run),
         #[cfg(feature = "studies")]
@@ -138,26 +151,35 @@ fn with_options(args: &[&str], known: &[&str], command: fn(&Options) -> Result<(
 fn run(options: &Options) -> Result<()> {
     let mut debug = options.debug.then(Peers::debug_build);
     let mut report = Report::new(machine::Machine::measure(options.budget));
-    let mut peers = [Peers::rust(), if options.python { Peers::python() } else { Peers::no_python() }];
-    let mut wrong = vec![];
-    for workload in WORKLOADS.iter().filter(|workload| options.selects(workload.name)) {
-        match time_row(workload, &mut peers, debug.as_mut(), options) {
-            Ok(row) => {
-                eprintln!("{}", row.summary());
-                report.rows.push(row);
-            }
-            Err(error) => {
-                eprintln!("{}: {error}", workload.name);
-                wrong.push(workload.name);
-            }
-        }
-    }
+    let mut peers = [Peers::rust(), options.python()];
+    let selected = WORKLOADS.iter().filter(|workload| options.selects(workload.name));
+    let verdict = each_row(selected.map(|workload| (workload.name, workload)), |workload| {
+        let row = time_row(workload, &mut peers, debug.as_mut(), options)?;
+        eprintln!("{}", row.summary());
+        report.rows.push(row);
+        Ok(())
+    });
     if options.selects(small::NAME) {
         report.small = Some(small::time(options.budget)?);
     }
     print!("{report}");
     if let Some(path) = &options.chart {
         report.chart(path)?;
+    }
+    verdict
+}
+
+/// Times each of some named rows. One that fails does not stop the others, and is named in the error.
+fn each_row<'a, T>(
+    rows: impl Iterator<Item = (&'a str, T)>,
+    mut time: impl FnMut(T) -> Result<()>,
+) -> Result<()> {
+    let mut wrong = vec![];
+    for (name, row) in rows {
+        if let Err(error) = time(row) {
+            eprintln!("{name}: {error}");
+            wrong.push(name);
+        }
     }
     if wrong.is_empty() { Ok(()) } else { Err(format!("left out as wrong: {}", wrong.join(", ")).into()) }
 }
@@ -192,15 +214,4 @@ fn time_row(
     }
     row.debug = debug.map(|debug| debug.time(&case, options.budget)).unwrap_or_default();
     Ok(row)
-}
-
-fn keep_best(best: &mut Vec<Timing>, timings: impl Iterator<Item = Timing>) {
-    for timing in timings {
-        match best.iter_mut().find(|known| known.peer == timing.peer) {
-            Some(known) => {
-                known.seconds = known.seconds.clone().and_then(|least| Ok(least.min(timing.seconds?)))
-            }
-            None => best.push(timing),
-        }
-    }
 }

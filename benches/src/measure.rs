@@ -1,9 +1,10 @@
-//! Checking and timing. `peers.py` does both in the same way.
+//! Checking and timing. `python/serve.py` does both in the same way.
 
+use crate::values::Results;
 use peers::{Candidate, Input, Outputs};
 use std::time::{Duration, Instant};
 
-/// A workload's arguments and what plain loops make of them.
+/// A workload's arguments and the right results.
 pub struct Case {
     pub name: String,
     pub inputs: Vec<Input>,
@@ -26,15 +27,40 @@ pub fn check(got: &[Vec<f64>], expected: &[Vec<f64>], tolerance: f64) -> Result<
     }
     for (got, expected) in got.iter().zip(expected) {
         let allowed = tolerance * expected.iter().fold(0.0, |max, x| x.abs().max(max));
-        let close = |at: &usize| (got[*at] - expected[*at]).abs() <= allowed;
+        let close = |at: &usize| {
+            (got[*at] - expected[*at]).abs() <= allowed || (got[*at].is_nan() && expected[*at].is_nan())
+        };
         if let Some(at) = (0..got.len()).find(|at| !close(at)) {
             return Err(format!(
-                "gives {} at element {at}, where plain loops give {}",
+                "gives {} at element {at}, where the reference has {}",
                 got[at], expected[at]
             ));
         }
     }
     Ok(())
+}
+
+/// A candidate whose calls change `state`, which is its result. `reset` comes before the call that is checked.
+pub fn in_place<'a, S: Results + 'a>(
+    state: S,
+    reset: impl Fn(&mut S) + 'a,
+    call: impl FnMut(&mut S) + 'a,
+) -> Box<dyn Candidate + 'a> {
+    struct InPlace<S, R, C>(S, R, C);
+
+    impl<S: Results, R: Fn(&mut S), C: FnMut(&mut S)> Candidate for InPlace<S, R, C> {
+        fn run(&mut self) {
+            self.2(std::hint::black_box(&mut self.0));
+        }
+
+        fn outputs(&mut self) -> Outputs {
+            self.1(&mut self.0);
+            self.run();
+            self.0.outputs()
+        }
+    }
+
+    Box::new(InPlace(state, reset, call))
 }
 
 /// The best mean of the seconds that `call` takes, over at least three batches of about 20 ms.
@@ -63,5 +89,14 @@ mod tests {
             assert!(check(&[got], &expected, 1e-3).is_err());
         }
         assert!(check(&[], &expected, 1e-3).is_err());
+    }
+
+    #[test]
+    fn only_nan_matches_nan() {
+        let expected = [vec![f64::NAN, 1.0]];
+        assert_eq!(check(&expected, &expected, 0.0), Ok(()));
+        for got in [vec![0.0, 1.0], vec![f64::NAN, 2.0]] {
+            assert!(check(&[got], &expected, 1e-3).is_err());
+        }
     }
 }

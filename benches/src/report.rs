@@ -2,7 +2,7 @@
 
 use crate::chart;
 use crate::machine::Machine;
-use crate::remote::Timing;
+use crate::remote::{Timing, fastest, timed};
 use crate::small::{self, Small};
 use crate::workloads::{WORKLOADS, Work, Workload};
 use std::fmt::{self, Display, Formatter};
@@ -39,20 +39,9 @@ impl Row {
         let [call, into, aot, jit] = [f64::INFINITY; 4];
         Self { workload, call, into, aot, jit, first, debug: vec![], scratch_bytes, work, peers: vec![] }
     }
-    fn timed_peers(&self) -> impl Iterator<Item = (&str, f64)> {
-        self.peers.iter().filter_map(|timing| Some((&*timing.peer, *timing.seconds.as_ref().ok()?)))
-    }
-
-    fn best_peer(&self) -> Option<(&str, f64)> {
-        self.timed_peers().min_by(|a, b| a.1.total_cmp(&b.1))
-    }
 
     fn ratio(&self, ours: f64) -> Option<f64> {
-        self.best_peer().map(|(_, seconds)| seconds / ours)
-    }
-
-    fn best_peer_cell(&self) -> String {
-        or_blank(self.best_peer().map(|(peer, seconds)| format!("{peer} {}", time(seconds))))
+        fastest(&self.peers).map(|(_, seconds)| seconds / ours)
     }
 
     /// One line, to show progress.
@@ -61,7 +50,7 @@ impl Row {
         format!(
             "{}: {call}, into {into}, aot {aot}, JIT {jit}; best peer {}",
             self.workload.name,
-            self.best_peer_cell()
+            best_peer(&self.peers)
         )
     }
 }
@@ -92,7 +81,7 @@ impl Report {
         let rows = self.rows.iter().map(|row| {
             vec![
                 row.workload.name.to_owned(),
-                row.best_peer_cell(),
+                best_peer(&row.peers),
                 time(row.call),
                 ratio(row, row.call),
                 format!("{:.2}", row.workload.target),
@@ -143,7 +132,7 @@ impl Report {
     /// Draws the ratio of each row that has a peer.
     pub fn chart(&self, path: &Path) -> crate::Result<()> {
         let bar = |row: &Row| {
-            Some((format!("{} ({})", row.workload.name, row.best_peer()?.0), row.ratio(row.call)?))
+            Some((format!("{} ({})", row.workload.name, fastest(&row.peers)?.0), row.ratio(row.call)?))
         };
         let bars: Vec<_> = self.rows.iter().filter_map(bar).collect();
         chart::ratios(
@@ -154,32 +143,14 @@ impl Report {
     }
 
     fn peers(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let names = distinct(self.rows.iter().flat_map(Row::timed_peers).map(|(peer, _)| peer));
+        let names = distinct(self.rows.iter().flat_map(|row| timed(&row.peers)).map(|(peer, _)| peer));
         let rows = self.rows.iter().map(|row| {
             let cell =
-                |name| or_blank(row.timed_peers().find(|(peer, _)| peer == name).map(|(_, s)| time(s)));
+                |name| or_blank(timed(&row.peers).find(|(peer, _)| peer == name).map(|(_, s)| time(s)));
             std::iter::once(row.workload.name.to_owned()).chain(names.iter().map(cell)).collect()
         });
         if !names.is_empty() {
             write!(f, "\n{}", table(std::iter::once("Workload").chain(names.iter().copied()), rows))?;
-        }
-        Ok(())
-    }
-
-    fn missing(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        fn absences(row: &Row) -> impl Iterator<Item = (&String, &String)> {
-            row.peers
-                .iter()
-                .chain(&row.debug)
-                .filter_map(|timing| Some((&timing.peer, timing.seconds.as_ref().err()?)))
-        }
-        let reasons = distinct(self.rows.iter().flat_map(absences));
-        writeln!(f, "\n{}", if reasons.is_empty() { "No peer is missing." } else { "Missing peers:\n" })?;
-        for reason @ (peer, why) in reasons {
-            let affected = self.rows.iter().filter(|row| absences(row).any(|other| other == reason));
-            let names: Vec<_> = affected.map(|row| row.workload.name).collect();
-            let rows = if names.len() == self.rows.len() { "every row".to_owned() } else { names.join(", ") };
-            writeln!(f, "- {peer} ({rows}): {why}")?;
         }
         Ok(())
     }
@@ -195,7 +166,8 @@ impl Display for Report {
             self.ratios(f)?;
             self.back_ends(f)?;
             self.peers(f)?;
-            self.missing(f)?;
+            let timings = self.rows.iter().map(|row| (row.workload.name, row.peers.iter().chain(&row.debug)));
+            write!(f, "\n{}", missing(timings))?;
         }
         if let Some(Small { ours, glam }) = self.small {
             let row =
@@ -204,6 +176,30 @@ impl Display for Report {
         }
         Ok(())
     }
+}
+
+/// The fastest peer and its time, for a table.
+pub fn best_peer(timings: &[Timing]) -> String {
+    or_blank(fastest(timings).map(|(peer, seconds)| format!("{peer} {}", time(seconds))))
+}
+
+/// Lists the peers that have no time, each with its rows and the reason.
+pub fn missing<'a>(
+    rows: impl ExactSizeIterator<Item = (&'a str, impl Iterator<Item = &'a Timing>)>,
+) -> String {
+    let (count, mut absences) = (rows.len(), vec![]);
+    for (row, timings) in rows {
+        absences
+            .extend(timings.filter_map(|timing| Some((row, (&timing.peer, timing.seconds.as_ref().err()?)))));
+    }
+    let lines = distinct(absences.iter().map(|absence| absence.1)).into_iter().map(|reason @ (peer, why)| {
+        let names: Vec<_> =
+            absences.iter().filter(|absence| absence.1 == reason).map(|absence| absence.0).collect();
+        let rows = if names.len() == count { "every row".to_owned() } else { names.join(", ") };
+        format!("- {peer} ({rows}): {why}\n")
+    });
+    let heading = if absences.is_empty() { "No peer is missing.\n" } else { "Missing peers:\n\n" };
+    std::iter::once(heading.to_owned()).chain(lines).collect()
 }
 
 pub fn geometric_mean(ratios: &[f64]) -> f64 {
@@ -220,7 +216,7 @@ fn distinct<T: PartialEq>(items: impl Iterator<Item = T>) -> Vec<T> {
     seen
 }
 
-fn or_blank(cell: Option<String>) -> String {
+pub fn or_blank(cell: Option<String>) -> String {
     cell.unwrap_or_else(|| BLANK.to_owned())
 }
 

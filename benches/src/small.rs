@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::measure::{best_mean, check};
-use crate::workloads::random;
+use crate::values::random;
 use glam::Mat4;
 use std::array::from_fn;
 use std::hint::black_box;

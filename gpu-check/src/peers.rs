@@ -1,7 +1,6 @@
-//! Has `gpu_peers.py` check and time PyTorch and JAX, in one child process.
+//! Has `benches/python/serve.py` check and time PyTorch and JAX, in one child process.
 //!
-//! A request is a line `NAME TYPE TOLERANCE SECONDS INPUTS RESULTS`, and then those arrays, as `benches/peers.py`
-//! reads them. The reply has a line `PEER<tab>OUTCOME` for each peer, then an empty line.
+//! `benches/src/remote.rs` describes the requests and the replies.
 
 use std::io::{BufRead, BufReader, BufWriter, Write};
 use std::path::Path;
@@ -25,7 +24,8 @@ impl Peers {
     pub fn start(scripts: &Path, on_cpu: bool) -> Result<Self> {
         const ADVICE: &str = "set PYTHON to an interpreter that has them, or pass `--no-python`";
         let mut python = python();
-        python.arg(scripts.join("gpu_peers.py")).arg(if on_cpu { "cpu" } else { "cuda" });
+        python.arg(scripts.join("serve.py")).arg(if on_cpu { "cpu" } else { "cuda" });
+        python.args(["torch", "torch.compile", "jax"]);
         let child = python.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
         let mut child = child.map_err(|error| format!("cannot start the peers ({error}); {ADVICE}"))?;
         let replies = BufReader::new(child.stdout.take().ok_or("no pipe")?);
@@ -44,7 +44,8 @@ impl Peers {
     ) -> Result<Vec<(String, String)>> {
         let mut pipe = BufWriter::with_capacity(1 << 20, self.child.stdin.as_mut().ok_or("no pipe")?);
         let (Workload { name, elem, .. }, seconds) = (row, BUDGET.as_secs_f64());
-        writeln!(pipe, "{name} {elem} {tolerance} {seconds} {} {}", inputs.len(), expected.len())?;
+        let types = vec![*elem; inputs.len()].join(",");
+        writeln!(pipe, "{name} {types} {tolerance} {seconds} {}", expected.len())?;
         for Input { shape, values } in inputs {
             shape.iter().try_for_each(|size| write!(pipe, "{size} "))?;
             writeln!(pipe)?;

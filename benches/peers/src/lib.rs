@@ -11,9 +11,11 @@ use std::hint::black_box;
 
 /// One argument of a workload.
 pub struct Input {
-    /// The sizes of the axes.
+    /// The type of the elements, as Rust writes it.
+    pub element: String,
+    /// The sizes of the axes. A scalar has none.
     pub shape: Vec<usize>,
-    /// The elements, in row-major order. A workload on `f64` widens them.
+    /// The elements, in row-major order. Their type holds each exactly.
     pub values: Vec<f32>,
 }
 

@@ -1,10 +1,9 @@
 //! Times ten more kernels beside PyTorch. Its results are compared with Morok's, so each checks the other.
 
 use crate::measure::{Case, best_mean};
-use crate::ours::{Results, tensor};
 use crate::remote::Peers;
 use crate::report::{geometric_mean, table, time};
-use crate::workloads::random_inputs;
+use crate::values::{Results, random_inputs, tensor};
 use crate::{Options, Result};
 use std::hint::black_box;
 use studies::others::KERNELS;
@@ -12,7 +11,7 @@ use studies::others::KERNELS;
 pub fn run(options: &Options) -> Result<()> {
     let (mut python, mut rows, mut ratios) = (Peers::python(), Vec::new(), Vec::new());
     for kernel in KERNELS.iter().filter(|kernel| options.selects(kernel.name)) {
-        let inputs = random_inputs(kernel.shapes, 24);
+        let inputs = random_inputs("f32", kernel.shapes, 24);
         let tensors = inputs.iter().map(tensor).collect::<Result<Vec<_>, _>>()?;
         let expected = (kernel.call)(&tensors)?.outputs();
         let ours = best_mean(options.budget, || _ = black_box((kernel.call)(&tensors)));

@@ -1,4 +1,4 @@
-//! Ten kernels beyond the main table, at odd sizes. `peers.py` has the same ten, with the same names.
+//! Ten kernels beyond the main table, at odd sizes. `python/workloads.py` has the same ten, with the same names.
 
 use morok::{Error, Tensor, kernel};
 

@@ -1,7 +1,7 @@
 """Checks and times the Python peers for the benchmark and for gpu-check, which start this script.
 
 Its arguments are `cpu` or `cuda`, then any peers that must be installed and are the only ones to be timed.
-remote.rs describes the requests that it reads and the replies that it writes.
+harness/src/remote.rs describes the requests that it reads and the replies that it writes.
 """
 
 from __future__ import annotations

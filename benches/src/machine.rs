@@ -1,6 +1,6 @@
 //! Measures the memory bandwidth and peak arithmetic of this machine, on all threads.
 
-use crate::measure::best_mean;
+use harness::measure::best_mean;
 use rayon::prelude::*;
 use std::hint::black_box;
 use std::time::Duration;

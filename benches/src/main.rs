@@ -4,28 +4,24 @@ mod build_times;
 mod chart;
 mod cliffs;
 mod machine;
-mod measure;
 mod ours;
 mod plain;
-mod remote;
 mod report;
+mod servers;
 mod small;
 #[cfg(feature = "studies")]
 mod study;
 #[cfg(feature = "suites")]
 mod suite;
-mod values;
 mod workloads;
 
-use measure::Case;
-use remote::{Peers, keep_best};
+use crate::workloads::{WORKLOADS, Workload};
+use harness::Result;
+use harness::remote::{Peers, keep_best};
 use report::{Report, Row};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
-use workloads::{WORKLOADS, Workload};
-
-type Result<T, E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 
 const USAGE: &str = "\
 usage: morok-bench [OPTION ...] [WORKLOAD ...]       time the workloads (by default, all)
@@ -95,7 +91,7 @@ impl Options {
     }
 
     fn python(&self) -> Peers {
-        if self.python { Peers::python() } else { Peers::no_python() }
+        if self.python { servers::python() } else { servers::no_python() }
     }
 
     fn selects(&self, name: &str) -> bool {
@@ -111,8 +107,8 @@ fn main() -> ExitCode {
             Ok(())
         }
         ["build-times"] => build_times::run(),
-        [remote::SERVE] => remote::serve(),
-        [remote::SERVE_MOROK] => remote::serve_morok(),
+        [servers::SERVE] => servers::serve(),
+        [servers::SERVE_MOROK] => servers::serve_morok(),
         _ if cfg!(debug_assertions) => Err("a debug build has nothing worth timing: add `--release`".into()),
         ["cliffs", ref args @ ..] => cliffs::run(args),
         ["prices", ref args @ ..] => cliffs::prices::run(args),
@@ -149,9 +145,9 @@ fn with_options(args: &[&str], known: &[&str], command: fn(&Options) -> Result<(
 }
 
 fn run(options: &Options) -> Result<()> {
-    let mut debug = options.debug.then(Peers::debug_build);
+    let mut debug = options.debug.then(servers::debug_build);
     let mut report = Report::new(machine::Machine::measure(options.budget));
-    let mut peers = [Peers::rust(), options.python()];
+    let mut peers = [servers::rust(), options.python()];
     let selected = WORKLOADS.iter().filter(|workload| options.selects(workload.name));
     let verdict = each_row(selected.map(|workload| (workload.name, workload)), |workload| {
         let row = time_row(workload, &mut peers, debug.as_mut(), options)?;
@@ -190,9 +186,7 @@ fn time_row(
     debug: Option<&mut Peers>,
     options: &Options,
 ) -> Result<Row> {
-    let inputs = workload.inputs();
-    let expected = (workload.plain)(&inputs);
-    let case = Case { name: workload.name.to_owned(), tolerance: workload.tolerance, inputs, expected };
+    let case = workload.case();
     let mut ours = (workload.ours)(&case.inputs)?;
     if options.explain {
         eprintln!("{}", ours.plan);

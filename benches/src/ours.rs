@@ -1,7 +1,7 @@
 //! Morok's candidates for a workload.
 
-use crate::measure::in_place;
-use crate::values::{Number, Results};
+use harness::measure::in_place;
+use harness::values::{Number, Results};
 use morok::{Plan, Tensor};
 use peers::Candidate;
 
@@ -19,42 +19,47 @@ pub struct Ours {
     pub plan: Plan,
 }
 
-/// Makes the function that prepares [`Ours`] for a module of the `kernels` crate.
-macro_rules! ours {
-    ($kernel:ident($($arg:ident),*): $element:ty) => {
-        |inputs| {
-            use kernels::$kernel::{aot, fixed, jit};
-            use $crate::ours::{Ours, Storage, overwriting};
-            use $crate::values::{Results, tensor};
+/// Makes a module for each workload, with what the list says of its inputs and the function that prepares [`Ours`].
+macro_rules! modules {
+    ($($name:ident $_sizes:tt ($element:ident; $($arg:ident: $shape:tt),*) -> $_result:ty { $($_body:tt)* })*) => {$(
+        pub mod $name {
+            use super::{Ours, Storage, overwriting};
+            use harness::values::{Results, tensor};
+            use kernels::$name::*;
 
-            let mut inputs = inputs.iter();
-            $(let $arg = std::rc::Rc::new(tensor::<$element>(inputs.next().ok_or("too few shapes")?)?);)*
-            // The shapes never change, so once these calls have succeeded only memory can run out.
-            let (plan, out, _) = (fixed::explain($(&*$arg),*)?, fixed($(&*$arg),*)?, aot($(&*$arg),*)?);
-            let (start, before) = (std::time::Instant::now(), morok::jit::stats().time);
-            jit($(&*$arg),*)?;
-            Ok(Ours {
-                first: (start.elapsed().as_secs_f64(), (morok::jit::stats().time - before).as_secs_f64()),
-                plan,
-                jit: {
-                    $(let $arg = $arg.clone();)*
-                    peers::candidate(move || jit($(&*$arg),*).unwrap(), |results| results.outputs())
-                },
-                call: {
-                    $(let $arg = $arg.clone();)*
-                    peers::candidate(move || fixed($(&*$arg),*).unwrap(), |results| results.outputs())
-                },
-                into: {
-                    $(let $arg = $arg.clone();)*
-                    overwriting(out, move |out| fixed::into(out.destination(), $(&*$arg),*).unwrap())
-                },
-                aot: peers::candidate(move || aot($(&*$arg),*).unwrap(), |results| results.outputs()),
-            })
+            pub type Element = $element;
+            pub const SHAPES: &[&[usize]] = &[$(&$shape),*];
+
+            pub fn prepare(inputs: &[peers::Input]) -> crate::Result<Ours> {
+                let [$($arg),*] = inputs else { return Err("the wrong number of inputs".into()) };
+                $(let $arg = std::rc::Rc::new(tensor::<Element>($arg)?);)*
+                // The shapes never change, so once these calls have succeeded only memory can run out.
+                let (plan, out, _) = (fixed::explain($(&*$arg),*)?, fixed($(&*$arg),*)?, aot($(&*$arg),*)?);
+                let (start, before) = (std::time::Instant::now(), morok::jit::stats().time);
+                jit($(&*$arg),*)?;
+                Ok(Ours {
+                    first: (start.elapsed().as_secs_f64(), (morok::jit::stats().time - before).as_secs_f64()),
+                    plan,
+                    jit: {
+                        $(let $arg = $arg.clone();)*
+                        peers::candidate(move || jit($(&*$arg),*).unwrap(), |results| results.outputs())
+                    },
+                    call: {
+                        $(let $arg = $arg.clone();)*
+                        peers::candidate(move || fixed($(&*$arg),*).unwrap(), |results| results.outputs())
+                    },
+                    into: {
+                        $(let $arg = $arg.clone();)*
+                        overwriting(out, move |out| fixed::into(out.destination(), $(&*$arg),*).unwrap())
+                    },
+                    aot: peers::candidate(move || aot($(&*$arg),*).unwrap(), |results| results.outputs()),
+                })
+            }
         }
-    };
+    )*};
 }
 
-pub(crate) use ours;
+workloads::list!(modules, f32);
 
 /// A candidate that writes over the same results each time.
 pub fn overwriting<'a, R: Storage + 'a>(

@@ -2,9 +2,10 @@
 
 use crate::chart;
 use crate::machine::Machine;
-use crate::remote::{Timing, fastest, timed};
 use crate::small::{self, Small};
 use crate::workloads::{WORKLOADS, Work, Workload};
+use harness::measure::geometric_mean;
+use harness::remote::{Timing, fastest, timed};
 use std::fmt::{self, Display, Formatter};
 use std::path::Path;
 
@@ -200,10 +201,6 @@ pub fn missing<'a>(
     });
     let heading = if absences.is_empty() { "No peer is missing.\n" } else { "Missing peers:\n\n" };
     std::iter::once(heading.to_owned()).chain(lines).collect()
-}
-
-pub fn geometric_mean(ratios: &[f64]) -> f64 {
-    ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64)
 }
 
 fn distinct<T: PartialEq>(items: impl Iterator<Item = T>) -> Vec<T> {

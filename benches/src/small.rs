@@ -1,9 +1,9 @@
 //! The 4×4 product on plain arrays, beside glam.
 
 use crate::Result;
-use crate::measure::{best_mean, check};
-use crate::values::random;
 use glam::Mat4;
+use harness::measure::{best_mean, check};
+use harness::values::random;
 use std::array::from_fn;
 use std::hint::black_box;
 use std::time::Duration;

@@ -3,13 +3,17 @@
 //! Morok on the GPU and each peer must agree with Morok on the CPU, so no one program vouches for itself.
 
 use std::fs::File;
-use std::time::{Duration, Instant};
+use std::path::Path;
+use std::time::Duration;
 
+use harness::Outputs;
+use harness::measure::{Case, best_batch_mean, check, tolerance};
+use harness::remote::{Peers, Timing, python, reply};
+use harness::values::{Number, Results, random_inputs};
 use morok::cuda::{CudaTensor, Device, machine_code};
-use morok::{Element, Error, Plan, Tensor, bf16};
+use morok::{Error, Plan};
 
 use crate::Result;
-use crate::peers::Peers;
 use crate::setup::Setup;
 use crate::workloads::{Sizes, Workload};
 
@@ -26,137 +30,49 @@ pub const VARYING: &str = "varying";
 pub const TURN: &str = "MOROK_GPU_CHECK_TURN";
 
 /// How long each figure is timed for.
-pub const BUDGET: Duration = Duration::from_millis(300);
+const BUDGET: Duration = Duration::from_millis(300);
 
-/// The elements of each result.
-pub type Values = Vec<Vec<f64>>;
-
-/// An argument, whose values every type of input holds exactly.
-pub struct Input {
-    pub shape: &'static [usize],
-    pub values: Vec<f32>,
+/// What a call on the GPU returns.
+pub trait Download {
+    fn outputs(&self) -> Result<Outputs, Error>;
 }
 
-impl Input {
-    pub fn tensor<T: Number>(&self) -> Result<Tensor<T>, Error> {
-        Tensor::from_vec(self.shape, self.values.iter().map(|&value| T::of(value)).collect())
+impl Download for f64 {
+    fn outputs(&self) -> Result<Outputs, Error> {
+        Ok(Results::outputs(self))
     }
 }
 
-/// The same random values in -1..1 on every run.
-fn inputs(row: &Workload, is_small: bool) -> Vec<Input> {
-    // On the grid of `bf16` every distance is exact in `f32`, so rounding cannot change which one is least.
-    let bits = if row.elem == "bf16" || row.name == "nearest" { 8 } else { 24 };
-    let mut state = 1u64;
-    let mut next = |_| {
-        state = state.wrapping_mul(0x2545_f491_4f6c_dd1d).wrapping_add(1);
-        (state as i64 >> (64 - bits)) as f32 / (1 << (bits - 1)) as f32
-    };
-    let input = |&shape: &&'static [usize]| Input {
-        shape,
-        values: (0..shape.iter().product::<usize>()).map(&mut next).collect(),
-    };
-    row.shapes[usize::from(is_small)].iter().map(input).collect()
-}
-
-pub trait Number: Element {
-    fn of(value: f32) -> Self;
-    fn real(self) -> f64;
-}
-
-macro_rules! numbers {
-    ($($elem:ty: $of:expr, $real:expr;)*) => {$(
-        impl Number for $elem {
-            fn of(value: f32) -> Self {
-                $of(value)
-            }
-
-            fn real(self) -> f64 {
-                $real(self)
-            }
-        }
-    )*};
-}
-
-numbers! {
-    bf16: bf16::from_f32, f64::from;
-    f32: f32::from, f64::from;
-    f64: f64::from, f64::from;
-    i64: |value| value as i64, |value| value as f64;
-}
-
-/// What a call returns.
-pub trait Results {
-    fn values(&self) -> Result<Values, Error>;
-}
-
-impl Results for f64 {
-    fn values(&self) -> Result<Values, Error> {
-        Ok(vec![vec![*self]])
+impl<T: Number> Download for CudaTensor<T> {
+    fn outputs(&self) -> Result<Outputs, Error> {
+        Ok(self.download()?.outputs())
     }
 }
 
-impl<T: Number> Results for Tensor<T> {
-    fn values(&self) -> Result<Values, Error> {
-        Ok(vec![self.iter().map(|value| value.real()).collect()])
-    }
-}
-
-impl<T: Number> Results for CudaTensor<T> {
-    fn values(&self) -> Result<Values, Error> {
-        self.download()?.values()
-    }
-}
-
-impl<R: Results> Results for (R, R) {
-    fn values(&self) -> Result<Values, Error> {
-        Ok([self.0.values()?, self.1.values()?].concat())
+impl<R: Download> Download for (R, R) {
+    fn outputs(&self) -> Result<Outputs, Error> {
+        Ok([self.0.outputs()?, self.1.outputs()?].concat())
     }
 }
 
 /// A call whose inputs are on the GPU, and which has run once.
 pub struct Prepared {
-    on_gpu: Values,
+    on_gpu: Outputs,
     plan: Plan,
     call: Box<dyn Fn() -> Result<(), Error>>,
 }
 
 impl Prepared {
-    pub fn new<R: Results>(plan: Plan, call: impl Fn() -> Result<R, Error> + 'static) -> Result<Self> {
-        Ok(Self { on_gpu: call()?.values()?, plan, call: Box::new(move || call().map(drop)) })
+    pub fn new<R: Download>(plan: Plan, call: impl Fn() -> Result<R, Error> + 'static) -> Result<Self> {
+        Ok(Self { on_gpu: call()?.outputs()?, plan, call: Box::new(move || call().map(drop)) })
     }
 
-    /// Fails if an element is further from the CPU's than this share of the largest of its result.
-    fn check(&self, on_cpu: &Values, tolerance: f64) -> Result<()> {
-        for (on_cpu, on_gpu) in on_cpu.iter().zip(&self.on_gpu) {
-            let allowed = tolerance * on_cpu.iter().map(|value| value.abs()).fold(0.0, f64::max);
-            let is_close =
-                |at: usize| on_gpu.get(at).is_some_and(|value| (value - on_cpu[at]).abs() <= allowed);
-            if let Some(at) = (0..on_cpu.len()).find(|&at| !is_close(at)) {
-                return Err(format!(
-                    "element {at} is {:?} on the GPU, and {} on the CPU",
-                    on_gpu.get(at),
-                    on_cpu[at]
-                )
-                .into());
-            }
-        }
-        Ok(())
-    }
-
-    /// The least mean time of a call, over batches of about 20 ms that each end in a wait, as the peers are timed.
+    /// The time of a call. Each batch ends in a wait, as the peers' batches do.
     fn seconds(&self, gpu: &Device) -> Result<f64, Error> {
-        let batch = |calls: u32| {
-            let start = Instant::now();
+        best_batch_mean(BUDGET, |calls| {
             (0..calls).try_for_each(|_| (self.call)())?;
-            gpu.synchronize().map(|()| start.elapsed().as_secs_f64() / f64::from(calls))
-        };
-        let mut best = batch(1)?;
-        let (calls, start) = ((0.02 / best).clamp(1.0, 2000.0) as u32, Instant::now());
-        while start.elapsed() < BUDGET {
-            best = best.min(batch(calls)?);
-        }
-        Ok(best)
+            gpu.synchronize()
+        })
     }
 }
 
@@ -169,34 +85,38 @@ fn turn() -> Result<Option<File>> {
 
 /// Prints a line `WHO<tab>OUTCOME` for Morok and then for each peer. An outcome is seconds, or why there are none.
 pub fn run(setup: &Setup, row: &Workload, flags: &[&str]) -> Result<()> {
-    let (inputs, is_timed) = (inputs(row, setup.is_small), !flags.contains(&"--once"));
-    let on_cpu = (row.on_cpu)(&inputs, setup.is_small)?;
-    // The peers keep the intermediate values of `bf16` rows in that type.
-    let (ours, theirs) = match row.elem {
-        "bf16" => (1e-2, 5e-2),
-        "f64" => (1e-9, 1e-9),
-        _ => (1e-4, 1e-4),
-    };
+    let inputs = random_inputs(row.name, row.elem, row.shapes[usize::from(setup.is_small)]);
+    let (expected, is_timed) = ((row.on_cpu)(&inputs, setup.is_small)?, !flags.contains(&"--once"));
+    let case = Case { name: row.name.to_owned(), inputs, expected, tolerance: tolerance(row.elem) };
     let first = if setup.is_small { Sizes::Small } else { Sizes::Static };
     let second = (is_timed && !setup.is_small).then_some((VARYING, Sizes::Varying));
     for (who, sizes) in [(MOROK, first)].into_iter().chain(second) {
         let (turn, gpu) = (turn()?, setup.gpu()?);
-        let prepared = (row.prepare)(&gpu, &inputs, sizes)?;
-        let outcome = if is_timed { prepared.seconds(&gpu)?.to_string() } else { "not timed".into() };
+        let prepared = (row.prepare)(&gpu, &case.inputs, sizes)?;
+        let outcome = if is_timed { Ok(prepared.seconds(&gpu)?) } else { Err("not timed".into()) };
         drop(turn);
         if flags.contains(&"--explain") {
             eprintln!("{}", prepared.plan);
         }
-        prepared.check(&on_cpu, ours)?;
-        println!("{who}\t{outcome}");
+        check(&prepared.on_gpu, &case.expected, case.tolerance).map_err(|why| format!("the GPU {why}"))?;
+        reply(who, outcome);
     }
     if let Some(scripts) = std::env::var_os(SCRIPTS) {
-        let mut peers = Peers::start(scripts.as_ref(), setup.simulate)?;
-        for (peer, outcome) in peers.time(row, &inputs, &on_cpu, theirs)? {
-            println!("{peer}\t{outcome}");
+        // The peers keep the intermediate values of `bf16` rows in that type.
+        let case = Case { tolerance: if row.elem == "bf16" { 5e-2 } else { case.tolerance }, ..case };
+        for timing in time_peers(scripts.as_ref(), setup, &case)? {
+            reply(&timing.peer, timing.seconds);
         }
     }
     Ok(())
+}
+
+fn time_peers(scripts: &Path, setup: &Setup, case: &Case) -> Result<Vec<Timing>> {
+    const ADVICE: &str = "set PYTHON to an interpreter that has them, or pass `--no-python`";
+    let mut command = python();
+    command.arg(scripts.join("serve.py")).arg(if setup.simulate { "cpu" } else { "cuda" });
+    let mut peers = Peers::start("the peers", command.args(["torch", "torch.compile", "jax"]));
+    Ok(peers.try_time(case, BUDGET).map_err(|why| format!("the peers did not answer ({why}); {ADVICE}"))?)
 }
 
 /// Has NVRTC compile a workload at its full size, for an H100.

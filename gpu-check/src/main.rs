@@ -3,7 +3,6 @@
 mod bench;
 mod child;
 mod parts;
-mod peers;
 mod setup;
 mod suites;
 mod table;
@@ -11,9 +10,8 @@ mod workloads;
 
 use std::process::ExitCode;
 
+use harness::Result;
 use setup::Setup;
-
-type Result<T, E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 
 const USAGE: &str = "\
 usage: morok-gpu-check [OPTION ...]                           the first pass, the tests, then the benchmark

@@ -7,7 +7,9 @@ use std::time::{Duration, Instant};
 
 use morok::cuda::{Device, machine_code};
 
-use crate::{Result, child, peers};
+use harness::remote::python;
+
+use crate::{Result, child};
 
 /// The time that each step of the search gets.
 const PROBE_LIMIT: Duration = Duration::from_secs(30);
@@ -125,7 +127,7 @@ for folder in nvidia.__path__:
     if std::env::var_os("MOROK_NVRTC").is_some_and(|named| !named.is_empty()) {
         return Vec::new();
     }
-    let found = child::run(peers::python().args(["-c", FIND]), PROBE_LIMIT).map(|ending| ending.stdout);
+    let found = child::run(python().args(["-c", FIND]), PROBE_LIMIT).map(|ending| ending.stdout);
     let mut files: Vec<_> =
         found.unwrap_or_default().lines().map(PathBuf::from).filter(|file| file.is_file()).collect();
     files.sort_by(|a, b| a.file_name().cmp(&b.file_name()));

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use harness::measure::geometric_mean;
+
 use crate::bench::{MOROK, SCRIPTS, TURN, VARYING};
 use crate::setup::Setup;
 use crate::workloads::Workload;
@@ -74,7 +76,7 @@ pub fn bench(setup: &Setup, args: &[&str]) -> Result<()> {
         for (at, sizes) in ["static", "varying"].into_iter().enumerate() {
             let own = outcomes.iter().filter(|(row, ..)| (row.elem == "bf16") == is_half);
             let ratios: Vec<f64> = own.filter_map(|(_, ratios, _)| ratios[at]).collect();
-            let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
+            let mean = geometric_mean(&ratios);
             if let Some(least) = ratios.iter().copied().reduce(f64::min) {
                 println!(
                     "\nThe {} rows {kind}, {sizes}: geometric mean {mean:.2}, least {least:.2}.",

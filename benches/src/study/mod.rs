@@ -7,7 +7,7 @@ pub mod sweep;
 
 use std::time::Duration;
 
-use crate::measure::best_mean;
+use harness::measure::best_mean;
 
 /// The best seconds of each of some calls. They take turns, so that a slow spell of the machine meets them all.
 fn best_in_turns<const N: usize>(budget: Duration, mut call: impl FnMut(usize)) -> [f64; N] {

@@ -1,22 +1,21 @@
 //! Times ten more kernels beside PyTorch. Its results are compared with Morok's, so each checks the other.
 
-use crate::measure::{Case, best_mean};
-use crate::remote::Peers;
-use crate::report::{geometric_mean, table, time};
-use crate::values::{Results, random_inputs, tensor};
-use crate::{Options, Result};
+use crate::report::{table, time};
+use crate::{Options, Result, servers};
+use harness::measure::{Case, F32, best_mean, geometric_mean};
+use harness::values::{Results, random_inputs, tensor};
 use std::hint::black_box;
 use studies::others::KERNELS;
 
 pub fn run(options: &Options) -> Result<()> {
-    let (mut python, mut rows, mut ratios) = (Peers::python(), Vec::new(), Vec::new());
+    let (mut python, mut rows, mut ratios) = (servers::python(), Vec::new(), Vec::new());
     for kernel in KERNELS.iter().filter(|kernel| options.selects(kernel.name)) {
-        let inputs = random_inputs("f32", kernel.shapes, 24);
+        let inputs = random_inputs(kernel.name, "f32", kernel.shapes);
         let tensors = inputs.iter().map(tensor).collect::<Result<Vec<_>, _>>()?;
         let expected = (kernel.call)(&tensors)?.outputs();
         let ours = best_mean(options.budget, || _ = black_box((kernel.call)(&tensors)));
-        let timings = python
-            .time(&Case { name: kernel.name.into(), inputs, expected, tolerance: 1e-4 }, options.budget);
+        let timings =
+            python.time(&Case { name: kernel.name.into(), inputs, expected, tolerance: F32 }, options.budget);
         let of = |peer: &str| {
             let timing =
                 timings.iter().find(|timing| timing.peer == peer).or(timings.first()).ok_or("no reply")?;

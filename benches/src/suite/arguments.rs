@@ -1,6 +1,6 @@
 //! Makes the kernels' arguments from this thread's generator, and describes them to Python.
 
-use crate::values::Number;
+use harness::values::Number;
 use morok::Tensor;
 use peers::Input;
 use std::ops::Range;

@@ -2,8 +2,9 @@
 
 use super::arguments::{bytes, drawn, integers, real, reals};
 use super::forms::{forms, row};
-use super::{EXACT, F32, F64, Kernel, loops};
-use crate::values::Number;
+use super::{EXACT, Kernel, loops};
+use harness::measure::{F32, F64};
+use harness::values::Number;
 use morok::{Tensor, bf16, f16};
 
 macro_rules! grouped_product {

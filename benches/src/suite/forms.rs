@@ -1,8 +1,8 @@
 //! Makes candidates and rows of the modules of the `suites` crate.
 
 use crate::Result;
-use crate::measure::in_place;
-use crate::values::Results;
+use harness::measure::in_place;
+use harness::values::Results;
 use morok::{Error, Plan, Tensor};
 use peers::Candidate;
 

@@ -2,7 +2,8 @@
 
 use super::arguments::{bytes, drawn, integers};
 use super::forms::{forms, row};
-use super::{EXACT, F32, Kernel};
+use super::{EXACT, Kernel};
+use harness::measure::F32;
 use morok::Tensor;
 
 /// For bytes that are truncated from floats, whose last bit can tip them either way.

@@ -2,7 +2,7 @@
 
 use super::forms::Rival;
 use crate::ours::overwriting;
-use crate::values::Results;
+use harness::values::Results;
 use morok::Tensor;
 use peers::Candidate;
 use std::hint::black_box;

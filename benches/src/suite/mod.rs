@@ -7,17 +7,15 @@ pub mod images;
 mod loops;
 mod table;
 
-use crate::measure::Case;
-use crate::remote::{Peers, Timing, keep_best};
 use crate::{Options, Result, each_row};
 use forms::{Forms, Rival};
+use harness::measure::Case;
+use harness::remote::{Peers, Timing, keep_best};
 use peers::Input;
 use table::Row;
 
-/// The errors allowed, as shares of a result's largest element.
+/// The tolerance of integers and copies.
 const EXACT: f64 = 0.0;
-const F32: f64 = 1e-4;
-const F64: f64 = 1e-9;
 
 pub struct Kernel {
     name: &'static str,

@@ -1,7 +1,8 @@
 //! A suite's results as Markdown.
 
-use crate::remote::{Timing, fastest, timed};
-use crate::report::{best_peer, geometric_mean, missing, or_blank, table, time};
+use crate::report::{best_peer, missing, or_blank, table, time};
+use harness::measure::geometric_mean;
+use harness::remote::{Timing, fastest, timed};
 
 /// One kernel's measurements, with times in seconds.
 pub struct Row {

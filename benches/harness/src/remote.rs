@@ -10,22 +10,16 @@
 
 use crate::Result;
 use crate::measure::Case;
-use crate::workloads::WORKLOADS;
-use peers::{Input, LIBRARIES, Outputs};
+use peers::{Input, Outputs};
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-/// The argument that makes this program serve the Rust peers.
-pub const SERVE: &str = "serve-peers";
-
-/// The argument that makes it serve Morok, for a debug build.
-pub const SERVE_MOROK: &str = "serve-morok";
-
-const PYTHON: &str = "the Python peers";
-
+/// How one peer did.
 pub struct Timing {
+    /// Its name.
     pub peer: String,
+    /// The time of a call, or why there is none.
     pub seconds: Result<f64, String>,
 }
 
@@ -51,6 +45,11 @@ pub fn timed(timings: &[Timing]) -> impl Iterator<Item = (&str, f64)> {
     timings.iter().filter_map(|timing| Some((&*timing.peer, *timing.seconds.as_ref().ok()?)))
 }
 
+/// The interpreter that `PYTHON` names, or else `python3`.
+pub fn python() -> Command {
+    Command::new(std::env::var_os("PYTHON").unwrap_or_else(|| "python3".into()))
+}
+
 /// The peers of one language.
 pub struct Peers {
     label: &'static str,
@@ -59,51 +58,34 @@ pub struct Peers {
 }
 
 impl Peers {
-    pub fn rust() -> Self {
-        let command = std::env::current_exe().map(Command::new);
-        let child = command.and_then(|mut command| spawn(command.arg(SERVE)));
-        Self { label: "the Rust peers", child: child.map_err(|error| format!("cannot start: {error}")) }
-    }
-
-    pub fn python() -> Self {
-        let python = std::env::var_os("PYTHON").unwrap_or_else(|| "python3".into());
-        let child = spawn(
-            Command::new(&python).args([concat!(env!("CARGO_MANIFEST_DIR"), "/python/serve.py"), "cpu"]),
-        );
-        Self {
-            label: PYTHON,
-            child: child.map_err(|error| format!("cannot run {}: {error}", python.display())),
+    /// Starts their process, and returns once it has loaded. If that fails, each request says so.
+    pub fn start(label: &'static str, command: &mut Command) -> Self {
+        let program = command.get_program().display().to_string();
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+        // An empty line says that it has loaded, and so no longer takes processor time from our measurements.
+        if let Some(output) = child.as_mut().ok().and_then(|child| child.stdout.as_mut()) {
+            let _ = BufReader::new(output).skip_until(b'\n');
         }
+        Self { label, child: child.map_err(|error| format!("cannot run {program}: {error}")) }
     }
 
-    /// Morok in an unoptimised build of this program, which Cargo makes first.
-    pub fn debug_build() -> Self {
-        let mut cargo = Command::new(env!("CARGO"));
-        cargo.current_dir(env!("CARGO_MANIFEST_DIR")).args([
-            "run",
-            "--quiet",
-            "--no-default-features",
-            "--",
-            SERVE_MOROK,
-        ]);
-        Self {
-            label: "the debug build",
-            child: spawn(&mut cargo).map_err(|error| format!("cannot run Cargo: {error}")),
-        }
-    }
-
-    pub fn no_python() -> Self {
-        Self { label: PYTHON, child: Err("skipped by `--no-python`".to_owned()) }
+    /// Peers that answer each request with why they are not there.
+    pub fn absent(label: &'static str, why: String) -> Self {
+        Self { label, child: Err(why) }
     }
 
     /// Has each peer check and time a workload.
+    pub fn try_time(&mut self, case: &Case, budget: Duration) -> Result<Vec<Timing>, String> {
+        self.ask(|child| timings(child, case, budget))
+    }
+
+    /// The same, but the lack of a process counts as one missing peer.
     pub fn time(&mut self, case: &Case, budget: Duration) -> Vec<Timing> {
-        let reply = self.ask(|child| timings(child, case, budget));
+        let reply = self.try_time(case, budget);
         reply.unwrap_or_else(|why| vec![Timing { peer: self.label.to_owned(), seconds: Err(why) }])
     }
 
     /// What a workload's reference in NumPy makes of its inputs, or why it cannot be had.
-    #[cfg_attr(not(feature = "suites"), expect(dead_code))]
     pub fn reference(&mut self, name: &str, inputs: &[Input]) -> Result<Outputs, String> {
         self.ask(|child| reference(child, name, inputs))
     }
@@ -119,17 +101,6 @@ impl Drop for Peers {
         // Waiting closes the child's input, which ends it. If it failed, `time` has said so.
         let _ = self.child.as_mut().map(Child::wait);
     }
-}
-
-fn spawn(command: &mut Command) -> io::Result<Child> {
-    for library in ["RAYON", "MATMUL", "OMP", "MKL", "OPENBLAS", "NUMBA", "HL"] {
-        command.env(format!("{library}_NUM_THREADS"), rayon::current_num_threads().to_string());
-    }
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-    // An empty line says that it has loaded, and so no longer takes processor time from our measurements.
-    // If it ends instead, the first request reports that.
-    let _ = child.stdout.as_mut().map(|output| BufReader::new(output).skip_until(b'\n'));
-    Ok(child)
 }
 
 fn pipes(child: &mut Child) -> Result<(impl Write, impl BufRead)> {
@@ -174,7 +145,7 @@ fn send(pipe: &mut impl Write, name: &str, inputs: &[Input], rest: &str) -> io::
 }
 
 /// The next request, or `None` at the end of the input.
-fn receive(pipe: &mut impl BufRead) -> Result<Option<(Case, Duration)>> {
+pub fn receive(pipe: &mut impl BufRead) -> Result<Option<(Case, Duration)>> {
     let Some(line) = pipe.lines().next().transpose()? else { return Ok(None) };
     let [name, types, tolerance, seconds, results] = line.split(' ').collect::<Vec<_>>()[..] else {
         return Err(format!("not a request: {line}").into());
@@ -204,50 +175,7 @@ fn array<T, const N: usize>(
     Ok((shape, bytes.into_iter().map(decode).collect()))
 }
 
-/// Answers requests for the Rust peers until the input ends.
-pub fn serve() -> Result<()> {
-    keep_freed_memory();
-    println!();
-    while let Some((case, budget)) = receive(&mut io::stdin().lock())? {
-        for (peer, library) in LIBRARIES {
-            let Some(prepare) = library else {
-                println!("{peer}\tits feature is off");
-                continue;
-            };
-            if let Some(mut candidate) = prepare(&case.name, &case.inputs) {
-                reply(peer, case.time(&mut *candidate, budget));
-            }
-        }
-        println!();
-    }
-    Ok(())
-}
-
-/// Answers requests for Morok, with static sizes and through the JIT, until the input ends.
-pub fn serve_morok() -> Result<()> {
-    println!();
-    while let Some((case, budget)) = receive(&mut io::stdin().lock())? {
-        let workload =
-            WORKLOADS.iter().find(|workload| workload.name == case.name).ok_or("no such workload")?;
-        let ours = (workload.ours)(&case.inputs)?;
-        for (form, mut candidate) in [("debug, static", ours.call), ("debug, JIT", ours.jit)] {
-            reply(form, case.time(&mut *candidate, budget));
-        }
-        println!();
-    }
-    Ok(())
-}
-
-fn reply(peer: &str, seconds: Result<f64, String>) {
+/// Prints one line of a reply.
+pub fn reply(peer: &str, seconds: Result<f64, String>) {
     println!("{peer}\t{}", seconds.map_or_else(|why| why, |seconds| seconds.to_string()));
-}
-
-/// Freed memory stays mapped, so that no peer is charged for page faults on its results.
-fn keep_freed_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    for (option, value) in [(libc::M_MMAP_MAX, 0), (libc::M_TRIM_THRESHOLD, i32::MAX), (libc::M_ARENA_MAX, 1)]
-    {
-        // SAFETY: these options only change where later allocations come from.
-        unsafe { libc::mallopt(option, value) };
-    }
 }

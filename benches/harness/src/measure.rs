@@ -2,12 +2,31 @@
 
 use crate::values::Results;
 use peers::{Candidate, Input, Outputs};
+use std::convert::Infallible;
 use std::time::{Duration, Instant};
+
+/// The error allowed in a result that is computed in `f32`, as a share of its largest element.
+pub const F32: f64 = 1e-4;
+
+/// The same for `f64`.
+pub const F64: f64 = 1e-9;
+
+/// The same for a workload on this element type.
+pub fn tolerance(element: &str) -> f64 {
+    match element {
+        "bf16" => 1e-2,
+        "f64" => F64,
+        _ => F32,
+    }
+}
 
 /// A workload's arguments and the right results.
 pub struct Case {
+    /// What the peers know it by.
     pub name: String,
+    /// The arguments.
     pub inputs: Vec<Input>,
+    /// The results.
     pub expected: Outputs,
     /// The error allowed in any element, as a share of the largest element of its result.
     pub tolerance: f64,
@@ -21,6 +40,7 @@ impl Case {
     }
 }
 
+/// Fails if an element is further from the expected one than this share of the largest of its result.
 pub fn check(got: &[Vec<f64>], expected: &[Vec<f64>], tolerance: f64) -> Result<(), String> {
     if !got.iter().map(Vec::len).eq(expected.iter().map(Vec::len)) {
         return Err("gives results of the wrong size".to_owned());
@@ -65,16 +85,29 @@ pub fn in_place<'a, S: Results + 'a>(
 
 /// The best mean of the seconds that `call` takes, over at least three batches of about 20 ms.
 pub fn best_mean(budget: Duration, mut call: impl FnMut()) -> f64 {
+    let Ok(seconds) = best_batch_mean(budget, |calls| {
+        (0..calls).for_each(|_| call());
+        Ok::<_, Infallible>(())
+    });
+    seconds
+}
+
+/// The same, where `batch` makes a number of calls and waits for them.
+pub fn best_batch_mean<E>(budget: Duration, mut batch: impl FnMut(u32) -> Result<(), E>) -> Result<f64, E> {
     let mut mean = |calls: u32| {
         let start = Instant::now();
-        (0..calls).for_each(|_| call());
-        start.elapsed().as_secs_f64() / f64::from(calls)
+        batch(calls).map(|()| start.elapsed().as_secs_f64() / f64::from(calls))
     };
-    mean(1);
-    let batch = ((0.02 / mean(1)) as u32).clamp(1, 2000);
+    mean(1)?;
+    let calls = ((0.02 / mean(1)?) as u32).clamp(1, 2000);
     let start = Instant::now();
-    let rounds = (0..).take_while(|&round| round < 3 || start.elapsed() < budget);
-    rounds.map(|_| mean(batch)).fold(f64::INFINITY, f64::min)
+    let mut rounds = (0..).take_while(|&round| round < 3 || start.elapsed() < budget);
+    rounds.try_fold(f64::INFINITY, |best, _| Ok(best.min(mean(calls)?)))
+}
+
+/// The mean in which a ratio and its inverse cancel.
+pub fn geometric_mean(ratios: &[f64]) -> f64 {
+    ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64)
 }
 
 #[cfg(test)]

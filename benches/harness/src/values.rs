@@ -67,9 +67,14 @@ pub fn tensor<T: Number>(input: &Input) -> Result<Tensor<T>, Error> {
     Ok(tensor)
 }
 
-/// The same random values in -1..1 on every run.
-pub fn random_inputs(element: &str, shapes: &[&[usize]], bits: u32) -> Vec<Input> {
-    let mut values = random(bits);
+/// The inputs of a workload: the same random values in -1..1 on every run.
+pub fn random_inputs(name: &str, element: &str, shapes: &[&[usize]]) -> Vec<Input> {
+    let mut values = random(match (name, element) {
+        (_, "bf16") => 8,
+        // On a coarse grid every distance is exact in `f32`, so rounding cannot change which one is least.
+        ("nearest", _) => 9,
+        _ => 24,
+    });
     let input = |shape: &&[usize]| Input {
         element: element.to_owned(),
         shape: shape.to_vec(),

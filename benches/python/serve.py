@@ -61,6 +61,11 @@ def best_mean(candidate: Candidate, budget: float) -> float:
     return min(means)
 
 
+def settle() -> None:
+    """Waits for the threads of OpenMP and OpenBLAS, which spin for a while after their work."""
+    time.sleep(0.25)
+
+
 def agrees(got: list[Array], expected: list[Array], tolerance: float) -> bool:
     return [len(x) for x in got] == [len(x) for x in expected] and all(
         np.allclose(x, want, rtol=0, atol=tolerance * np.nanmax(abs(want)), equal_nan=True)
@@ -82,7 +87,7 @@ def outcome(peer: Peer, inputs: list[Input], expected: list[Array], tolerance: f
             seconds = best_mean(candidate, budget)
     except Exception as error:  # noqa: BLE001 (one library's failure must not lose the others)
         return "failed: " + " ".join(str(error).split())[:100]
-    time.sleep(0.25)  # OpenMP and OpenBLAS keep their threads spinning for a while.
+    settle()
     return str(seconds)
 
 
@@ -117,6 +122,7 @@ def main() -> None:
             for result in on_host(row.reference(*(x.numpy() for x in inputs))):
                 reply(len(result))
                 REPLIES.write(result.data)
+            settle()
         else:
             sys.exit(f"`{name}` has no reference in NumPy")
         reply()

@@ -17,7 +17,7 @@ struct Times {
 
 pub fn run() -> Result<()> {
     let mut columns = vec![];
-    for feature in ["fixed", "aot"] {
+    for feature in ["fixed", "aot", "jit"] {
         let check = best_rebuild(&["check"], feature)?;
         let release = best_rebuild(&["build", "--release"], feature)?;
         let mut sorted = check.expansions.clone();
@@ -33,9 +33,9 @@ pub fn run() -> Result<()> {
     ];
     let labels = WORKLOADS.iter().map(|workload| (workload.name, "")).chain(summary);
     let rows = labels.enumerate().map(|(row, (label, target))| {
-        vec![label.to_owned(), time(columns[0][row]), time(columns[1][row]), target.to_owned()]
+        vec![label.to_owned(), time(columns[0][row]), time(columns[1][row]), time(columns[2][row]), target.to_owned()]
     });
-    print!("{}", table(["Kernel", "Static sizes", "`aot`", "Target"], rows));
+    print!("{}", table(["Kernel", "Static sizes", "`aot`", "JIT", "Target"], rows));
     Ok(())
 }
 

@@ -14,6 +14,8 @@ pub struct Build {
     pub graph: String,
     /// The name of each instruction set, and the items rendered for it.
     pub code: Vec<(&'static str, String)>,
+    /// Whether that is only a fallback for the JIT.
+    pub is_fallback: bool,
     /// The stack that this code must be given, or 0 if any will do.
     pub stack_bytes: usize,
     /// Its launches and source for the GPU, if those are known now, or the fault that the compiler met.
@@ -22,21 +24,25 @@ pub struct Build {
     pub trace: String,
 }
 
-/// Compiles each kernel that has a function: a plain one for the first target, and any other for all of them.
-/// A failure is added to the kernel's errors.
-pub fn all(kernels: &mut [Kernel], targets: &[Target]) -> Vec<Option<Build>> {
+/// Compiles each kernel that has a function for some targets. One on plain arrays gets only the first, and so does one
+/// that is only a fallback for the JIT. A failure is added to the kernel's errors.
+pub fn all(kernels: &mut [Kernel], targets: &[Target], has_jit: bool) -> Vec<Option<Build>> {
     let debug = std::env::var_os("MOROK_DEBUG").is_some_and(|value| value == "ir");
     let mut jobs = Vec::new();
     for kernel in &mut *kernels {
         let plain = kernel.is_plain();
-        let targets = if plain { &targets[..1] } else { targets };
         jobs.push(kernel.function.as_mut().map(|function| {
             function.options.inline = plain;
+            let targets = match targets {
+                [first, ..] if plain => vec![*first],
+                [first, ..] if has_jit && function.prefers_jit() => vec![first.as_fallback()],
+                _ => targets.to_vec(),
+            };
             (&*function, targets)
         }));
     }
     let results = in_parallel(&jobs, |job| {
-        job.map(|(function, targets)| without_panic(|| one(function, targets, debug))?)
+        job.as_ref().map(|(function, targets)| without_panic(|| one(function, targets, debug))?)
     });
     let report = |(kernel, result): (&mut Kernel, Option<Result<Build, String>>)| {
         let build = result?
@@ -76,7 +82,14 @@ fn one(function: &Function, targets: &[Target], debug: bool) -> Result<Build, St
     let is_optimised = !is_unoptimised();
     let stacks = programs.iter().map(|program| morok_core::render::stack_bytes(program, is_optimised));
     let stack_bytes = stacks.max().unwrap_or(0);
-    Ok(Build { graph: function.to_text(), code: code.collect(), stack_bytes, cuda, trace })
+    Ok(Build {
+        graph: function.to_text(),
+        code: code.collect(),
+        is_fallback: targets[0].is_fallback,
+        stack_bytes,
+        cuda,
+        trace,
+    })
 }
 
 /// The image of a function whose sizes are static. Any other is compiled when it meets its sizes.

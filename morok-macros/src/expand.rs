@@ -125,7 +125,7 @@ impl Expansion<'_> {
     /// The private function that gives the runtime's description of the kernel, or else the kernel's errors.
     fn table(&self) -> TokenStream {
         let support = &self.support;
-        let Some((_, Build { graph, code, stack_bytes, cuda, .. })) = self.compiled else {
+        let Some((_, Build { graph, code, is_fallback, stack_bytes, cuda, .. })) = self.compiled else {
             let errors = errors(self.interface.kernel);
             return quote! {
                 const __ERRORS: ::core::primitive::usize = [#(#errors,)* 0][0];
@@ -145,10 +145,11 @@ impl Expansion<'_> {
             });
             let (cuda, unoptimised) =
                 (cuda.iter().flatten(), is_unoptimised().then(|| quote!(.unoptimised())));
+            let fallback = is_fallback.then(|| quote!(.fallback()));
             let stack = (*stack_bytes > 0).then(|| quote!(.with_stack(#stack_bytes)));
             (
                 quote!(#(#modules)*),
-                quote!(#support::Kernel::new(#graph, #debug, &[#(#entries),*]) #(.with_cuda(#cuda))* #stack #unoptimised),
+                quote!(#support::Kernel::new(#graph, #debug, &[#(#entries),*]) #(.with_cuda(#cuda))* #stack #fallback #unoptimised),
             )
         };
         let warning = cuda.as_ref().err().map(|fault| gpu_warning(&self.interface.kernel.name, fault));
@@ -405,7 +406,14 @@ mod tests {
 
         function.outputs[0].node = NodeId(1000);
         let (graph, trace) = Default::default();
-        let build = Build { graph, code: Vec::new(), stack_bytes: 0, cuda: for_gpu(&function), trace };
+        let build = Build {
+            graph,
+            code: Vec::new(),
+            is_fallback: false,
+            stack_bytes: 0,
+            cuda: for_gpu(&function),
+            trace,
+        };
         let items = super::kernel(&quote!(morok), &kernel, Some(&build)).to_string();
         let note = "`twice` cannot be compiled for a GPU, and runs only on the CPU: internal error in Morok";
         assert!(items.contains(&format!("deprecated (note = \"{note}")), "{items}");

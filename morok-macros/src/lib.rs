@@ -19,37 +19,40 @@ use syn::parse::{ParseStream, Parser};
 #[doc(hidden)]
 #[proc_macro]
 pub fn for_x86_64(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
-    kernel(input.into(), &Target::X86_64).into()
+    kernel(input.into(), &Target::X86_64, cfg!(feature = "jit")).into()
 }
 
 /// What `morok::kernel!` calls on AArch64.
 #[doc(hidden)]
 #[proc_macro]
 pub fn for_aarch64(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
-    kernel(input.into(), &[Target::NEON]).into()
+    kernel(input.into(), &[Target::NEON], cfg!(feature = "jit")).into()
 }
 
 /// What `morok::kernel!` calls on any other architecture.
 #[doc(hidden)]
 #[proc_macro]
 pub fn for_other(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
-    kernel(input.into(), &[Target::PORTABLE]).into()
+    kernel(input.into(), &[Target::PORTABLE], false).into()
 }
 
 /// The targets go from the one that every processor of the architecture has to the widest.
-fn kernel(input: TokenStream, targets: &[Target]) -> TokenStream {
-    let expansion = match &input.into_iter().collect::<Vec<_>>()[..] {
-        [root @ .., TokenTree::Group(items)] => {
-            build::without_panic(|| block(&root.iter().cloned().collect(), targets, items.stream()))
-        }
+fn kernel(input: TokenStream, targets: &[Target], has_jit: bool) -> TokenStream {
+    let tokens: Vec<TokenTree> = input.into_iter().collect();
+    // Tests start with this word, for the code that a build without the JIT gets.
+    let is_tuned = matches!(tokens.first(), Some(TokenTree::Ident(word)) if word == "tuned");
+    let expansion = match &tokens[usize::from(is_tuned)..] {
+        [root @ .., TokenTree::Group(items)] => build::without_panic(|| {
+            block(&root.iter().cloned().collect(), targets, has_jit && !is_tuned, items.stream())
+        }),
         _ => Err("call this through `morok::kernel!`".to_owned()),
     };
     expansion.unwrap_or_else(|message| syn::Error::new(Span::call_site(), message).into_compile_error())
 }
 
-fn block(root: &TokenStream, targets: &[Target], items: TokenStream) -> TokenStream {
+fn block(root: &TokenStream, targets: &[Target], has_jit: bool, items: TokenStream) -> TokenStream {
     let syntax::Block { consts, mut kernels, errors } = syntax::check(items);
-    let builds = build::all(&mut kernels, targets);
+    let builds = build::all(&mut kernels, targets, has_jit);
     if errors.is_empty() {
         expose_hidden_errors(&mut kernels);
     }

@@ -62,7 +62,7 @@ pub mod support {
     pub use crate::launch::{Call, Frame, InlineCall, Launch, Step, buffer, bytes};
     pub use crate::simd;
     #[cfg(feature = "jit")]
-    pub use crate::{call::Callable, call::Foreign, call::prefers_jit, launch::ForeignTask};
+    pub use crate::{call::Callable, call::Foreign, launch::ForeignTask};
     pub use std::option::Option::{None, Some};
     pub use std::string::String;
 }

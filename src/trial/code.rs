@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::__private::{Callable, Foreign, Kernel, prefers_jit, simd};
+use crate::__private::{Callable, Foreign, Kernel, simd};
 use libloading::Library;
 use morok_core::graph::Function;
 use morok_core::tuning::{Knob, Tuning};
@@ -88,7 +88,7 @@ impl Compiler {
                 return Err(format!("MOROK_BACKEND is `{other}`, but this program has only `rust`, `jit`"));
             }
             (Some(name), _) => name == "jit",
-            (None, _) => prefers_jit(&function),
+            (None, _) => function.prefers_jit(),
         };
         let target = (!is_jit || function.options.inline).then(|| target(&function)).transpose()?;
         Ok(Self { function, target })

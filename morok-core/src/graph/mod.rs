@@ -14,6 +14,7 @@ mod assumptions;
 pub mod build;
 mod composite;
 mod eval;
+mod extents;
 mod fault;
 mod fit;
 mod function;

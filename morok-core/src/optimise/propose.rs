@@ -78,6 +78,11 @@ impl Proposer<'_> {
 
     /// The value that a setting has, or else the usual ones.
     fn values(&self, knob: Knob, usual: &[u32]) -> Vec<u32> {
+        let usual = match knob {
+            Knob::Rows if self.target.is_fallback => &[],
+            Knob::Vectors | Knob::TileVectors if self.target.is_fallback => &usual[..1],
+            _ => usual,
+        };
         self.tuning.get(knob).map_or_else(|| usual.to_vec(), |value| vec![value])
     }
 
@@ -299,12 +304,13 @@ impl Proposer<'_> {
         let height = survey.extent(rows);
         // The tallest tile that is no taller than `most`, and that cuts the rows evenly.
         let even = |most: u32| (height / (height / f64::from(most)).ceil()).ceil() as u32;
-        let mut shapes = Vec::new();
+        let (mut shapes, tallest) = (Vec::new(), if self.target.is_fallback { 4 } else { 14 });
         let each = accumulator_bytes(ir, reduce) as u32 / 4;
         let slots: u32 = reductions.iter().map(|&reduce| ir.body(reduce).len() as u32).max().unwrap_or(1);
         for vectors in self.values(Knob::TileVectors, &[1, 2, 3, 4]) {
             // One register holds the broadcast. A tile that leaves no other free makes the allocator spill an accumulator.
-            let most = (((self.target.registers - 2) / (vectors * each)).saturating_sub(1) / slots).min(14);
+            let most =
+                (((self.target.registers - 2) / (vectors * each)).saturating_sub(1) / slots).min(tallest);
             let is_set = self.tuning.get(Knob::TileVectors).is_some();
             if is_set
                 || vectors == 1

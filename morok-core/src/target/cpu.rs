@@ -13,6 +13,7 @@ impl Target {
         registers: 16,
         fma: false,
         is_bare: false,
+        is_fallback: false,
         l1_bytes: 32 << 10,
         l2_bytes: 512 << 10,
         streaming_bytes: None,

@@ -31,6 +31,8 @@ pub struct Target {
     pub fma: bool,
     /// Whether its code is made of single instructions, with no library of vector operations to call on.
     pub is_bare: bool,
+    /// Whether its code seldom runs, and so should be short: a step has one vector, of one row or a few.
+    pub is_fallback: bool,
     /// The bytes of the first-level data cache.
     pub l1_bytes: i64,
     /// The bytes of the largest cache that a core has to itself.
@@ -48,6 +50,11 @@ pub struct Target {
 }
 
 impl Target {
+    /// The same processor, for code that runs only where the JIT cannot.
+    pub const fn as_fallback(self) -> Self {
+        Self { is_fallback: true, has_narrow_lanes: false, streaming_bytes: None, ..self }
+    }
+
     /// A processor with such small caches that tests reach every kind of tile with small tensors. Only the
     /// interpreter runs its code.
     pub const TINY: Self = Self {

@@ -123,7 +123,7 @@ impl<T: Default> Classes<T> {
             |var: usize| (var, function.vars[var].kind == VarKind::ConstSize && scheme != Scheme::Anything);
         Self {
             scheme,
-            sizes: sizes::variables(function).into_iter().map(size).collect(),
+            sizes: function.size_variables().into_iter().map(size).collect(),
             formulas: sizes::formulas(function).into(),
             work: Work::new(function).largest(),
             buckets: Default::default(),

@@ -1,59 +1,17 @@
-//! Which of a function's variables and formulas are sizes, and how much work they make.
+//! Which of a function's sizes have classes of their own, and how much work they make.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use morok_core::graph::{Atom, Composite, Function, Movement, NodeId, Op, Size, VarKind};
+use morok_core::graph::{Atom, Composite, Function, NodeId, Op, Size};
 use morok_core::ir::evaluate::TYPICAL_DATA;
 use morok_core::scalar::Alu;
 
 /// Taking no more than this from a size leaves about its magnitude.
 const HALO: i64 = 4;
 
-/// The extents and steps of a function.
-fn all(function: &Function) -> BTreeSet<Size> {
-    let (graph, mut sizes) = (&function.graph, BTreeSet::new());
-    for node in graph.nodes() {
-        sizes.extend(node.shape.iter().cloned());
-        match &node.op {
-            Op::Move(Movement::Slice { step, .. }) => _ = sizes.insert(step.clone()),
-            Op::Index(_) => sizes.extend(extent(function, node.sources[0])),
-            _ => {}
-        }
-    }
-    sizes
-}
-
-fn extent(function: &Function, node: NodeId) -> Option<Size> {
-    match &function.graph[node].op {
-        Op::Size(extent) => Some(extent.clone()),
-        &Op::Var(var) => Some(Size::var(var)),
-        Op::Const(extent) => Some(Size::constant(extent.bits as i64)),
-        _ => None,
-    }
-}
-
-/// The declared sizes, and the `usize` values that are extents or steps rather than mere offsets or numbers.
-pub(crate) fn variables(function: &Function) -> Vec<usize> {
-    let (all, kind) = (all(function), |var: usize| function.vars[var].kind);
-    let mut is_size: Vec<bool> =
-        (0..function.vars.len()).map(|var| matches!(kind(var), VarKind::Declared { .. })).collect();
-    let mut sizes: Vec<&Size> = all.iter().collect();
-    while let Some(size) = sizes.pop() {
-        for atom in size.terms().iter().flat_map(|(atoms, _)| atoms) {
-            match atom {
-                Atom::Var(var) => is_size[*var] = true,
-                Atom::Div(a, b) | Atom::Rem(a, b) => sizes.extend([a, b]),
-            }
-        }
-    }
-    (0..is_size.len())
-        .filter(|&var| is_size[var] && !matches!(kind(var), VarKind::Scalar | VarKind::Constant))
-        .collect()
-}
-
 /// The sizes whose magnitudes do not follow from those of the variables that are sizes, as that of `N - k` does not.
 pub(crate) fn formulas(function: &Function) -> Vec<Size> {
-    let variables = variables(function);
+    let variables = function.size_variables();
     let is_doubtful = |(atoms, coefficient): &(Vec<Atom>, i64)| {
         let is_plain = |atom: &Atom| match atom {
             Atom::Var(var) => variables.contains(var),
@@ -62,7 +20,8 @@ pub(crate) fn formulas(function: &Function) -> Vec<Size> {
         };
         *coefficient < if atoms.is_empty() { -HALO } else { 0 } || !atoms.iter().all(is_plain)
     };
-    all(function)
+    function
+        .extents()
         .into_iter()
         .filter(|size| size.as_constant().is_none() && size.terms().iter().any(is_doubtful))
         .collect()
@@ -79,7 +38,7 @@ impl Work {
             let (mut sizes, mut elements) = (shape.to_vec(), 1.0);
             for &index in graph.free(id).iter().filter(|&&free| matches!(graph[free].op, Op::Index(_))) {
                 sizes.push(
-                    extent(function, graph[index].sources[0]).unwrap_or(Size::constant(TYPICAL_DATA as i64)),
+                    function.extent(graph[index].sources[0]).unwrap_or(Size::constant(TYPICAL_DATA as i64)),
                 );
             }
             sizes.retain(|size| {

@@ -24,7 +24,7 @@ use crate::{Backend, Error, Plan, stack};
 #[derive(Clone, Copy)]
 pub(super) enum Code {
     /// A function for each of some instruction sets, whether rustc optimised them, and the stack that they need.
-    Entries { entries: &'static [Entry], is_optimised: bool, stack_bytes: usize },
+    Entries { entries: &'static [Entry], is_optimised: bool, is_fallback: bool, stack_bytes: usize },
     /// Code for this instruction set, inside the host function. No variable changes how that runs.
     Inline(&'static str),
     /// None, because the running program made it. The JIT has these classes.
@@ -57,6 +57,10 @@ enum Runner {
 
 impl Engine {
     pub(super) fn new(signature: &Signature, code: Code, settings: &'static Settings) -> Result<Self, Error> {
+        // A fallback stands for every instruction set that the JIT has.
+        let is_fallback = matches!(code, Code::Entries { is_fallback: true, .. })
+            && settings.backend != Some(Backend::Interpreter);
+        let forced = settings.isa.filter(|&isa| !(is_fallback && is_supported(isa) && isa != "portable"));
         let rendered = |isa: &str| match code {
             Code::Entries { entries, stack_bytes, .. } => entries
                 .iter()
@@ -64,7 +68,7 @@ impl Engine {
                 .map(|&(_, run)| Runner::Rendered { run, stack_bytes }),
             _ => Some(Runner::Absent),
         };
-        let runner = |isa: &str| match (code, settings.isa, settings.backend) {
+        let runner = |isa: &str| match (code, forced, settings.backend) {
             (Code::Inline(built), ..) => (isa == built).then_some(Runner::Inline),
             (_, Some(forced), _) if isa != forced => None,
             (_, Some(_), Some(Backend::Interpreter)) => Some(Runner::Interpreter),
@@ -88,7 +92,7 @@ impl Engine {
             return Err(Error::Unsupported { message });
         }
         Ok(Self {
-            target,
+            target: if is_fallback { target.as_fallback() } else { target },
             runner,
             #[cfg(feature = "jit")]
             jit: Self::jit(signature, code, runner, settings),

@@ -9,7 +9,7 @@ mod pack;
 mod route;
 
 #[cfg(feature = "jit")]
-pub use {callable::Callable, callable::Foreign, route::prefers_jit};
+pub use callable::{Callable, Foreign};
 
 use morok_core::graph::Function;
 
@@ -51,7 +51,7 @@ impl Kernel {
         Self::with_code(
             graph,
             debug_at_build,
-            Code::Entries { entries: code, is_optimised: true, stack_bytes: 0 },
+            Code::Entries { entries: code, is_optimised: true, is_fallback: false, stack_bytes: 0 },
         )
     }
 
@@ -59,6 +59,14 @@ impl Kernel {
     pub const fn unoptimised(mut self) -> Self {
         if let Code::Entries { is_optimised, .. } = &mut self.code {
             *is_optimised = false;
+        }
+        self
+    }
+
+    /// The same function, whose code is only a fallback for the JIT.
+    pub const fn fallback(mut self) -> Self {
+        if let Code::Entries { is_fallback, .. } = &mut self.code {
+            *is_fallback = true;
         }
         self
     }

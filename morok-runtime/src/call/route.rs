@@ -1,21 +1,15 @@
 //! Which calls of a function go to the JIT.
 
-use morok_core::graph::{Function, VarKind};
+use morok_core::graph::Function;
 
 use crate::arguments::Operand;
-use crate::arguments::sizes::{self, Work};
+use crate::arguments::sizes::Work;
 
 /// Build-time code copies a strided operand with fewer elements sooner than anything could be compiled.
 const STRIDED_ELEMENTS: usize = 1024;
 
 /// From this many operations on, a call is too slow for Rust that has not been optimised.
 const LARGE_WORK: f64 = 100_000.0;
-
-/// Whether an optimised build gives the JIT every call of a function, rather than only some strided ones.
-pub fn prefers_jit(function: &Function) -> bool {
-    let is_from_the_call = |&var: &usize| function.vars[var].kind != VarKind::ConstSize;
-    !function.options.aot && sizes::variables(function).iter().any(is_from_the_call)
-}
 
 pub(super) enum Route {
     Every,
@@ -28,7 +22,7 @@ impl Route {
     pub(super) fn new(function: &Function, is_optimised: bool) -> Option<Self> {
         match function.options.aot {
             true => None,
-            false if prefers_jit(function) => Some(Self::Every),
+            false if function.prefers_jit() => Some(Self::Every),
             false => Some(Self::Some((!is_optimised).then(|| Work::new(function)))),
         }
     }

@@ -52,6 +52,7 @@ impl Splitter<'_> {
                     let (place, value) = (node.src[0], if node.op == Op::Load { id } else { node.src[1] });
                     if ir[place].op != Op::Index {
                         families.join(value, ir.storage(place));
+                        needs.push((ir.storage(place), 1));
                     } else if ir[ir.gate(place)].dtype.lanes > 1 && ir[ir.gate(place)].op != Op::Splat {
                         needs.extend([(value, 4), (ir.gate(place), 4)]);
                     }
@@ -66,7 +67,7 @@ impl Splitter<'_> {
                 }
                 _ => {}
             }
-            if self.vectors.contains(id) || matches!(node.op, Op::Reg(_)) {
+            if self.vectors.contains(id) {
                 let fitting =
                     [1, 2].into_iter().find(|bytes| node.dtype.lanes.is_multiple_of(self.usual * 4 / bytes));
                 needs.push((id, lane_bytes(ir, id).max(fitting.unwrap_or(4))));

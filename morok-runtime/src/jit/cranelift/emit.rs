@@ -201,8 +201,11 @@ impl Lowering<'_> {
         }
         let (a, b) = (self.reinterpret(a, mask_type), self.reinterpret(b, mask_type));
         let ins = self.builder.ins();
-        let chosen =
-            if self.host.blends { ins.blendv(condition, a, b) } else { ins.bitselect(condition, a, b) };
+        let chosen = if self.host.blends && mask_type.lane_type() != I16 {
+            ins.blendv(condition, a, b)
+        } else {
+            ins.bitselect(condition, a, b)
+        };
         self.reinterpret(chosen, ty)
     }
 

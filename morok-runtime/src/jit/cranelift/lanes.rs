@@ -54,7 +54,9 @@ impl Lowering<'_> {
 
     fn register(&mut self, lanes: &[Value]) -> Value {
         let ty = filling(self.type_of(lanes[0]));
-        let mut vector = self.builder.ins().scalar_to_vector(ty, lanes[0]);
+        let ins = self.builder.ins();
+        let mut vector =
+            if ty.lane_bits() < 32 { ins.splat(ty, lanes[0]) } else { ins.scalar_to_vector(ty, lanes[0]) };
         for (at, &lane) in lanes.iter().enumerate().skip(1) {
             vector = self.builder.ins().insertlane(vector, lane, at as u8);
         }

@@ -38,12 +38,9 @@ pub fn for_other(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
 
 /// The targets go from the one that every processor of the architecture has to the widest.
 fn kernel(input: TokenStream, targets: &[Target], has_jit: bool) -> TokenStream {
-    let tokens: Vec<TokenTree> = input.into_iter().collect();
-    // Tests start with this word, for the code that a build without the JIT gets.
-    let is_tuned = matches!(tokens.first(), Some(TokenTree::Ident(word)) if word == "tuned");
-    let expansion = match &tokens[usize::from(is_tuned)..] {
+    let expansion = match &input.into_iter().collect::<Vec<_>>()[..] {
         [root @ .., TokenTree::Group(items)] => build::without_panic(|| {
-            block(&root.iter().cloned().collect(), targets, has_jit && !is_tuned, items.stream())
+            block(&root.iter().cloned().collect(), targets, has_jit, items.stream())
         }),
         _ => Err("call this through `morok::kernel!`".to_owned()),
     };

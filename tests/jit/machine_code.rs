@@ -1,4 +1,4 @@
-//! The parts of the code generator that only large calls reach: tile routines, stores past the caches and launches.
+//! The parts of the code generator that only large calls reach: register tiles, stores past the caches and launches.
 
 use morok::{Tensor, kernel};
 

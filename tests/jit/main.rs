@@ -3,6 +3,8 @@
 #![cfg(feature = "jit")]
 
 mod cache;
+#[cfg(feature = "syntax")]
+mod emitter;
 mod fallback;
 mod history;
 mod machine_code;
@@ -12,8 +14,6 @@ mod program;
 mod rerun;
 mod routing;
 mod shortage;
-#[cfg(feature = "syntax")]
-mod wide_loops;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

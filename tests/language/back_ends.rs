@@ -22,6 +22,12 @@ fn rerun_through_the_jit_for_sse2() {
     rerun("", &[("MOROK_BACKEND", "jit"), ("MOROK_ISA", "sse2")]);
 }
 
+#[cfg(feature = "jit")]
+#[test]
+fn rerun_through_the_jit_without_its_emitter() {
+    rerun("", &[("MOROK_BACKEND", "cranelift")]);
+}
+
 #[test]
 fn rerun_compiled_for_sse2() {
     rerun("", &[("MOROK_BACKEND", "rust"), ("MOROK_ISA", "sse2")]);
@@ -54,6 +60,6 @@ fn the_environment_chooses_the_back_end() -> Outcome {
     }
     let backend = negate::explain(&whole::<f32>([64], 0))?.backend();
     assert_eq!(backend == Backend::Interpreter, interpreted());
-    assert_eq!(backend == Backend::Jit, std::env::var("MOROK_BACKEND").is_ok_and(|name| name == "jit"));
+    assert_eq!(backend == Backend::Jit, std::env::var("MOROK_BACKEND").is_ok_and(|name| name == "jit" || name == "cranelift"));
     Ok(())
 }

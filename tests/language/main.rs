@@ -6,7 +6,6 @@
 mod support;
 
 mod back_ends;
-mod bytes;
 mod casts;
 mod composites;
 mod constants;
@@ -21,6 +20,7 @@ mod known_traps;
 mod long_reductions;
 mod masks;
 mod movement;
+mod narrow;
 mod one_value;
 mod operators;
 mod plans;

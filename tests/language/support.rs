@@ -12,7 +12,8 @@ macro_rules! at_sizes {
         at_sizes!(@fixed [$($size),+] [$($fixed)*]
             { fn $name $params $(-> $result)? { $($body)* } } $check);
         {
-            morok::__private::for_architecture! { tuned ::morok { fn $name<$($size),+> $params $(-> $result)? { $($body)* } } }
+            // Without this option, the only Rust would be the fallback's.
+            morok::kernel! { #[morok(aot)] fn $name<$($size),+> $params $(-> $result)? { $($body)* } }
             #[allow(non_snake_case)]
             for sizes @ [$($size),+] in [$($fixed,)* $($more,)*].map(|sizes| sizes.map(|size: usize| size)) {
                 println!("run-time sizes {sizes:?}");

@@ -1,4 +1,4 @@
-//! Register tiles, packing, routines, and the shapes that contractions are looped over in.
+//! Register tiles, packing, and the shapes that contractions are looped over in.
 
 use morok_core::optimise::Form;
 
@@ -8,10 +8,6 @@ const STAGED: &str = "what its rows broadcast is computed into scratch";
 
 fn is_contraction(form: Form) -> bool {
     matches!(form, Form::Contraction { .. })
-}
-
-fn is_called(form: Form) -> bool {
-    matches!(form, Form::Contraction { is_called: true, .. })
 }
 
 #[test]
@@ -24,7 +20,7 @@ fn a_convolution_is_one_contraction_over_its_whole_picture() {
         }",
     );
     case.check_form(
-        is_called,
+        is_contraction,
         STAGED,
         &[&[3, 5, 5, 3, 18], &[2, 2, 0, 3, 2], &[2, 2, 3, 0, 2], &[1, 1, 9, 1, 1]],
     );
@@ -43,14 +39,26 @@ fn narrow_pictures_with_many_filters_merge_their_columns() {
 }
 
 #[test]
-fn routines_serve_products_of_any_layout_and_prologue() {
+fn tiles_serve_products_of_any_layout_and_prologue() {
     for (elem, product) in
         [("f32", "a.t().matmul(b)"), ("f64", "a.t().matmul(b)"), ("f32", "(a.t() + 1.0).matmul(b.abs())")]
     {
         Case::new(&format!(
             "fn f<K, M, N>(a: &Tensor<{elem}, K, M>, b: &Tensor<{elem}, K, N>) -> Tensor<{elem}, M, N> {{ {product} }}"
         ))
-        .check_form(is_called, "", &[&[9, 13, 19], &[0, 7, 9], &[1, 1, 1]]);
+        .check_form(is_contraction, "", &[&[9, 13, 19], &[0, 7, 9], &[1, 1, 1]]);
+    }
+}
+
+#[test]
+fn products_of_narrow_integers_take_their_terms_in_pairs() {
+    for (left, right) in [("i8", "u8"), ("i16", "i16")] {
+        Case::new(&format!(
+            "fn f<M, K, N>(a: &Tensor<{left}, M, K>, b: &Tensor<{right}, N, K>) -> Tensor<i32, M, N> {{
+                tensor(|i, j| sum(|k| a.get([i, k - 1]).unwrap_or(3) as i32 * b[[j, k]] as i32))
+            }}"
+        ))
+        .check_form(is_contraction, "", &[&[9, 13, 19], &[7, 40, 9], &[5, 0, 5], &[5, 1, 5]]);
     }
 }
 
@@ -79,7 +87,7 @@ fn a_product_that_is_summed_in_blocks_packs_both_its_operands() {
         format!("{signature} -> Tensor<f32, N> {{ tensor(|j| max([M], |i| {product})) }}"),
     ];
     for source in sources {
-        Case::new(&source).check_form(is_called, STAGED, &[&[19, 7, 49], &[513, 6, 9]]);
+        Case::new(&source).check_form(is_contraction, STAGED, &[&[19, 7, 49], &[513, 6, 9]]);
     }
 }
 

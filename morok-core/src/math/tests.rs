@@ -1,6 +1,6 @@
 //! Runs the expansions directly on numbers.
 
-use super::{Emit, expand, expand_cast, is_primitive, is_primitive_cast};
+use super::{Emit, bare, expand, expand_cast, is_primitive, is_primitive_cast};
 use crate::scalar::Alu::{self, *};
 use crate::scalar::{Elem, Scalar};
 
@@ -153,7 +153,7 @@ const ON_INTEGERS: [&[Alu]; 4] = [
 
 #[test]
 fn every_operation_is_a_primitive_or_is_checked_here() {
-    let checked = [&FUNCTIONS[..], &ACTIVATIONS, &EXACT, &ON_INTEGERS.concat()].concat();
+    let checked = [&FUNCTIONS[..], &ACTIVATIONS, &EXACT, &ON_INTEGERS.concat(), &Alu::INTERNAL].concat();
     for &op in Alu::ALL {
         assert!(is_primitive(op, Elem::F32) || checked.contains(&op), "no list has {op:?}");
     }
@@ -258,6 +258,14 @@ fn integer_operations() {
         for op in ON_INTEGERS.concat().into_iter().filter(|&op| !is_primitive(op, elem)) {
             check_exact(op, if op.arity() == 1 { &singles } else { &pairs });
         }
+        let own = [(Average, matches!(elem, Elem::U8 | Elem::U16)), (Dot, elem == Elem::I32), (MulHigh, true)];
+        own.into_iter().filter(|op| op.1).for_each(|(op, _)| check_exact(op, &pairs));
+        for op in [Div, Rem, CountOnes, LeadingZeros].into_iter().filter(|_| elem.bits() >= 32) {
+            for pair @ [x, y] in &pairs {
+                let Some(got) = bare::operation(&mut { UNFUSED }, op, &pair[..op.arity()]) else { break };
+                assert_same(got, op.apply(pair), format_args!("the bare {op:?}({x}, {y}) in {elem}"));
+            }
+        }
     }
     for op in [Min, Max] {
         check_exact(op, &all_pairs(&[false, true].map(Scalar::bool)));
@@ -281,9 +289,11 @@ fn casts() {
             _ if from.is_float() => [edges(from), samples(from), near_ties(from)].concat(),
             _ => [integers(from, 1), near_ties(from)].concat(),
         };
-        for to in Elem::ALL.into_iter().filter(|&to| !is_primitive_cast(from, to)) {
-            for &x in &values {
-                let got = expand_cast(&mut { UNFUSED }, x, to).expect("not a primitive");
+        for (to, &x) in Elem::ALL.into_iter().flat_map(|to| values.iter().map(move |x| (to, x))) {
+            let expanded = expand_cast(&mut { UNFUSED }, x, to);
+            assert_eq!(expanded.is_none(), is_primitive_cast(from, to));
+            let bare = [false, true].map(|is_vector| bare::cast(&mut { UNFUSED }, x, to, is_vector));
+            for got in bare.into_iter().chain([expanded]).flatten() {
                 assert_same(got, x.cast(to), format_args!("{x} as {from} as {to}"));
             }
         }

@@ -7,6 +7,7 @@ use morok_core::Kernel;
 use morok_core::Target;
 use morok_core::ir::evaluate::ENDLESS;
 use morok_core::ir::{Id, Ir, Op, OpSet, print, verify};
+use morok_core::rewrite::{Direction, narrow, rewrite};
 use morok_core::scalar::Scalar;
 use morok_core::stages::STAGES;
 
@@ -21,7 +22,7 @@ pub struct Family {
     pub fires: &'static str,
     /// The types that the formulas are built in.
     pub types: &'static str,
-    /// The numbers of the stages that they pass, for SSE2.
+    /// The numbers of the stages that they pass, for SSE2. The rules on narrow integers are 0.
     pub stages: &'static [usize],
     pub fast_math: bool,
     pub holes: &'static [(char, &'static str)],
@@ -76,7 +77,10 @@ impl Family {
 pub fn through(ir: &mut Ir, root: Id, stages: &[usize]) -> Id {
     let mut kernel = Kernel::new(ir, root);
     for number in stages {
-        (STAGES[number - 1].run)(ir, &mut kernel, &Target::SSE2);
+        match number.checked_sub(1) {
+            Some(at) => (STAGES[at].run)(ir, &mut kernel, &Target::SSE2),
+            None => kernel.sink = rewrite(ir, kernel.sink, &[narrow::RULES], Direction::TopDown),
+        }
     }
     assert_eq!(ir.take_failure(), None);
     kernel.sink

@@ -68,3 +68,36 @@ fn long_divisions_are_exact_where_they_would_first_be_wrong() {
         }
     }
 }
+
+/// Checks every kind of division of these dividends, by the rules for a CPU.
+fn check_high_product(elem: Elem, divisor: i128, max: i64, dividends: impl Iterator<Item = i128>) {
+    let (mut ir, alus) = (Ir::default(), [Alu::Div, Alu::Rem, Alu::DivEuclid, Alu::RemEuclid]);
+    let x = ir.node(Op::Var(0, max), DType::value(elem), &[]);
+    let roots = alus.map(|alu| {
+        let before = ir.with_integer(alu, x, divisor as i64);
+        rewrite(&mut ir, before, &[strength::CPU_RULES, strength::RULES], Direction::TopDown)
+    });
+    assert!(roots.iter().all(|&root| !ir.reaches(root, OpSet::alus(&alus))), "a division of {elem} by {divisor} stays");
+    let mut meanings = roots.map(|root| Meaning::new(&ir, root));
+    for value in dividends.filter(|value| (ir[x].min..=ir[x].max).contains(value)) {
+        let got = meanings.each_mut().map(|meaning| meaning.run(&[(key(&ir, x), value)], 0));
+        let want = [value / divisor, value % divisor, value.div_euclid(divisor), value.rem_euclid(divisor)];
+        assert_eq!(got, want, "{value} by {divisor} in {elem}");
+    }
+}
+
+#[test]
+fn high_products_divide_every_type_with_either_sign() {
+    for elem in Elem::ALL.into_iter().filter(|elem| elem.is_int()) {
+        let (least, greatest) = elem.int_range();
+        let near_powers = (3..elem.bits()).step_by(4).flat_map(|bits| [-1, 1].map(|by| (1 << bits) + by));
+        for divisor in (2..=*REACH * *REACH).chain([641, greatest / 2, greatest]).chain(near_powers) {
+            for max in [0, greatest / 3].into_iter().filter(|_| divisor <= greatest.min(i64::MAX.into())) {
+                // Errors show first beside the furthest multiples.
+                let multiples = [least, -divisor, 0, divisor, max, greatest].map(|end| end / divisor * divisor);
+                let edges = multiples.into_iter().chain([least, max, greatest]).flat_map(|at| at - 1..=at + 1);
+                check_high_product(elem, divisor, max as i64, edges.chain(-128..256));
+            }
+        }
+    }
+}

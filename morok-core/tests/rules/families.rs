@@ -195,8 +195,31 @@ families! {
         ],
         ..INDICES
     },
+    ranges: Family {
+        fires: "range-as-one-comparison",
+        types: "i8 i32 u32 i64",
+        stages: &[17],
+        templates: &["(and (le {0|1} x) (lt {x|y} {0|3|a..9|y}))", "(and (lt x a..9) ({le|lt} 0 x))"],
+        ..INDICES
+    },
+    narrow_integers: Family {
+        fires: "mean-of-two compute-in-16-bits",
+        types: "u8 i8 u16 i16",
+        stages: &[0],
+        holes: &[
+            ('Y', "{(i32 y)|3|70000}"),
+            ('O', "{add|sub|mul|div|rem|div_euclid|rem_euclid|min|max|and|xor|shl|shr}"),
+        ],
+        templates: &[
+            "({u8|u16|i8} ({shr|div} (add (add (i32 x) {(i32 y)|1}) {1|2|(i32 y)}) {1|2}))",
+            "({u8|u16} (shr (add (add (u16 x) (u16 y)) 1) 1))",
+            "({u8|i16} (O ({add|sub|mul} (i32 i<3) (i32 x)) Y))",
+            "(i8 (where ({lt|eq} (sub (i32 x) (i32 i<3)) Y) (abs (i32 x)) (neg (i32 i<3))))",
+        ],
+        ..INDICES
+    },
     strength: Family {
-        fires: "mul-as-shift div-as-shift div-as-mul",
+        fires: "mul-as-shift div-as-shift div-as-mul div-as-high-product",
         types: INTEGERS,
         stages: &[18],
         templates: &["({mul|div|rem|div_euclid|rem_euclid} {x|a..127|(sub a..9 1)} {K|7|8})", "(div (splat a..99) 7)"],

@@ -33,7 +33,6 @@ fn add_action(ir: &mut Ir, plan: &mut Plan, words: &[&str]) {
         }
         "stage" => Action::Stage { along: axis, across: number(2), block: 4 },
         "stage_rows" => Action::StageRows { along: axis, width: 4 },
-        "call" => Action::Call { along: axis, rows: Some(number(2)) },
         "stream" => Action::Stream { along: axis, when: ir.bool(true) },
         other => panic!("no action is called `{other}`"),
     };

@@ -108,6 +108,17 @@ const PROGRAMS: &[(&str, &[u64])] = &[
     ),
     ("fn f<N>(x: &Tensor<f32, N>) -> Tensor<i8, N> { (x * 50.0 - x.sin().floor()) as i8 }", &[9]),
     ("fn f<N>(x: &Tensor<i32, N>) -> i32 { x.sum() + x.flip(0).narrow(0, 1, 3).prod() }", &[520]),
+    // Narrow integers.
+    (
+        "fn f<N>(x: &Tensor<u8, N>, y: &Tensor<u8, N>) -> (Tensor<u8, N>, Tensor<i8, N>) {
+            (((x as i32 + y as i32 + 1) / 2) as u8, ((x as i32 - 2 * y as i32) / 3).clamp(-99, 99) as i8)
+        }",
+        &[150],
+    ),
+    (
+        "fn f<M, K, N>(a: &Tensor<i8, M, K>, b: &Tensor<u8, K, N>) -> Tensor<i32, M, N> { (a as i32).matmul(b as i32) }",
+        &[7, 5, 19],
+    ),
     // Logic, and checks.
     (
         "fn f<N>(x: &Tensor<f32, N>) -> Tensor<f32, N> {

@@ -2,7 +2,7 @@
 
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 #[macro_use]
-mod bytes;
+mod narrow;
 #[macro_use]
 mod memory;
 #[macro_use]
@@ -37,10 +37,10 @@ macro_rules! suite {
 
 suite!(portable);
 #[cfg(target_arch = "x86_64")]
-suite!(sse2, byte_tests);
+suite!(sse2, narrow_tests);
 #[cfg(target_arch = "x86_64")]
-suite!(avx2, byte_tests);
+suite!(avx2, narrow_tests);
 #[cfg(target_arch = "x86_64")]
-suite!(avx512, byte_tests);
+suite!(avx512, narrow_tests);
 #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
-suite!(neon, byte_tests);
+suite!(neon, narrow_tests);

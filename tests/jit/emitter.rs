@@ -1,25 +1,11 @@
-//! Loops that become routines with full-width vectors, compared with plain Rust.
+//! Loops that strain the emitter's instructions and registers, compared with plain Rust.
 
-use morok::{Program, Target, Tensor};
+use morok::{Program, Tensor};
 
 use crate::{Outcome, turn, whole};
 
-/// Enough elements for a routine, and a tail.
+/// Enough elements for several steps, and a tail.
 const LONG: usize = 1003;
-
-/// Parses a function `f`, and checks that it calls a routine of its own if the processor can run one.
-fn parse(text: &str) -> Result<Program, morok::Error> {
-    let program = Program::parse(text)?;
-    if has_routines()? {
-        assert!(program.source("f", Target::Cranelift)?.contains("= u1:0"), "no routine for {text}");
-    }
-    Ok(program)
-}
-
-fn has_routines() -> Result<bool, morok::Error> {
-    let plan = Program::parse("fn f(x: f32) -> f32 { x + 1.0 }")?.explain("f", (1f32,))?;
-    Ok(plan.to_string().contains("jit-avx2"))
-}
 
 /// Checks expressions of `a` and `b` on every pair of some values. Each is both Rust and the body of a kernel.
 macro_rules! agree {
@@ -35,7 +21,7 @@ macro_rules! agree {
                 stringify!($elem),
                 stringify!($result),
             );
-            let got: Tensor<$elem> = parse(&text)?.call("f", (&left, &right))?;
+            let got: Tensor<$elem> = Program::parse(&text)?.call("f", (&left, &right))?;
             for (($a, $b), got) in pairs().zip(got.as_slice()) {
                 let (want, case): ($elem, _) = ($result, ($a, $b, stringify!($result)));
                 assert_eq!(format!("{got:?}"), format!("{want:?}"), "{case:?}");
@@ -108,7 +94,7 @@ fn operations_on_integers() -> Outcome {
 #[test]
 fn accumulators_may_change_places_and_a_loop_may_be_empty() -> Outcome {
     let Some(_turn) = turn() else { return Ok(()) };
-    let program = parse(
+    let program = Program::parse(
         "fn f<T>(x: &Tensor<u64, T, 8>) -> Tensor<u64, 8> {
             tensor([8], |j| {
                 let (a, b, c) = fold(T, (1u64, 2u64, 3u64), |(a, b, c), t| (c, a, (b ^ x[[t, j]]) + (a << 1)));
@@ -126,7 +112,7 @@ fn accumulators_may_change_places_and_a_loop_may_be_empty() -> Outcome {
         assert_eq!(program.call::<Tensor<u64>>("f", (&x,))?, Tensor::from_fn([8], column));
     }
     // A symbolic length that leaves the loop no whole step.
-    let program = parse("fn f<N>(x: &Tensor<f32, N>) -> f32 { x.narrow(0, 32, N - 32).max() }")?;
+    let program = Program::parse("fn f<N>(x: &Tensor<f32, N>) -> f32 { x.narrow(0, 32, N - 32).max() }")?;
     for len in [40, 41, 42, 43, LONG, 33, 32] {
         let x = whole(len);
         assert_eq!(
@@ -149,7 +135,7 @@ fn values_beyond_the_registers_wait_in_memory() -> Outcome {
         let values = (0..24).map(|k| x.rotate_left(1) ^ (x + k));
         values.clone().fold(0, u32::wrapping_add).wrapping_mul(values.fold(0, |a, b| a ^ b))
     };
-    let got: Tensor<u32> = parse(&text)?.call("f", (&x,))?;
+    let got: Tensor<u32> = Program::parse(&text)?.call("f", (&x,))?;
     assert_eq!(got.to_vec(), x.iter().map(want).collect::<Vec<_>>());
     Ok(())
 }
@@ -157,7 +143,7 @@ fn values_beyond_the_registers_wait_in_memory() -> Outcome {
 #[test]
 fn a_loop_may_have_many_streams_and_write_in_place() -> Outcome {
     let Some(_turn) = turn() else { return Ok(()) };
-    let program = parse(
+    let program = Program::parse(
         "fn f<N>(y: &mut Tensor<f32, N>, x: &Tensor<f32, 10, N>, w: &Tensor<f32, 10>, bias: f32) {
             *y = y * 2.0 + tensor([N], |j| sum(|k| x[[k, j]] * w[k])) + bias;
         }",
@@ -174,9 +160,58 @@ fn a_loop_may_have_many_streams_and_write_in_place() -> Outcome {
 }
 
 #[test]
+fn accumulators_beyond_the_registers_may_change_places() -> Outcome {
+    let Some(_turn) = turn() else { return Ok(()) };
+    const COUNT: usize = 20;
+    let listed = |item: &dyn Fn(usize) -> String| (0..COUNT).map(item).collect::<Vec<_>>().join(", ");
+    let (names, firsts) = (listed(&|k| format!("v{k}")), listed(&|k| format!("{k}u64")));
+    let nexts = listed(&|k| if k % 3 == 2 { format!("v{} + x[[t, j]]", (k + 1) % COUNT) } else { format!("v{}", (k + 1) % COUNT) });
+    let mixed = listed(&|k| format!("(v{k} << {k})")).replace(",", " ^");
+    let program = Program::parse(&format!(
+        "fn f<T, N>(x: &Tensor<u64, T, N>) -> Tensor<u64, N> {{
+            tensor([N], |j| {{ let ({names}) = fold(T, ({firsts}), |({names}), t| ({nexts})); {mixed} }})
+        }}"
+    ))?;
+    // One column is scalar, and so fills the general registers.
+    for shape @ [rows, columns] in [[101, 1], [101, 40], [0, 40]] {
+        let x = Tensor::from_fn(shape, |[t, j]| (t * t + j) as u64);
+        let column = |[j]: [usize; 1]| {
+            let step = |v: [u64; COUNT], t| std::array::from_fn(|k| v[(k + 1) % COUNT] + if k % 3 == 2 { x[[t, j]] } else { 0 });
+            let last = (0..rows).fold(std::array::from_fn(|k| k as u64), step);
+            (0..COUNT).fold(0, |bits, k| bits ^ last[k] << k)
+        };
+        assert_eq!(program.call::<Tensor<u64>>("f", (&x,))?, Tensor::from_fn([columns], column));
+    }
+    Ok(())
+}
+
+#[test]
+fn channels_are_separated_and_interleaved_by_every_candidate() -> Outcome {
+    macro_rules! check {
+        ($($elem:ident),*) => {$(
+            for (channels, candidate) in (2..=4).flat_map(|channels| (0..8).map(move |candidate| (channels, candidate))) {
+                let program = Program::parse(&format!(
+                    "#[morok(schedule = \"v1 candidate={candidate}\")]
+                    fn f<N>(x: &Tensor<{0}, N, {channels}>) -> Tensor<{0}, N, {channels}> {{
+                        tensor(|i, c| x[[i, {channels} - 1 - c]].max(x[[i, 0]]))
+                    }}",
+                    stringify!($elem)
+                ))?;
+                let x = Tensor::from_fn([131, channels], |[i, c]| ((i * 37 + c * 101) % 251) as i8 as $elem);
+                let want = Tensor::from_fn([131, channels], |[i, c]| x[[i, channels - 1 - c]].max(x[[i, 0]]));
+                assert_eq!(program.call::<Tensor<$elem>>("f", (&x,))?, want, "{channels} channels, candidate {candidate}");
+            }
+        )*};
+    }
+    let Some(_turn) = turn() else { return Ok(()) };
+    check!(u8, i8, i16, f32, i64);
+    Ok(())
+}
+
+#[test]
 fn stores_past_the_caches_may_have_any_alignment() -> Outcome {
     let Some(_turn) = turn() else { return Ok(()) };
-    let program = parse(
+    let program = Program::parse(
         r#"#[morok(schedule = "v1 bypass=on")]
         fn f<N>(y: &mut Tensor<f32, N>, x: &Tensor<f32, N>) { *y = x * 3.0; }"#,
     )?;

@@ -39,9 +39,9 @@ pub fn for_other(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
 /// The targets go from the one that every processor of the architecture has to the widest.
 fn kernel(input: TokenStream, targets: &[Target], has_jit: bool) -> TokenStream {
     let expansion = match &input.into_iter().collect::<Vec<_>>()[..] {
-        [root @ .., TokenTree::Group(items)] => build::without_panic(|| {
-            block(&root.iter().cloned().collect(), targets, has_jit, items.stream())
-        }),
+        [root @ .., TokenTree::Group(items)] => {
+            build::without_panic(|| block(&root.iter().cloned().collect(), targets, has_jit, items.stream()))
+        }
         _ => Err("call this through `morok::kernel!`".to_owned()),
     };
     expansion.unwrap_or_else(|message| syn::Error::new(Span::call_site(), message).into_compile_error())

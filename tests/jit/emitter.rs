@@ -165,7 +165,9 @@ fn accumulators_beyond_the_registers_may_change_places() -> Outcome {
     const COUNT: usize = 20;
     let listed = |item: &dyn Fn(usize) -> String| (0..COUNT).map(item).collect::<Vec<_>>().join(", ");
     let (names, firsts) = (listed(&|k| format!("v{k}")), listed(&|k| format!("{k}u64")));
-    let nexts = listed(&|k| if k % 3 == 2 { format!("v{} + x[[t, j]]", (k + 1) % COUNT) } else { format!("v{}", (k + 1) % COUNT) });
+    let nexts = listed(&|k| {
+        if k % 3 == 2 { format!("v{} + x[[t, j]]", (k + 1) % COUNT) } else { format!("v{}", (k + 1) % COUNT) }
+    });
     let mixed = listed(&|k| format!("(v{k} << {k})")).replace(",", " ^");
     let program = Program::parse(&format!(
         "fn f<T, N>(x: &Tensor<u64, T, N>) -> Tensor<u64, N> {{
@@ -176,7 +178,9 @@ fn accumulators_beyond_the_registers_may_change_places() -> Outcome {
     for shape @ [rows, columns] in [[101, 1], [101, 40], [0, 40]] {
         let x = Tensor::from_fn(shape, |[t, j]| (t * t + j) as u64);
         let column = |[j]: [usize; 1]| {
-            let step = |v: [u64; COUNT], t| std::array::from_fn(|k| v[(k + 1) % COUNT] + if k % 3 == 2 { x[[t, j]] } else { 0 });
+            let step = |v: [u64; COUNT], t| {
+                std::array::from_fn(|k| v[(k + 1) % COUNT] + if k % 3 == 2 { x[[t, j]] } else { 0 })
+            };
             let last = (0..rows).fold(std::array::from_fn(|k| k as u64), step);
             (0..COUNT).fold(0, |bits, k| bits ^ last[k] << k)
         };

@@ -60,6 +60,9 @@ fn the_environment_chooses_the_back_end() -> Outcome {
     }
     let backend = negate::explain(&whole::<f32>([64], 0))?.backend();
     assert_eq!(backend == Backend::Interpreter, interpreted());
-    assert_eq!(backend == Backend::Jit, std::env::var("MOROK_BACKEND").is_ok_and(|name| name == "jit" || name == "cranelift"));
+    assert_eq!(
+        backend == Backend::Jit,
+        std::env::var("MOROK_BACKEND").is_ok_and(|name| name == "jit" || name == "cranelift")
+    );
     Ok(())
 }

@@ -101,7 +101,9 @@ fn products_of_narrow_integers_do_not_saturate() -> Outcome {
     for terms in [2, 7, 12] {
         let a = Tensor::from_fn([9, terms], |[i, k]| ends[i * k % 7]);
         let b = Tensor::from_fn([terms, 37], |[k, j]| ends[(j + k * (j / 7)) % 7]);
-        let sum = |[i, j]: [usize; 2]| (0..terms).map(|k| a[[i, k]] as i32 * b[[k, j]] as i32).fold(0, i32::wrapping_add);
+        let sum = |[i, j]: [usize; 2]| {
+            (0..terms).map(|k| a[[i, k]] as i32 * b[[k, j]] as i32).fold(0, i32::wrapping_add)
+        };
         assert_eq!(product(&a, &b)?, Tensor::from_fn([9, 37], sum));
     }
     Ok(())

@@ -194,6 +194,12 @@ impl<'a> Tally<'a> {
                 [from, _] if from.elem().is_half() => costs.widening,
                 _ => 1.0,
             },
+            Op::Alu(Alu::Div | Alu::Rem | Alu::DivEuclid | Alu::RemEuclid)
+                if !is_formula && let Some(by) = ir.as_int(node.src[1]) =>
+            {
+                let is_narrow = lanes.is_some_and(|lanes| lanes.lanes > self.model.target.lanes);
+                if by.count_ones() == 1 || is_narrow { 2.0 } else { costs.constant_division }
+            }
             Op::Alu(Alu::Div | Alu::Rem | Alu::DivEuclid | Alu::RemEuclid) if dtype.is_int() => {
                 let by_formula =
                     if ir.as_int(node.src[1]).is_some() { costs.index_division } else { costs.wrapping };
@@ -254,12 +260,21 @@ impl<'a> Tally<'a> {
         if let Some(lanes) = lanes {
             let (each, step) = (f64::from(lanes.factor), access.step(lanes.range));
             let is_across = |width: &Width| width.lanes > 1 && access.step(width.range) == Step::Constant(1);
-            let bytes = ir[id].dtype.elem().bytes() as f64;
-            let is_shuffled = |step: i64, id: Id| match ir.is_read(id) {
-                true => step.abs() as f64 * bytes <= 12.0 * bytes.max(4.0) / 4.0,
-                false => layout.widths.iter().any(|rows| {
-                    i64::from(rows.factor) == step && access.step(rows.range) == Step::Constant(1)
+            let (bytes, gate) = (ir[id].dtype.elem().bytes() as f64, ir.gate(id));
+            // The emitter moves the elements between the lanes too, and shuffles. A mask must be one that only a border has.
+            let is_shuffled = match step {
+                _ if !target.is_bare || is_gated && (lanes.is_padded || ir.reaches(gate, OpSet::MEMORY)) => {
+                    false
+                }
+                Step::Constant(step) if is_read => {
+                    (2..=3).contains(&step.abs()) || step.abs() == 4 && bytes < 4.0
+                }
+                Step::Constant(step) => layout.widths.iter().any(|rows| {
+                    i64::from(rows.factor) == step
+                        && access.step(rows.range) == Step::Constant(1)
+                        && rows.lanes == 1
                 }),
+                _ => false,
             };
             match step {
                 Step::Constant(0 | 1) => {}
@@ -267,12 +282,12 @@ impl<'a> Tally<'a> {
                 _ if layout.widths.iter().any(is_across) => {
                     shuffles = costs.transpose * registers + costs.block / rows
                 }
-                // The emitter moves the elements between the lanes too, and shuffles.
-                Step::Constant(step) if target.is_bare && !is_gated && is_shuffled(step, id) => {
+                Step::Constant(step) if is_shuffled => {
                     let windows = (step.abs() as f64 * each * bytes / f64::from(4 * target.lanes))
                         .ceil()
                         .max(registers);
-                    (moves, shuffles) = (if is_read { windows } else { registers }, costs.window * windows)
+                    (moves, shuffles) =
+                        (if is_read { windows } else { registers }, costs.shuffled_window * windows)
                 }
                 Step::Constant(_) | Step::Symbolic(_) => {
                     (moves, shuffles) = (each, costs.strided_lane * each)
@@ -281,11 +296,12 @@ impl<'a> Tally<'a> {
                 Step::Clamped(_) => (moves, shuffles) = (each, costs.clamped_lane * each),
                 Step::Data => (moves, shuffles) = (each, costs.data_lane * each),
             }
-            if ir[id].dtype.elem().bytes() < 4 && lanes.lanes <= target.lanes {
+            let is_by_lane = moves > registers && !is_shuffled;
+            if bytes < f64::from(4 * target.lanes / lanes.lanes) {
                 shuffles += registers * if is_read { costs.narrow_read } else { costs.narrow_write };
-                shuffles += if moves > registers { costs.narrow_lane * each } else { 0.0 };
             }
-            if is_gated && moves > registers {
+            shuffles += if is_by_lane && bytes < 4.0 { costs.narrow_lane * each } else { 0.0 };
+            if is_gated && is_by_lane {
                 shuffles += costs.guarded_lane * each;
             } else if is_gated && ir.reaches(ir.gate(id), OpSet::MEMORY) {
                 shuffles += costs.data_mask * registers;

@@ -258,7 +258,8 @@ fn integer_operations() {
         for op in ON_INTEGERS.concat().into_iter().filter(|&op| !is_primitive(op, elem)) {
             check_exact(op, if op.arity() == 1 { &singles } else { &pairs });
         }
-        let own = [(Average, matches!(elem, Elem::U8 | Elem::U16)), (Dot, elem == Elem::I32), (MulHigh, true)];
+        let own =
+            [(Average, matches!(elem, Elem::U8 | Elem::U16)), (Dot, elem == Elem::I32), (MulHigh, true)];
         own.into_iter().filter(|op| op.1).for_each(|(op, _)| check_exact(op, &pairs));
         for op in [Div, Rem, CountOnes, LeadingZeros].into_iter().filter(|_| elem.bits() >= 32) {
             for pair @ [x, y] in &pairs {

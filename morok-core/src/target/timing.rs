@@ -78,6 +78,8 @@ pub(crate) struct Operations {
     pub choice: f64,
     /// A division of scalar integers. Vectors do a lane at a time.
     pub division: f64,
+    /// Dividing data by a constant that is no power of two.
+    pub constant_division: f64,
     /// A division of an index by a constant, which becomes a product.
     pub index_division: f64,
     /// The same by a size that only the call knows.
@@ -128,7 +130,7 @@ pub(crate) struct Accesses {
     /// Each lane of a vector whose elements are evenly apart.
     pub strided_lane: f64,
     /// Picking lanes out of a register of elements, where the emitter does that.
-    pub window: f64,
+    pub shuffled_window: f64,
     /// What narrow elements add to that.
     pub narrow_lane: f64,
     /// Each lane of one whose offsets are periodic.
@@ -215,6 +217,7 @@ impl Timing {
             mask: 0.43,
             choice: 1.3,
             division: 38.0,
+            constant_division: 8.0,
             index_division: 3.7,
             wrapping: 5.0,
             long_product: 6.0,
@@ -239,7 +242,7 @@ impl Timing {
             block: 2.0,
             data_mask: 3.0,
             strided_lane: 2.2,
-            window: 2.5,
+            shuffled_window: 2.5,
             narrow_lane: 0.49,
             formula_lane: 1.3,
             clamped_lane: 2.4,
@@ -297,6 +300,7 @@ impl Timing {
             mask: 0.43,
             choice: 1.3,
             division: 38.0,
+            constant_division: 8.0,
             index_division: 3.7,
             wrapping: 5.0,
             long_product: 6.0,
@@ -321,7 +325,7 @@ impl Timing {
             block: 2.0,
             data_mask: 3.0,
             strided_lane: 2.2,
-            window: 2.5,
+            shuffled_window: 2.5,
             narrow_lane: 0.49,
             formula_lane: 1.3,
             clamped_lane: 2.4,
@@ -379,6 +383,7 @@ impl Timing {
             mask: 1.2,
             choice: 4.2,
             division: 5.6,
+            constant_division: 8.0,
             index_division: 2.5,
             wrapping: 0.7,
             long_product: 6.0,
@@ -403,7 +408,7 @@ impl Timing {
             block: 5.5,
             data_mask: 1.7,
             strided_lane: 1.5,
-            window: 2.5,
+            shuffled_window: 2.5,
             narrow_lane: 0.69,
             formula_lane: 1.2,
             clamped_lane: 0.79,

@@ -77,7 +77,10 @@ fn check_high_product(elem: Elem, divisor: i128, max: i64, dividends: impl Itera
         let before = ir.with_integer(alu, x, divisor as i64);
         rewrite(&mut ir, before, &[strength::CPU_RULES, strength::RULES], Direction::TopDown)
     });
-    assert!(roots.iter().all(|&root| !ir.reaches(root, OpSet::alus(&alus))), "a division of {elem} by {divisor} stays");
+    assert!(
+        roots.iter().all(|&root| !ir.reaches(root, OpSet::alus(&alus))),
+        "a division of {elem} by {divisor} stays"
+    );
     let mut meanings = roots.map(|root| Meaning::new(&ir, root));
     for value in dividends.filter(|value| (ir[x].min..=ir[x].max).contains(value)) {
         let got = meanings.each_mut().map(|meaning| meaning.run(&[(key(&ir, x), value)], 0));
@@ -94,8 +97,10 @@ fn high_products_divide_every_type_with_either_sign() {
         for divisor in (2..=*REACH * *REACH).chain([641, greatest / 2, greatest]).chain(near_powers) {
             for max in [0, greatest / 3].into_iter().filter(|_| divisor <= greatest.min(i64::MAX.into())) {
                 // Errors show first beside the furthest multiples.
-                let multiples = [least, -divisor, 0, divisor, max, greatest].map(|end| end / divisor * divisor);
-                let edges = multiples.into_iter().chain([least, max, greatest]).flat_map(|at| at - 1..=at + 1);
+                let multiples =
+                    [least, -divisor, 0, divisor, max, greatest].map(|end| end / divisor * divisor);
+                let edges =
+                    multiples.into_iter().chain([least, max, greatest]).flat_map(|at| at - 1..=at + 1);
                 check_high_product(elem, divisor, max as i64, edges.chain(-128..256));
             }
         }

@@ -13,10 +13,13 @@ const GROUP: usize = 16;
 const ZERO: u64 = 0x80;
 /// The most loads that pay for one register of lanes, or for one group.
 const MOST_WINDOWS: usize = 3;
+/// The most bytes between the elements that are copied together.
+const MOST_APART: u32 = 1024;
 
-/// A lane of a vector that has yet to be stored.
+/// A scalar that has yet to be stored.
 pub(super) struct Waiting {
     memory: Memory,
+    /// Its vector and its lane there. Or else it has been loaded, and this is the scalar itself.
     vector: Parts,
     dtype: DType,
     lane: usize,
@@ -118,16 +121,27 @@ impl Selector<'_> {
         Some(self.shift(2, long as u8, lanes, 8 * spare as u32))
     }
 
-    /// Puts off the store of a scalar, if that is a lane of a vector. Says whether it has.
+    /// Puts off the store of a scalar, if that is a lane of a vector or a copy. Says whether it has.
     pub(super) fn wait_to_store(&mut self, memory: Memory, scalar: Id) -> bool {
-        let node = &self.ir[scalar];
-        let (Op::Gep(list), false) = (node.op, node.dtype.is_bool()) else { return false };
-        let (dtype, lane) = (self.ir[node.src[0]].dtype, self.ir.values(list)[0] as usize);
-        let differs = |other: &Waiting| !is_near(other.memory, memory) || other.dtype != dtype;
-        if self.waiting.iter().any(|other| differs(other) || other.memory == memory) {
+        let (source, lane) = match self.ir[scalar].op {
+            _ if self.ir[scalar].dtype.is_bool() || self.ir[scalar].dtype.lanes > 1 => return false,
+            Op::Gep(list) => (self.ir[scalar].src[0], self.ir.values(list)[0] as usize),
+            _ => (scalar, 0),
+        };
+        let (vector, dtype) = (self.parts(source), self.ir[source].dtype);
+        let origin =
+            |vector: &Parts| self.loads.get(&vector[0]).filter(|load| load.1.is_none()).map(|load| load.0);
+        // Until they are stored, copies take up registers. That pays only if they can be loaded together.
+        let is_close = |a: Memory, b: Memory| is_near(a, b) && a.offset.abs_diff(b.offset) <= MOST_APART;
+        let differs = |other: &Waiting| {
+            let are_apart = origin(&other.vector).zip(origin(&vector)).is_some_and(|(a, b)| !is_close(a, b));
+            !is_near(other.memory, memory) || other.dtype != dtype || other.memory == memory || are_apart
+        };
+        if dtype.lanes == 1 && origin(&vector).is_none() {
+            return false;
+        } else if self.waiting.iter().any(differs) {
             self.store_waiting();
         }
-        let vector = self.parts(node.src[0]);
         self.waiting.push(Waiting { memory, vector, dtype, lane });
         true
     }
@@ -139,6 +153,10 @@ impl Selector<'_> {
         for mut run in all.chunk_by(|a, b| a.memory.plus(a.dtype.elem().bytes()) == b.memory) {
             while let [first, ..] = run {
                 let bytes = first.dtype.elem().bytes();
+                if first.dtype.lanes == 1 {
+                    run = &run[self.copy_together(run)..];
+                    continue;
+                }
                 let widest = if bytes >= 4 { usize::from(self.width) } else { GROUP };
                 let fits = |&length: &usize| length <= run.len() * bytes && length >= 4 * bytes;
                 let length = [widest, GROUP, 8].into_iter().find(fits).unwrap_or(bytes);
@@ -148,6 +166,21 @@ impl Selector<'_> {
                 self.write_low(first.memory, value, length as u8);
             }
         }
+    }
+
+    /// Stores the first few of some neighbours that have been loaded, and gives their number.
+    fn copy_together(&mut self, run: &[Waiting]) -> usize {
+        let Waiting { memory, dtype, .. } = run[0];
+        let lanes = usize::from(self.width) / dtype.elem().bytes().min(4);
+        let scalars: Option<Vec<Value>> =
+            run.get(..lanes).map(|run| run.iter().map(|waiting| waiting.vector[0]).collect());
+        let whole = dtype.with_lanes(lanes as u32);
+        let (value, dtype) = match scalars.and_then(|scalars| self.load_together(&scalars, whole)) {
+            Some(vector) => (vector, whole),
+            None => (run[0].vector.clone(), dtype),
+        };
+        self.write(memory, &value, dtype);
+        dtype.lanes as usize
     }
 
     /// A register that starts with some lanes, as they are in memory.

@@ -1,7 +1,7 @@
 //! Measures how compile time grows with the length of a kernel, for several forms of program.
 //!
 //! ```text
-//! cargo run --features syntax --example compile_time [-- [rust|jit] [FORM…] [OPERATIONS…]]
+//! cargo run --features cli --example compile_time [-- [rust|jit] [FORM…] [OPERATIONS…]]
 //! ```
 //!
 //! Without `--release` the compiler is unoptimised, as it is inside the macro.

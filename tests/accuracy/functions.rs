@@ -31,14 +31,14 @@ pub struct Function {
 macro_rules! kernel_of {
     ($type:ident, $name:ident) => {{
         morok::kernel! {
-            #[morok(threads = 1)]
+            #[morok(aot, threads = 1)]
             fn apply<N>(x: &Tensor<$type, N>) -> Tensor<$type, N> { x.$name() }
         }
         |x, _, results| apply::into(results, x).expect("the lengths agree")
     }};
     ($type:ident, $name:ident, $second:ident) => {{
         morok::kernel! {
-            #[morok(threads = 1)]
+            #[morok(aot, threads = 1)]
             fn apply<N>(x: &Tensor<$type, N>, y: &Tensor<$type, N>) -> Tensor<$type, N> { x.$name(y) }
         }
         |x, y, results| apply::into(results, x, y).expect("the lengths agree")

@@ -9,7 +9,6 @@ mod environment;
 mod errors;
 mod hygiene;
 mod kernels;
-mod layers;
 mod names;
 mod plain;
 mod stacks;

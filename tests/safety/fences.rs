@@ -36,7 +36,7 @@ macro_rules! at_fences {
             morok::kernel! { const $size: usize = $fixed; fn $name $params $(-> $result)? { $($body)* } }
             at_lengths([$size], |_| { $check Ok(()) })?;
         }
-        morok::kernel! { fn $name<$size> $params $(-> $result)? { $($body)* } }
+        morok::kernel! { #[morok(aot)] fn $name<$size> $params $(-> $result)? { $($body)* } }
         #[allow(non_snake_case)]
         at_lengths($lengths, |$size| { $check Ok(()) })
     }};
@@ -257,7 +257,7 @@ fn passes_over_a_row() -> Outcome {
 fn every_width_through_every_step() -> Outcome {
     macro_rules! check {
         ($($type:ident),*) => {$({
-            morok::kernel! { fn raise<N>(y: &mut Tensor<$type, N>, x: &Tensor<$type, N>) { *y = y.max(x); } }
+            morok::kernel! { #[morok(aot)] fn raise<N>(y: &mut Tensor<$type, N>, x: &Tensor<$type, N>) { *y = y.max(x); } }
             at_lengths([64, 37], |len| {
                 for (from, to) in [(1isize, -1isize), (-1, 1), (2, 1), (3, 2), (4, 1), (-2, 3), (0, 4)] {
                     let span = |step: isize| (len - 1) * step.unsigned_abs();

@@ -4,6 +4,7 @@
 
 mod contractions;
 mod groups;
+mod offsets;
 mod reductions;
 mod support;
 mod tiles;

@@ -1,5 +1,7 @@
 //! No module at the top of the compiler or the runtime imports itself by way of others.
 
+#![cfg(feature = "syntax")]
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
@@ -92,7 +94,7 @@ fn cycles(mut imports: Imports) -> Imports {
 #[test]
 fn the_modules_are_in_layers() {
     for (name, upper, lower) in [("morok-core", "stages", "ir"), ("morok-runtime", "tensor", "error")] {
-        let mut imports = imports(&Path::new(env!("CARGO_MANIFEST_DIR")).join(name).join("src"));
+        let mut imports = imports(&Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(name).join("src"));
         assert_eq!(cycles(imports.clone()), Imports::new(), "in {name}");
 
         imports.get_mut(lower).unwrap().insert(upper.into());

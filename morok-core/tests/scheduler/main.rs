@@ -1,6 +1,8 @@
 //! Each decision of the scheduler and the optimiser: that it is taken, that `explain` says so, and that the
 //! result is the naive evaluator's. A target with tiny caches takes them on small tensors, ragged edges included.
 
+#![cfg(feature = "syntax")]
+
 mod check;
 mod contractions;
 mod fusion;

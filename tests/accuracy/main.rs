@@ -49,6 +49,7 @@ fn rerun_without_fma() {
 #[cfg(feature = "jit")]
 #[test]
 fn rerun_compiled_with_and_without_fma() {
-    rerun("::quick", &[("MOROK_BACKEND", "rust")]);
+    #[cfg(feature = "jit")]
+    rerun("::quick", &[("MOROK_BACKEND", "jit")]);
     rerun("::quick", &[("MOROK_BACKEND", "rust"), ("MOROK_ISA", "sse2")]);
 }

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use morok::{Target, Tensor};
+use morok::Tensor;
 
 use crate::kernels::{axpy, matmul, summary};
 use crate::ramp;
@@ -23,9 +23,10 @@ fn probe() {
     assert_eq!((sum, range), (55.0, [0.0, 10.0]));
     axpy(&mut shifted, -1.0, &ramp(11)).unwrap();
     assert_eq!(shifted.as_slice(), [1.0; 11]);
-    let source = matmul::source(Target::Rust).unwrap();
-    let wide = ["avx512", "avx2"].into_iter().find(|isa| source.contains(isa));
-    println!("ran on {:?}, {wide:?}", matmul::explain(&a, &a.t()).unwrap().backend());
+    let plan = matmul::explain(&a, &a.t()).unwrap();
+    let large = matmul::explain(&Tensor::zeros([64, 64]), &Tensor::zeros([64, 64])).unwrap().to_string();
+    let wide = ["avx512", "avx2"].into_iter().find(|isa| large.contains(isa));
+    println!("ran on {:?}, {wide:?}", plan.backend());
 }
 
 /// What [`probe`] prints to stdout and to stderr with these variables, under the harness's capture.
@@ -65,7 +66,9 @@ fn the_back_end_can_be_forced() {
     expect(&[("MOROK_BACKEND", "")], &format!("ran on {USUAL}"));
     let refused = "refused: MOROK_BACKEND is `jit`, but this build has only `rust`, `interp`";
     expect(&[("MOROK_BACKEND", "jit")], if cfg!(feature = "jit") { "ran on Jit" } else { refused });
-    expect(&[("MOROK_BACKEND", "rust")], "ran on Rust");
+    // With the JIT, the only Rust is a fallback.
+    let tuned = wide_sets().first().copied().filter(|_| !cfg!(feature = "jit"));
+    expect(&[("MOROK_BACKEND", "rust")], &format!("ran on Rust, {tuned:?}"));
     expect(&[("MOROK_BACKEND", "interp")], &format!("ran on Interpreter, {:?}", wide_sets().first()));
 }
 

@@ -53,7 +53,7 @@ fn a_large_output_is_written_past_the_caches_at_any_alignment() -> Outcome {
         );
     }
     let plan = ramp::explain(COUNT)?.to_string();
-    assert_eq!(plan.contains("past the caches"), cfg!(target_arch = "x86_64"), "{plan}");
+    assert_eq!(plan.contains("past the caches"), plan.contains("avx"), "{plan}");
     Ok(())
 }
 

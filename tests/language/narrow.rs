@@ -120,9 +120,9 @@ fn a_stencil_of_bools() -> Outcome {
             })
         }
     );
-    let x = Tensor::from_fn([5, 101], |[i, j]| (i * 7 + j * j) % 5 < 2);
+    let x = Tensor::from_fn([5, 1001], |[i, j]| (i * 7 + j * j) % 5 < 2);
     let alive = |i: usize, j: usize| x.get([i.wrapping_sub(1), j.wrapping_sub(1)]) == Some(&true);
-    let next = Tensor::from_fn([5, 101], |[i, j]| {
+    let next = Tensor::from_fn([5, 1001], |[i, j]| {
         let near = (0..9).filter(|at| alive(i + at / 3, j + at % 3)).count();
         near == 3 || near == 4 && x[[i, j]]
     });

@@ -321,6 +321,7 @@ fn an_undoing_that_transposes_through_scratch() -> Outcome {
 #[test]
 fn streaming_stores_on_several_threads() -> Outcome {
     morok::kernel!(
+        #[morok(aot)]
         fn widen<N>(x: &Tensor<u8, N>) -> Tensor<f64, N> {
             x as f64
         }
@@ -332,7 +333,7 @@ fn streaming_stores_on_several_threads() -> Outcome {
     at_lengths([1, 2, 4].map(|tail| (7 << 18) + tail), |len| {
         let (x, mut out) = (vec![3; len], vec![0.0; len]);
         let plan = widen::explain(&x)?.to_string();
-        assert_eq!(plan.contains("past the caches"), cfg!(target_arch = "x86_64"), "{plan}");
+        assert_eq!(plan.contains("past the caches"), cfg!(target_arch = "x86_64") && !plan.contains("jit-sse2"), "{plan}");
         widen::into(&mut out, &x)?;
         assert!(out[0] == 3.0 && out[1..] == out[..len - 1]);
         Ok(())

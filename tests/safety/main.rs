@@ -48,6 +48,7 @@ fn rerun_compiled() {
 #[cfg(feature = "jit")]
 #[test]
 fn rerun_through_the_jit_for_sse2() {
+    rerun("", &[("MOROK_BACKEND", "jit")]);
     rerun("", &[("MOROK_BACKEND", "jit"), ("MOROK_ISA", "sse2")]);
 }
 

@@ -207,14 +207,15 @@ families! {
         types: "u8 i8 u16 i16",
         stages: &[0],
         holes: &[
-            ('Y', "{(i32 y)|3|70000}"),
+            ('Z', "(i32 (read in i<2 true))"),
+            ('Y', "{(i32 y)|(i32 3)|(shl (i32 1) (i32 17))}"),
             ('O', "{add|sub|mul|div|rem|div_euclid|rem_euclid|min|max|and|xor|shl|shr}"),
         ],
         templates: &[
             "({u8|u16|i8} ({shr|div} (add (add (i32 x) {(i32 y)|1}) {1|2|(i32 y)}) {1|2}))",
             "({u8|u16} (shr (add (add (u16 x) (u16 y)) 1) 1))",
-            "({u8|i16} (O ({add|sub|mul} (i32 i<3) (i32 x)) Y))",
-            "(i8 (where ({lt|eq} (sub (i32 x) (i32 i<3)) Y) (abs (i32 x)) (neg (i32 i<3))))",
+            "({u8|i16} (O ({add|sub|mul} Z (i32 x)) Y))",
+            "(i8 (where ({lt|eq} (sub (i32 x) Z) Y) (abs (i32 x)) (neg Z)))",
         ],
         ..INDICES
     },

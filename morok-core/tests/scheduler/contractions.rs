@@ -22,7 +22,7 @@ fn a_convolution_is_one_contraction_over_its_whole_picture() {
     case.check_form(
         is_contraction,
         STAGED,
-        &[&[3, 5, 5, 3, 18], &[2, 2, 0, 3, 2], &[2, 2, 3, 0, 2], &[1, 1, 9, 1, 1]],
+        &[&[3, 5, 5, 3, 50], &[2, 2, 0, 3, 2], &[2, 2, 3, 0, 2], &[1, 1, 9, 1, 1]],
     );
     assert!(is_contraction(case.forms(&[7, 7, 512, 3, 512])[0]));
     assert!(case.plan(&[7, 7, 512, 3, 512]).scratch_bytes < 1 << 20);

@@ -58,8 +58,11 @@ enum Runner {
 impl Engine {
     pub(super) fn new(signature: &Signature, code: Code, settings: &'static Settings) -> Result<Self, Error> {
         // A fallback stands for every instruction set that the JIT has.
-        let is_fallback = matches!(code, Code::Entries { is_fallback: true, .. })
-            && settings.backend != Some(Backend::Interpreter);
+        let is_fallback = matches!(code, Code::Entries { is_fallback: true, .. });
+        let (is_interpreted, is_fallback) = match settings.backend {
+            Some(Backend::Interpreter) => (is_fallback, false),
+            _ => (false, is_fallback),
+        };
         let forced = settings.isa.filter(|&isa| !(is_fallback && is_supported(isa) && isa != "portable"));
         let rendered = |isa: &str| match code {
             Code::Entries { entries, stack_bytes, .. } => entries
@@ -72,6 +75,7 @@ impl Engine {
             (Code::Inline(built), ..) => (isa == built).then_some(Runner::Inline),
             (_, Some(forced), _) if isa != forced => None,
             (_, Some(_), Some(Backend::Interpreter)) => Some(Runner::Interpreter),
+            _ if is_interpreted => is_supported(isa).then_some(Runner::Interpreter),
             (.., backend) => rendered(isa).filter(|_| is_supported(isa)).map(|runner| match backend {
                 Some(Backend::Interpreter) => Runner::Interpreter,
                 Some(Backend::Jit) => Runner::Absent,

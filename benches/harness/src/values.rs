@@ -54,11 +54,17 @@ impl<T: Number> Results for Tensor<T> {
     }
 }
 
-impl<R: Results> Results for (R, R) {
-    fn outputs(&self) -> Outputs {
-        self.0.outputs().into_iter().chain(self.1.outputs()).collect()
-    }
+macro_rules! tuples {
+    ($(($($part:ident $at:tt),*))*) => {$(
+        impl<$($part: Results),*> Results for ($($part,)*) {
+            fn outputs(&self) -> Outputs {
+                std::iter::empty()$(.chain(self.$at.outputs()))*.collect()
+            }
+        }
+    )*};
 }
+
+tuples!(() (A 0, B 1) (A 0, B 1, C 2));
 
 /// An input in its own type.
 pub fn tensor<T: Number>(input: &Input) -> Result<Tensor<T>, Error> {

@@ -1,6 +1,6 @@
 //! The rows of the everyday suite. Their references and their other peers are in `python/everyday.py`.
 
-use super::arguments::{bytes, drawn, integers, real, reals};
+use super::arguments::{Pass, bytes, changed, drawn, floats, integers, real, reals};
 use super::forms::{forms, row};
 use super::{EXACT, Kernel, loops};
 use harness::measure::{F32, F64};
@@ -60,7 +60,9 @@ pub const KERNELS: &[Kernel] = &[
     row!(everyday::byte_product(a = &signed_bytes([N, N]), b = &signed_bytes([N, N])), EXACT),
     grouped_product!(grouped_product),
     grouped_product!(grouped_product_128),
-    row!(everyday::accumulate[g = &floats([V, C])](at = &subscripts::<u32>(N, V), d = &floats([N, C])), F32),
+    row!(everyday::accumulate(
+        g = changed(floats([V, C])), at = &subscripts::<u32>(N, V), d = &floats([N, C])
+    ), F32),
     row!(everyday::overlap_add(f = &floats([T, W]); hop), F32),
     row!(everyday::both_sums(a = &reals::<f64>([N, N])), F64,
         => forms!(spellings::both_sums(a)).rivals("two size names")),
@@ -68,24 +70,20 @@ pub const KERNELS: &[Kernel] = &[
         => forms!(spellings::bias(x, b)).rivals("`bypass=off`")),
     row!(everyday::bias_100(x = &floats([M, N]), b = &floats([N])), F32,
         => forms!(spellings::bias_100(x, b)).rivals("`bypass=off`")),
-    row!(everyday::trailing[a = &floats([N, N])](; k), F32,
+    row!(everyday::trailing(a = changed(floats([N, N])); k), F32,
         {
             // As in a factorisation, other corners have come first, and have had the code that folds in sizes.
             for earlier in k - 5..k {
-                jit::prepare(&mut a.clone(), earlier)?;
-                suites::spellings::trailing::jit::prepare(&mut a.clone(), earlier, N - earlier)?;
+                jit::prepare(a.clone().pass(), earlier)?;
+                suites::spellings::trailing::jit::prepare(a.clone().pass(), earlier, N - earlier)?;
             }
         }
-        => forms!(spellings::trailing[a](; k, len)).rivals("length given")),
+        => forms!(spellings::trailing(a; k, len)).rivals("length given")),
     row!(everyday::down_columns(x = &floats([H, W])), F32, => loops::down_columns(x)),
     row!(everyday::found(x = &Tensor::full([N], false)), EXACT, => loops::found(x)),
     row!(everyday::found_early(x = &Tensor::from_fn([N], |[at]| at == N / 1000)), EXACT, => loops::found(x)),
     row!(everyday::squares(x = &floats([N])), F32),
 ];
-
-fn floats(shape: impl AsRef<[usize]>) -> Tensor<f32> {
-    reals(shape)
-}
 
 fn signed_bytes(shape: impl AsRef<[usize]>) -> Tensor<i8> {
     integers(shape, -128..128)

@@ -1,10 +1,11 @@
 //! Makes candidates and rows of the modules of the `suites` crate.
 
+use super::arguments::Argument;
 use crate::Result;
-use harness::measure::in_place;
 use harness::values::Results;
-use morok::{Error, Plan, Tensor};
-use peers::Candidate;
+use morok::{Error, Plan};
+use peers::{Candidate, Outputs};
+use std::hint::black_box;
 
 /// A kernel with run-time sizes, and with static ones.
 pub struct Forms<'a> {
@@ -19,33 +20,47 @@ impl<'a> Forms<'a> {
     }
 }
 
-/// A call that has succeeded once. Its arguments never change, so from then on only memory can run out.
+/// A call that has succeeded once. Its sizes and subscripts never change, so from then on only memory can run out.
 pub struct Form<'a> {
     pub plan: Plan,
     pub call: Box<dyn Candidate + 'a>,
 }
 
 impl<'a> Form<'a> {
-    pub fn returning<R: Results + 'a>(plan: Plan, call: impl Fn() -> Result<R, Error> + 'a) -> Result<Self> {
-        call()?;
-        Ok(Self { plan, call: peers::candidate(move || call().unwrap(), |results| results.outputs()) })
-    }
-
-    /// A call that changes a copy of `start`.
-    pub fn changing(
-        start: &'a Tensor<f32>,
-        explain: impl Fn(&mut Tensor<f32>) -> Result<Plan, Error>,
-        call: impl Fn(&mut Tensor<f32>) -> Result<(), Error> + 'a,
+    /// `arguments` is a tuple, which `each` lists.
+    pub fn new<A: 'a, R: Results + 'a>(
+        mut arguments: A,
+        each: fn(&mut A) -> Vec<&mut dyn Argument>,
+        explain: fn(&mut A) -> Result<Plan, Error>,
+        call: fn(&mut A) -> Result<R, Error>,
     ) -> Result<Self> {
-        let mut state = start.clone();
-        let plan = explain(&mut state)?;
-        call(&mut state)?;
-        let reset = |state: &mut Tensor<f32>| state.as_mut_slice().copy_from_slice(start.as_slice());
-        Ok(Self { plan, call: in_place(state, reset, move |state| call(state).unwrap()) })
+        let plan = explain(&mut arguments)?;
+        call(&mut arguments)?;
+        Ok(Self { plan, call: Box::new(Call { arguments, each, call }) })
     }
 
     pub fn rival(self, name: &str) -> Rival<'a> {
         Rival { name: name.to_owned(), call: self.call }
+    }
+}
+
+/// Its outputs are what the kernel returns, then the arguments that it changes.
+struct Call<A, R> {
+    arguments: A,
+    each: fn(&mut A) -> Vec<&mut dyn Argument>,
+    call: fn(&mut A) -> Result<R, Error>,
+}
+
+impl<A, R: Results> Candidate for Call<A, R> {
+    fn run(&mut self) {
+        black_box((self.call)(&mut self.arguments).unwrap());
+    }
+
+    fn outputs(&mut self) -> Outputs {
+        (self.each)(&mut self.arguments).into_iter().for_each(Argument::reset);
+        let mut outputs = (self.call)(&mut self.arguments).unwrap().outputs();
+        outputs.extend((self.each)(&mut self.arguments).iter().flat_map(|argument| argument.changes()));
+        outputs
     }
 }
 
@@ -55,34 +70,32 @@ pub struct Rival<'a> {
     pub call: Box<dyn Candidate + 'a>,
 }
 
-/// The [`Forms`] of a call. The sizes that `jit` takes as parameters follow a `;`, and the tensor that a kernel
-/// changes stands in brackets before its other arguments.
+/// The [`Forms`] of a call, each with its own clones of the arguments. The sizes that `jit` takes as parameters
+/// follow a `;`.
 macro_rules! forms {
-    ($suite:ident::$name:ident $([$start:ident])? ($($arg:ident),* $(; $($size:ident),*)?)) => {{
+    ($suite:ident::$name:ident($($arg:ident),* $(; $($size:ident),*)?)) => {{
         use suites::$suite::$name as kernel;
         $crate::suite::forms::Forms {
-            jit: forms!(@kernel::jit $([$start])? ($($arg,)* $($(kernel::$size,)*)?))?,
-            fixed: forms!(@kernel::fixed $([$start])? ($($arg,)*))?,
+            jit: forms!(@kernel::jit($($arg),*; $($(kernel::$size),*)?))?,
+            fixed: forms!(@kernel::fixed($($arg),*;))?,
         }
     }};
-    (@$kernel:ident::$form:ident ($($args:tt)*)) => {
-        $crate::suite::forms::Form::returning($kernel::$form::explain($($args)*)?, move || $kernel::$form($($args)*))
-    };
-    (@$kernel:ident::$form:ident [$start:ident] ($($args:tt)*)) => {
-        $crate::suite::forms::Form::changing(
-            $start,
-            |state| $kernel::$form::explain(state, $($args)*),
-            move |state| $kernel::$form(state, $($args)*),
+    (@$kernel:ident::$form:ident($($arg:ident),*; $($size:expr),*)) => {{
+        use $crate::suite::arguments::Pass;
+        $crate::suite::forms::Form::new(
+            ($(Clone::clone(&$arg),)*),
+            |($($arg,)*)| vec![$($arg),*],
+            |($($arg,)*)| $kernel::$form::explain($($arg.pass(),)* $($size),*),
+            |($($arg,)*)| $kernel::$form($($arg.pass(),)* $($size),*),
         )
-    };
+    }};
 }
 
 /// A [`Kernel`](super::Kernel): its call as for `forms!` but with a value for each argument, its tolerance, and any
 /// rivals. Statements that must come before those stand in braces.
 macro_rules! row {
     (
-        $suite:ident::$name:ident $([$start:ident = $start_value:expr])?
-            ($($arg:ident = $value:expr),* $(; $($size:ident),*)?),
+        $suite:ident::$name:ident($($arg:ident = $value:expr),* $(; $($size:ident),*)?),
         $tolerance:expr $(, $({ $($before:tt)* })? => $rivals:expr)?
     ) => {
         $crate::suite::Kernel {
@@ -92,12 +105,11 @@ macro_rules! row {
                 use suites::$suite::$name::*;
                 use $crate::suite::arguments::Argument;
 
-                $(let $start = $start_value;)?
                 $(let $arg = $value;)*
                 $($($($before)*)?)?
                 time($crate::suite::Trial {
-                    inputs: vec![$($start.input(),)? $($arg.input(),)* $($($size.input()),*)?],
-                    ours: forms!($suite::$name $([$start])? ($($arg),* $(; $($size),*)?)),
+                    inputs: vec![$($arg.input(),)* $($($size.input()),*)?],
+                    ours: forms!($suite::$name($($arg),* $(; $($size),*)?)),
                     rivals: std::iter::empty()$(.chain($rivals))?.collect(),
                 })
             },

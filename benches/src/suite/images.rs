@@ -1,6 +1,6 @@
 //! The rows of the image suite. Their references and their peers are in `python/images.py`.
 
-use super::arguments::{bytes, drawn, integers};
+use super::arguments::{bytes, fractions, integers};
 use super::forms::{forms, row};
 use super::{EXACT, Kernel};
 use harness::measure::F32;
@@ -14,12 +14,12 @@ const TAPS: [f32; 7] = [0.0366, 0.1113, 0.2167, 0.2707, 0.2167, 0.1113, 0.0366];
 
 #[rustfmt::skip]
 pub const KERNELS: &[Kernel] = &[
-    row!(images::harris(x = &brightness([3, H, W])), F32),
-    row!(images::unsharp(x = &brightness([3, H, W]), k = &Tensor::from(TAPS.to_vec())), F32),
+    row!(images::harris(x = &fractions::<f32>([3, H, W])), F32),
+    row!(images::unsharp(x = &fractions::<f32>([3, H, W]), k = &Tensor::from(TAPS.to_vec())), F32),
     // With 12 bits, no sum wraps.
     row!(images::blur_u16(x = &integers::<u16>([H, W], 0..1 << 12)), EXACT),
-    row!(images::iir_blur(x = &brightness([3, H, W]), a = 0.1f32), F32),
-    row!(images::bilateral_grid(x = &brightness([H, W])), F32),
+    row!(images::iir_blur(x = &fractions::<f32>([3, H, W]), a = 0.1f32), F32),
+    row!(images::bilateral_grid(x = &fractions::<f32>([H, W])), F32),
     row!(images::local_laplacian(x = &integers::<u16>([3, H, W], 0..1 << 16), alpha = 0.125f32, beta = 0.75f32), F32),
     row!(images::rgb_gray(x = &bytes([H, W, 3])), EXACT),
     row!(images::rgb_bgr(x = &bytes([H, W, 3])), EXACT),
@@ -33,8 +33,3 @@ pub const KERNELS: &[Kernel] = &[
     row!(images::lut(x = &bytes([H, W]), table = &bytes([256])), EXACT),
     row!(images::integral(x = &bytes([H, W])), EXACT),
 ];
-
-/// Uniform in 0..1.
-fn brightness(shape: impl AsRef<[usize]>) -> Tensor<f32> {
-    drawn(shape, fastrand::f32)
-}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 
+from idioms import in_f64, windows
 from libraries import (
     Array,
     Function,
@@ -20,19 +21,6 @@ from libraries import (
 )
 
 TAPS = list(itertools.product(range(3), range(3)))
-
-
-def in_f64(function: Function) -> Function:
-    """The function, with those of its arrays that hold floats widened first."""
-
-    def widen(x: Array) -> Array:
-        return x.astype("float64") if isinstance(x, np.ndarray) and x.dtype.kind == "f" else x
-
-    return lambda *inputs: function(*map(widen, inputs))
-
-
-def windows(x: Array, length: int | tuple[int, int], axis: int | tuple[int, int]) -> Array:
-    return np.lib.stride_tricks.sliding_window_view(x, length, axis)
 
 
 def einsum(subscripts: str, *operands: Array) -> Array:

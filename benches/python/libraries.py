@@ -54,6 +54,7 @@ os.dup2(2, 1)
 np, torch, jax, numba, bottleneck, cv2, hl = map(
     load, ("numpy", "torch", "jax", "numba", "bottleneck", "cv2", "halide")
 )
+blas, sparse = load("scipy.linalg.blas"), load("scipy.sparse")
 if np is None:
     sys.exit(f"{sys.executable} has no NumPy, which every Python peer needs: see benches/requirements.txt")
 nn = torch and torch.nn.functional
@@ -73,6 +74,9 @@ class Input:
         """A copy in its type, or a number if it has no axes. NumPy has no `bfloat16`."""
         array = self.values.astype("float32" if self.type == "bfloat16" else self.type)
         return array if array.shape else array.item()
+
+    def is_size(self) -> bool:
+        return self.type == "uint64" and not self.values.shape
 
 
 @dataclass
@@ -109,9 +113,14 @@ def in_numpy(function: Function) -> Peer:
 
 
 def in_jax(function: Function) -> Peer:
+    """The function, compiled for its shapes and for the values of its `usize` arguments."""
+
+    def argument(x: Input) -> Array:
+        return x.numpy() if x.is_size() else jax.numpy.asarray(x.numpy()).astype(x.type)
+
     def prepare(inputs: list[Input]) -> Candidate:
-        arguments = [jax.numpy.asarray(x.numpy()).astype(x.type) for x in inputs]
-        return Candidate(jax.jit(function), arguments, jax.block_until_ready)
+        compiled = jax.jit(function, static_argnums=[at for at, x in enumerate(inputs) if x.is_size()])
+        return Candidate(compiled, [argument(x) for x in inputs], jax.block_until_ready)
 
     return Peer("jax", jax, prepare)
 

@@ -15,6 +15,7 @@ from collections.abc import Iterator
 
 import everyday
 import images
+import npbench
 import workloads
 from libraries import REPLIES, Array, Candidate, Input, Peer, np, on_host
 
@@ -22,6 +23,7 @@ ROWS = (
     workloads.ROWS
     | {f"everyday/{name}": row for name, row in everyday.ROWS.items()}
     | {f"images/{name}": row for name, row in images.ROWS.items()}
+    | {f"npbench/{name}": row for name, row in npbench.ROWS.items()}
 )
 
 TYPES = {"bool": "bool", "bf16": "bfloat16"} | {

@@ -27,6 +27,7 @@ const USAGE: &str = "\
 usage: morok-bench [OPTION ...] [WORKLOAD ...]       time the workloads (by default, all)
        morok-bench everyday [OPTION ...] [NAME ...]  time ordinary kernels, each beside its best peer
        morok-bench images [OPTION ...] [NAME ...]    time image processing beside Halide and OpenCV
+       morok-bench npbench [OPTION ...] [NAME ...]   time NPBench's programs beside NumPy, Numba, JAX and BLAS
        morok-bench others [OPTION ...] [NAME ...]    time ten more kernels beside torch.compile
        morok-bench fusion [OPTION ...]               time kernels fused, split and as the scheduler chooses
        morok-bench sweep [OPTION ...] [NAME ...]     look for sizes that are slower than their neighbours
@@ -116,6 +117,8 @@ fn main() -> ExitCode {
         ["everyday", ref args @ ..] => suite::run("everyday", suite::everyday::KERNELS, args),
         #[cfg(feature = "suites")]
         ["images", ref args @ ..] => suite::run("images", suite::images::KERNELS, args),
+        #[cfg(feature = "npbench")]
+        ["npbench", ref args @ ..] => suite::run("npbench", suite::npbench::KERNELS, args),
         #[cfg(feature = "studies")]
         ["fusion", ref args @ ..] => with_options(args, &[], study::fusion::run),
         #[cfg(feature = "studies")]

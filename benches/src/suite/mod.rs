@@ -5,6 +5,8 @@ pub mod everyday;
 mod forms;
 pub mod images;
 mod loops;
+#[cfg(feature = "npbench")]
+pub mod npbench;
 mod table;
 
 use crate::{Options, Result, each_row};

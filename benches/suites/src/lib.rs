@@ -1,5 +1,5 @@
-//! The kernels of the everyday and image suites. Each is a module with its sizes as constants, the function
-//! `fixed` that is compiled for those sizes, and the function `jit` that takes them at run time.
+//! The kernels of the everyday, image and NPBench suites. Each is a module with its sizes as constants, the
+//! function `fixed` that is compiled for those sizes, and the function `jit` that takes them at run time.
 
 /// Makes such a module, or two with different sizes, from one text. Helpers may follow the function.
 ///
@@ -47,4 +47,6 @@ macro_rules! forms {
 
 pub mod everyday;
 pub mod images;
+#[cfg(feature = "npbench")]
+pub mod npbench;
 pub mod spellings;

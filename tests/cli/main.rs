@@ -1,6 +1,7 @@
 //! The `morok` program, run on files as a user would.
 
 mod files;
+mod optimised;
 mod tune;
 
 use std::path::Path;

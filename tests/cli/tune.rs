@@ -1,9 +1,6 @@
 //! The search. Which schedule wins depends on the machine, so these look only at what is true of any.
 
-use morok::trial::code::runners_up;
-use morok::trial::{Bench, Call, Compiler, Rustc, Values};
 use morok_core::syntax::check_source;
-use morok_core::tuning::Tuning;
 
 use crate::{KERNELS, Run, morok, morok_with};
 
@@ -89,22 +86,4 @@ fn what_cannot_be_tuned_is_explained() {
     morok(KERNELS, "tune lib.rs matmul M=200000000000000 K=1000 N=1").fails(1, "there is no memory for `a`");
     morok_with(KERNELS, "tune lib.rs matmul M=1 K=1 N=1", &[("MOROK_BACKEND", "interp".as_ref())])
         .fails(1, "`interp`");
-}
-
-/// Where the lanes run down the columns, LLVM 22's own vectoriser would read past the end of each row.
-#[test]
-fn every_candidate_of_a_wrapped_copy_survives_rustc() -> morok::trial::Result<()> {
-    let source = "fn f(x: &Tensor<f32, 1024, 1024>) -> Tensor<f32, 1028, 1028> {
-        tensor(|i, j| x[[(i + 1022) % 1024, (j + 1022) % 1024]])
-    }";
-    let (function, rustc, usual) = (check_source(source)?.remove(0), Rustc::default(), Tuning::default());
-    let call = Call::new(&function, Values { vars: Vec::new(), ranges: vec![None] })?;
-    let compiler = Compiler::new(function, Some("rust"))?;
-    let program = compiler.lower(&usual, &call)?;
-    let mut bench = Bench::new(&call, &compiler.build(&rustc, &usual, &program)?)?;
-    let others = runners_up(&usual, &program);
-    assert!(others.len() >= 4);
-    others
-        .iter()
-        .try_for_each(|other| bench.check(&compiler.build(&rustc, other, &compiler.lower(other, &call)?)?))
 }

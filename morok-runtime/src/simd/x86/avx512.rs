@@ -293,12 +293,12 @@ masked_moves! {
 
     store_masked_bool(p: *mut u8, v: Mask, mask: Mask) = store_masked_u8(p, 0, i32_from_bool(v), mask);
     store_masked_u8(p: *mut u8, v: I32, mask: Mask) = store_masked_i8(p.cast(), 0, v, mask);
-    store_masked_i8(p: *mut i8, v: I32, mask: Mask) = _mm_mask_storeu_epi8(p, mask.0, _mm512_cvtepi32_epi8(v.0));
+    store_masked_i8(p: *mut i8, v: I32, mask: Mask) = _mm_mask_storeu_epi8(p, hidden(mask), _mm512_cvtepi32_epi8(v.0));
     store_masked_u16(p: *mut u16, v: I32, mask: Mask) = store_masked_i16(p.cast(), 0, v, mask);
     store_masked_i16(p: *mut i16, v: I32, mask: Mask) =
-        _mm256_mask_storeu_epi16(p, mask.0, _mm512_cvtepi32_epi16(v.0));
+        _mm256_mask_storeu_epi16(p, hidden(mask), _mm512_cvtepi32_epi16(v.0));
     store_masked_f32(p: *mut f32, v: F32, mask: Mask) = _mm512_mask_storeu_ps(p, mask.0, v.0);
-    store_masked_i32(p: *mut i32, v: I32, mask: Mask) = _mm512_mask_storeu_epi32(p, mask.0, v.0);
+    store_masked_i32(p: *mut i32, v: I32, mask: Mask) = _mm512_mask_storeu_epi32(p, hidden(mask), v.0);
     store_masked_f64(p: *mut f64, v: F64, mask: Mask) = store_masked_i64(p.cast(), 0, to_bits_f64(v), mask);
     store_masked_i64(p: *mut i64, v: I64, mask: Mask) = {
         let Halves(low, high) = widen(mask);
@@ -308,6 +308,14 @@ masked_moves! {
 }
 
 define! {
+    /// A mask that LLVM cannot see into. Version 22 turns a truncating store of one known lane into a store of the whole,
+    /// wider lane.
+    fn hidden(Mask(mut bits): Mask) -> __mmask16 {
+        // SAFETY: there is no instruction.
+        unsafe { asm!("/* {} */", inout(kreg) bits, options(pure, nomem, nostack, preserves_flags)) };
+        bits
+    }
+
     pub unsafe fn store_u8(p: *mut u8, offset: i64, v: I32) {
         // SAFETY: the caller vouches for 16 bytes.
         unsafe { _mm_storeu_si128(p.offset(offset as isize).cast(), _mm512_cvtepi32_epi8(v.0)) }

@@ -33,7 +33,13 @@ pub fn run() -> Result<()> {
     ];
     let labels = WORKLOADS.iter().map(|workload| (workload.name, "")).chain(summary);
     let rows = labels.enumerate().map(|(row, (label, target))| {
-        vec![label.to_owned(), time(columns[0][row]), time(columns[1][row]), time(columns[2][row]), target.to_owned()]
+        vec![
+            label.to_owned(),
+            time(columns[0][row]),
+            time(columns[1][row]),
+            time(columns[2][row]),
+            target.to_owned(),
+        ]
     });
     print!("{}", table(["Kernel", "Static sizes", "`aot`", "JIT", "Target"], rows));
     Ok(())

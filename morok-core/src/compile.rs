@@ -85,9 +85,12 @@ impl<'a> Outline<'a> {
         if watch.verifies {
             function.verify().map_err(in_graph)?;
         }
-        let expanded = transform(function, watch.trace.as_deref_mut()).map_err(in_graph)?;
         let (mut ir, first) = (Ir::default(), targets.first().unwrap_or(&Target::PORTABLE));
-        ir.options = function.options.clone();
+        let expanded = transform(function, first, watch.trace.as_deref_mut()).map_err(in_graph)?;
+        if watch.verifies {
+            expanded.verify().map_err(in_graph)?;
+        }
+        ir.options = expanded.options.clone();
         ir.firings = watch.verifies.then(Vec::new);
         ir.options.pool = Some(function.vars.len() as u32);
         let mut schedule = schedule(&mut ir, &expanded, &first.machine);

@@ -48,7 +48,7 @@ macro_rules! operations {
             // Every value meets the edge values and some others, and the last few are a tail.
             let others = [0u8, 1, 2, 7, 100, 127, 128, 129, 200, 254, 255];
             let spread = |x: u8| (u16::from(x) * 257) as $byte;
-            let pairs = (0..=255u8).flat_map(|a| others.map(|b| (spread(a), spread(b))));
+            let pairs = (0..=255u8).flat_map(|a| others.map(|b| (spread(a), spread(b)))).cycle().take(8448);
             let (left, right): (Vec<$byte>, Vec<$byte>) = pairs.skip(5).unzip();
             assert_packed(&all::explain(&left, &right)?, $bits);
             let ($($name,)+) = all(&left, &right)?;

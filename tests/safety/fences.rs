@@ -333,7 +333,11 @@ fn streaming_stores_on_several_threads() -> Outcome {
     at_lengths([1, 2, 4].map(|tail| (7 << 18) + tail), |len| {
         let (x, mut out) = (vec![3; len], vec![0.0; len]);
         let plan = widen::explain(&x)?.to_string();
-        assert_eq!(plan.contains("past the caches"), cfg!(target_arch = "x86_64") && !plan.contains("jit-sse2"), "{plan}");
+        assert_eq!(
+            plan.contains("past the caches"),
+            cfg!(target_arch = "x86_64") && !plan.contains("jit-sse2"),
+            "{plan}"
+        );
         widen::into(&mut out, &x)?;
         assert!(out[0] == 3.0 && out[1..] == out[..len - 1]);
         Ok(())

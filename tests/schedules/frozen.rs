@@ -7,7 +7,7 @@ use morok_core::tuning::{Knob, Tuning};
 use morok_core::{Program, Target, compile_verified, syntax};
 
 /// Each setting with its knob, at its least and greatest values.
-const SETTINGS: [(Knob, [(&str, u32); 2]); 16] = [
+const SETTINGS: [(Knob, [(&str, u32); 2]); 17] = [
     (Knob::Fuse, [("fuse=off", 0), ("fuse=on", 1)]),
     (Knob::Streams, [("streams=2", 2), ("streams=256", 256)]),
     (Knob::Keep, [("keep=off", 0), ("keep=on", 1)]),
@@ -22,6 +22,7 @@ const SETTINGS: [(Knob, [(&str, u32); 2]); 16] = [
     (Knob::Rows, [("rows=1", 1), ("rows=8", 8)]),
     (Knob::Task, [("task=1", 1), ("task=1048576", 1 << 20)]),
     (Knob::Bypass, [("bypass=off", 0), ("bypass=on", 1)]),
+    (Knob::Reshape, [("reshape=off", 0), ("reshape=on", 1)]),
     (Knob::Candidate, [("candidate=0", 0), ("candidate=15", 15)]),
     (Knob::Nest, [("nest=0", 0), ("nest=1048576", 1 << 20)]),
 ];
@@ -145,6 +146,7 @@ fn each_setting_has_its_meaning_in_the_plan() {
     const ROWS: &str = "-> Tensor<f32, 512> { (a * b).sum_axis(1) }";
     const STENCIL: &str =
         "-> Tensor<f32, 510, 510> { tensor([510, 510], |i, j| a[[i, j]] + a[[i + 1, j]] + a[[i + 2, j]]) }";
+    const WRAPPED: &str = "-> Tensor<f32, 512, 512> { tensor([512, 512], |i, j| a[[i, (j + 1) % 512]]) }";
     const SHARED: &str = "-> Tensor<f32, 512, 512> { let e = a.sqrt(); e + e.t() }";
     const CHAIN: &str = "-> Tensor<f32, 8, 512, 64> {
         let q = a.reshape([8, 512, 64]);
@@ -194,6 +196,7 @@ fn each_setting_has_its_meaning_in_the_plan() {
             has(&format!("bypass={word}"), SUM, |action| matches!(action, Action::Stream { .. })),
             is_on
         );
+        assert_eq!(explained(&format!("reshape={word}"), WRAPPED).text.contains("the edges of"), is_on);
         assert_eq!(explained(&format!("fuse={word}"), PAIR).kernels == 1, is_on);
         assert_eq!(explained(&format!("keep={word}"), SHARED).scratch_bytes >= 4 * 512 * 512, is_on);
     }

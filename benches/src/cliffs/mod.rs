@@ -113,7 +113,8 @@ fn seeds(args: &[&str]) -> Option<std::ops::Range<u64>> {
 }
 
 pub fn run(args: &[&str]) -> Result<()> {
-    let (rivals, args) = args.strip_prefix(&["--static"]).map_or((&Rivals::ALL[..], args), |rest| (&[Rivals::Static], rest));
+    let (rivals, args) =
+        args.strip_prefix(&["--static"]).map_or((&Rivals::ALL[..], args), |rest| (&[Rivals::Static], rest));
     let seeds = seeds(args).ok_or("`cliffs` takes one seed, or a range such as 0..500")?;
     let (rustc, machine) = (Rustc::default(), Machine::measure(Duration::from_millis(300)));
     let (mut findings, mut failed) = (Vec::new(), Vec::new());
@@ -191,7 +192,8 @@ fn print_summary(findings: &[Finding]) {
 
 fn print_shares(findings: &[Finding]) {
     let rivals = findings.iter().flat_map(|finding| &finding.measured.rivals);
-    let shares: Vec<f64> = rivals.filter(|rival| rival.among == Rivals::Static).map(|rival| 1.0 / rival.regret).collect();
+    let shares: Vec<f64> =
+        rivals.filter(|rival| rival.among == Rivals::Static).map(|rival| 1.0 / rival.regret).collect();
     let mean = (shares.iter().map(|share| share.ln()).sum::<f64>() / shares.len() as f64).exp();
     let [least, low] = [0.0, 0.05].map(|share| quantile(shares.iter().copied(), share));
     let short = shares.iter().filter(|&&share| share < 0.8).count();

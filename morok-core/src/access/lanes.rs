@@ -1,7 +1,8 @@
 //! How narrow the lanes of a vector can be.
 
 use crate::ir::{Id, Ir, Kind, Op};
-use crate::scalar::Alu;
+use crate::scalar::{Alu, Elem};
+use crate::target::Target;
 
 /// The fewest bytes that each lane must have for a node that is computed as a vector: 1, 2, or 4 for anything else.
 pub(crate) fn lane_bytes(ir: &Ir, id: Id) -> u32 {
@@ -37,4 +38,10 @@ pub(crate) fn lane_bytes(ir: &Ir, id: Id) -> u32 {
         _ => 1,
     };
     needed.max(bytes(id)).min(4)
+}
+
+/// Whether a target moves elements of this type that lie near each other sooner by whole vectors and shuffles.
+pub(crate) fn can_shuffle(target: &Target, elem: Elem, is_masked: bool) -> bool {
+    let has_masked_moves = target.lanes >= if elem.bytes() < 4 { 16 } else { 8 };
+    elem != Elem::Bool && target.has_narrow_lanes && (has_masked_moves || !is_masked)
 }

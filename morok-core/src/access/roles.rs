@@ -1,7 +1,11 @@
 //! The part that each loop round a reduction plays in it. That follows from which operands vary with the loop, never
 //! from the name of an operation, so products, convolutions and distances are all contractions.
 
+use crate::graph::{self, Function, NodeId};
 use crate::ir::{Id, Ir, Op, OpSet};
+
+/// Reuse along an axis that is no longer than this does not make a reduction a contraction.
+const LITTLE_REUSE: f64 = 3.5;
 
 /// The loops round a reduction, in sets. They may be the indices of a graph or the ranges of a kernel.
 pub struct Roles<T> {
@@ -74,5 +78,24 @@ impl Roles<Id> {
         });
         reads.retain(|&id| ir[id].op == Op::Index && ir.is_read(id) && is_term(id));
         Self::new(loops, &reads, |read, range| ir.varies(read, range))
+    }
+}
+
+impl Roles<NodeId> {
+    /// The roles of the indices round a reduction or a fold of a graph.
+    pub fn in_graph(function: &Function, reduce: NodeId) -> Self {
+        let (graph, bound) = (&function.graph, function.graph[reduce].binds());
+        let is_term = |id: NodeId| graph.uses(id, &bound);
+        let is_read = |id: NodeId| matches!(graph[id].op, graph::Op::At { .. });
+        let is_leaf =
+            |id: NodeId| is_read(id) || matches!(graph[id].op, graph::Op::Index(_) | graph::Op::Carry(_));
+        let mut operands = graph.cone(graph[reduce].sources[0], |id| is_term(id) && !is_leaf(id));
+        operands.retain(|&id| is_read(id) && is_term(id));
+        Self::new(graph.free(reduce), &operands, |operand, index| graph.free(operand).contains(&index))
+    }
+
+    /// Whether there are two operands, each of which is reused along an axis of the other.
+    pub fn is_contraction(&self, function: &Function) -> bool {
+        self.widest(LITTLE_REUSE, |index| function.likely_extent(index)).is_some()
     }
 }

@@ -58,7 +58,8 @@ impl Step {
 /// How an offset moves along a range.
 pub fn step(ir: &Ir, offset: Id, range: Id) -> Step {
     fn of(ir: &Ir, id: Id, range: Id, fuel: &mut u32) -> Step {
-        if id == range || !ir.varies(id, range) {
+        // A counter does not change with the loop that its extent depends on.
+        if ir.axis(id).is_some() || !ir.varies(id, range) {
             return Step::Constant(i64::from(id == range));
         }
         if *fuel == 0 {

@@ -2,7 +2,8 @@
 
 use super::{Step, step};
 use crate::ir::evaluate::trips;
-use crate::ir::{AxisKind, Bodies, Id, IdMap, Ir, Op, Scopes};
+use crate::ir::{AxisKind, Bodies, Id, IdMap, Ir, Op, OpSet, Scopes};
+use crate::scalar::Alu;
 
 /// A read or a write.
 pub struct Access {
@@ -133,4 +134,18 @@ impl Survey {
     pub fn accesses(&self, ir: &Ir, nest: Id) -> Vec<Id> {
         self.inside(ir, nest).into_iter().map(|pair| pair.0).filter(|&id| ir[id].op == Op::Index).collect()
     }
+}
+
+/// Whether a nest runs only if a flag that a kernel has stored is set. Such a flag marks something rare.
+pub fn is_seldom(ir: &Ir, nest: Id) -> bool {
+    let is_flagged = |choice: Id| {
+        let flag = ir[choice].src[0];
+        ir.is_invariant(flag)
+            && ir.reaches(flag, OpSet::MEMORY)
+            && ir.is_zero(ir[choice].src[2])
+            && ir.is_fixed(ir[choice].src[1])
+    };
+    ir.closed(nest)
+        .iter()
+        .any(|&range| ir.find(ir.extent(range), OpSet::alus(&[Alu::Select])).into_iter().any(is_flagged))
 }

@@ -1,7 +1,7 @@
 //! The cycles that a nest's instructions take: their number at their real widths, their chains, and their tails.
 
 use super::{Apart, Layout, Model, Price, Width, work_of};
-use crate::access::Step;
+use crate::access::{Step, can_shuffle, is_seldom};
 use crate::ir::reduction::Slot;
 use crate::ir::{Id, IdMap, Op, OpSet};
 use crate::scalar::{Alu, Reducer};
@@ -76,6 +76,8 @@ impl<'a> Tally<'a> {
     pub fn nest(&mut self, nest: Id, entries: f64) {
         let Model { ir, survey, target } = self.model;
         let (ranges, loops, mut runs) = (ir.closed(nest), &target.timing.loops, entries);
+        // A mask that no step changes is applied after them all.
+        let free = ir.steady_mask(nest).map_or(&[][..], |_| ir.body(nest));
         for (at, &range) in ranges.iter().enumerate() {
             let (is_last, Steps { whole, border, .. }) = (at + 1 == ranges.len(), self.steps(range));
             let is_short = ir.as_int(ir.extent(range)).is_some() && whole <= FEW_STEPS;
@@ -83,11 +85,11 @@ impl<'a> Tally<'a> {
             runs *= whole + border;
 
             let mut counts = Counts::default();
-            for &id in survey.body(Some(range)) {
+            for &id in survey.body(Some(range)).iter().filter(|id| !free.contains(id)) {
                 if !ir[id].op.is_closer() {
                     self.node(id, &mut counts);
                 } else if self.layout.lanes().is_some_and(|lanes| ir.varies(id, lanes.range)) {
-                    self.nest(id, runs);
+                    self.nest(id, if is_seldom(ir, id) { 0.0 } else { runs });
                 } else {
                     self.apart.push((id, runs));
                 }
@@ -104,7 +106,8 @@ impl<'a> Tally<'a> {
             step.add(step, if self.layout.lanes().is_none() { loops.scalar_row * (rows - 1.0) } else { 0.0 });
             let visit =
                 self.layout.lifted.filter(|lifted| lifted.0 == nest).map_or(f64::MAX, |lifted| lifted.1);
-            let (busy, length) = (self.cycles(step), visit.min(runs / entries) * step.total());
+            let (busy, length) =
+                (self.cycles(step), visit.min(runs / entries.max(f64::MIN_POSITIVE)) * step.total());
             self.price.arithmetic += runs * busy;
             // The chains of short loops run side by side.
             self.price.latency +=
@@ -132,7 +135,8 @@ impl<'a> Tally<'a> {
         };
         let (factor, each) = (f64::from(factor), f64::from(lanes.min(target.lanes)));
         // A length that is not known leaves any remainder.
-        let is_known = ir.as_int(ir.extent(range)).is_some() || extent < factor;
+        let is_full_tile = !ir.is_invariant(ir.extent(range)) && extent == ir[ir.extent(range)].max as f64;
+        let is_known = ir.as_int(ir.extent(range)).is_some() || extent < factor || is_full_tile;
         let left = if is_known { extent % factor } else { (factor - 1.0) / 2.0 };
         let whole = ((extent - left) / factor).max(0.0);
         let is_uneven =
@@ -261,14 +265,16 @@ impl<'a> Tally<'a> {
             let (each, step) = (f64::from(lanes.factor), access.step(lanes.range));
             let is_across = |width: &Width| width.lanes > 1 && access.step(width.range) == Step::Constant(1);
             let (bytes, gate) = (ir[id].dtype.elem().bytes() as f64, ir.gate(id));
-            // The emitter moves the elements between the lanes too, and shuffles. A mask must be one that only a border has.
+            let is_masked = is_gated && (lanes.is_padded || ir.reaches(gate, OpSet::MEMORY));
+            // The emitter picks narrow elements out of 16 bytes at a time, and may do that thrice.
+            let furthest = if bytes < 4.0 && target.is_bare {
+                12.0 * f64::from(target.lanes) / f64::from(lanes.lanes) / bytes
+            } else {
+                4.0
+            };
             let is_shuffled = match step {
-                _ if !target.is_bare || is_gated && (lanes.is_padded || ir.reaches(gate, OpSet::MEMORY)) => {
-                    false
-                }
-                Step::Constant(step) if is_read => {
-                    (2..=3).contains(&step.abs()) || step.abs() == 4 && bytes < 4.0
-                }
+                _ if !can_shuffle(target, ir[id].dtype.elem(), is_masked) => false,
+                Step::Constant(step) if is_read => step.abs() >= 2 && step.abs() as f64 <= furthest,
                 Step::Constant(step) => layout.widths.iter().any(|rows| {
                     i64::from(rows.factor) == step
                         && access.step(rows.range) == Step::Constant(1)
@@ -363,7 +369,8 @@ impl<'a> Tally<'a> {
         let own = self.layout.lanes().filter(|lanes| ranges.contains(&lanes.range));
         let (rows, lanes) = (self.copies(nest).0, own.or(self.copies(nest).1));
         let (mut chain, mut held, mut folding) = (0f64, 0.0, 0.0);
-        for (slot, &term) in ir.slots(nest).into_iter().zip(ir.body(nest)) {
+        let terms = ir.steady_mask(nest).map_or_else(|| ir.body(nest).to_vec(), |unmasked| unmasked.1);
+        for (slot, term) in ir.slots(nest).into_iter().zip(terms) {
             let (is_float, registers) = (ir[term].dtype.is_float(), rows * self.registers(term, lanes));
             let is_fused = is_float && target.fma && ir[term].op == Op::Alu(Alu::Mul);
             let is_long = lanes.is_some() && ir[term].dtype.elem().bytes() == 8;

@@ -18,6 +18,7 @@ mod extents;
 mod fault;
 mod fit;
 mod function;
+mod likely;
 mod size;
 mod text;
 mod verify;
@@ -27,9 +28,10 @@ pub use composite::{Composite, Contraction};
 pub use eval::{Array, EvalError, Evaluation};
 pub use fault::{Fault, MOST_SHOWN};
 pub use function::{Function, Options, Output, Param, ParamKind, Requirement, Test, Var, VarKind};
+pub use likely::TYPICAL_DATA;
 pub use size::{Atom, MAX_SIZE, Size};
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use crate::scalar::{Alu, Elem, Reducer, Scalar};
 
@@ -193,6 +195,22 @@ impl Graph {
     /// The indices and carries that a node uses and does not bind, in the order of their ids.
     pub fn free(&self, id: NodeId) -> &[NodeId] {
         &self.free[id.0 as usize]
+    }
+
+    /// The nodes that `root` reaches through those that `passes` accepts, itself included, sources first.
+    pub fn cone(&self, root: NodeId, passes: impl Fn(NodeId) -> bool) -> Vec<NodeId> {
+        let (mut cone, mut stack) = (BTreeSet::new(), vec![root]);
+        while let Some(id) = stack.pop() {
+            if cone.insert(id) && passes(id) {
+                stack.extend(&self[id].sources);
+            }
+        }
+        cone.into_iter().collect()
+    }
+
+    /// Whether a node uses any of some indices or carries.
+    pub fn uses(&self, id: NodeId, variables: &[NodeId]) -> bool {
+        self.free(id).iter().any(|variable| variables.contains(variable))
     }
 
     /// The value that a write replaces, and then the movements that lead from it to the place.

@@ -28,6 +28,9 @@ pub struct Size {
 const MAX_ATOMS: usize = 256;
 
 impl Size {
+    /// See [`Self::is_positive`].
+    pub const SIGN_LIMIT: i64 = 4 * MAX_SIZE;
+
     /// A size known to the macro.
     pub fn constant(value: i64) -> Self {
         Self { terms: if value == 0 { Vec::new() } else { vec![(Vec::new(), value)] } }
@@ -101,6 +104,21 @@ impl Size {
             ),
             _ => Self::from_terms(vec![(vec![Atom::Div(self.clone(), other.clone())], 1)]),
         }
+    }
+
+    /// 1 if it is positive and else 0, for a size whose magnitude is below [`Self::SIGN_LIMIT`].
+    pub fn is_positive(&self) -> Option<Self> {
+        self.checked_add(&Self::constant(Self::SIGN_LIMIT - 1))?
+            .checked_div(&Self::constant(Self::SIGN_LIMIT))
+    }
+
+    /// What it is if every factor that [`Self::is_positive`] has made is 1.
+    pub fn without_signs(&self) -> Option<Self> {
+        let is_sign =
+            |atom: &Atom| matches!(atom, Atom::Div(_, by) if by.as_constant() == Some(Self::SIGN_LIMIT));
+        let mut terms = self.terms.clone();
+        terms.iter_mut().for_each(|term| term.0.retain(|atom| !is_sign(atom)));
+        Self::from_terms(terms)
     }
 
     /// `self % other`.

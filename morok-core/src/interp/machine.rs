@@ -168,6 +168,15 @@ impl<'a> Machine<'a> {
             (Op::Alu(alu), _) => alu.apply(&[of(0), of(1), of(2)]),
             (Op::Cast, _) => of(0).cast(elem),
             (Op::Bitcast, _) => of(0).bitcast(elem),
+            (Op::Repack, _) => {
+                let bits = of(0).elem.bits();
+                let parts = (32 / bits) as usize;
+                let part = |at: usize| {
+                    (self.lane(step.src[0], lane * parts + at).bits & ((1 << bits) - 1))
+                        << (bits as usize * at)
+                };
+                Scalar::from_bits(elem, (0..parts).map(part).sum())
+            }
             (Op::Splat | Op::Check(_), _) => of(0),
             (Op::Vectorize, _) => of(lane),
             (Op::Gep(list), _) => self.lane(step.src[0], self.ir.values(list)[lane] as usize),

@@ -1,6 +1,7 @@
 //! Evaluates the indices that describe a launch: task counts, scratch sizes and the shapes of temporaries.
 
 use super::{DType, Id, IdMap, Ir, Op, OpSet};
+use crate::graph::TYPICAL_DATA;
 use crate::scalar::{Alu, Elem, Scalar};
 
 /// The value of a node that depends only on the call's variables. Sums and products saturate, so that a
@@ -30,9 +31,6 @@ pub fn size(ir: &Ir, root: Id, vars: &[u64]) -> i64 {
     }
     values.get(root).unwrap_or_default()
 }
-
-/// What the cost models take an extent read from data to be.
-pub const TYPICAL_DATA: f64 = 16.0;
 
 /// The extent of a loop that only its condition ends. No loop lives to count this far.
 pub const ENDLESS: i64 = 1 << 55;

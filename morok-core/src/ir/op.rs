@@ -294,6 +294,8 @@ pub enum Op {
     Cast,
     /// `[x]`.
     Bitcast,
+    /// `[vector]`: the bits of a vector of `u8` or `i16` as one of `i32`, with the first of each lane's parts lowest.
+    Repack,
     /// `[a, b, c]`: `a * b + c` for floats, rounded once if the target has an instruction for that, and else twice. No
     /// other product fuses with an addition, and no rule takes this one apart or folds it.
     Fused,
@@ -388,6 +390,7 @@ impl Op {
             Self::Sink => (35, 0),
             Self::Prefetch => (37, 0),
             Self::Shuffle(list) => (36, list.0 as u64),
+            Self::Repack => (38, 0),
             Self::Shared => (39, 0),
             Self::Private(id) => (40, id as u64),
             Self::ThreadId => (41, 0),

@@ -36,6 +36,7 @@ pub(super) const PLAIN: &[(&str, Op)] = &[
     ("BARRIER", Op::Barrier),
     ("CAST", Op::Cast),
     ("BITCAST", Op::Bitcast),
+    ("REPACK", Op::Repack),
     ("FUSED", Op::Fused),
     ("SPLAT", Op::Splat),
     ("VECTORIZE", Op::Vectorize),

@@ -2,7 +2,7 @@
 
 use super::{DType, Id, IdMap, Ir, Op, OpSet};
 use crate::math;
-use crate::scalar::{Alu, Reducer, Scalar};
+use crate::scalar::{Alu, Elem, Reducer, Scalar};
 
 /// One accumulator of a reduction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +40,21 @@ impl Slot {
     /// Whether it matters how often a term is taken.
     pub fn counts(self) -> bool {
         matches!(self, Self::Value(Reducer::Sum | Reducer::Prod) | Self::Error | Self::Exponent)
+    }
+
+    /// Its value before any term.
+    pub fn identity(self, elem: Elem) -> Scalar {
+        match self {
+            Self::Value(Reducer::Sum) | Self::Position | Self::Error | Self::Exponent => Scalar::zero(elem),
+            Self::Value(Reducer::Prod) => Scalar::one(elem),
+            Self::Value(Reducer::Max | Reducer::ArgMax) => Scalar::lowest(elem),
+            Self::Value(Reducer::Min | Reducer::ArgMin) => Scalar::highest(elem),
+        }
+    }
+
+    /// Whether it is an accumulator that needs no other.
+    pub fn is_plain(self) -> bool {
+        matches!(self, Self::Value(Reducer::Sum | Reducer::Max | Reducer::Min))
     }
 
     /// The name in printed IR.
@@ -133,14 +148,30 @@ impl Ir {
 
     /// The value of an accumulator before any term.
     pub fn identity(&mut self, slot: Slot, dtype: DType) -> Id {
-        let elem = dtype.elem();
-        let value = match slot {
-            Slot::Value(Reducer::Sum) | Slot::Position | Slot::Error | Slot::Exponent => Scalar::zero(elem),
-            Slot::Value(Reducer::Prod) => Scalar::one(elem),
-            Slot::Value(Reducer::Max | Reducer::ArgMax) => Scalar::lowest(elem),
-            Slot::Value(Reducer::Min | Reducer::ArgMin) => Scalar::highest(elem),
+        self.filled(dtype, slot.identity(dtype.elem()))
+    }
+
+    /// If one mask that no step changes decides whether a reduction's terms count: that, and the terms without it.
+    pub fn steady_mask(&self, reduce: Id) -> Option<(Id, Vec<Id>)> {
+        let (ir, slots, terms) = (self, self.slots(reduce), self.body(reduce));
+        let mask = *ir[*terms[..slots.len()].first()?]
+            .src
+            .first()
+            .filter(|&&mask| ir.varies_within(mask, reduce))?;
+        let kept = |(&term, slot): (&Id, Slot)| {
+            let (Op::Alu(Alu::Select), &[condition, a, b]) = (ir[term].op, &ir[term].src[..]) else {
+                return None;
+            };
+            let identity = Some(slot.identity(ir[term].dtype.elem()));
+            (condition == mask && slot.is_plain()).then_some(())?;
+            [(a, b), (b, a)]
+                .into_iter()
+                .position(|pair| ir.as_scalar(pair.1) == identity)
+                .map(|side| ([a, b][side], side))
         };
-        self.filled(dtype, value)
+        let (kept, sides): (Vec<Id>, Vec<usize>) =
+            terms.iter().zip(slots).map(kept).collect::<Option<Vec<_>>>()?.into_iter().unzip();
+        sides.iter().all(|&side| side == sides[0]).then_some((mask, kept))
     }
 
     /// Combines two sets of accumulators. `in_order` says that the positions in `b` follow those in `a`.
@@ -148,15 +179,6 @@ impl Ir {
         let (mut combined, mut takes_b) = (Vec::new(), None);
         for (at, slot) in slots.iter().enumerate() {
             let dtype = self[a[at]].dtype;
-            let pick = |bool, float, int| {
-                if dtype.is_bool() {
-                    bool
-                } else if dtype.is_float() {
-                    float
-                } else {
-                    int
-                }
-            };
             let alu = match slot {
                 Slot::Value(Reducer::Sum) => {
                     combined.push(self.accumulate(a[at], b[at]));
@@ -177,9 +199,7 @@ impl Ir {
                     combined.push(self.add(a[at], more));
                     continue;
                 }
-                Slot::Value(Reducer::Prod) => Alu::Mul,
-                Slot::Value(Reducer::Max) => pick(Alu::Or, Alu::Maximum, Alu::Max),
-                Slot::Value(Reducer::Min) => pick(Alu::And, Alu::Minimum, Alu::Min),
+                Slot::Value(reducer) if !reducer.is_position() => reducer.alu(dtype.elem()),
                 Slot::Value(reducer) => {
                     let mut wins = self.beats(*reducer, b[at], a[at]);
                     if !in_order {

@@ -75,6 +75,8 @@ pub enum Action {
         /// The lanes of the loop that computes them.
         width: u32,
     },
+    /// Gives a reduction no terms where a mask that no step changes is false in every lane.
+    Skip,
     /// Has a loop ask for what it will read in the next row.
     Prefetch {
         /// The loop's lanes.

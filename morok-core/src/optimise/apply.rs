@@ -1,6 +1,6 @@
 //! Applies actions to a kernel.
 
-use super::{Action, Plan, rows, scratch};
+use super::{Action, Plan, idle, rows, scratch};
 use crate::access::stride;
 use crate::ir::reduction::Slot;
 use crate::ir::{Axis, AxisKind, DType, Id, Ir, Op, OpSet, Precise};
@@ -27,6 +27,7 @@ pub fn apply(ir: &mut Ir, mut sink: Id, plan: &Plan) -> Id {
             }
             Action::Stage { along, across, block } => scratch::stage(ir, sink, along, across, block),
             Action::StageRows { along, width } => rows::stage(ir, sink, along, width),
+            Action::Skip => idle::skip(ir, sink),
             Action::Prefetch { along, rows } => prefetch(ir, sink, along, rows),
             Action::Stream { along, when } => stream(ir, sink, along, when),
         };

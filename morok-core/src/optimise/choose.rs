@@ -3,7 +3,8 @@
 use super::propose::Mapping;
 use super::rank::Ranking;
 use super::regroup::regroup;
-use super::{Action, Candidate, Decision, Form, Plan, fission};
+use super::reshape::reshape;
+use super::{Action, Candidate, Decision, Form, Plan, fission, idle, pairs};
 use crate::access::Survey;
 use crate::cost::Width;
 use crate::ir::reduction::Slot;
@@ -32,8 +33,10 @@ pub(super) struct Chooser<'a> {
 
 /// A kernel whose narrow integers make the most of the registers.
 fn narrowed(ir: &mut Ir, sink: Id) -> Id {
-    let narrow = rewrite(ir, sink, &[narrow::RULES], Direction::TopDown);
-    let paired = super::pairs::pair_terms(ir, narrow);
+    let sums = pairs::narrow_sums(ir, sink);
+    let sums = pairs::narrow_factors(ir, sums);
+    let narrow = rewrite(ir, sums, &[narrow::RULES], Direction::TopDown);
+    let paired = pairs::pair_terms(ir, narrow);
     if paired == sink { sink } else { ir.simplify(paired) }
 }
 
@@ -47,7 +50,11 @@ pub fn choose(
     decisions: &mut u32,
 ) -> Id {
     let sink = if target.has_narrow_lanes { narrowed(ir, sink) } else { sink };
-    let mut ranking = regroup(ir, sink, plan, target);
+    let masked = idle::mask_terms(ir, sink, &target.machine);
+    let masked = idle::stop_early(ir, masked, plan, &target.machine);
+    let sink = if masked == sink { sink } else { ir.simplify(masked) };
+    let ranking = regroup(ir, sink, plan, target);
+    let mut ranking = reshape(ir, plan, target, ranking);
     let split = fission::split(ir, plan, target, &mut ranking);
     if split != ranking.sink {
         let sink = ir.simplify(split);
@@ -71,7 +78,12 @@ pub fn choose(
     for (nest, mapping) in chosen {
         chooser.map(nest, &mapping);
     }
-    for nest in chooser.ir.find(sink, OpSet::REDUCE) {
+    let reductions = chooser.ir.find(sink, OpSet::REDUCE);
+    if reductions.iter().any(|&reduce| chooser.ir.steady_mask(reduce).is_some()) {
+        chooser.plan.actions.push(Action::Skip);
+        chooser.plan.note("a reduction is skipped where no lane wants it".into());
+    }
+    for nest in reductions {
         chooser.block_sums(nest);
         chooser.block_positions(nest);
     }
@@ -84,6 +96,7 @@ pub fn choose(
         Action::StageRows { .. } | Action::Stage { .. } | Action::Prefetch { .. } | Action::Stream { .. } => {
             3
         }
+        Action::Skip => 4,
     });
     sink
 }
@@ -234,8 +247,8 @@ impl Chooser<'_> {
             let suits = self.has_whole_lines(nest, rows.range, lanes.factor);
             self.stream(nest, along, suits);
         } else if self.ir.closed(nest).last() == Some(&lanes.range) {
-            let always = self.ir.bool(true);
-            self.stream(nest, along, always);
+            let suits = self.has_long_runs(nest, lanes.range);
+            self.stream(nest, along, suits);
             self.prefetch(nest, lanes.range, along);
         }
     }

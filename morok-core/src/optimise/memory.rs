@@ -9,6 +9,9 @@ use crate::cost::{LINE, Width, weight};
 use crate::ir::{Axis, AxisKind, Id, Op, OpSet};
 use crate::tuning::Knob;
 
+/// The cache lines in a run that may start and end anywhere, and still be written past the caches.
+const LONG_RUN: i64 = 256;
+
 impl Chooser<'_> {
     /// Reads a few rows from end to end, in blocks that are transposed in registers.
     pub fn transpose(&mut self, nest: Id, lanes: Width, mapping: &Mapping) {
@@ -34,6 +37,32 @@ impl Chooser<'_> {
             });
         }
         self.ir.all(&clauses)
+    }
+
+    /// Whether a loop writes whole lines, or so many that those at its ends do not matter, as a `bool` of the call's
+    /// variables. A line that is written partly past the caches and partly through them takes a hundred times as long.
+    pub fn has_long_runs(&mut self, nest: Id, range: Id) -> Id {
+        let (mut writes, length) = (self.survey.accesses(self.ir, nest), self.most(self.ir.extent(range)));
+        writes.retain(|&id| !self.ir.is_read(id));
+        let bytes = writes.iter().map(|&write| self.ir[write].dtype.elem().bytes()).min().unwrap_or(1);
+        let (line, mut clauses) = ((LINE / bytes) as i64, Vec::new());
+        for write in writes {
+            let zero = self.ir.int(0);
+            let start = self.ir.copy(&[self.ir[write].src[1]], &[(range, zero)])[0];
+            let origin: Vec<(Id, Id)> = self.ir.live(start).iter().map(|&outer| (outer, zero)).collect();
+            let mut distances = vec![length, self.ir.copy(&[start], &origin)[0]];
+            distances.extend(origin.iter().map(|pair| growth(self.ir, start, pair.0)));
+            for distance in distances {
+                let excess = self.ir.rem(distance, line);
+                clauses.push(if self.ir.is_fixed(excess) {
+                    self.ir.eq(excess, 0)
+                } else {
+                    self.ir.bool(false)
+                });
+            }
+        }
+        let (is_aligned, is_long) = (self.ir.all(&clauses), self.ir.le(LONG_RUN * line, length));
+        self.ir.or(is_aligned, is_long)
     }
 
     /// Lets a costly pass over a row fetch the next row, for which the first pass would otherwise wait.

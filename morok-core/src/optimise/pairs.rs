@@ -1,13 +1,81 @@
-//! Takes the terms of a contraction of narrow integers two at a time, which is one instruction for each vector of sums.
+//! Sums of narrow integers. They get narrow accumulators, and a contraction takes its terms two at a time, which is one
+//! instruction for each vector of sums.
 
 use crate::access::Roles;
 use crate::ir::evaluate::trips;
 use crate::ir::reduction::Slot;
-use crate::ir::{DType, Id, Ir, Op, OpSet};
+use crate::ir::{DType, Id, Ir, Kind, Op, OpSet};
 use crate::scalar::{Alu, Elem, Reducer};
 
 /// Each operand must be reused more often than this to pay for putting its pairs together.
 const LEAST_REUSE: f64 = 3.0;
+
+/// The kernel with 32 bits for each sum of 64-bit integers that its bounds let have them.
+pub(super) fn narrow_sums(ir: &mut Ir, sink: Id) -> Id {
+    ir.replace_reductions(sink, |ir, reduce| {
+        let (slots, terms, ranges) = (ir.slots(reduce), ir.body(reduce).to_vec(), ir.closed(reduce).to_vec());
+        let count: f64 = ranges.iter().map(|&range| ir[ir.extent(range)].max as f64).product();
+        let is_small = |ir: &Ir, slot: Slot, term: Id| {
+            let greatest = ir[term].max.max(-ir[term].min) as f64 * if slot.counts() { count } else { 1.0 };
+            let is_long = matches!(ir[term].dtype.kind, Kind::Value(Elem::I64 | Elem::U64));
+            slot == Slot::Value(Reducer::Sum) && is_long && greatest <= f64::from(i32::MAX)
+        };
+        slots.iter().zip(&terms).any(|(&slot, &term)| is_small(ir, slot, term)).then_some(())?;
+        let narrow = |(&slot, &term): (&Slot, &Id)| {
+            if is_small(ir, slot, term) { in_32_bits(ir, term, 4) } else { term }
+        };
+        let narrow: Vec<Id> = slots.iter().zip(&terms).map(narrow).collect();
+        let narrow = ir.reduce(&slots, &narrow, &ranges);
+        Some(
+            ir.results(narrow)
+                .into_iter()
+                .zip(terms)
+                .map(|(total, term)| ir.cast(total, ir[term].dtype))
+                .collect(),
+        )
+    })
+}
+
+/// The kernel with a cast through `i16` on each factor of a sum that fits one, where rules may then find it narrow.
+pub(super) fn narrow_factors(ir: &mut Ir, sink: Id) -> Id {
+    ir.transform(sink, OpSet::REDUCE, |ir, old, src| {
+        let mut src = src.to_vec();
+        for (term, slot) in src.iter_mut().zip(ir.slots(old)) {
+            let mut factors = ir.as_binary(*term, Alu::Mul).map_or(vec![*term], |(a, b)| vec![a, b]);
+            let dtype = ir[*term].dtype;
+            if slot == Slot::Value(Reducer::Sum)
+                && dtype.is_int()
+                && dtype.elem().bytes() == 4
+                && factors.iter().all(|&id| ir.fits(id, Elem::I16))
+            {
+                for factor in factors
+                    .iter_mut()
+                    .filter(|factor| matches!(ir[**factor].op, Op::Alu(_)))
+                    .collect::<Vec<_>>()
+                {
+                    let narrow = ir.cast(*factor, DType::value(Elem::I16));
+                    *factor = ir.cast(narrow, dtype);
+                }
+                *term = if let [alone] = factors[..] { alone } else { ir.alu(Alu::Mul, &factors) };
+            }
+        }
+        ir.with_sources(old, &src)
+    })
+}
+
+/// The low bits of an integer, computed in those down to this depth.
+fn in_32_bits(ir: &mut Ir, id: Id, depth: u32) -> Id {
+    match (ir[id].op, ir[id].src.to_vec()) {
+        (Op::Alu(alu @ (Alu::Add | Alu::Sub | Alu::Mul | Alu::Select)), mut src) if depth > 0 => {
+            src.iter_mut()
+                .skip(usize::from(alu == Alu::Select))
+                .for_each(|id| *id = in_32_bits(ir, *id, depth - 1));
+            ir.alu(alu, &src)
+        }
+        (Op::Cast, src) if !ir[src[0]].dtype.is_float() => ir.cast(src[0], DType::value(Elem::I32)),
+        _ => ir.cast(id, DType::value(Elem::I32)),
+    }
+}
 
 /// The kernel with every such contraction in pairs.
 pub(super) fn pair_terms(ir: &mut Ir, sink: Id) -> Id {

@@ -1,7 +1,7 @@
 //! The candidates for a nest. Each form offers what is legal, and leaves it to the price to say what pays.
 
 use super::{Form, rows};
-use crate::access::{Roles, Step, Survey, lane_bytes};
+use crate::access::{Dots, Roles, Step, Survey, is_seldom, lane_bytes};
 use crate::cost::{LINE, Layout, Width, work_of};
 use crate::ir::{AxisKind, Id, Ir, Op, OpSet};
 use crate::scalar::Elem;
@@ -156,8 +156,14 @@ impl Proposer<'_> {
     /// The most lanes that a register can have along a loop, apart from the masks that only its border has.
     fn most_lanes(&self, range: Id) -> u32 {
         let (ir, mut bytes) = (&*self.ir, if self.target.has_narrow_lanes { 1 } else { 4 });
+        let dots = Dots::of(ir, self.nest);
+        bytes = bytes.max(dots.as_ref().map_or(1, |dots| dots.bytes));
         for (id, _) in self.survey.inside(ir, self.nest) {
-            if bytes < 4 && ir.varies(id, range) && ir.reaches(id, OpSet::MEMORY) {
+            if bytes < 4
+                && dots.as_ref().is_none_or(|dots| !dots.wide.contains(&id))
+                && ir.varies(id, range)
+                && ir.reaches(id, OpSet::MEMORY)
+            {
                 let is_masked = ir[id].op == Op::Index
                     && ir.varies(ir.gate(id), range)
                     && ir.reaches(ir.gate(id), OpSet::MEMORY);
@@ -231,7 +237,10 @@ impl Proposer<'_> {
     fn leaves(&self, lanes: Id) -> Vec<Id> {
         let (ir, survey) = (&*self.ir, self.survey);
         let is_leaf = |&id: &Id| {
-            matches!(ir[id].op, Op::Reduce(_)) && ir.varies(id, lanes) && survey.children(ir, id).is_empty()
+            matches!(ir[id].op, Op::Reduce(_))
+                && ir.varies(id, lanes)
+                && survey.children(ir, id).is_empty()
+                && !is_seldom(ir, id)
         };
         let mut leaves: Vec<Id> =
             survey.inside(ir, self.nest).into_iter().map(|pair| pair.0).filter(is_leaf).collect();
@@ -259,7 +268,7 @@ impl Proposer<'_> {
     /// A walk along a few rows at a time, for a reduction that steps from row to row of what the lanes run along.
     fn columns(&self, range: Id) -> Vec<Mapping> {
         let (ir, mut varying) = (&*self.ir, self.survey.children(self.ir, self.nest));
-        varying.retain(|&child| ir.varies(child, range));
+        varying.retain(|&child| ir.varies(child, range) && !is_seldom(ir, child));
         let [reduce] = varying[..] else { return Vec::new() };
         let is_legal = self.leaves(range) == [reduce]
             && self.can_lift(reduce)

@@ -68,6 +68,11 @@ impl Ranking {
         self.of(ir, target, nest, &[])[0].0.clone()
     }
 
+    /// What the kernel would take with the best candidate of each nest.
+    pub fn cycles(&mut self, ir: &mut Ir, target: &Target) -> f64 {
+        self.survey.nests(ir, None).into_iter().map(|nest| self.of(ir, target, nest, &[])[0].1.cycles()).sum()
+    }
+
     fn priced(
         &mut self,
         ir: &mut Ir,

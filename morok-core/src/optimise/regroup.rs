@@ -6,7 +6,7 @@
 use super::propose::Mapping;
 use super::rank::Ranking;
 use super::{Form, Plan};
-use crate::access::{Roles, Survey};
+use crate::access::{Roles, Survey, is_seldom};
 use crate::ir::{AxisKind, Id, Ir, Op, OpSet};
 use crate::target::Target;
 
@@ -48,7 +48,9 @@ fn pair(ir: &Ir, survey: &Survey, nest: Id, contraction: &Mapping) -> Option<(Id
             && survey.obstacle(range).is_none()
             && ir.is_fixed(ir.extent(range))
     };
-    if survey.children(ir, nest) != contraction.reductions[..1] || !ranges.contains(&rows) {
+    let mut children = survey.children(ir, nest);
+    children.retain(|&child| !is_seldom(ir, child));
+    if children != contraction.reductions[..1] || !ranges.contains(&rows) {
         return None;
     }
     let roles = Roles::of(ir, contraction.reductions[0], ranges);

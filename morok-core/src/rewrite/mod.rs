@@ -2,6 +2,7 @@
 
 mod algebra;
 mod engine;
+mod interior;
 mod loops;
 mod merge;
 pub(crate) mod movement;
@@ -14,6 +15,7 @@ pub(crate) mod x86;
 
 pub(crate) use engine::rewrite_with;
 pub use engine::{Direction, Rule, rewrite};
+pub(crate) use interior::Interior;
 pub(crate) use merge::merge_ranges;
 pub(crate) use poly::Poly;
 pub(crate) use repeats::shorten_repeats;

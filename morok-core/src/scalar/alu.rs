@@ -173,6 +173,21 @@ impl Reducer {
         ["sum", "prod", "max", "min", "argmax", "argmin"][self as usize]
     }
 
+    /// The operation that joins two results of this type. Positions have none, and get a choice.
+    pub fn alu(self, elem: Elem) -> Alu {
+        match self {
+            Self::Sum => Alu::Add,
+            Self::Prod => Alu::Mul,
+            Self::Max if elem == Elem::Bool => Alu::Or,
+            Self::Min if elem == Elem::Bool => Alu::And,
+            Self::Max if elem.is_float() => Alu::Maximum,
+            Self::Min if elem.is_float() => Alu::Minimum,
+            Self::Max => Alu::Max,
+            Self::Min => Alu::Min,
+            Self::ArgMax | Self::ArgMin => Alu::Select,
+        }
+    }
+
     /// Whether the result is a position rather than a value.
     pub const fn is_position(self) -> bool {
         matches!(self, Self::ArgMax | Self::ArgMin)

@@ -90,7 +90,7 @@ fn candidate(ir: &mut Ir, machine: &Machine, sink: Id, totals: &[Op]) -> Option<
         {
             return None;
         }
-        let longest = || ranges.iter().max_by(|&&a, &&b| trips(ir, a).total_cmp(&trips(ir, b)));
+        let longest = || ranges.iter().rev().max_by(|&&a, &&b| trips(ir, a).total_cmp(&trips(ir, b)));
         let range =
             *ranges.iter().find(|&&range| trips(ir, range) >= machine.most_chunks as f64).or_else(longest)?;
         let nested: Vec<Id> =
@@ -103,8 +103,12 @@ fn candidate(ir: &mut Ir, machine: &Machine, sink: Id, totals: &[Op]) -> Option<
             .iter()
             .flat_map(|&closer| ir.closed(closer))
             .copied()
-            .filter(|&other| other != range && ir.is_fixed(ir.extent(other)));
-        let mut others: Vec<Id> = others.map(|other| ir.extent(other)).collect();
+            .filter(|&other| other != range)
+            .collect::<Vec<Id>>();
+        let likely = |other: Id| {
+            if ir.is_fixed(ir.extent(other)) { ir.extent(other) } else { ir.int(trips(ir, other) as i64) }
+        };
+        let mut others: Vec<Id> = others.into_iter().map(likely).collect();
         let (mut fewest, mut most) = (1, machine.most_chunks);
         if outputs > machine.few_outputs {
             let own = ir.live(reduce).to_vec();
@@ -112,19 +116,17 @@ fn candidate(ir: &mut Ir, machine: &Machine, sink: Id, totals: &[Op]) -> Option<
                 .map(|ranges| ranges.iter().map(|&range| trips(ir, range)).product::<f64>());
             let is_large =
                 |speed: f64| machine.many_terms.is_some_and(|many| results * terms >= speed * many);
-            let is_deep = nested.len() == 1 && trips(ir, range) >= (4 * DEEP * machine.chunk_rows) as f64;
+            let is_deep = nested.len() == 1 && terms >= (4 * DEEP * machine.chunk_rows) as f64;
+            let deep = ((DEEP * machine.chunk_rows) as f64 * trips(ir, range) / terms).ceil() as i64;
             match shape_of(ir, reduce, range, &own) {
                 Shape::Columns if results <= machine.few_columns => fewest = machine.chunk_rows,
                 // Its outputs make too few cache tiles, and each chunk adds a set of them. One with loops inside it has
                 // no such tiles.
-                Shape::Contraction if is_deep && results <= machine.few_columns => {
-                    fewest = DEEP * machine.chunk_rows
-                }
+                Shape::Contraction if is_deep && results <= machine.few_columns => fewest = deep,
                 Shape::Contraction
                     if is_deep && is_large(128.0) && results <= most as f64 * TILE_RESULTS / 2.0 =>
                 {
-                    (fewest, most) =
-                        (DEEP * machine.chunk_rows, (2.0 * most as f64 * TILE_RESULTS / results) as i64);
+                    (fewest, most) = (deep, (2.0 * most as f64 * TILE_RESULTS / results) as i64);
                 }
                 // Rows are walked a few at a time.
                 Shape::Other if outputs < 4.0 * most as f64 && is_large(8.0) => {
@@ -138,8 +140,11 @@ fn candidate(ir: &mut Ir, machine: &Machine, sink: Id, totals: &[Op]) -> Option<
         let per_step = ir.clamp(per_step, 1, machine.chunk_terms);
         let shortest = ir.div_ceil(terms, per_step);
         let shortest = ir.max(shortest, fewest);
+        let is_innermost = ir.closed(reduce).last() == Some(&range);
+        // Any loop may become the lanes, if it is long enough for whole steps in each of many chunks.
+        let steps = (trips(ir, range) as i64 / (most / 2).max(1)).clamp(if is_innermost { 8 } else { 1 }, 64);
         let (shortest, multiple) =
-            (ir.simplify(shortest), if others.is_empty() { CHUNK_MULTIPLE } else { 8 });
+            (ir.simplify(shortest), if others.is_empty() { CHUNK_MULTIPLE } else { 1 << steps.ilog2() });
         let least = if ir.is_open(shortest) { ir[shortest].min as f64 } else { estimate(ir, shortest) };
         (ir.likely_most(ir.extent(range)) >= 4.0 * least).then(|| {
             let by_count = ir.div_ceil(ir.extent(range), most);

@@ -1,17 +1,11 @@
 //! What the scheduler wants to know of each node before it sees how the node is read.
 
-use std::collections::BTreeSet;
-
 use crate::access::Roles;
-use crate::graph::{Atom, Function, Graph, Movement, Node, NodeId, Op, Size};
-use crate::ir::evaluate::TYPICAL_DATA;
+use crate::graph::{Function, Graph, Movement, Node, NodeId, Op};
 use crate::scalar::Alu;
 
 /// The most operations in a formula that is lowered at once, rather than when the walk reaches it.
 const MAX_FORMULA: u32 = 48;
-
-/// Reuse along an axis that is no longer than this does not make a reduction a contraction.
-const LITTLE_REUSE: f64 = 3.5;
 
 /// A set of parameters, a bit for each.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -62,7 +56,8 @@ pub(super) struct Facts {
     pub param: usize,
 }
 
-pub(super) fn gather(function: &Function) -> Vec<Facts> {
+/// A reduction with no more than `shallow` terms does not count as a contraction.
+pub(super) fn gather(function: &Function, shallow: f64) -> Vec<Facts> {
     let graph = &function.graph;
     let mut facts = vec![Facts::default(); graph.nodes().len()];
     for id in graph
@@ -79,12 +74,12 @@ pub(super) fn gather(function: &Function) -> Vec<Facts> {
         }
     }
     for (node, id) in graph.nodes().iter().zip((0..).map(NodeId)) {
-        facts[id.0 as usize] = of(function, &facts, id, node);
+        facts[id.0 as usize] = of(function, &facts, (id, node), shallow);
     }
     facts
 }
 
-fn of(function: &Function, facts: &[Facts], id: NodeId, node: &Node) -> Facts {
+fn of(function: &Function, facts: &[Facts], (id, node): (NodeId, &Node), shallow: f64) -> Facts {
     let graph = &function.graph;
     let mut own = facts[id.0 as usize].clone();
     if let Op::Param(_) | Op::Write = node.op {
@@ -93,7 +88,13 @@ fn of(function: &Function, facts: &[Facts], id: NodeId, node: &Node) -> Facts {
             _ => facts[version_under(graph, node.sources[0]).0 as usize].param,
         };
         let inputs = Inputs::only(own.param);
-        return Facts { cost: 1.0, inputs, largest_input: elements(function, id), is_costly: true, ..own };
+        return Facts {
+            cost: 1.0,
+            inputs,
+            largest_input: function.likely_elements(id),
+            is_costly: true,
+            ..own
+        };
     }
     let mut formula = Some(1);
     for &source in &node.sources {
@@ -117,7 +118,7 @@ fn of(function: &Function, facts: &[Facts], id: NodeId, node: &Node) -> Facts {
         own.is_masked |= !facts[condition.0 as usize].is_costly
             && graph.free(condition).len() + graph[condition].shape.len() > 1;
     }
-    let iterations = || node.binds().into_iter().map(|index| extent(function, index)).product::<f64>();
+    let iterations = || node.binds().into_iter().map(|index| function.likely_extent(index)).product::<f64>();
     match node.op {
         Op::Const(_) | Op::Size(_) | Op::Var(_) | Op::Index(_) | Op::Carry(_) => {
             (own.cost, own.formula) = (0.0, Some(1))
@@ -142,7 +143,7 @@ fn of(function: &Function, facts: &[Facts], id: NodeId, node: &Node) -> Facts {
             own.cost = (own.cost + 1.0) * iterations();
             own.level += 1;
             own.is_costly = true;
-            own.contracts |= is_contraction(function, id);
+            own.contracts |= iterations() > shallow && Roles::in_graph(function, id).is_contraction(function);
         }
         Op::Scan | Op::ScatterAdd | Op::Contiguous => (own.level, own.is_costly) = (own.level + 1, true),
         _ => {}
@@ -165,69 +166,10 @@ fn is_broadcast(graph: &Graph, source: NodeId, reader: NodeId) -> bool {
     }
 }
 
-/// Whether a reduction has two operands, each of which is reused along an axis of the other.
-fn is_contraction(function: &Function, reduce: NodeId) -> bool {
-    let graph = &function.graph;
-    let bound = graph[reduce].binds();
-    let (mut operands, mut stack, mut seen) = (Vec::new(), vec![graph[reduce].sources[0]], BTreeSet::new());
-    while let Some(id) = stack.pop() {
-        match graph[id].op {
-            _ if !graph.free(id).iter().any(|index| bound.contains(index)) || !seen.insert(id) => {}
-            Op::At { .. } => operands.push(id),
-            Op::Index(_) | Op::Carry(_) => {}
-            _ => stack.extend(graph[id].sources.iter().rev()),
-        }
-    }
-    let roles =
-        Roles::new(graph.free(reduce), &operands, |operand, index| graph.free(operand).contains(&index));
-    roles.widest(LITTLE_REUSE, |index| extent(function, index)).is_some()
-}
-
 /// The value of a `&mut` parameter that a written place is a part of.
 pub(super) fn version_under(graph: &Graph, mut place: NodeId) -> NodeId {
     while let Op::Move(_) = graph[place].op {
         place = graph[place].sources[0];
     }
     place
-}
-
-/// The likely number of values that a node takes, over its free indices and its shape.
-pub(super) fn elements(function: &Function, id: NodeId) -> f64 {
-    let graph = &function.graph;
-    let free: f64 = graph.free(id).iter().map(|&index| extent(function, index)).product();
-    free * graph[id].shape.iter().map(|size| estimate(function, size)).product::<f64>()
-}
-
-/// The extent of an index, if it is a size.
-pub(super) fn size_of_index(graph: &Graph, index: NodeId) -> Option<Size> {
-    match (&graph[index].op, &graph[*graph[index].sources.first()?].op) {
-        (Op::Index(_), Op::Size(size)) => Some(size.clone()),
-        (Op::Index(_), Op::Const(value)) => Some(Size::constant(value.bits as i64)),
-        _ => None,
-    }
-}
-
-fn extent(function: &Function, index: NodeId) -> f64 {
-    let graph = &function.graph;
-    match size_of_index(graph, index) {
-        Some(size) => estimate(function, &size),
-        None if matches!(graph[index].op, Op::Carry(_)) => 1.0,
-        None => TYPICAL_DATA,
-    }
-}
-
-fn estimate(function: &Function, size: &Size) -> f64 {
-    if let Some(&(_, likely)) = function.options.likely.iter().find(|pair| pair.0 == *size) {
-        return (likely as f64).max(1.0);
-    }
-    let atom = |atom: &Atom| match atom {
-        Atom::Var(var) => function.options.typical_size(*var),
-        Atom::Div(a, b) => estimate(function, a) / estimate(function, b),
-        Atom::Rem(_, b) => estimate(function, b),
-    };
-    let terms = size
-        .terms()
-        .iter()
-        .map(|(atoms, coefficient)| *coefficient as f64 * atoms.iter().map(atom).product::<f64>());
-    terms.sum::<f64>().max(1.0)
 }

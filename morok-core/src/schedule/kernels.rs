@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::facts::Inputs;
 use super::overlap::Bands;
+use super::walks::{cross, walks};
 use super::{Nest, Read, Scheduler, Site, Temporary};
 use crate::graph::{Movement, NodeId, Op as GraphOp, Size};
 use crate::ir::{AxisKind, DType, Id, Op};
@@ -40,6 +41,8 @@ pub(super) struct Draft {
     /// The parameters that it reads.
     inputs: Inputs,
     contracts: bool,
+    /// The first node that it stores which has reductions.
+    reduces: Option<NodeId>,
 }
 
 impl Scheduler<'_> {
@@ -194,7 +197,8 @@ impl Scheduler<'_> {
         let value = self.lower(id, &site, &indices);
         self.add_store(kernel, place, value);
         let (inputs, contracts) = (self.facts(id).inputs.clone(), self.facts(id).contracts);
-        let draft = &mut self.drafts[kernel];
+        let (reduces, draft) = ((self.facts(id).level > 0).then_some(id), &mut self.drafts[kernel]);
+        draft.reduces = draft.reduces.or(reduces);
         (draft.is_open, draft.inputs, draft.contracts) =
             (true, draft.inputs.with(&inputs), draft.contracts | contracts);
         let (own, others): (Vec<Read>, Vec<Read>) = reads.iter().partition(|read| read.kernel == kernel);
@@ -230,9 +234,17 @@ impl Scheduler<'_> {
                     || shares
                         && draft.effects.len() < self.machine.most_stores
                         && !facts.contracts
-                        && !draft.contracts)
+                        && !draft.contracts
+                        && draft.reduces.is_none_or(|other| !self.are_crossed(id, other)))
         });
         sibling.filter(|_| self.ir.options.tuning.decide(Knob::Fuse, true))
+    }
+
+    /// Whether two nodes reduce one input along different axes.
+    pub(super) fn are_crossed(&self, a: NodeId, b: NodeId) -> bool {
+        [a, b].iter().all(|&id| {
+            self.facts(id).level > 0 && self.facts(id).largest_input > self.machine.cached_elements / 16.0
+        }) && cross(&walks(self.graph, a), &walks(self.graph, b))
     }
 
     /// Gives a scan or a scatter its kernel. `results` are its accumulators that are wanted, each with its node.
@@ -251,7 +263,7 @@ impl Scheduler<'_> {
             }
             places.push((slot, place));
         }
-        if self.graph[id].op == GraphOp::ScatterAdd && self.share_scatter(id, &site, places[0].1) {
+        if self.graph[id].op == GraphOp::ScatterAdd && self.share_scatter(id, &site, places[0].1, None) {
             return;
         }
         let effect = self.fill(id, &site, &places);

@@ -1,6 +1,5 @@
 //! Opens loops, and lowers the nodes that run theirs in order: folds and scans.
 
-use super::facts::size_of_index;
 use super::scatter::Share;
 use super::{Scheduler, Site};
 use crate::graph::{NodeId, Op as GraphOp};
@@ -39,7 +38,7 @@ impl Scheduler<'_> {
     }
 
     pub(super) fn extent_of_index(&mut self, index: NodeId, site: &Site) -> Id {
-        if let Some(size) = size_of_index(self.graph, index) {
+        if let Some(size) = self.graph.size_of_index(index) {
             return self.extent(&size);
         }
         let (extent, zero) = (self.subscript(self.graph[index].sources[0], site, false), self.ir.int(0));

@@ -126,7 +126,8 @@ impl Scheduler<'_> {
             self.ir.likely.insert(extent, likely as f64);
         }
         // Sizes that have one value in this class cannot be told apart afterwards.
-        let (name, value) = (self.function.show(size), self.ir.as_int(extent));
+        let (name, value) =
+            (self.function.show(&size.without_signs().unwrap_or_default()), self.ir.as_int(extent));
         let unnamed = |name: &mut String| value.into_iter().for_each(|value| *name = value.to_string());
         self.size_names.entry(extent).and_modify(unnamed).or_insert(name);
         self.known_extents.insert(size.clone(), extent);

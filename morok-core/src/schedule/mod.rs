@@ -21,6 +21,8 @@ mod rows;
 mod scatter;
 mod temporaries;
 mod tiles;
+mod updates;
+mod walks;
 mod writes;
 
 use std::collections::BTreeMap;
@@ -160,7 +162,7 @@ impl<'a> Scheduler<'a> {
             function,
             graph: &function.graph,
             machine,
-            facts: facts::gather(function),
+            facts: facts::gather(function, if machine.chain_rows.is_some() { SHORT_AXIS } else { 0.0 }),
             bounded: (0..function.vars.len()).map(|var| function.is_within_a_size(var)).collect(),
             views: vec![None; count],
             reads: vec![Vec::new(); count],

@@ -1,6 +1,5 @@
 //! Decides where each node lives: in registers at every read, in a row of scratch, or in a whole buffer.
 
-use super::facts::{elements, size_of_index};
 use super::{Read, Scheduler, Site};
 use crate::graph::{Movement, NodeId, Op as GraphOp, Size};
 use crate::ir::evaluate::trips;
@@ -13,6 +12,8 @@ use crate::tuning::Knob;
 const MOST_WASTE: f64 = 256.0;
 /// The most copies of a node's code, whatever they cost to run.
 const MAX_COPIES: usize = 32;
+/// The rows or columns of a contraction's cache tile, roughly.
+const PACKED_REUSE: f64 = 128.0;
 /// The longest axis that the optimiser unrolls whole, so that work is shared along it.
 pub const SHORT_AXIS: f64 = 4.0;
 
@@ -81,7 +82,7 @@ impl Scheduler<'_> {
             if is_dear && self.store_overlapped(id, &reads).is_some() || self.store_rows(id, &reads) {
                 return;
             }
-            let traffic = if elements(self.function, id) > self.machine.cached_elements {
+            let traffic = if self.function.likely_elements(id) > self.machine.cached_elements {
                 self.machine.memory_traffic
             } else {
                 self.machine.cached_traffic
@@ -105,7 +106,7 @@ impl Scheduler<'_> {
 
     /// The sizes of a node's free indices and axes, if it can be stored as a tensor over them.
     pub(super) fn axes_of(&self, id: NodeId) -> Option<Vec<Size>> {
-        let free = self.graph.free(id).iter().map(|&index| size_of_index(self.graph, index));
+        let free = self.graph.free(id).iter().map(|&index| self.graph.size_of_index(index));
         free.chain(self.graph[id].shape.iter().cloned().map(Some)).collect()
     }
 
@@ -168,18 +169,27 @@ impl Scheduler<'_> {
     fn evaluations(&self, id: NodeId, reads: &[Read]) -> f64 {
         let is_oversize = self.is_oversize(id);
         let evaluations = |read: &Read| {
-            let (mut count, mut shared) = (1.0, 1.0);
+            let (mut count, mut shared, mut packed) = (1.0, 1.0, self.packed_reuse(id, read));
             for range in self.scopes.chain(self.scopes.of(self.ir, read.pending)) {
                 let trips = trips(self.ir, range);
                 if is_oversize && shared * trips <= SHORT_AXIS && !self.ir.varies(read.pending, range) {
                     shared *= trips;
+                } else if !self.ir.varies(read.pending, range) {
+                    (count, packed) = (count * (trips / packed).max(1.0), (packed / trips).max(1.0));
                 } else {
                     count *= trips;
                 }
             }
             count
         };
-        reads.iter().map(evaluations).sum::<f64>() / elements(self.function, id)
+        reads.iter().map(evaluations).sum::<f64>() / self.function.likely_elements(id)
+    }
+
+    /// How many uses one evaluation of a cheap node serves, since a contraction packs it.
+    fn packed_reuse(&self, id: NodeId, read: &Read) -> f64 {
+        let is_cheap =
+            self.facts(id).cost <= self.machine.cached_traffic && self.machine.chain_rows.is_some();
+        if is_cheap && self.is_in_contraction(read) { PACKED_REUSE } else { 1.0 }
     }
 
     /// Whether a node is a contraction's result that a reduction reads, which would leave it no loops to tile.
@@ -202,7 +212,7 @@ impl Scheduler<'_> {
                     && !self.ir.reaches(index, OpSet::PENDING.union(OpSet::MEMORY))
             };
             let runs: f64 = self.ir.live(read.pending).iter().map(|&range| trips(self.ir, range)).product();
-            indices.iter().any(divides) && 2.0 * runs >= elements(self.function, id)
+            indices.iter().any(divides) && 2.0 * runs >= self.function.likely_elements(id)
         };
         let facts = self.facts(id);
         self.graph[id].op == GraphOp::Tensor
@@ -214,7 +224,8 @@ impl Scheduler<'_> {
 
     /// Whether a value is far larger than the inputs that it is computed from.
     pub(super) fn is_oversize(&self, id: NodeId) -> bool {
-        elements(self.function, id) > 2.0 * self.facts(id).largest_input.max(self.machine.cached_elements)
+        self.function.likely_elements(id)
+            > 2.0 * self.facts(id).largest_input.max(self.machine.cached_elements)
     }
 
     /// The scan and the accumulator that a node holds. A scan runs along its last axis, so one along another is

@@ -3,8 +3,7 @@
 //! Later stages take the terms of a `REDUCE` in whatever order suits its loops, so two copies of a sum of floats could
 //! round differently. One that is computed in several places is therefore a fold, whose order nothing changes.
 
-use super::facts::size_of_index;
-use super::{Scheduler, Site};
+use super::{Read, Scheduler, Site};
 use crate::graph::{NodeId, Op as GraphOp};
 use crate::ir::reduction::Slot;
 use crate::ir::{AxisKind, DType, Id, Op, OpSet, Precise};
@@ -40,7 +39,7 @@ impl Scheduler<'_> {
     fn most_terms(&mut self, id: NodeId) -> i128 {
         let graph = self.graph;
         graph[id].sources[1..].iter().fold(1, |terms: i128, &index| {
-            let extent = size_of_index(graph, index).map(|size| self.extent(&size));
+            let extent = graph.size_of_index(index).map(|size| self.extent(&size));
             terms.saturating_mul(extent.map_or(i128::MAX, |extent| self.ir[extent].max))
         })
     }
@@ -99,6 +98,14 @@ impl Scheduler<'_> {
         precise.map_or(values[0], |precise| precise.rounded(ir, &values)[0])
     }
 
+    /// Whether a read varies with the terms of a contraction.
+    pub(super) fn is_in_contraction(&self, read: &Read) -> bool {
+        let has_read =
+            |group: &ReduceGroup| group.ranges.iter().any(|&range| self.ir.varies(read.pending, range));
+        let mut groups = self.drafts[read.kernel].groups.iter().map(|&at| &self.groups[at]);
+        groups.any(|group| self.facts(group.leader).contracts && has_read(group))
+    }
+
     /// The group that a reduction joins or starts.
     fn group(&mut self, id: NodeId, site: &Site) -> usize {
         let pending = self.marker(site);
@@ -128,10 +135,7 @@ impl Scheduler<'_> {
     fn sibling_group(&mut self, id: NodeId, site: &Site, marker: Id) -> Option<usize> {
         let graph = self.graph;
         let sizes = |id: NodeId| {
-            graph[id].sources[1..]
-                .iter()
-                .map(|&index| size_of_index(graph, index))
-                .collect::<Option<Vec<_>>>()
+            graph[id].sources[1..].iter().map(|&index| graph.size_of_index(index)).collect::<Option<Vec<_>>>()
         };
         let (own, shape) = (self.facts(id), sizes(id)?);
         // A site whose indices are read from data might depend on the group's own results.
@@ -144,6 +148,7 @@ impl Scheduler<'_> {
                 && (own.level, own.contracts, false) == (other.level, false, other.contracts)
                 && own.inputs.meets(&other.inputs)
                 && sizes(group.leader).as_ref() == Some(&shape)
+                && !self.are_crossed(id, group.leader)
                 && is_plain(marker)
                 && is_plain(group.pending)
         })?;

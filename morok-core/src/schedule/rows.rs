@@ -91,7 +91,12 @@ impl Scheduler<'_> {
             || self.may_be_oversize(id, shape);
         let can_skip = self.facts(id).is_masked
             && trips(self.ir, rows) >= MASKED_TILES * f64::from(self.machine.chain_rows.unwrap_or(0));
+        // One tile would be all of it, and each task would fill that.
+        let is_one_tile = shared.len() == 1
+            && draft.tiled.is_none()
+            && self.ir.likely_most(self.ir.extent(rows)) <= f64::from(self.machine.chain_rows.unwrap_or(0));
         (is_burden || can_skip)
+            && !is_one_tile
             && draft.bands.is_none()
             && draft.ranges.contains(&rows)
             && draft.tiled.as_ref().is_none_or(|tiled| tiled.0 == rows)

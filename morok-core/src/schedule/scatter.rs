@@ -6,16 +6,16 @@
 //! | Chunks of the terms, whose number depends on the sizes alone | A copy of the places. A second kernel adds the copies |
 //! | Owners, as many as the pool can use | A range of the places. It looks at every term, and adds its own in their order |
 
-use super::facts::{elements, size_of_index};
 use super::{Scheduler, Site};
-use crate::graph::{NodeId, Size};
+use crate::graph::{Graph, NodeId, Op as GraphOp, Size};
 use crate::ir::evaluate::estimate;
 use crate::ir::reduction::Slot;
 use crate::ir::{AxisKind, DType, Id, Move, Op};
-use crate::scalar::Reducer;
+use crate::scalar::{Alu, Reducer};
 
 /// The fewest terms that a copy must have for each of its places, to repay clearing and adding it.
 const TERMS_A_PLACE: i64 = 8;
+const FEW_CHUNKS: i64 = 4;
 /// The most places in all the copies.
 const MOST_COPIED: i64 = 1 << 21;
 /// In a smaller pool, owners lose more by looking at each subscript than they gain, unless it is that of a long row.
@@ -26,11 +26,35 @@ const LONG_ROW: f64 = 32.0;
 #[derive(Default)]
 pub(super) struct Share {
     /// The values of its first indices, which are subscripts themselves.
-    leads: Vec<Id>,
+    pub leads: Vec<Id>,
     /// The number of its chunk of the next index, and the length of one.
-    chunk: Option<(Id, Id)>,
+    pub chunk: Option<(Id, Id)>,
     /// The axis that it owns a range of, its number, and how many owners there are.
-    owner: Option<(usize, Id, Id)>,
+    pub owner: Option<(usize, Id, Id)>,
+    /// How it adds to what the places hold already, if it does not start from zeros.
+    pub update: Option<Update>,
+}
+
+/// A scatter that goes straight into a parameter.
+#[derive(Clone, Copy)]
+pub(super) struct Update {
+    /// An addition or a subtraction.
+    pub alu: Alu,
+    /// The terms, in the parameter's type.
+    pub value: NodeId,
+    /// The gate without its checks, and a `bool` that a kernel has stored once they have passed.
+    pub gate: NodeId,
+    pub passed: Id,
+}
+
+/// Whether an integer is an index, plus or minus what does not depend on that.
+fn has_term(graph: &Graph, sum: NodeId, index: NodeId) -> bool {
+    match (&graph[sum].op, &graph[sum].sources[..]) {
+        (GraphOp::Alu(Alu::Add | Alu::Sub), &[a, b]) => [(a, b), (b, a)]
+            .into_iter()
+            .any(|(own, rest)| !graph.uses(rest, &[index]) && has_term(graph, own, index)),
+        _ => sum == index,
+    }
 }
 
 impl Scheduler<'_> {
@@ -39,7 +63,8 @@ impl Scheduler<'_> {
     pub(super) fn scatter(&mut self, id: NodeId, site: &Site, place: Id, share: &Share) -> Id {
         let (graph, node) = (self.graph, &self.graph[id]);
         let (subscripts, indices) = node.sources[2..].split_at(node.shape.len());
-        let ((leads, indices), dtype) = (indices.split_at(share.leads.len()), DType::value(node.elem));
+        let ((leads, indices), dtype) =
+            (indices.split_at(share.leads.len()), DType::value(self.ir[place].dtype.elem()));
         let mut site = site.with(leads, &share.leads);
         let copy = Vec::from_iter(share.chunk.map(|chunk| chunk.0));
         // Loops that are opened here are inside all those of the share.
@@ -66,12 +91,16 @@ impl Scheduler<'_> {
         }
         let (zero, always) = (self.ir.zero(dtype), self.ir.bool(true));
         let clear = self.store(place, &[&copy[..], &cells].concat(), always, zero);
-        let clear = self.ir.end(clear, &loops);
+        let clear = if share.update.is_some() { self.ir.group(&[]) } else { self.ir.end(clear, &loops) };
 
         let (mut ranges, mut is_own) = (Vec::new(), always);
         for (at, &index) in indices.iter().enumerate() {
-            // Two values of an index that is itself a subscript never meet, so they need no order.
-            let kind = if subscripts.contains(&index) { AxisKind::Loop } else { AxisKind::Ordered };
+            // Two values of an index that is itself a subscript never meet, so they need no order. Nor do those of the last
+            // index, if it is a term of one.
+            let is_last_term = at + 1 == indices.len()
+                && subscripts.iter().any(|&subscript| has_term(graph, subscript, index));
+            let kind =
+                if subscripts.contains(&index) || is_last_term { AxisKind::Loop } else { AxisKind::Ordered };
             let opened;
             (site, opened) = match share.chunk.filter(|_| at == 0) {
                 Some(chunk) => self.open_chunk(index, &site, chunk, kind),
@@ -98,7 +127,14 @@ impl Scheduler<'_> {
                 ranges.push(once);
             }
         }
-        let (value, gate) = (self.read(node.sources[0], &site, &[]), self.read(node.sources[1], &site, &[]));
+        let Update { alu, value, gate, passed } = share.update.unwrap_or(Update {
+            alu: Alu::Add,
+            value: node.sources[0],
+            gate: node.sources[1],
+            passed: always,
+        });
+        let (value, gate) = (self.read(value, &site, &[]), self.read(gate, &site, &[]));
+        let gate = self.ir.and(gate, passed);
         let gate = self.ir.and(gate, site.gate);
         let gate = self.ir.and(gate, is_own);
         let mut target = copy;
@@ -107,7 +143,7 @@ impl Scheduler<'_> {
         let current = self.ir.after(flat, &[&[clear], &ranges[..]].concat());
         let current = self.ir.with_sources(place, &[&[current], &shape[1..]].concat());
         let old = self.index(dtype, current, &target, gate);
-        let sum = self.ir.add(old, value);
+        let sum = self.ir.alu(alu, &[old, value]);
         let update = self.store(current, &target, gate, sum);
         let update = self.ir.end(update, &ranges);
         self.ir.group(&[clear, update])
@@ -133,10 +169,16 @@ impl Scheduler<'_> {
     }
 
     /// Fills the empty kernel of a scatter with tasks, if it has the work for them. Says whether it did.
-    pub(super) fn share_scatter(&mut self, id: NodeId, site: &Site, place: Id) -> bool {
+    pub(super) fn share_scatter(
+        &mut self,
+        id: NodeId,
+        site: &Site,
+        place: Id,
+        update: Option<Update>,
+    ) -> bool {
         let (graph, node, options) = (self.graph, &self.graph[id], &self.function.options);
         let (subscripts, indices) = node.sources[2..].split_at(node.shape.len());
-        let sizes: Option<Vec<Size>> = indices.iter().map(|&index| size_of_index(graph, index)).collect();
+        let sizes: Option<Vec<Size>> = indices.iter().map(|&index| graph.size_of_index(index)).collect();
         let many = self.machine.many_terms.filter(|_| !options.single_thread && !options.inline);
         let (Some(sizes), Some(many)) = (sizes, many) else { return false };
         let (extents, shape) = (self.extents(&sizes), self.extents(&node.shape));
@@ -156,7 +198,7 @@ impl Scheduler<'_> {
             extents.split_at(led.len()),
             Vec::from_iter((0..shape.len()).filter(|axis| !led.contains(axis))),
         );
-        let mut share = Share { leads: self.ranges(None, outer, AxisKind::Loop), ..Share::default() };
+        let mut share = Share { leads: self.ranges(None, outer, AxisKind::Loop), update, ..Share::default() };
         indices.iter().zip(share.leads.clone()).for_each(|(&index, range)| self.name(range, index));
         let (mut tasks, mut count, mut target) = (share.leads.clone(), self.ir.product(outer), place);
         count = self.ir.clamp(count, 1, self.machine.most_chunks);
@@ -165,7 +207,9 @@ impl Scheduler<'_> {
         };
 
         let places = self.ir.product(&own.iter().map(|&axis| shape[axis]).collect::<Vec<_>>());
-        let can_copy = !self.ir.is_open(places) && 2.0 * elements(self.function, id) <= MOST_COPIED as f64;
+        let can_copy = update.is_none()
+            && !self.ir.is_open(places)
+            && 2.0 * self.function.likely_elements(id) <= MOST_COPIED as f64;
         if !inner.is_empty()
             && has_few_tasks(self, count)
             && can_copy
@@ -211,8 +255,13 @@ impl Scheduler<'_> {
         let (terms, all) = (ir.product(extents), ir.product(shape));
         let fewest = ir.mul(places, TERMS_A_PLACE.min(machine.chunk_terms / 4));
         let (fewest, all) = (ir.max(fewest, machine.chunk_terms / 2), ir.max(all, 1));
-        let limits = [(terms, fewest), (ir.int(machine.most_chunks), others), (ir.int(MOST_COPIED), all)];
-        let chunks = limits.into_iter().fold(extents[0], |chunks, (a, b)| {
+        // A few chunks pay with fewer terms than many do.
+        let (many, four) = (ir.div(terms, fewest), ir.mul(terms, FEW_CHUNKS));
+        let few = ir.div(four, fewest);
+        let few = ir.min(few, FEW_CHUNKS);
+        let wanted = ir.max(many, few);
+        let limits = [(ir.int(machine.most_chunks), others), (ir.int(MOST_COPIED), all)];
+        let chunks = limits.into_iter().fold(ir.min(extents[0], wanted), |chunks, (a, b)| {
             let most = ir.div(a, b);
             ir.min(chunks, most)
         });

@@ -18,6 +18,16 @@ impl Scheduler<'_> {
     pub(super) fn write(&mut self, id: NodeId) {
         let graph = self.graph;
         let [part, value] = graph[id].sources[..] else { unreachable!("a write has a place and a value") };
+        if let Some(kernel) = self.update_in_place(id) {
+            self.serve_version(id, Self::time(id));
+            self.note(
+                kernel,
+                format!("scatters into `{}` in place", self.function.params[self.facts(id).param].name),
+            );
+            self.drafts[kernel].writes.push((id, Vec::new()));
+            self.next_writer = Some(kernel);
+            return;
+        }
         self.pin_overlaps(id, part, value);
         let shared = self.next_write(id, part);
         let kernel = shared.unwrap_or_else(|| self.draft(Self::time(id), &graph[part].shape).0.kernel);
@@ -59,6 +69,7 @@ impl Scheduler<'_> {
         let inputs =
             |write: NodeId| self.facts(write).inputs.with(&self.facts(graph[write].sources[1]).inputs);
         let fits = draft.extents == extents
+            && draft.has_loops != extents.is_empty()
             && draft.writes.len() < MOST_WRITES
             && is_simple(id)
             && draft
@@ -66,6 +77,10 @@ impl Scheduler<'_> {
                 .iter()
                 .all(|other| is_simple(other.0) && self.facts(other.0).inputs != own.inputs)
             && draft.writes.iter().any(|other| inputs(other.0).meets(&inputs(id)))
+            && draft
+                .writes
+                .iter()
+                .all(|other| !self.are_crossed(graph[id].sources[1], graph[other.0].sources[1]))
             && !draft.spoilers.contains(&id)
             && self.reads[id.0 as usize].iter().all(can_wait);
         (fits && self.ir.options.tuning.decide(Knob::Fuse, true)).then_some(kernel)
@@ -81,7 +96,7 @@ impl Scheduler<'_> {
     }
 
     /// The parameter that a value of it is stored in.
-    fn parameter(&mut self, version: NodeId) -> Id {
+    pub(super) fn parameter(&mut self, version: NodeId) -> Id {
         let (node, param) = (&self.graph[version], self.facts(version).param);
         self.operand(self.function.param_buffer(param) as u32, node.elem, &node.shape)
     }

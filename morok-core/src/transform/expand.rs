@@ -2,35 +2,21 @@
 
 use super::Rule;
 use crate::graph::build::Builder;
-use crate::graph::{Composite, Contraction, Node, NodeId, Op};
+use crate::graph::{Composite, Contraction, NodeId, Op};
 use crate::math;
 use crate::scalar::{Alu, Elem, Reducer};
 
-/// A rule for the composites that match a pattern.
-macro_rules! rule {
-    ($name:literal: $pattern:pat => |$builder:ident, $operands:ident| $replacement:expr) => {
-        Rule {
-            name: $name,
-            #[allow(unused_variables, reason = "the pattern also serves the replacement")]
-            matches: |node| matches!(node.op, Op::Composite($pattern)),
-            apply: |$builder, Node { op, sources: $operands, .. }| match *op {
-                Op::Composite($pattern) => $replacement,
-                _ => unreachable!("a rule is applied only where it matches"),
-            },
-        }
-    };
-}
-
 /// These come first, so that a reduction which the source also asks for is one node.
 pub(super) const INTO_COMPOSITES: &[Rule] = &[
-    rule!("softmax-as-reductions": Composite::Softmax(axis) => |builder, x| softmax(builder, x[0], axis, false)),
-    rule!("log-softmax-as-reductions": Composite::LogSoftmax(axis) => |builder, x| softmax(builder, x[0], axis, true)),
+    rule!("softmax-as-reductions": Op::Composite(Composite::Softmax(axis)) => |builder, node| softmax(builder, node.sources[0], axis, false)),
+    rule!("log-softmax-as-reductions": Op::Composite(Composite::LogSoftmax(axis)) => |builder, node| softmax(builder, node.sources[0], axis, true)),
+    super::sums::IN_PAIRS,
 ];
 
 pub(super) const INTO_INDICES: &[Rule] = &[
-    rule!("reduction-by-indices": Composite::Reduce(reducer, axis) => |builder, x| builder.reduce_by_indices(reducer, x[0], axis)),
-    rule!("contraction-by-indices": Composite::Contract(ref labels) => |builder, operands| contract(builder, labels, operands)),
-    rule!("cumsum-as-scan": Composite::Cumsum(axis) => |builder, x| cumsum(builder, x[0], axis)),
+    rule!("reduction-by-indices": Op::Composite(Composite::Reduce(reducer, axis)) => |builder, node| builder.reduce_by_indices(reducer, node.sources[0], axis)),
+    rule!("contraction-by-indices": Op::Composite(Composite::Contract(ref labels)) => |builder, node| contract(builder, labels, &node.sources)),
+    rule!("cumsum-as-scan": Op::Composite(Composite::Cumsum(axis)) => |builder, node| cumsum(builder, node.sources[0], axis)),
 ];
 
 fn softmax(builder: &mut Builder, x: NodeId, axis: usize, logarithm: bool) -> NodeId {

@@ -1,27 +1,77 @@
 //! Rewrites a function's graph by named rules, before it is scheduled.
 
+/// A rule for the nodes whose operation matches a pattern.
+macro_rules! rule {
+    ($name:literal: $pattern:pat => |$rewriter:ident, $node:ident| $replacement:expr) => {
+        $crate::transform::Rule {
+            name: $name,
+            #[allow(unused_variables, reason = "the pattern also serves the replacement")]
+            matches: |node| matches!(node.op, $pattern),
+            apply: |$rewriter, $node| match $node.op {
+                $pattern => $replacement.into(),
+                _ => None,
+            },
+        }
+    };
+}
+
 mod expand;
+mod masks;
+mod padding;
+mod powers;
+mod rewriter;
+mod scans;
+mod searches;
+mod sliding;
+mod sums;
+mod symmetry;
+mod windows;
+
+pub use rewriter::Rewriter;
 
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use crate::graph::build::Builder;
 use crate::graph::{Function, Node, NodeId};
+use crate::target::Target;
 
 /// A named rewrite of one node.
 #[derive(Clone, Copy, Debug)]
 pub struct Rule {
     /// The name in traces and errors.
     pub name: &'static str,
-    /// Whether it is for a node.
+    /// Whether it may be for a node.
     pub matches: fn(&Node) -> bool,
-    /// Builds the node's replacement, which has its type and shape. The node's sources are already the builder's.
-    pub apply: fn(&mut Builder, &Node) -> NodeId,
+    /// Builds the node's replacement, which has its type and shape, if it has one. The node's sources are already the
+    /// rewriter's.
+    pub apply: fn(&mut Rewriter<'_>, &Node) -> Option<NodeId>,
 }
 
-/// The passes in their order, each with its name. A pass does not look again at what its own rules have built.
-pub const PASSES: [(&str, &[Rule]); 2] =
-    [("split_composites", expand::INTO_COMPOSITES), ("expand_composites", expand::INTO_INDICES)];
+/// Some rules that are tried together. It does not look again at what they have built.
+#[derive(Clone, Copy, Debug)]
+pub struct Pass {
+    /// The name in traces and errors.
+    pub name: &'static str,
+    /// The rules, in the order that they are tried.
+    pub rules: &'static [Rule],
+    /// Whether a GPU's mapper can use what they build.
+    pub suits_gpu: bool,
+}
+
+/// The passes in their order.
+pub const PASSES: [Pass; 7] = [
+    Pass { name: "split_composites", rules: expand::INTO_COMPOSITES, suits_gpu: true },
+    Pass { name: "expand_composites", rules: expand::INTO_INDICES, suits_gpu: true },
+    Pass { name: "normal_forms", rules: &[powers::CONSTANT, sums::NESTED], suits_gpu: true },
+    Pass {
+        name: "shared_work",
+        rules: &[windows::SHARED, symmetry::HALF, searches::START],
+        suits_gpu: false,
+    },
+    Pass { name: "masked_products", rules: &[masks::ONTO_FACTORS], suits_gpu: false },
+    Pass { name: "convolutions", rules: &[padding::COPY], suits_gpu: false },
+    Pass { name: "scans", rules: &[scans::EPILOGUE], suits_gpu: false },
+];
 
 /// The function after every pass. `trace` gets its graph before them, and each use of a rule and the graph after each.
 ///
@@ -30,17 +80,20 @@ pub const PASSES: [(&str, &[Rule]); 2] =
 /// If a rule builds a node that is malformed, or is no replacement for the old one.
 pub fn transform<'a>(
     function: &'a Function,
+    target: &Target,
     mut trace: Option<&mut String>,
 ) -> Result<Cow<'a, Function>, String> {
     let mut function = Cow::Borrowed(function);
     if let Some(trace) = &mut trace {
         let _ = writeln!(trace, "== graph ({}) ==\n{}", function.name, function.to_text());
     }
-    for (name, rules) in PASSES {
+    for Pass { name, rules, .. } in PASSES.into_iter().filter(|pass| pass.suits_gpu || target.gpu.is_none()) {
         if !function.graph.nodes().iter().any(|node| rules.iter().any(|rule| (rule.matches)(node))) {
             continue;
         }
-        let (new, uses) = rewrite(&function, rules).map_err(|what| format!("in pass {name}, {what}"))?;
+        let rewritten =
+            rewrite(&function, rules, target).map_err(|what| format!("in pass {name}, {what}"))?;
+        let Some((new, uses)) = rewritten else { continue };
         if let Some(trace) = &mut trace {
             let _ = writeln!(trace, "== pass {name} ({}) ==", new.name);
             uses.iter().for_each(|(rule, id)| _ = writeln!(trace, "rule {rule} on %{}", id.0));
@@ -54,26 +107,31 @@ pub fn transform<'a>(
 /// The name of a rule, and the node of the old graph that it replaced.
 pub type Use = (&'static str, NodeId);
 
-/// Gives each node to the first rule that matches it, sources first, so that writes keep their order.
+/// Gives each node to the first rule that takes it, sources first, so that writes keep their order. It is `None` if no rule
+/// takes any.
 ///
 /// # Errors
 ///
 /// As for [`transform`].
-pub fn rewrite(function: &Function, rules: &[Rule]) -> Result<(Function, Vec<Use>), String> {
-    let (mut builder, mut new_ids, mut uses) = (Builder::anew(function), Vec::new(), Vec::new());
-    for (mut node, id) in function.graph.nodes().iter().cloned().zip((0..).map(NodeId)) {
-        node.sources.iter_mut().for_each(|source| *source = new_ids[source.0 as usize]);
-        let Some(rule) = rules.iter().find(|rule| (rule.matches)(&node)) else {
-            new_ids.push(builder.node(node.op, node.elem, node.shape, node.sources));
-            continue;
+pub fn rewrite(
+    function: &Function,
+    rules: &[Rule],
+    target: &Target,
+) -> Result<Option<(Function, Vec<Use>)>, String> {
+    let (mut rewriter, mut uses) = (Rewriter::new(function, &target.machine), Vec::new());
+    while let Some((id, node)) = rewriter.next_node() {
+        let mut matching = rules.iter().filter(|rule| (rule.matches)(&node));
+        let new = match matching.find_map(|rule| Some((rule.name, (rule.apply)(&mut rewriter, &node)?))) {
+            Some((name, new)) if (rewriter[new].elem, &rewriter[new].shape) != (node.elem, &node.shape) => {
+                return Err(format!("rule {name} replaces `{node}` by `{}`", rewriter[new]));
+            }
+            Some((name, new)) => {
+                uses.push((name, id));
+                new
+            }
+            None => rewriter.node(node.op, node.elem, node.shape, node.sources),
         };
-        let new = (rule.apply)(&mut builder, &node);
-        if (builder[new].elem, &builder[new].shape) != (node.elem, &node.shape) {
-            return Err(format!("rule {} replaces `{node}` by `{}`", rule.name, builder[new]));
-        }
-        new_ids.push(new);
-        uses.push((rule.name, id));
+        rewriter.replace_by(new);
     }
-    builder.function.outputs.iter_mut().for_each(|output| output.node = new_ids[output.node.0 as usize]);
-    Ok((builder.finish()?, uses))
+    (!uses.is_empty()).then(|| Ok((rewriter.finish()?, uses))).transpose()
 }

@@ -36,6 +36,8 @@ pub enum Knob {
     Task,
     /// Whether outputs are written past the caches (1) or through them (0), where the processor can do either.
     Bypass,
+    /// Whether a nest takes every other shape that is legal for it (1), or none (0).
+    Reshape,
     /// Which of each nest's candidates runs, counted from the model's own choice, and round again after the last.
     Candidate,
     /// The number of the one nest that this is forced on.
@@ -44,7 +46,7 @@ pub enum Knob {
 
 impl Knob {
     /// Every knob.
-    pub const ALL: [Self; 16] = [
+    pub const ALL: [Self; 17] = [
         Self::Fuse,
         Self::Streams,
         Self::Keep,
@@ -59,6 +61,7 @@ impl Knob {
         Self::Rows,
         Self::Task,
         Self::Bypass,
+        Self::Reshape,
         Self::Candidate,
         Self::Nest,
     ];
@@ -80,6 +83,7 @@ impl Knob {
             Self::Rows => ("rows", 1..=8, &[1, 2, 3, 4, 6, 8]),
             Self::Task => ("task", 1..=1 << 20, &[32, 128, 256, 1024, 4096]),
             Self::Bypass => ("bypass", 0..=1, &[0, 1]),
+            Self::Reshape => ("reshape", 0..=1, &[0, 1]),
             Self::Candidate => ("candidate", 0..=15, &[]),
             Self::Nest => ("nest", 0..=1 << 20, &[]),
         }

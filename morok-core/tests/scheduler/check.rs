@@ -4,6 +4,7 @@ use morok_core::graph::{Array, Assumptions, Evaluation, Function, Known, ParamKi
 use morok_core::interp::{Buffer, Stop};
 use morok_core::optimise::{Decision, Form};
 use morok_core::scalar::{Elem, Scalar};
+use morok_core::transform::transform;
 use morok_core::tuning::Knob;
 use morok_core::{Explanation, Program, Target, compile, compile_verified, syntax};
 
@@ -50,7 +51,21 @@ impl Case {
         self.check_programs(note, all_sizes, compiled);
     }
 
-    /// The same with a form forced wherever it is a candidate, as it must be for the first sizes.
+    /// Whether a rule of the graph applies at these sizes.
+    pub fn uses_rule(&self, rule: &str, sizes: &[u64]) -> bool {
+        let mut trace = String::new();
+        transform(&self.for_sizes(sizes), &Target::TINY, Some(&mut trace)).unwrap();
+        trace.contains(&format!("rule {rule} on"))
+    }
+
+    /// Checks that it does at the first sizes, and the results for all.
+    #[track_caller]
+    pub fn check_rule(&self, rule: &str, all_sizes: &[&[u64]]) {
+        assert!(self.uses_rule(rule, all_sizes[0]), "{rule} is not used");
+        self.check("", all_sizes);
+    }
+
+    /// Checks as [`Self::check`] does, with a form forced wherever it is a candidate, as it must be for the first sizes.
     #[track_caller]
     pub fn check_form(&self, is_wanted: fn(Form) -> bool, note: &str, all_sizes: &[&[u64]]) {
         let find = |program: &Program| {

@@ -7,6 +7,8 @@ mod check;
 mod contractions;
 mod fusion;
 mod masks;
+mod normal_forms;
 mod reductions;
 mod scatters;
+mod shapes;
 mod stencils;

@@ -35,3 +35,17 @@ fn rows_that_never_meet_are_tasks_and_a_fault_in_one_is_reported() {
         Case::new(&source(places)).check("shared by the pool", &[&[70, 90], &[2, 700], &[0, 3], &[3, 0]]);
     }
 }
+
+#[test]
+fn a_sparse_update_goes_straight_into_its_parameter() {
+    for operator in ["+=", "-="] {
+        let case = Case::new(&format!(
+            "fn f<V, D, N>(table: &mut Tensor<f32, V, D>, at: &Tensor<i32, N>, rows: &Tensor<f32, N, D>) {{
+                *table {operator} scatter_add([V, D], |n, d| ([at[n], d], rows[[n, d]]));
+            }}"
+        ));
+        // With three rows some subscript is out of range, and the table must then be as it was.
+        case.check("before any place is changed", &[&[40, 11, 17], &[5, 1, 30], &[3, 4, 20], &[9, 3, 0]]);
+        assert!(case.plan(&[50_000, 256, 1000]).scratch_bytes < 1 << 10);
+    }
+}

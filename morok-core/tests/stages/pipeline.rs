@@ -186,7 +186,7 @@ fn a_composite_stays_whole_until_a_rule_expands_it() {
         function.graph.nodes().iter().filter(|node| matches!(node.op, Op::Composite(_))).count()
     };
     assert_eq!((function.graph.nodes().len(), composites(&function)), (2, 1));
-    assert_eq!(composites(&transform(&function, None).unwrap()), 0);
+    assert_eq!(composites(&transform(&function, &Target::AVX2, None).unwrap()), 0);
     let trace = trace(source, Target::AVX2);
     let lines: Vec<&str> =
         trace.lines().filter(|line| line.starts_with("== ") || line.starts_with("rule ")).take(4).collect();
@@ -223,9 +223,9 @@ fn a_graph_is_built_without_text_and_a_mistake_in_it_is_refused() {
     let wrong = Rule {
         name: "wrong",
         matches: |node| node.op == Op::Alu(Alu::Add),
-        apply: |builder, node| builder.cast(node.sources[0], Elem::I32),
+        apply: |builder, node| Some(builder.cast(node.sources[0], Elem::I32)),
     };
-    assert!(rewrite(&function, &[wrong]).unwrap_err().starts_with("rule wrong replaces"));
+    assert!(rewrite(&function, &[wrong], &Target::AVX2).unwrap_err().starts_with("rule wrong replaces"));
 }
 
 #[test]

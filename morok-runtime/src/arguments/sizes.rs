@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use morok_core::graph::{Atom, Composite, Function, NodeId, Op, Size};
-use morok_core::ir::evaluate::TYPICAL_DATA;
+use morok_core::graph::{Atom, Composite, Function, NodeId, Op, Size, TYPICAL_DATA};
 use morok_core::scalar::Alu;
 
 /// Taking no more than this from a size leaves about its magnitude.

@@ -31,6 +31,11 @@ macro_rules! common_byte_operations {
         define! {
             pub fn le_i8(a: Narrow, b: Narrow) -> Narrow { not(lt_i8(b, a)) }
 
+            pub fn to_i32(a: Narrow) -> super::I32 {
+                // SAFETY: each is one register, in which any bits are valid.
+                unsafe { std::mem::transmute::<Narrow, super::I32>(a) }
+            }
+
             pub unsafe fn load_bool(p: *const u8, offset: i64) -> Narrow {
                 // SAFETY: passed on to the caller.
                 neg(unsafe { load(p, offset) })

@@ -69,6 +69,7 @@ impl Setup {
             _ if random.chance(25) => Target::TINY,
             _ => random.pick(&CPUS),
         };
+        let setting = |knob: Knob, value: u32| Tuning::default().with(knob, value).expect("it is legal");
         Self {
             back_end,
             target,
@@ -76,9 +77,8 @@ impl Setup {
             is_strided: random.chance(35),
             tuning: match random.below(10) {
                 0..3 => Self::schedule(&random),
-                3..6 => {
-                    Tuning::default().with(Knob::Candidate, 1 + random.below(15) as u32).expect("it is legal")
-                }
+                3..6 => setting(Knob::Candidate, 1 + random.below(15) as u32),
+                6..8 => setting(Knob::Reshape, 1),
                 _ => Tuning::default(),
             },
             single_thread: random.chance(5),

@@ -126,7 +126,8 @@ impl Builder {
         self.plain_size(extent).map(|size| self.show(&size))
     }
 
-    fn new_index(&mut self, extent: NodeId) -> NodeId {
+    /// A new index over a scalar that is not positive wherever the source program would not have got.
+    pub fn new_index(&mut self, extent: NodeId) -> NodeId {
         self.indices += 1;
         self.node(Op::Index(self.indices), Elem::I64, Vec::new(), vec![extent])
     }

@@ -4,7 +4,7 @@
 //! the right guard for whatever is not element by element. Afterwards, in what is, the marker is replaced by
 //! the mask itself.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use super::Builder;
 use crate::graph::{Movement, Node, NodeId, Op};
@@ -80,13 +80,9 @@ impl Builder {
     }
 
     /// The nodes later than `marker` that `root` reaches through those that `passes` accepts, in order.
-    fn cone(&self, root: NodeId, marker: NodeId, passes: impl Fn(&Self, NodeId) -> bool) -> BTreeSet<NodeId> {
-        let (mut cone, mut stack) = (BTreeSet::new(), vec![root]);
-        while let Some(id) = stack.pop() {
-            if id > marker && cone.insert(id) && passes(self, id) {
-                stack.extend(&self[id].sources);
-            }
-        }
+    fn cone(&self, root: NodeId, marker: NodeId, passes: impl Fn(&Self, NodeId) -> bool) -> Vec<NodeId> {
+        let mut cone = self.function.graph.cone(root, |id| id > marker && passes(self, id));
+        cone.retain(|&id| id > marker);
         cone
     }
 }

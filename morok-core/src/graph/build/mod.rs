@@ -54,6 +54,8 @@ pub struct Builder {
     searches: HashMap<(Reducer, NodeId, Option<usize>), NodeId>,
     /// What is wrong with the first node that breaks the rules of its operation.
     mistake: Option<String>,
+    /// Whether callers know the faults by their numbers already.
+    keeps_faults: bool,
     /// The slices that only give an axis another name for its size.
     renamings: HashSet<NodeId>,
 }
@@ -73,6 +75,7 @@ impl Builder {
         let mut builder = Self {
             function: Function { graph: Graph::default(), vars: Vec::new(), ..function.clone() },
             indices: function.graph.nodes().iter().map(number).max().unwrap_or(0),
+            keeps_faults: true,
             ..Self::default()
         };
         for Var { name, elem, kind } in &function.vars {

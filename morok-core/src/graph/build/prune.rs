@@ -24,7 +24,8 @@ impl Builder {
                 sources.iter().for_each(|source| needed[source.0 as usize] = true);
             }
         }
-        let (mut graph, mut faults, mut indices) = (Graph::default(), Vec::new(), 0);
+        let (mut graph, mut indices) = (Graph::default(), 0);
+        let mut faults = if self.keeps_faults { function.faults.clone() } else { Vec::new() };
         let mut new_ids = vec![NodeId(0); nodes.len()];
         let mut index_names = BTreeMap::new();
         let mut required = HashSet::new();
@@ -46,7 +47,7 @@ impl Builder {
                     index_names.extend(function.index_names.remove(number).map(|name| (indices, name)));
                     (*number, indices) = (indices, indices + 1);
                 }
-                Op::Check(fault) => {
+                Op::Check(fault) if !self.keeps_faults => {
                     *fault = *new_faults[*fault].get_or_insert_with(|| {
                         faults.push(function.faults[*fault].clone());
                         faults.len() - 1

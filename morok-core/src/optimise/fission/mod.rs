@@ -12,7 +12,8 @@ use super::rank::Ranking;
 use crate::access::Survey;
 use crate::cost::work_of;
 use crate::ir::evaluate::trips;
-use crate::ir::{Axis, AxisKind, Id, IdMap, Ir, Op, OpSet};
+use crate::ir::{Axis, AxisKind, DType, Id, IdMap, Ir, Op, OpSet};
+use crate::scalar::Elem;
 use crate::target::Target;
 
 /// The most values that pass through scratch. A body that needs more is bound by its arithmetic.
@@ -132,23 +133,38 @@ impl Fission<'_> {
         })
     }
 
-    /// `roots`, with each of some values, sources first, computed for a whole tile by a loop before theirs.
-    fn through_scratch(&mut self, tiles: Tiles, roots: &[Id], values: &[Id]) -> Vec<Id> {
+    /// `roots`, with some values computed for a whole tile by loops before theirs. Each group has one loop, and may use
+    /// the groups before it.
+    fn through_scratch(&mut self, tiles: Tiles, roots: &[Id], groups: &[&[Id]]) -> Vec<Id> {
         let (always, size) = (self.ir.bool(true), self.ir.int(self.tile_length()));
         let start = self.ir.mul(tiles.tile, -self.tile_length());
         let (offset, mut pairs) = (self.ir.add(tiles.range, start), Vec::new());
-        for &value in values {
-            let mut outer = self.ir.live(value).to_vec();
+        for &values in groups {
+            let ((part, counter), ir) = (self.pass(tiles, AxisKind::Loop), &mut *self.ir);
+            let mut outer: Vec<Id> =
+                values.iter().flat_map(|&value| ir.live(value)).copied().chain([tiles.tile]).collect();
             outer.retain(|&range| range != tiles.range);
-            outer.push(tiles.tile);
-            let (buffer, (part, counter)) =
-                (self.ir.buffer(self.ir[value].dtype, size, &outer), self.pass(tiles, AxisKind::Loop));
-            let current = self.ir.replace(value, &pairs);
-            let copy = self.copy(&[current], tiles.range, counter)[0];
-            let store = self.ir.write(buffer, part, always, copy);
-            let fill = self.ir.end(store, &[part]);
-            let filled = self.ir.bufferize(buffer, fill);
-            pairs.push((value, self.ir.read(filled, offset, always)));
+            let storable = |&value: &Id| {
+                let current = ir.replace(value, &pairs);
+                let integer = DType::value(if ir.fits(value, Elem::I32) { Elem::I32 } else { Elem::I64 });
+                ir.cast(current, if ir[value].dtype.is_index() { integer } else { ir[value].dtype })
+            };
+            let current: Vec<Id> = values.iter().map(storable).collect();
+            let (copies, ir) = (self.copy(&current, tiles.range, counter), &mut *self.ir);
+            let buffers: Vec<Id> =
+                copies.iter().map(|&copy| ir.buffer(ir[copy].dtype, size, &outer)).collect();
+            let stores: Vec<Id> = buffers
+                .iter()
+                .zip(copies)
+                .map(|(&buffer, copy)| ir.write(buffer, part, always, copy))
+                .collect();
+            let stores = ir.group(&stores);
+            let fill = ir.end(stores, &[part]);
+            for (&value, buffer) in values.iter().zip(buffers) {
+                let filled = ir.bufferize(buffer, fill);
+                let read = ir.read(filled, offset, always);
+                pairs.push((value, ir.cast(read, ir[value].dtype)));
+            }
         }
         roots.iter().map(|&root| self.ir.replace(root, &pairs)).collect()
     }

@@ -13,12 +13,12 @@ impl Fission<'_> {
         let (values, why) = match self.ir[nest].op {
             Op::Fold if self.ir.is_true(body[1]) => (self.independent(nest, &nodes)?, "a fold"),
             Op::End if is_ordered => (self.independent(nest, &nodes)?, "a scatter"),
-            Op::End => (self.uneven(range)?, "a loop of uneven length"),
+            Op::End => (self.inner_results(range)?, "an inner loop"),
             _ => return None,
         };
         self.plan.note(format!("split, tile by tile, since {why} would keep the rest of the body scalar"));
         let tiles = self.tiles(range);
-        let body = self.through_scratch(tiles, &body, &values);
+        let body = self.through_scratch(tiles, &body, &[&values]);
         Some(if self.ir[nest].op == Op::End {
             self.in_passes(nest, tiles, &body)
         } else {
@@ -45,17 +45,14 @@ impl Fission<'_> {
                 values.extend(ir[id].src.iter().filter(|&&source| !serial.contains(source)));
             }
         }
-        // An index cannot be kept, but the integer that it is made from can.
-        let kept = |id: Id| if ir[id].dtype.is_index() && ir[id].op == Op::Cast { ir[id].src[0] } else { id };
-        values = values.into_iter().map(kept).collect();
-        values.retain(|&id| self.is_storable(id) && costs.get(id).is_some_and(|cost| cost > self.worth()));
+        values.retain(|&id| ir[id].dtype.is_data() && costs.get(id).is_some_and(|cost| cost > self.worth()));
         values.sort_unstable();
         values.dedup();
         (1..=MOST_PASSED).contains(&values.len()).then_some(values)
     }
 
-    /// The result of the inner loop whose length depends on `range`, if costly arithmetic follows it.
-    fn uneven(&self, range: Id) -> Option<Vec<Id>> {
+    /// The result of the one loop inside `range`, if costly arithmetic follows it.
+    fn inner_results(&self, range: Id) -> Option<Vec<Id>> {
         let (ir, own) = (&*self.ir, self.survey.body(Some(range)));
         let [result] =
             own.iter().copied().filter(|&id| matches!(ir[id].op, Op::Pick(_))).collect::<Vec<_>>()[..]
@@ -63,14 +60,17 @@ impl Fission<'_> {
             return None;
         };
         let inner = ir[result].src[0];
-        let is_uneven = ir.closed(inner).iter().any(|&other| ir.varies(ir.extent(other), range));
         let is_alone =
             own.iter().all(|&id| id == inner || !ir[id].own.meets(OpSet::CLOSERS.union(OpSet::BUFFER)));
         let mut before = ir.walk(inner, |id| ir.varies(id, range));
         before.sort_unstable();
         let work: f64 =
             own.iter().filter(|id| before.binary_search(id).is_err()).map(|&id| work_of(ir, id)).sum();
-        (is_uneven && is_alone && self.is_storable(result) && work > self.worth()).then(|| vec![result])
+        // After a long loop, it takes too small a share of the time.
+        let is_uneven = ir.closed(inner).iter().any(|&other| ir.varies(ir.extent(other), range));
+        let terms: f64 = ir.closed(inner).iter().map(|&other| self.survey.extent(other)).product();
+        let matters = is_uneven || terms <= work * f64::from(self.target.lanes);
+        (matters && is_alone && self.is_storable(result) && work > self.worth()).then(|| vec![result])
     }
 
     /// The least work that gains more from vectors than it loses to a pass through scratch.

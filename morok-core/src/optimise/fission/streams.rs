@@ -64,7 +64,7 @@ impl Fission<'_> {
             reads.len(),
             writes.len(), budget / 2));
         let tiles = self.tiles(range);
-        let effects = self.through_scratch(tiles, &effects, &passed);
+        let effects = self.through_scratch(tiles, &effects, &Vec::from_iter(passed.chunks(1)));
         Some(self.in_passes(nest, tiles, &effects))
     }
 

@@ -23,6 +23,7 @@ impl Fission<'_> {
         let run = (self.target.l1_bytes / 128 / block).max(1) * block;
         let is_plain = |&read: &Id| self.ir.varies(read, rows) && !self.ir.reaches(read, OpSet::CHECK);
         if !is_large
+            || reads.iter().all(|&read| !matches!(self.ir[self.ir.storage(read)].op, Op::Global(_)))
             || height.min(width) < f64::from(self.target.machine.short_loop)
             || !reads.iter().all(is_plain)
         {

@@ -3,6 +3,7 @@
 //! A node gets a lane for each combination of the lane ranges that it uses. They are ordered by axis, the last
 //! fastest, and a `GEP` aligns a source that uses fewer. On a GPU it first lowers the reductions over threads.
 
+mod dots;
 mod groups;
 
 use super::{Kernel, Stage, forbid};
@@ -24,7 +25,7 @@ fn run(ir: &mut Ir, kernel: &mut Kernel, target: &Target) {
         kernel.sink = groups::lower(ir, kernel.sink);
     }
     let order = ir.walk(kernel.sink, |id| ir.reaches(id, OpSet::RANGE));
-    let mut expander = Expander { ir, map: IdMap::default() };
+    let mut expander = Expander { ir, target, map: IdMap::default() };
     for id in order {
         let new = expander.node(id);
         expander.map.insert(id, new);
@@ -34,6 +35,7 @@ fn run(ir: &mut Ir, kernel: &mut Kernel, target: &Target) {
 
 struct Expander<'a> {
     ir: &'a mut Ir,
+    target: &'a Target,
     map: IdMap<Id>,
 }
 
@@ -164,13 +166,16 @@ impl Expander<'_> {
         let (terms, slots) = (self.ir.body(id).to_vec(), self.ir.slots(id));
         let folded = self.lanes_among(self.ir.closed(id));
         let all = self.lanes_among(&[kept, &folded].concat());
-        let terms: Vec<Id> = terms.iter().map(|&term| self.aligned(term, &all)).collect();
+        let dots = self.dots(id, &all);
+        let (terms, each) =
+            dots.unwrap_or_else(|| (terms.iter().map(|&term| self.aligned(term, &all)).collect(), 1));
         let loops = self.ir.only_ranges(&self.ir.mapped_sources(id, &self.map)[terms.len()..]);
         let reduce = self.ir.reduce(&slots, &terms, &loops);
         if folded.is_empty() {
             return reduce;
         }
-        let order = self.alignment(&all, &[kept, &folded].concat());
+        let order = self.alignment(&all, &[kept, &folded].concat()).into_iter().step_by(each as usize);
+        let order: Vec<i64> = order.map(|lane| lane / i64::from(each)).collect();
         let results = if loops.is_empty() { terms } else { self.ir.results(reduce) };
         let terms: Vec<Id> = results.into_iter().map(|result| self.ir.gep(result, &order)).collect();
         self.ir.reduce(&slots, &terms, &[])

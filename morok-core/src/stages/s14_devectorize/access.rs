@@ -37,6 +37,9 @@ impl Splitter<'_> {
         {
             return self.transposed(load, lanes, &columns);
         }
+        if let Some(windows) = self.windows(index, lanes) {
+            return self.load_windows(load, lanes, windows);
+        }
         let places = self.scalars(index, lanes)?;
         let scalars: Vec<Id> =
             places.iter().map(|&place| self.ir.node(Op::Load, dtype.with_lanes(1), &[place])).collect();
@@ -90,6 +93,13 @@ impl Splitter<'_> {
 
     pub(super) fn store(&mut self, src: &[Id]) -> Option<Id> {
         let (place, value, is_memory) = (src[0], src[1], self.ir[src[0]].op == Op::Index);
+        if is_memory
+            && self.is_whole_vectors(place)
+            && self.run(self.ir[place].src[1], self.starting_at(0)) == Run::Scattered
+            && let Some(vectors) = self.interleaving(place)
+        {
+            return self.store_interleaved([place, value], &vectors);
+        }
         let mut stores = Vec::new();
         for piece in self.pieces(value) {
             let run = match piece {

@@ -5,7 +5,7 @@ use crate::ir::{DType, Id, List, Op, OpSet};
 use crate::scalar::{Alu, Elem};
 
 /// The most nodes that one question may look at.
-const FUEL: u32 = 128;
+pub(super) const FUEL: u32 = 128;
 
 /// Evenly spaced lanes of a wide node, as many as one of the target's vectors has.
 #[derive(Clone, Copy, Debug)]
@@ -39,7 +39,7 @@ impl Splitter<'_> {
     }
 
     /// How much an integer exceeds its value in the first of some lanes, in each, if that is constant.
-    fn steps(&self, id: Id, lanes: &[i64], fuel: &mut u32) -> Option<Vec<i64>> {
+    pub(super) fn steps(&self, id: Id, lanes: &[i64], fuel: &mut u32) -> Option<Vec<i64>> {
         let (ir, node) = (&*self.ir, &self.ir[id]);
         if matches!(node.op, Op::Splat)
             || lanes[0] == lanes[lanes.len() - 1] && lanes.iter().all(|&lane| lane == lanes[0])

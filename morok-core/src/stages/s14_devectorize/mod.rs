@@ -10,6 +10,7 @@ mod access;
 mod lanes;
 mod runs;
 mod scalars;
+mod shuffles;
 mod widths;
 
 use super::{Kernel, Stage, forbid};
@@ -32,7 +33,7 @@ pub(super) const STAGE: Stage = Stage {
             let (dtype, most) = (ir[id].dtype, if target.has_narrow_lanes { 4 } else { 1 });
             let is_whole =
                 [2, 4].into_iter().any(|times| times <= most && dtype.lanes == times * target.lanes);
-            ![1, target.lanes].contains(&dtype.lanes) && !(is_whole && dtype.bytes() <= 4 * target.lanes)
+            !([1, target.lanes].contains(&dtype.lanes) || is_whole && dtype.bytes() <= 4 * target.lanes)
                 || ir[id].op == Op::Index && ir[ir[id].src[1]].dtype.lanes > 1
         })
     },
@@ -55,8 +56,16 @@ fn run(ir: &mut Ir, kernel: &mut Kernel, target: &Target) {
         kernel.sink = runs::merge(ir, scalar, gpu);
         return;
     }
+    let mut written = IdMap::default();
+    ir.find(kernel.sink, OpSet::WRITES)
+        .into_iter()
+        .map(|store| ir.storage(ir[store].src[0]))
+        .filter(|&storage| ir[storage].op != Op::Local)
+        .for_each(|storage| _ = written.insert(storage, ()));
     let mut splitter = Splitter {
         ir,
+        target,
+        written,
         width: target.lanes,
         usual: target.lanes,
         widths: IdMap::default(),
@@ -106,6 +115,9 @@ impl Piece {
 
 struct Splitter<'a> {
     ir: &'a mut Ir,
+    target: &'a Target,
+    /// The buffers of the call that the kernel writes.
+    written: IdMap<()>,
     /// The lanes of the vectors that are being built.
     width: u32,
     /// Those of 32 bits in a register, and those of the nodes that may have more.
@@ -248,6 +260,8 @@ impl Splitter<'_> {
                 let agrees = self.width_of(src[0]) == self.width || self.ir[src[0]].op == Op::Splat;
                 return if picked == self.numbers(source) && agrees {
                     self.one(src[0], Piece::Vector(source))
+                } else if self.is_one_narrow_vector(src[0], &picked) {
+                    self.out_of_narrow_lanes(src[0], &picked)
                 } else {
                     self.assemble(id, lanes)
                 };
@@ -273,6 +287,14 @@ impl Splitter<'_> {
                 } else {
                     self.ir.gep(vector, &[lane.into()])
                 });
+            }
+            (Op::Repack, Piece::Vector(Lanes { first, count, .. })) => {
+                let each = self.ir[src[0]].dtype.lanes / dtype.lanes;
+                let parts = self.one(
+                    src[0],
+                    Piece::Vector(Lanes { first: first * each, step: 1, count: count * each }),
+                )?;
+                return Some(self.ir.node(op, narrow, &[parts]));
             }
             (Op::Load, Piece::Vector(lanes)) if self.ir[src[0]].op == Op::Index => {
                 return self.load(id, lanes);

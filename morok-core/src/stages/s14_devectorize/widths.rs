@@ -57,8 +57,11 @@ impl Splitter<'_> {
                         needs.extend([(value, 4), (ir.gate(place), 4)]);
                     }
                 }
-                // Fewer lanes, as when they are folded, are taken one by one if they must be.
-                Op::Gep(_) if ir[node.src[0]].dtype.lanes > node.dtype.lanes => {}
+                // Lanes that are folded go on in ordinary vectors once they no longer fill a register.
+                Op::Gep(_) if ir[node.src[0]].dtype.lanes > node.dtype.lanes => needs.extend(
+                    (node.dtype.bytes() < 4 * self.usual && self.vectors.contains(id)).then_some((id, 4)),
+                ),
+                Op::Repack => {}
                 Op::Index | Op::After => continue,
                 _ if self.vectors.contains(id) => {
                     let is_vector =

@@ -175,7 +175,9 @@ fn expanded_methods_agree_with_std() {
 
 #[test]
 fn matmul_is_its_index_notation_and_a_repeated_reduction_is_one_node() {
-    let expanded = |function: &_| crate::transform::transform(function, None).unwrap().graph.clone();
+    let expanded = |function: &_| {
+        crate::transform::transform(function, &crate::Target::AVX2, None).unwrap().graph.clone()
+    };
     let product = |body: &str| {
         let whole = function(&format!(
             "fn f<M, K, N>(a: &Tensor<f32, M, K>, b: &Tensor<f32, K, N>) -> Tensor<f32, M, N> {{ {body} }}"

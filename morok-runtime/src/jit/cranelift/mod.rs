@@ -204,7 +204,7 @@ impl Lowering<'_> {
                 let x = self.value(node.src[0]);
                 self.cast(x, ir[node.src[0]].dtype.elem(), dtype.elem())
             }
-            Op::Bitcast => self.value(node.src[0]).map(|x| self.bitcast(x, dtype)),
+            Op::Bitcast | Op::Repack => self.value(node.src[0]).map(|x| self.bitcast(x, dtype)),
             Op::Splat => self.splat(node.src[0], dtype),
             Op::Vectorize => self.gather(id),
             Op::Gep(list) => {

@@ -182,7 +182,7 @@ impl Assembler {
         let (vvvv, section) = ((!second & 15) << 3, self.section());
         if is_evex {
             assert!(form.has_evex, "no EVEX for {form:?}");
-            let zeroes = u8::from(form.is_gated && matches!(places[0], Place::Register(_)));
+            let zeroes = u8::from(form.zeroes());
             section.bytes.extend([
                 0x62,
                 (!rxb & 7) << 5 | (!number & 16) | form.map,
@@ -297,7 +297,7 @@ fn describe(form: &Form, length: u8, places: &[Place], immediate: i32) -> String
         });
     }
     if form.is_gated {
-        parts[0] += if matches!(places[0], Place::Register(_)) { "{k1}{z}" } else { "{k1}" };
+        parts[0] += if form.zeroes() { "{k1}{z}" } else { "{k1}" };
     }
     parts.extend((form.immediate_bytes > 0).then(|| immediate.to_string()));
     let name = match (form.name, places) {

@@ -101,7 +101,7 @@ pub struct Form {
     pub wide: Wide,
     pub has_vex: bool,
     pub has_evex: bool,
-    /// Whether it moves only the lanes that the gate has, and loads zeros in the others.
+    /// Whether it moves only the lanes that the gate has, or chooses by it.
     pub is_gated: bool,
     /// The sum of the lengths that it can have.
     pub lengths: u8,
@@ -158,6 +158,11 @@ impl Form {
     /// In the order of Intel's syntax.
     pub fn operands(&self) -> &[Operand] {
         &self.operands[..self.count]
+    }
+
+    /// Whether it loads zeros in the lanes that the gate lacks.
+    pub fn zeroes(&self) -> bool {
+        self.is_gated && self.count == 2 && self.operands[0].allows_register
     }
 
     /// The operand that can be in memory.

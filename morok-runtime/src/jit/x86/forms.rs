@@ -238,6 +238,12 @@ table! {
         vex("vpblendvb", 0x660f3a4c, &[V, V2, VM, Operand::new(Vector, Last, Full)]).vex_only(),
         vex("vblendvps", 0x660f3a4a, &[V, V2, VM, Operand::new(Vector, Last, Full)]).vex_only(),
     ];
+    GATED_BLEND[4] = [
+        binary("vpblendmb", 0x660f3866).gated(),
+        binary("vpblendmw", 0x660f3866).gated().wide(),
+        binary("vblendmps", 0x660f3865).gated(),
+        binary("vblendmpd", 0x660f3865).gated().wide(),
+    ];
     TERNARY = binary("vpternlogd", 0x660f3a25).immediate(1).updating().evex_only();
 
     IADD[4] = [

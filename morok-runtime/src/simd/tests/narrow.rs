@@ -128,7 +128,7 @@ macro_rules! narrow_tests {
                 let bytes: [u8; words::LANES + 1] = from_fn(|at| (at * 77) as u8);
                 let (mut copy, signed) = ([9; words::LANES + 1], words::load_i8(bytes.as_ptr(), 1));
                 assert_eq!(unpack(signed), from_fn(|at| bytes[at + 1] as i8 as u16));
-                assert_eq!(unpack(words::load_u8(bytes.as_ptr(), 1)), from_fn(|at| bytes[at + 1].into()));
+                assert_eq!(unpack(words::load_u8(bytes.as_ptr(), 1)), from_fn(|at| u16::from(bytes[at + 1])));
                 words::store_i8(copy.as_mut_ptr(), 0, signed);
                 assert_eq!(copy, from_fn(|at| bytes.get(at + 1).map_or(9, |&byte| byte)));
             }

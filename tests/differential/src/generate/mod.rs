@@ -2,6 +2,7 @@
 
 mod control;
 mod elementwise;
+mod forms;
 mod functions;
 mod loops;
 mod movement;

@@ -8,6 +8,9 @@ use crate::value::{Dim, Kind, Value, list, tuple, volume};
 impl Generator {
     /// Adds a statement, or a few, that usually build on a recent one.
     pub(super) fn statement(&mut self) {
+        if self.random.chance(15) {
+            return self.normal_form();
+        }
         let choice = self.random.below(118);
         let source = self.tensor(if (62..74).contains(&choice) && self.random.chance(85) { 2 } else { 1 });
         let (scope, ty) = (Scope::of(&source.shape), self.type_after(&source));

@@ -12,7 +12,7 @@ const GROUP: usize = 16;
 /// As the number of a byte, this picks a zero.
 const ZERO: u64 = 0x80;
 /// The most loads that pay for one register of lanes, or for one group.
-const MOST_WINDOWS: usize = 3;
+const MOST_WINDOWS: usize = 4;
 /// The most bytes between the elements that are copied together.
 const MOST_APART: u32 = 1024;
 

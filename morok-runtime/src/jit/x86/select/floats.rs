@@ -38,7 +38,7 @@ impl Selector<'_> {
             return self.pure(Inst::new(&FCMP[at], length, &args).with(relation));
         }
         let compare = Inst::new(&FCMP_GATE[at], length, &args).with(relation);
-        self.pure_after(Some(compare), Inst::new(&FROM_GATE[2 + at % 2], length, &[]))
+        self.mask_from(compare, 4 << (at % 2), length)
     }
 
     pub(super) fn float_bits(&mut self, x: Value, elem: Elem) -> Value {

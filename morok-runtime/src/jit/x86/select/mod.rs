@@ -65,6 +65,8 @@ struct Selector<'a> {
     held: Vec<Held>,
     /// The complement of some masks.
     complements: HashMap<Value, Value>,
+    /// For some masks that nothing has used yet, the comparison that sets the gate to them, and the size of their lanes.
+    comparisons: HashMap<Value, (Inst, u8)>,
     /// For some vectors, the short one that they were extended from, and the size of its lanes.
     compacts: HashMap<Value, (Value, u8)>,
     /// The conditions that a check has found to hold, each with the number of its scope.
@@ -93,6 +95,7 @@ pub fn select(program: &Program, kernel: &Kernel) -> Code {
         places: IdMap::default(),
         held: Vec::new(),
         complements: HashMap::new(),
+        comparisons: HashMap::new(),
         compacts: HashMap::new(),
         checked: HashMap::new(),
         written: IdMap::default(),
@@ -175,6 +178,7 @@ impl Selector<'_> {
             Op::Patch(alu) => self.patch(alu, id),
             Op::Cast => self.cast(id),
             Op::Bitcast => self.bitcast(id),
+            Op::Repack => self.parts(node.src[0]),
             Op::Splat => self.splat(id),
             Op::Vectorize => self.vectorize(id),
             Op::Gep(list) => smallvec![self.lane(node.src[0], self.ir.values(list)[0] as usize)],
@@ -216,13 +220,18 @@ impl Selector<'_> {
                 Op::Splat => of(0).bits,
                 Op::Vectorize => of(lane).bits,
                 Op::Gep(list) => sources[0][ir.values(list)[0] as usize % sources[0].len()],
+                Op::Shuffle(list) => {
+                    let (pick, lanes) = (ir.values(list)[lane] as usize, node.dtype.lanes as usize);
+                    sources[pick / lanes][pick % lanes % sources[pick / lanes].len()]
+                }
                 Op::Alu(alu) => alu.apply(&(0..sources.len()).map(of).collect::<SmallVec<[_; 3]>>()).bits,
                 Op::Cast => of(0).cast(node.dtype.elem()).bits,
                 Op::Bitcast => of(0).bitcast(node.dtype.elem()).bits,
                 _ => return None,
             })
         };
-        let is_even = node.op != Op::Vectorize && sources.iter().all(|lanes| lanes.len() == 1);
+        let is_even = !matches!(node.op, Op::Vectorize | Op::Shuffle(_))
+            && sources.iter().all(|lanes| lanes.len() == 1);
         let mut lanes: SmallVec<[u64; 1]> =
             (0..if is_even { 1 } else { node.dtype.lanes as usize }).map(lane).collect::<Option<_>>()?;
         if lanes.iter().all(|&bits| bits == lanes[0]) {

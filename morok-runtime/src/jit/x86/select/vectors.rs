@@ -40,12 +40,24 @@ impl Selector<'_> {
     /// `a` where a mask with lanes of at least this size holds, and else `b`.
     pub(super) fn blend(&mut self, length: u8, bytes: u8, mask: Value, [a, b]: [Value; 2]) -> Value {
         let (mask, a, b) = self.complements.get(&mask).map_or((mask, a, b), |&opposite| (opposite, b, a));
+        if self.depth(mask) == self.scopes.len() - 1
+            && let Some((compare, bytes)) = self.comparisons.remove(&mask)
+        {
+            return self.pure_after(Some(compare), Inst::new(&GATED_BLEND[log(bytes)], length, &[b, a]));
+        }
         self.pure(match (self.code.is_zero(a), self.code.is_zero(b)) {
             (_, true) => Inst::new(&VLOGIC[0], length, &[mask, a]),
             (true, _) => Inst::new(&AND_NOT, length, &[mask, b]),
             _ if self.has_evex() => Inst::new(&TERNARY, length, &[mask, a, b]).with(0xca),
             _ => Inst::new(&BLEND[usize::from(bytes >= 4)], length, &[b, a, mask]),
         })
+    }
+
+    /// The mask for a comparison that sets the gate. If a choice is its only use, it is never made.
+    pub(super) fn mask_from(&mut self, compare: Inst, bytes: u8, length: u8) -> Value {
+        let mask = self.pure_after(Some(compare.clone()), Inst::new(&FROM_GATE[log(bytes)], length, &[]));
+        self.comparisons.insert(mask, (compare, bytes));
+        mask
     }
 
     /// Sets the gate to a mask with lanes of this size.
@@ -60,7 +72,11 @@ impl Selector<'_> {
 
     fn bits_of(&mut self, mask: Value, bytes: u8) -> Bits {
         if self.has_evex() {
-            let gate = self.gate(mask, bytes);
+            let compare = self
+                .comparisons
+                .remove(&mask)
+                .filter(|own| own.1 == bytes && self.depth(mask) == self.scopes.len() - 1);
+            let gate = compare.map_or_else(|| self.gate(mask, bytes), |own| own.0);
             return Bits { value: self.pure_after(Some(gate), Inst::new(&GATE_BITS, 16, &[])), each: 1 };
         }
         Bits {
@@ -105,7 +121,7 @@ impl Selector<'_> {
             let relation = [Alu::Eq, Alu::Lt, Alu::Le].iter().position(|&other| other == alu).unwrap_or(4);
             let compare = Inst::new(&ICMP_GATE[4 * usize::from(is_signed) + log(bytes)], 64, &[a, b])
                 .with(relation as i32);
-            return self.pure_after(Some(compare), Inst::new(&FROM_GATE[log(bytes)], 64, &[]));
+            return self.mask_from(compare, bytes, 64);
         }
         let opposite = match alu {
             Alu::Eq => return self.apply(&EQUAL[log(bytes)], &[a, b]),

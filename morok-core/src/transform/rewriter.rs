@@ -1,0 +1,135 @@
+//! What a rule builds with: a builder of the new graph, and what is known of the old one.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::{Deref, DerefMut};
+
+use crate::graph::build::Builder;
+use crate::graph::{Function, Graph, Movement, Node, NodeId, Op};
+use crate::target::Machine;
+
+/// Copies a function, a node at a time.
+pub struct Rewriter<'a> {
+    builder: Builder,
+    /// The sizes from which a rule pays.
+    pub machine: &'a Machine,
+    old: &'a Function,
+    /// The nodes that use each old one. An output counts as its own user.
+    users: Vec<Vec<NodeId>>,
+    new_ids: Vec<NodeId>,
+    /// The new nodes that stand for old ones, and those that several things use.
+    copies: HashSet<NodeId>,
+    shared: HashSet<NodeId>,
+}
+
+impl Deref for Rewriter<'_> {
+    type Target = Builder;
+
+    fn deref(&self) -> &Builder {
+        &self.builder
+    }
+}
+
+impl DerefMut for Rewriter<'_> {
+    fn deref_mut(&mut self) -> &mut Builder {
+        &mut self.builder
+    }
+}
+
+impl<'a> Rewriter<'a> {
+    pub(super) fn new(old: &'a Function, machine: &'a Machine) -> Self {
+        let mut users = vec![Vec::new(); old.graph.nodes().len()];
+        for (node, id) in old.graph.nodes().iter().zip((0..).map(NodeId)) {
+            node.sources.iter().for_each(|source| users[source.0 as usize].push(id));
+        }
+        old.outputs.iter().for_each(|output| users[output.node.0 as usize].push(output.node));
+        let (copies, shared) = Default::default();
+        Self { builder: Builder::anew(old), machine, old, users, new_ids: Vec::new(), copies, shared }
+    }
+
+    /// The first old node that has no replacement yet, with its new sources.
+    pub(super) fn next_node(&self) -> Option<(NodeId, Node)> {
+        let mut node = self.old.graph.nodes().get(self.new_ids.len())?.clone();
+        node.sources.iter_mut().for_each(|source| *source = self.new_ids[source.0 as usize]);
+        Some((NodeId(self.new_ids.len() as u32), node))
+    }
+
+    /// Gives that node its replacement.
+    pub(super) fn replace_by(&mut self, new: NodeId) {
+        if !self.copies.insert(new) || self.users[self.new_ids.len()].len() > 1 {
+            self.shared.insert(new);
+        }
+        self.new_ids.push(new);
+    }
+
+    pub(super) fn finish(mut self) -> Result<Function, String> {
+        let outputs = &mut self.builder.function.outputs;
+        outputs.iter_mut().for_each(|output| output.node = self.new_ids[output.node.0 as usize]);
+        self.builder.finish()
+    }
+
+    /// The new graph.
+    pub(super) fn graph(&self) -> &Graph {
+        &self.function.graph
+    }
+
+    /// Whether only one thing uses a new node, so that nothing else can see its value.
+    pub(super) fn is_alone(&self, id: NodeId) -> bool {
+        !self.shared.contains(&id)
+    }
+
+    /// The old nodes that the one being replaced leads to, for as long as each has one user.
+    pub(super) fn sole_users(&self) -> impl Iterator<Item = (&'a Graph, NodeId)> {
+        let user = |&id: &NodeId| {
+            if let [user] = self.users[id.0 as usize][..] {
+                Some(user).filter(|&user| user != id)
+            } else {
+                None
+            }
+        };
+        std::iter::successors(user(&NodeId(self.new_ids.len() as u32)), user).map(|id| (&self.old.graph, id))
+    }
+
+    /// A node with values in place of some of its free indices.
+    pub(super) fn substitute(
+        &mut self,
+        root: NodeId,
+        pairs: impl IntoIterator<Item = (NodeId, NodeId)>,
+    ) -> NodeId {
+        let mut new: HashMap<NodeId, NodeId> = pairs.into_iter().collect();
+        let (variables, graph) = (Vec::from_iter(new.keys().copied()), self.graph());
+        // A loop's own index changes only if its extent does, and a carry only if its first value does.
+        let changes = |id: NodeId| graph.uses(id, &variables) && !variables.contains(&id);
+        let mut cone = graph.cone(root, changes);
+        cone.retain(|&id| changes(id));
+        for id in cone {
+            let Node { op, elem, shape, mut sources } = self[id].clone();
+            sources.iter_mut().for_each(|source| *source = *new.get(source).unwrap_or(source));
+            let copy = self.node(op, elem, shape, sources);
+            self.shared.extend(self.shared.contains(&id).then_some(copy));
+            new.insert(id, copy);
+        }
+        *new.get(&root).unwrap_or(&root)
+    }
+
+    /// A new index over the extent of each of some, if those are all sizes.
+    pub(super) fn twins(&mut self, indices: &[NodeId]) -> Option<Vec<NodeId>> {
+        let sizes: Vec<_> =
+            indices.iter().map(|&index| self.graph().size_of_index(index)).collect::<Option<_>>()?;
+        Some(self.axis_indices(&sizes))
+    }
+
+    /// If a node is a read: the tensor behind its permutations, its gate, and its subscripts in that.
+    pub(super) fn as_read(&self, id: NodeId) -> Option<(NodeId, NodeId, Vec<NodeId>)> {
+        let (Op::At { .. }, &[mut tensor, gate, ref subscripts @ ..]) = (&self[id].op, &self[id].sources[..])
+        else {
+            return None;
+        };
+        let mut subscripts = subscripts.to_vec();
+        while let Op::Move(Movement::Permute(axes)) = &self[tensor].op {
+            let permuted = subscripts.clone();
+            axes.iter().zip(permuted).for_each(|(&axis, subscript)| subscripts[axis] = subscript);
+            tensor = self[tensor].sources[0];
+        }
+        Some((tensor, gate, subscripts))
+    }
+}

@@ -1,0 +1,271 @@
+//! Spellings that graph rules and loop shapes give a normal form, and near misses of those.
+
+use morok_core::scalar::Elem;
+
+use super::loops::Reduction;
+use super::{Generator, Scope, Type};
+use crate::program::Passing;
+use crate::value::{Class, Dim, Kind, Value, list, volume};
+
+impl Generator {
+    /// Adds a statement of one such kind.
+    pub(super) fn normal_form(&mut self) {
+        let choice = self.random.below(20);
+        let source = self.tensor(if choice >= 13 { 2 } else { 1 });
+        let value = match choice {
+            0..4 => self.windows(&source),
+            4..6 => self.phases(&source),
+            6..8 => self.convolution(&source),
+            8..10 => return self.update(&source),
+            10 => self.narrow_sum(&source),
+            11 => self.search(&source),
+            12 | 13 => self.nested_sums(&source),
+            14 | 15 => self.pairs_of_rows(&source),
+            16 | 17 => self.masked_product(&source),
+            _ => self.recurrence(&source),
+        };
+        self.bind(value);
+    }
+
+    /// A reduction that gives the type of its terms.
+    fn plain_reduction(&self, ty: Type, extents: &[Dim]) -> Reduction {
+        let mut reductions = std::iter::repeat_with(|| self.reduction(ty, extents));
+        reductions.find(|reduction| !reduction.name.starts_with("arg")).expect("there is no end to them")
+    }
+
+    /// Reads a tensor at places that may be past the ends of its last axes, under one of the rules for edges.
+    fn beyond_edges(&mut self, source: &Value, inside: &[String], places: &[String]) -> Value {
+        let axes = &source.shape[inside.len()..];
+        let rule =
+            self.random.pick(&["$.clamp(0, # - 1)", "$.max(0).min(# - 1)", "$.rem_euclid(#)", "$.abs() % #"]);
+        if axes.iter().any(|dim| dim.least() == 0) || self.random.chance(35) {
+            let outside = self.literal((source.elem, source.class.kind()));
+            let form = format!("$.get([{}]).unwrap_or({outside})", list([inside, places].concat()));
+            return source.then(&form).shaped(Vec::new()).classed(source.class.or(outside.class));
+        }
+        let kept = |(place, dim): (&String, &Dim)| {
+            rule.replace('$', &format!("({place})")).replace('#', &format!("({dim} as i64)"))
+        };
+        let all = inside.iter().cloned().chain(places.iter().zip(axes).map(kept));
+        source.then(&format!("$[[{}]]", list(all))).shaped(Vec::new())
+    }
+
+    /// Windows over one or two of the last axes of a tensor: the outer indices, the window, its indices, and an element.
+    fn sliding(&mut self, source: &Value, lengths: &[usize]) -> (Vec<String>, Vec<Dim>, Vec<String>, Value) {
+        let rank = source.shape.len();
+        let first = rank - self.random.between(1, rank.min(2) as i64) as usize;
+        let mut window = Vec::new();
+        for _ in first..rank {
+            let most = (8 * self.budget / volume(&source.shape) / volume(&window)).max(2);
+            let length = self.random.pick(lengths).min(most);
+            window.push(self.amount(if self.random.chance(30) { 0 } else { length }, length));
+        }
+        let (scope, names) = self.enter(&Scope::default(), &source.shape);
+        let (_, taps) = self.enter(&scope, &window);
+        let place = |(index, tap): (&String, &String)| {
+            format!("{index} {} {tap} - {}", self.random.pick(&['+', '+', '-']), self.random.below(4))
+        };
+        let places: Vec<String> = names[first..].iter().zip(&taps).map(place).collect();
+        let element = self.beyond_edges(source, &names[..first], &places);
+        (names, window, taps, element)
+    }
+
+    /// A sum or an extreme over each window.
+    fn windows(&mut self, source: &Value) -> Value {
+        let order = self.random.order(source.shape.len());
+        let source = if self.random.chance(30) { source.permuted(&order) } else { source.clone() };
+        let (names, window, taps, element) =
+            self.sliding(&source, &[1, 2, 3, 3, 4, 5, 7, 9, 24, 33, 50, 131]);
+        let reduction = self.plain_reduction(self.type_after(&source), &window);
+        let form = format!("{}([{}], |{}| $)", reduction.name, list(&window), list(&taps));
+        let body = reduction.of(element.converted(reduction.terms.0, reduction.terms.1), &form);
+        self.tabulated(&body, &names, &source.shape)
+    }
+
+    /// Several weighted sums over each window.
+    fn convolution(&mut self, source: &Value) -> Value {
+        let ty = self.summable_type(source);
+        let (mut names, window, taps, element) = self.sliding(source, &[2, 3, 3, 4, 5]);
+        let filters = self.dim((volume(&source.shape) * volume(&window)).div_ceil(16));
+        let (filter, terms) = (self.name("i"), volume(&window));
+        let weights = self.param(&[std::slice::from_ref(&filters), &window].concat(), ty);
+        let weight = weights.then(&format!("$[[{filter}, {}]]", list(&taps))).shaped(Vec::new());
+        let term = element.converted(ty.0, ty.1).times(weight).addend(terms);
+        let sum =
+            term.then(&format!("sum([{}], |{}| $)", list(&window), list(&taps))).classed(term.summed(terms));
+        let (mut shape, at) = (source.shape.clone(), self.random.below(names.len() + 1));
+        shape.insert(at, filters);
+        names.insert(at, filter);
+        let all = self.tabulated(&sum, &names, &shape);
+        if volume(&shape) <= self.budget { all } else { self.total(all, at) }
+    }
+
+    /// A tensor reduced along an axis.
+    fn total(&mut self, value: Value, axis: usize) -> Value {
+        let mut shape = value.shape.clone();
+        let reduction = self.plain_reduction((value.elem, value.class.kind()), &[shape.remove(axis)]);
+        reduction.of(value, &format!("$.{}_axis({axis})", reduction.name)).shaped(shape)
+    }
+
+    /// An axis that is stretched, thinned, or woven from copies of itself, and may then be reduced.
+    fn phases(&mut self, source: &Value) -> Value {
+        let rank = source.shape.len();
+        let axis = if self.random.chance(70) { rank - 1 } else { self.random.below(rank) };
+        let (dim, by) = (&source.shape[axis], self.random.pick(&[2, 2, 3, 4, 8]));
+        let (_, names) = self.enter(&Scope::default(), &source.shape);
+        let (index, mut shape) = (&names[axis], source.shape.clone());
+        let read = |place: String| {
+            let all = names.iter().map(|name| if name == index { &place } else { name });
+            source.then(&format!("$[[{}]]", list(all))).shaped(Vec::new())
+        };
+        let offset = self.random.below(by);
+        let body = match self.random.below(4) {
+            0 => read(format!("({index} + {offset}) / {by} % {dim}")),
+            1 => read(format!("{index} / {by}")),
+            2 if volume(&shape) * by <= self.budget => {
+                shape[axis] = dim.by('*', by);
+                let [own, other] =
+                    [format!("{index} / {by}"), format!("{dim} - 1 - {index} / {by}")].map(read);
+                own.join(&format!("(if {index} % {by} == {offset} {{ $ }} else {{ # }})"), &other)
+            }
+            _ => {
+                shape[axis] = dim.by('/', by);
+                read(format!("{by} * {index} + {offset}"))
+            }
+        };
+        let all = body.then(&format!("tensor([{}], |{}| $)", list(&shape), list(&names))).shaped(shape);
+        if self.random.chance(30) { self.total(all, axis) } else { all }
+    }
+
+    /// A scatter that is added to a parameter, or taken from one.
+    fn update(&mut self, source: &Value) {
+        let terms = self.scatter_add(source);
+        let terms = if terms.class.limits().0 <= 1e6 { terms } else { terms.within(1024.0) };
+        let (number, target) =
+            (self.program.params.len(), self.param(&terms.shape, (terms.elem, terms.class.kind())));
+        let (class, param) =
+            (target.clone().plus('+', terms.clone()).class, &mut self.program.params[number]);
+        (self.values[number].class, param.written, param.passing) = (class, Some(class), Passing::Tensor);
+        self.push(format!("*{target} {} {terms};", self.random.pick(&["+=", "-="])), Vec::new());
+    }
+
+    /// Sums of narrow integers or of their products, in a wider type.
+    fn narrow_sum(&mut self, source: &Value) -> Value {
+        let wide = self.random.pick(&[Elem::I32, Elem::I32, Elem::U32, Elem::I64, Elem::U16]);
+        let [a, b] = [(); 2].map(|()| {
+            let narrow = self.random.pick(&[Elem::U8, Elem::I8, Elem::I16, Elem::U16]);
+            self.param(&source.shape, (narrow, Kind::Exact)).converted(wide, Kind::Exact)
+        });
+        let term = a.join(
+            self.random.pick(&["$", "($ * #)", "($ * #)", "(($ - #) * ($ - #))", "($.max(#) - $.min(#))"]),
+            &b,
+        );
+        let shape = source.shape[..source.shape.len() - 1].to_vec();
+        if self.random.chance(50) {
+            term.then("$.sum_axis(-1)").shaped(shape)
+        } else {
+            term.then("$.sum()").shaped(Vec::new())
+        }
+    }
+
+    /// An `any` or an `all` that few elements or none decide.
+    fn search(&mut self, source: &Value) -> Value {
+        let numbers = self.param(&source.shape, (Elem::I32, Kind::Exact));
+        let (modulus, (test, name)) =
+            (self.random.pick(&[7, 101, 997]), self.random.pick(&[("==", "any"), ("!=", "all")]));
+        let found = numbers.then(&format!("($ % {modulus} {test} 5)")).typed(Elem::Bool);
+        let shape = source.shape[..source.shape.len() - 1].to_vec();
+        match self.random.chance(50) {
+            true => found.then(&format!("$.{name}_axis(-1)")).shaped(shape),
+            false => found.then(&format!("$.{name}()")).shaped(Vec::new()),
+        }
+    }
+
+    /// Reductions of reductions, of which some are the same kind.
+    fn nested_sums(&mut self, source: &Value) -> Value {
+        let (elem, kind) = self.summable_type(source);
+        let mut value = source.clone().converted(elem, kind);
+        while !value.shape.is_empty() && self.random.chance(85) {
+            value = self.total(value.clone(), self.random.below(value.shape.len()));
+        }
+        value
+    }
+
+    /// A mask on two indices.
+    fn index_mask(&self, [i, j]: [&str; 2]) -> String {
+        self.random
+            .pick(&["# <= $", "# < $", "$ + 1 < #", "(# <= $ && # + 5 > $)", "($ + #) % 3 == 0"])
+            .replace('$', i)
+            .replace('#', j)
+    }
+
+    /// A reduction for each pair of rows, which may not mind their order, and may be wanted only under a mask.
+    fn pairs_of_rows(&mut self, source: &Value) -> Value {
+        let [.., rows, columns] = &source.shape[..] else { unreachable!("it has two axes") };
+        let rows = if rows.greatest() * volume(&source.shape) <= 16 * self.budget {
+            rows.clone()
+        } else {
+            self.shape(1, self.budget / 4).remove(0)
+        };
+        let ty = self.summable_type(source);
+        let (matrix, reduction) = (
+            self.param(&[rows.clone(), columns.clone()], ty),
+            self.plain_reduction(ty, std::slice::from_ref(columns)),
+        );
+        let [a, b] = ["$[[i, k]]", "$[[j, k]]"].map(|form| matrix.then(form).shaped(Vec::new()));
+        let term = match self.random.below(5) {
+            0 => a.plus('-', b).squared(),
+            1 => a.plus(self.random.pick(&['+', '-']), b),
+            2 => a.clone().times(b).plus('+', a),
+            _ => a.times(b),
+        };
+        let mut body = reduction.of(term, &format!("{}([{columns}], |k| $)", reduction.name));
+        if self.random.chance(40) {
+            body = body.then(&format!(
+                "(if {} {{ $ }} else {{ {} }})",
+                self.index_mask(["i", "j"]),
+                Value::number(ty.0, 0)
+            ));
+        }
+        let all = body.then(&format!("tensor([{rows}, {rows}], |i, j| $)")).shaped(vec![rows.clone(), rows]);
+        if volume(&all.shape) <= self.budget { all } else { self.total(all, 1) }
+    }
+
+    /// A matrix product that leaves some terms out. If those are infinite or NaN, none may show.
+    fn masked_product(&mut self, source: &Value) -> Value {
+        let [.., rows, inner] = &source.shape[..] else { unreachable!("it has two axes") };
+        let is_special = !self.program.fast_math && self.random.chance(60);
+        let ty = if is_special {
+            (self.random.pick(&[Elem::F32, Elem::F64]), Kind::Exact)
+        } else {
+            self.summable_type(source)
+        };
+        let columns = self.dim(volume(&[rows.clone(), inner.clone()]).div_ceil(4));
+        let [a, b] = [([rows, inner], "$[[i, k]]"), ([inner, &columns], "$[[k, j]]")].map(|(shape, form)| {
+            let element = self.param(&shape.map(Dim::clone), ty).then(form).shaped(Vec::new());
+            if is_special { element.tamed(4.0) } else { element }
+        });
+        let mut conditions = vec![self.index_mask(["i", "k"]), self.index_mask(["j", "k"])];
+        conditions.extend([&a, &b].map(|factor| factor.clone().converted(Elem::Bool, Kind::Exact).text));
+        let mask = self.random.order(4)[..self.random.between(1, 2) as usize]
+            .iter()
+            .map(|&at| &conditions[at][..])
+            .collect::<Vec<_>>();
+        let (mask, term) =
+            (mask.join(self.random.pick(&[" && ", " && ", " || "])), a.times(b).addend(inner.greatest()));
+        let zero = Value::number(ty.0, 0);
+        let sum = format!("(sum([{inner}], |k| if {mask} {{ $ }} else {{ {zero} }}) + {zero})");
+        let class = if is_special { Class::Exact } else { term.summed(inner.greatest()) };
+        term.then(&format!("tensor([{rows}, {columns}], |i, j| {sum})"))
+            .classed(class)
+            .shaped(vec![rows.clone(), columns])
+    }
+
+    /// A scan along any axis, forwards or backwards, and an operation on its results.
+    fn recurrence(&mut self, source: &Value) -> Value {
+        let flip = format!("$.flip({})", self.random.below(source.shape.len()));
+        let flip = if self.random.chance(30) { &flip } else { "$" };
+        let steps = self.scan_axis(&source.then(flip)).then(flip);
+        self.operation(&Scope::of(&steps.shape), steps.clone(), steps.class.kind(), 0)
+    }
+}

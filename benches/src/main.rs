@@ -31,8 +31,9 @@ usage: morok-bench [OPTION ...] [WORKLOAD ...]       time the workloads (by defa
        morok-bench others [OPTION ...] [NAME ...]    time ten more kernels beside torch.compile
        morok-bench fusion [OPTION ...]               time kernels fused, split and as the scheduler chooses
        morok-bench sweep [OPTION ...] [NAME ...]     look for sizes that are slower than their neighbours
-       morok-bench cliffs [SEEDS]                    hunt for slow spellings of generated kernels (default 0..120)
+       morok-bench cliffs [--static] [SEEDS]         hunt for slow spellings of generated kernels (default 0..120)
        morok-bench prices [--static] [SEEDS] [SVG]   time every candidate of those kernels, to check the cost model
+       morok-bench fit [--static] SEEDS FILE         fit the model's constants to such times, which FILE keeps
        morok-bench build-times                       time macro expansion and rebuilds
 
   --no-python    skip the Python peers
@@ -112,6 +113,7 @@ fn main() -> ExitCode {
         [servers::SERVE_MOROK] => servers::serve_morok(),
         _ if cfg!(debug_assertions) => Err("a debug build has nothing worth timing: add `--release`".into()),
         ["cliffs", ref args @ ..] => cliffs::run(args),
+        ["fit", ref args @ ..] => cliffs::fit::run(args),
         ["prices", ref args @ ..] => cliffs::prices::run(args),
         #[cfg(feature = "suites")]
         ["everyday", ref args @ ..] => suite::run("everyday", suite::everyday::KERNELS, args),

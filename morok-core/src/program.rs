@@ -46,6 +46,17 @@ impl Program {
         self.launches.iter().flat_map(|launch| &launch.kernel.plan.decisions)
     }
 
+    /// The cycles that the same choices would be ranked by, under the constants of each of some targets.
+    pub fn scores(&self, targets: &[Target]) -> Vec<f64> {
+        let mut scores = vec![0.0; targets.len()];
+        for quote in self.launches.iter().filter_map(|launch| launch.kernel.plan.quote.as_ref()) {
+            for ((score, price), target) in scores.iter_mut().zip(quote.prices(&self.ir, targets)).zip(targets) {
+                *score += price.score(target);
+            }
+        }
+        scores
+    }
+
     /// The seconds that the model expects a call to take on one core of a CPU, at the sizes that it was planned for.
     pub fn seconds(&self) -> f64 {
         self.launches.iter().map(|launch| launch.kernel.plan.price.cycles()).sum::<f64>() / Timing::CLOCK

@@ -5,6 +5,7 @@
 //! is shrunk to the choices that make it slow.
 
 mod choices;
+pub mod fit;
 mod kernel;
 mod kinds;
 mod plain;

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use morok::trial::code::runners_up;
+use morok::trial::code::{identity, runners_up};
 use morok::trial::{Bench, Rustc};
 use morok_core::Program;
 use morok_core::cost::Price;
-use morok_core::tuning::Tuning;
+use morok_core::tuning::{Knob, Tuning};
 
 use super::regret::Entrant;
 use super::{Subject, kinds, quantile, seeds, shown};
@@ -14,7 +14,7 @@ use crate::report::{table, time};
 use crate::{Result, chart};
 
 /// The model has chosen well if nothing is faster by more than this.
-const GOOD: f64 = 1.25;
+pub const GOOD: f64 = 1.25;
 /// One that seems faster by more than this is timed again.
 const CLOSE: f64 = 1.15;
 
@@ -40,6 +40,15 @@ impl Timed {
     }
 }
 
+/// No schedule, and then those that force each other choice on the program that that gives.
+pub fn schedules(program: &Program) -> Vec<Tuning> {
+    let usual = Tuning::default();
+    let shapes = [0, 1].into_iter().filter(|_| program.knobs().contains(&Knob::Reshape));
+    let shapes = shapes.filter_map(|value| Tuning::default().with(Knob::Reshape, value));
+    let others = runners_up(&usual, program);
+    [usual].into_iter().chain(others).chain(shapes).collect()
+}
+
 /// The model's own choice, and then every other.
 fn measure(subject: &Subject, is_static: bool) -> Result<Vec<Timed>> {
     let (rustc, usual) = (Rustc::default(), Tuning::default());
@@ -49,8 +58,12 @@ fn measure(subject: &Subject, is_static: bool) -> Result<Vec<Timed>> {
     let mut codes = vec![compiler.build(&rustc, &usual, &program)?];
     let mut bench = Bench::new(&call, &codes[0])?;
     let mut all = vec![Timed::new(&program, bench.seconds(&codes[0])?)];
-    for tuning in runners_up(&usual, &program) {
+    let own = identity(&program);
+    for tuning in schedules(&program).into_iter().skip(1) {
         let program = compiler.lower(&tuning, &call)?;
+        if identity(&program) == own {
+            continue;
+        }
         let code = compiler.build(&rustc, &tuning, &program)?;
         bench.check(&code).map_err(|why| format!("\"{tuning}\" is wrong: {why}"))?;
         all.push(Timed::new(&program, bench.seconds(&code)?));

@@ -101,6 +101,11 @@ impl Price {
         self.arithmetic + self.latency + self.traffic.iter().sum::<f64>() - self.overlap
     }
 
+    /// The same with a share for the length of its code, by which candidates are ranked.
+    pub(crate) fn score(&self, target: &Target) -> f64 {
+        self.cycles() * (1.0 + target.timing.loops.code * self.code)
+    }
+
     /// What bounds it.
     pub fn limit(&self) -> Limit {
         let [second, third, memory] = self.traffic;
@@ -142,5 +147,27 @@ impl Model<'_> {
         let lesser = f64::min(tally.price.arithmetic + tally.price.latency, traffic.iter().sum());
         let overlap = lesser * (1.0 - self.target.timing.caches.unhidden).max(0.0);
         (Price { traffic, overlap, ..tally.price }, tally.apart)
+    }
+}
+
+/// The nests of a kernel as they were priced: each with its layout, and the times that it runs.
+#[derive(Clone, Debug)]
+pub struct Quote {
+    pub(crate) sink: Id,
+    pub(crate) nests: Vec<(Id, Layout, f64)>,
+}
+
+impl Quote {
+    /// What they would take on each of some targets, which differ only in their constants.
+    pub fn prices(&self, ir: &Ir, targets: &[Target]) -> Vec<Price> {
+        let survey = &Survey::new(ir, self.sink);
+        let price = |target: &Target| {
+            let mut price = Price::default();
+            for (nest, layout, runs) in &self.nests {
+                price.add(&Model { ir, survey, target }.price(*nest, layout).0, *runs);
+            }
+            price
+        };
+        targets.iter().map(price).collect()
     }
 }

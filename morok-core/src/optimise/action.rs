@@ -1,7 +1,7 @@
 //! The optimiser's actions.
 
 use super::Decision;
-use crate::cost::Price;
+use crate::cost::{Price, Quote};
 use crate::ir::{Axis, Id};
 
 /// A change to the loops of a kernel. It applies to every range of its axis.
@@ -75,8 +75,6 @@ pub enum Action {
         /// The lanes of the loop that computes them.
         width: u32,
     },
-    /// Gives a reduction no terms where a mask that no step changes is false in every lane.
-    Skip,
     /// Has a loop ask for what it will read in the next row.
     Prefetch {
         /// The loop's lanes.
@@ -98,6 +96,8 @@ pub enum Action {
 pub struct Plan {
     /// The actions, in order.
     pub actions: Vec<Action>,
+    /// Whether, after them all, a reduction loses its terms where a mask that no step changes is false in every lane.
+    pub skips: bool,
     /// Each axis that stage 6 has split, with the axis of its border.
     pub borders: Vec<(Axis, Axis)>,
     /// Whether there is enough work for threads, as a `bool` of the call's variables.
@@ -110,6 +110,8 @@ pub struct Plan {
     pub decisions: Vec<Decision>,
     /// What the model expects the kernel to take on a CPU.
     pub price: Price,
+    /// How it came to that.
+    pub quote: Option<Quote>,
 }
 
 impl Plan {

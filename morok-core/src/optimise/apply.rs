@@ -27,12 +27,11 @@ pub fn apply(ir: &mut Ir, mut sink: Id, plan: &Plan) -> Id {
             }
             Action::Stage { along, across, block } => scratch::stage(ir, sink, along, across, block),
             Action::StageRows { along, width } => rows::stage(ir, sink, along, width),
-            Action::Skip => idle::skip(ir, sink),
             Action::Prefetch { along, rows } => prefetch(ir, sink, along, rows),
             Action::Stream { along, when } => stream(ir, sink, along, when),
         };
     }
-    sink
+    if plan.skips { idle::skip(ir, sink) } else { sink }
 }
 
 impl Ir {

@@ -6,7 +6,7 @@ use super::regroup::regroup;
 use super::reshape::reshape;
 use super::{Action, Candidate, Decision, Form, Plan, fission, idle, pairs};
 use crate::access::Survey;
-use crate::cost::Width;
+use crate::cost::{Quote, Width};
 use crate::ir::reduction::Slot;
 use crate::ir::{Axis, Id, IdMap, Ir, Op, OpSet};
 use crate::rewrite::{Direction, narrow, rewrite};
@@ -80,7 +80,7 @@ pub fn choose(
     }
     let reductions = chooser.ir.find(sink, OpSet::REDUCE);
     if reductions.iter().any(|&reduce| chooser.ir.steady_mask(reduce).is_some()) {
-        chooser.plan.actions.push(Action::Skip);
+        chooser.plan.skips = true;
         chooser.plan.note("a reduction is skipped where no lane wants it".into());
     }
     for nest in reductions {
@@ -96,7 +96,6 @@ pub fn choose(
         Action::StageRows { .. } | Action::Stage { .. } | Action::Prefetch { .. } | Action::Stream { .. } => {
             3
         }
-        Action::Skip => 4,
     });
     sink
 }
@@ -110,7 +109,7 @@ fn decide(
     target: &Target,
     decisions: &mut u32,
 ) -> Vec<(Id, Mapping)> {
-    let mut chosen = Vec::new();
+    let (mut chosen, mut quote) = (Vec::new(), Quote { sink: ranking.sink, nests: Vec::new() });
     let mut nests: Vec<(Id, Vec<Width>)> =
         ranking.survey.nests(ir, None).into_iter().rev().map(|nest| (nest, Vec::new())).collect();
     while let Some((nest, mut widths)) = nests.pop() {
@@ -150,6 +149,7 @@ fn decide(
             *decisions += 1;
         }
         let mapping = ranked[at].0.clone();
+        quote.nests.push((nest, mapping.layout.clone(), runs));
         widths.extend(mapping.rows.into_iter().chain(mapping.lanes));
         let (mut inside, mut apart) = (survey.children(ir, nest), Vec::new());
         while let Some(child) = inside.pop() {
@@ -161,6 +161,7 @@ fn decide(
         nests.extend(apart);
         chosen.push((nest, mapping));
     }
+    plan.quote = Some(quote);
     chosen
 }
 

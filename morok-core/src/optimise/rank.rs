@@ -102,9 +102,9 @@ impl Ranking {
             && !ir.options.single_thread;
         let scored = |(mapping, layout, price): (Mapping, Layout, Price)| {
             let is_doubtful = mapping.lanes.is_some_and(|lanes| self.is_doubtful(ir, nest, lanes.range));
-            let cycles = price.cycles() * if is_doubtful { DOUBTFUL } else { 1.0 };
+            let score = price.score(target) * if is_doubtful { DOUBTFUL } else { 1.0 };
             let cores = if is_shared { self.busy_cores(ir, nest, &layout) } else { 1.0 };
-            (cycles * (1.0 + target.timing.loops.code * price.code) / cores, (mapping, price))
+            (score / cores, (Mapping { layout, ..mapping }, price))
         };
         let mut scored: Vec<(f64, Priced)> = priced.into_iter().map(scored).collect();
         scored.sort_by(|a, b| a.0.total_cmp(&b.0));

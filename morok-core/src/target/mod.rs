@@ -1,6 +1,7 @@
 //! What the compiler knows of a machine.
 
 mod cpu;
+mod fitted;
 mod gpu;
 mod jit;
 mod machine;

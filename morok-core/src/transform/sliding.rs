@@ -24,8 +24,6 @@ pub(super) fn slide(graph: &Graph, term: NodeId, indices: [NodeId; 2]) -> Option
             [0, 1].map(|at| b[at].wrapping_mul(scale).wrapping_add(a[at]))
         };
         let own = match node.op {
-            // It would be checked at places that no window has.
-            Op::Check(_) => return None,
             _ if !node.shape.is_empty() || !node.binds().is_empty() => return None,
             _ if node.elem != Elem::I64 => None,
             Op::Alu(Alu::Add) => of(0).zip(of(1)).map(|(a, b)| sum(a, b, 1)),

@@ -7,7 +7,7 @@ use crate::graph::{Graph, Node, NodeId, Op};
 use crate::scalar::{Alu, Reducer};
 
 /// The most rows for each term. The half is stored, and so is then not much larger than the operand.
-const MOST_ROWS_A_TERM: f64 = 4.0;
+const MOST_ROWS_A_TERM: f64 = 6.0;
 /// The most nodes of a term that are compared.
 const MOST_NODES: usize = 64;
 
@@ -33,8 +33,9 @@ fn half(rewriter: &mut Rewriter<'_>, reducer: Reducer, node: &Node) -> Option<No
             && matches!(graph[graph[id].sources[0]].op, Op::Alu(Alu::Lt | Alu::Le))
             && graph[graph[id].sources[0]].sources.iter().all(|&side| matches!(graph[side].op, Op::Index(_)))
     };
-    let pays =
-        rows >= least && terms >= least.max(rows / MOST_ROWS_A_TERM) && !rewriter.sole_users().any(is_choice);
+    let pays = rows >= least
+        && terms >= least.max(function.most(&graph.size_of_index(row)?) / MOST_ROWS_A_TERM)
+        && !rewriter.sole_users().any(is_choice);
     let is_square = graph.size_of_index(row)? == graph.size_of_index(column)?
         && indices.iter().all(|&index| graph.size_of_index(index).is_some());
     let is_plain = cone.len() <= MOST_NODES && cone.iter().all(|&id| !matches!(graph[id].op, Op::Check(_)));

@@ -61,7 +61,7 @@ impl Case {
     /// Checks that it does at the first sizes, and the results for all.
     #[track_caller]
     pub fn check_rule(&self, rule: &str, all_sizes: &[&[u64]]) {
-        assert!(self.uses_rule(rule, all_sizes[0]), "{rule} is not used");
+        assert!(self.uses_rule(rule, all_sizes[0]), "{rule} is not used in:\n{}", self.function.to_text());
         self.check("", all_sizes);
     }
 

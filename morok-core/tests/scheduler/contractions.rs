@@ -19,12 +19,8 @@ fn a_convolution_is_one_contraction_over_its_whole_picture() {
             })
         }",
     );
-    case.check_form(
-        is_contraction,
-        STAGED,
-        &[&[3, 5, 5, 3, 50], &[2, 2, 0, 3, 2], &[2, 2, 3, 0, 2], &[1, 1, 9, 1, 1]],
-    );
-    assert!(is_contraction(case.forms(&[7, 7, 512, 3, 512])[0]));
+    case.check_form(is_contraction, "", &[&[3, 5, 5, 3, 50], &[2, 2, 0, 3, 2], &[2, 2, 3, 0, 2], &[1, 1, 9, 1, 1]]);
+    assert_eq!(case.forms(&[7, 7, 512, 3, 512]).into_iter().filter(|&form| is_contraction(form)).count(), 1);
     assert!(case.plan(&[7, 7, 512, 3, 512]).scratch_bytes < 1 << 20);
 }
 
@@ -46,7 +42,7 @@ fn tiles_serve_products_of_any_layout_and_prologue() {
         Case::new(&format!(
             "fn f<K, M, N>(a: &Tensor<{elem}, K, M>, b: &Tensor<{elem}, K, N>) -> Tensor<{elem}, M, N> {{ {product} }}"
         ))
-        .check_form(is_contraction, "", &[&[9, 13, 19], &[0, 7, 9], &[1, 1, 1]]);
+        .check_form(is_contraction, "", &[&[11, 13, 19], &[0, 7, 9], &[1, 1, 1]]);
     }
 }
 

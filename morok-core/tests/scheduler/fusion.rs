@@ -39,7 +39,7 @@ fn a_serial_part_leaves_the_rest_its_vectors() {
             "scatter_add([8], |n| ([((x[n].abs() + 1.0).ln() * 3.0) as i64], x[n].exp()))",
         ),
         (
-            "a loop of uneven length",
+            "an inner loop",
             "Tensor<f32, N>",
             "tensor([N], |i| sum([x[i] as i64], |k| x[(i + k) % N]).gelu())",
         ),

@@ -15,8 +15,8 @@ fn many_terms_for_few_places_add_into_copies() {
 #[test]
 fn each_thread_owns_some_of_many_places() {
     Case::new(
-        "fn f<N, D>(x: &Tensor<f32, N, D>, at: &Tensor<u8, N>) -> Tensor<f32, { N + 200 }, D> {
-            scatter_add([N + 200, D], |n, d| ([at[n] as i64 * 50 + n % 3, d], x[[n, d]]))
+        "fn f<N, D>(x: &Tensor<f32, N, D>, at: &Tensor<u8, N>) -> Tensor<f32, { N + 2000 }, D> {
+            scatter_add([N + 2000, D], |n, d| ([at[n] as i64 * 500 + n % 3, d], x[[n, d]]))
         }",
     )
     .check("owners of the places", &[&[300, 9], &[0, 3], &[3, 0], &[3, 1]]);

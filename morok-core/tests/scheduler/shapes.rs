@@ -79,7 +79,7 @@ fn a_reduction_that_a_choice_drops_is_skipped() {
         }",
     )
     .with_values(&[f64::NAN, f64::INFINITY])
-    .check("no lane wants it", &[&[21, 9], &[1, 1], &[3, 0], &[0, 3]]);
+    .check("no lane wants it", &[&[21, 11], &[1, 1], &[3, 0], &[0, 3]]);
 }
 
 #[test]

@@ -116,7 +116,7 @@ pub fn chain(choices: &mut Choices) -> Kernel {
     let applied =
         |weights: String| format!("{weights}\ntensor([M, K], |i, k| sum([N], |j| s[[i, j]] * v[[j, k]]))");
     let (shape, indices, arrays) = match choices
-        .pick("form", &["two layers", "attention", "two products", "gate", "triangle"])
+        .pick("form", &["two layers", "attention", "two products", "gate", "triangle", "lower half", "symmetric"])
     {
         "two layers" => (
             "M, K",
@@ -139,6 +139,16 @@ pub fn chain(choices: &mut Choices) -> Kernel {
             "M, N",
             format!("tensor([M, N], |i, j| ({u} * 0.01).tanh() * {v})"),
             format!("({first}@ * 0.01).tanh() * {second}"),
+        ),
+        "lower half" => (
+            "M, N",
+            format!("tensor([M, N], |i, j| if j <= i {{ {u} }} else {{ 0.0 }})"),
+            format!("select(tensor([M, N], |i, j| j <= i), {first}@, 0.0)"),
+        ),
+        "symmetric" => (
+            "N, N",
+            "tensor([N, N], |i, j| sum([K], |k| u[[i, k]] * u[[j, k]]))".into(),
+            "u.matmul(u.t()@)".into(),
         ),
         _ => (
             "M, N",

@@ -91,3 +91,14 @@ fn a_search_along_a_row_ends_early() {
     )
     .check("once its answer is known", &[&[6, 149], &[2, 1], &[2, 0]]);
 }
+
+#[test]
+fn an_edge_of_one_element_is_written_once_by_any_candidate() {
+    for rank in 0..4 {
+        Case::new(&format!(
+            "#[morok(schedule = \"v1 reshape=on candidate={rank}\")]
+            fn f(x: &Tensor<f32, 13, 3>) -> Tensor<f32, 13> {{ tensor([13], |i| x[[(i - 1).max(0), 1]] + 5.0) }}"
+        ))
+        .check("edges have loops of their own", &[&[]]);
+    }
+}

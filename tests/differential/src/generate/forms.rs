@@ -1,5 +1,6 @@
 //! Spellings that graph rules and loop shapes give a normal form, and near misses of those.
 
+use morok_core::graph::MAX_RANK;
 use morok_core::scalar::Elem;
 
 use super::loops::Reduction;
@@ -15,7 +16,7 @@ impl Generator {
         let value = match choice {
             0..4 => self.windows(&source),
             4..6 => self.phases(&source),
-            6..8 => self.convolution(&source),
+            6..8 if source.shape.len() < MAX_RANK => self.convolution(&source),
             8..10 => return self.update(&source),
             10 => self.narrow_sum(&source),
             11 => self.search(&source),

@@ -86,7 +86,6 @@ pub fn step(ir: &Ir, offset: Id, range: Id) -> Step {
                 let either = along(src[src.len() - 2]).join(along(src[src.len() - 1]), longer);
                 either.join(Step::Clamped(0.0), longer)
             }
-            Op::Alu(Alu::Abs) => along(src[0]).join(Step::Clamped(0.0), longer),
             Op::Cast if ir[src[0]].dtype.is_int() && ir[src[0]].dtype.elem().bits() == 64 => along(src[0]),
             _ => Step::Data,
         }

@@ -9,7 +9,7 @@ const DIV_REM: OpSet = OpSet::alus(&[Alu::Div, Alu::Rem]);
 const LIFTED: OpSet = SUMS
     .union(DIV_REM)
     .union(OpSet::alus(&[Alu::DivEuclid, Alu::RemEuclid, Alu::Min, Alu::Max, Alu::Select]))
-    .union(OpSet::alus(&[Alu::Lt, Alu::Le, Alu::Eq, Alu::Ne]));
+    .union(OpSet::alus(&[Alu::Abs, Alu::Lt, Alu::Le, Alu::Eq, Alu::Ne]));
 
 pub(super) const RULES: &[Rule] = &[
     Rule::new("i64-as-index", LIFTED, i64_as_index),
@@ -62,7 +62,13 @@ fn i64_as_index(ir: &mut Ir, id: Id) -> Option<Id> {
             _ => return None,
         };
     }
-    let index = ir.alu(alu, &src);
+    let index = if alu == Alu::Abs {
+        // The zero is for its bounds.
+        let (negated, positive) = (ir.sub(0, src[0]), ir.max(src[0], 0));
+        ir.max(positive, negated)
+    } else {
+        ir.alu(alu, &src)
+    };
     (lifted && fits(ir, index)).then(|| ir.cast(index, ir[id].dtype))
 }
 

@@ -7,7 +7,7 @@ use crate::rewrite::Interior;
 use crate::scalar::Alu;
 
 const EDGES: OpSet =
-    OpSet::alus(&[Alu::Min, Alu::Max, Alu::Rem, Alu::RemEuclid, Alu::Abs, Alu::Lt, Alu::Eq, Alu::Ne]);
+    OpSet::alus(&[Alu::Min, Alu::Max, Alu::Rem, Alu::RemEuclid, Alu::Lt, Alu::Eq, Alu::Ne]);
 
 pub(super) fn apart(reshaper: &mut Reshaper<'_>, nest: Id) -> Option<Id> {
     let ranges = reshaper.ir.closed(nest).to_vec();
@@ -63,7 +63,6 @@ fn forms(ir: &mut Ir, interior: &Interior, id: Id, range: Id) -> Vec<(Vec<Id>, I
         Alu::Lt => vec![(less, yes), (at_least, no)],
         Alu::Eq => vec![(less, no), (greater, no)],
         Alu::Ne => vec![(less, yes), (greater, yes)],
-        Alu::Abs => vec![(vec![ir.le(0, a)], a), (vec![ir.le(a, 0)], ir.sub(0, a))],
         _ if ir.varies(b, range) => Vec::new(),
         _ => {
             let dividend = interior.within(ir, a);

@@ -196,7 +196,7 @@ fn each_setting_has_its_meaning_in_the_plan() {
             has(&format!("bypass={word}"), SUM, |action| matches!(action, Action::Stream { .. })),
             is_on
         );
-        assert_eq!(explained(&format!("reshape={word}"), WRAPPED).text.contains("the edges of"), is_on);
+        assert_eq!(explained(&format!("reshape={word}"), WRAPPED).text.contains("the edges have"), is_on);
         assert_eq!(explained(&format!("fuse={word}"), PAIR).kernels == 1, is_on);
         assert_eq!(explained(&format!("keep={word}"), SHARED).scratch_bytes >= 4 * 512 * 512, is_on);
     }

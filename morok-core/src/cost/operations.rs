@@ -257,15 +257,19 @@ impl<'a> Tally<'a> {
             layout.widths.iter().filter(is_apart).map(|width| f64::from(width.factor)).product();
         counts.pointers += if access.leader == id { pointers } else { 0.0 };
         rows -= if is_read { layout.shared * (rows - 1.0) } else { 0.0 };
-        let (costs, registers, is_gated) =
-            (&target.timing.accesses, self.registers(id, lanes), !ir.is_fixed(ir.gate(id)));
+        let mut clauses = ir.conjuncts(ir.gate(id));
+        clauses.retain(|&clause| !ir.is_fixed(clause) && !matches!(ir[clause].op, Op::Check(_)));
+        let (costs, registers) = (&target.timing.accesses, self.registers(id, lanes));
+        let (is_gated, has_data_mask) =
+            (!clauses.is_empty(), clauses.iter().any(|&clause| ir.reaches(clause, OpSet::MEMORY)));
         // The accesses, and the shuffles that gather or scatter their lanes.
         let (mut moves, mut shuffles) = (registers, 0.0);
         if let Some(lanes) = lanes {
             let (each, step) = (f64::from(lanes.factor), access.step(lanes.range));
             let is_across = |width: &Width| width.lanes > 1 && access.step(width.range) == Step::Constant(1);
-            let (bytes, gate) = (ir[id].dtype.elem().bytes() as f64, ir.gate(id));
-            let is_masked = is_gated && (lanes.is_padded || ir.reaches(gate, OpSet::MEMORY));
+            // A loop that is padded has its mask in every step.
+            let is_padded = lanes.is_padded && self.steps(lanes.range).masked > 0.0;
+            let (bytes, is_masked) = (ir[id].dtype.elem().bytes() as f64, is_padded || has_data_mask);
             // The emitter picks narrow elements out of 16 bytes at a time, and may do that thrice.
             let furthest = if bytes < 4.0 && target.is_bare {
                 12.0 * f64::from(target.lanes) / f64::from(lanes.lanes) / bytes
@@ -307,11 +311,11 @@ impl<'a> Tally<'a> {
                 shuffles += registers * if is_read { costs.narrow_read } else { costs.narrow_write };
             }
             shuffles += if is_by_lane && bytes < 4.0 { costs.narrow_lane * each } else { 0.0 };
-            if is_gated && is_by_lane {
+            if (is_gated || is_padded) && is_by_lane {
                 shuffles += costs.guarded_lane * each;
-            } else if is_gated && ir.reaches(ir.gate(id), OpSet::MEMORY) {
+            } else if has_data_mask {
                 shuffles += costs.data_mask * registers;
-            } else if ir.varies(ir.gate(id), lanes.range) {
+            } else if clauses.iter().any(|&clause| ir.varies(clause, lanes.range)) {
                 shuffles += (2.0 * each / survey.extent(lanes.range)).min(1.0) * costs.edge_lane * each;
             } else if is_gated {
                 shuffles += costs.guard * registers;

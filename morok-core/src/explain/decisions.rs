@@ -11,7 +11,7 @@ use crate::target::{Target, Timing};
 /// The runners-up that are shown.
 const RUNNERS_UP: usize = 3;
 
-/// The registers that a kernel computes in, for the type that most of its operations on vectors have.
+/// The registers that a kernel computes in, for the type that most of its loads of vectors have.
 pub(super) fn width(ir: &Ir, kernel: &Kernel, target: &Target) -> String {
     let is_vector = |id: &Id| ir[*id].dtype.lanes > 1 && ir[*id].dtype.is_data() && !ir[*id].dtype.is_bool();
     let vectors: Vec<_> = kernel
@@ -19,7 +19,7 @@ pub(super) fn width(ir: &Ir, kernel: &Kernel, target: &Target) -> String {
         .iter()
         .copied()
         .filter(is_vector)
-        .filter(|&id| ir[id].op == Op::Load)
+        .filter(|&id| ir[id].op == Op::Load && matches!(ir[ir.storage(ir[id].src[0])].op, Op::Global(_)))
         .map(|id| ir[id].dtype)
         .collect();
     let commonest = vectors
@@ -27,7 +27,7 @@ pub(super) fn width(ir: &Ir, kernel: &Kernel, target: &Target) -> String {
         .copied()
         .max_by_key(|dtype| (dtype.lanes, vectors.iter().filter(|other| *other == dtype).count()));
     let Some(dtype) =
-        commonest.or_else(|| kernel.order.iter().copied().rfind(is_vector).map(|id| ir[id].dtype))
+        commonest.or_else(|| kernel.order.iter().copied().filter(is_vector).map(|id| ir[id].dtype).max_by_key(|dtype| dtype.lanes))
     else {
         return "1 (scalar)".into();
     };

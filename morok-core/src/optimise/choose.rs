@@ -4,7 +4,7 @@ use super::propose::Mapping;
 use super::rank::Ranking;
 use super::regroup::regroup;
 use super::reshape::reshape;
-use super::{Action, Candidate, Decision, Form, Plan, fission, idle, pairs};
+use super::{Action, Candidate, Decision, Form, Plan, checks, fission, idle, pairs};
 use crate::access::Survey;
 use crate::cost::{Quote, Width};
 use crate::ir::reduction::Slot;
@@ -50,7 +50,8 @@ pub fn choose(
     decisions: &mut u32,
 ) -> Id {
     let sink = if target.has_narrow_lanes { narrowed(ir, sink) } else { sink };
-    let masked = idle::mask_terms(ir, sink, &target.machine);
+    let checked = checks::check_first(ir, sink);
+    let masked = idle::mask_terms(ir, checked, &target.machine);
     let masked = idle::stop_early(ir, masked, plan, &target.machine);
     let sink = if masked == sink { sink } else { ir.simplify(masked) };
     let ranking = regroup(ir, sink, plan, target);

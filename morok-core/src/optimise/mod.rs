@@ -3,6 +3,7 @@
 
 mod action;
 mod apply;
+mod checks;
 mod choose;
 mod contraction;
 mod decision;

@@ -137,7 +137,7 @@ impl Proposer<'_> {
         let (ir, children) = (&*self.ir, self.survey.children(self.ir, self.nest));
         let last = ir.closed(self.nest).last().copied().filter(|&last| self.survey.obstacle(last).is_none());
         let is_row = |&child: &Id, last: Id| ir[child].op != Op::End && ir.varies(child, last);
-        let mut all = Vec::from_iter(self.short_axis(None).filter(|_| !children.is_empty()));
+        let mut all = Vec::from_iter(self.short_axis(None));
         if let Some(last) = last.filter(|&last| children.iter().any(|child| is_row(child, last)))
             && !self.has_rows
             && ir[self.nest].op == Op::End

@@ -27,6 +27,7 @@ pub(super) fn operands(ir: &Ir, reduce: Id, lanes: Id) -> Vec<Id> {
             }
         }
     }
+    found.retain(|&id| !ir.reaches(id, OpSet::CHECK));
     found
 }
 
@@ -38,11 +39,7 @@ pub(super) fn stage(ir: &mut Ir, sink: Id, along: Axis, width: u32) -> Id {
         let is_lanes = |&range: &Id| ir.is_lanes(range) && ir.axis(range) == Some(along);
         let Some(lanes) = ir.live(reduce).iter().copied().find(is_lanes) else { continue };
         let terms = ir.closed(reduce).to_vec();
-        for operand in operands(ir, reduce, lanes)
-            .into_iter()
-            .filter(|&id| !ir.reaches(id, OpSet::CHECK))
-            .collect::<Vec<_>>()
-        {
+        for operand in operands(ir, reduce, lanes) {
             let used: Vec<Id> = terms.iter().copied().filter(|&range| ir.varies(operand, range)).collect();
             pairs.extend(copy(ir, operand, &used, width).map(|read| (operand, read)));
         }

@@ -47,7 +47,16 @@ fn merge(ir: &mut Ir, closer: Id, at: usize) -> Option<Id> {
     let (row, column) = (ir.div(whole, columns), ir.rem(whole, columns));
     let merged = ir.recount(closer, b, column, &[]);
     let merged = ir.recount(merged, a, row, &[whole]);
+    // A fold names the loops round it only to stay inside them.
+    let anchors = [row, column].map(|part| ir.simplify(part));
     let merged = ir.simplify(merged);
+    let merged = ir.transform(merged, OpSet::of(&[Op::Carry(0)]), |ir, old, src| {
+        let mut src = src.to_vec();
+        if matches!(ir[old].op, Op::Carry(_)) {
+            src[2..].iter_mut().filter(|anchor| anchors.contains(anchor)).for_each(|anchor| *anchor = whole);
+        }
+        ir.with_sources(old, &src)
+    });
     let divisions = |id: Id| {
         ir.find(id, DIVISIONS)
             .into_iter()

@@ -33,7 +33,9 @@ impl Scheduler<'_> {
         let is_rest = |&axis: &usize| {
             shared.iter().all(|pair| pair.0 != axis) && self.ir.as_int(shape[axis]) != Some(1)
         };
-        let rest: Vec<usize> = (0..shape.len()).filter(is_rest).collect();
+        let mut rest: Vec<usize> = (0..shape.len()).filter(is_rest).collect();
+        // A short axis will not be the lanes, so it goes outside those that may.
+        rest.sort_by_key(|&axis| estimate(self.ir, shape[axis]) > SHORT_AXIS);
         let row: Vec<Id> = rest.iter().map(|&axis| shape[axis]).collect();
         // Scratch would keep the loops round it from being vectorised, and so short a row cannot be.
         let length: f64 = row.iter().map(|&extent| estimate(self.ir, extent)).product();

@@ -4,8 +4,8 @@ use super::{Rewriter, Rule};
 use crate::graph::{Composite, Contraction, MAX_RANK, NodeId, Op};
 use crate::scalar::Reducer;
 
-/// Brackets must divide the number of terms by this, to pay for the results between them.
-const LEAST_GAIN: f64 = 2.0;
+/// Brackets must divide the number of products by this, to pay for the results between them.
+const LEAST_GAIN: f64 = 1.5;
 
 pub(super) const IN_PAIRS: Rule = rule!("einsum-in-pairs": Op::Composite(Composite::Contract(ref labels)) =>
     |rewriter, node| in_pairs(rewriter, labels, &node.sources));
@@ -57,7 +57,8 @@ fn steps(contraction: &Contraction, lengths: &[f64]) -> Vec<Step> {
 fn in_pairs(rewriter: &mut Rewriter<'_>, contraction: &Contraction, operands: &[NodeId]) -> Option<NodeId> {
     let lengths: Vec<f64> = contraction.sizes.iter().map(|size| rewriter.function.likely(size)).collect();
     let steps = steps(contraction, &lengths);
-    let gain = lengths.iter().product::<f64>() / steps.iter().map(|step| step.terms).sum::<f64>();
+    let products = lengths.iter().product::<f64>() * (operands.len() - 1) as f64;
+    let gain = products / steps.iter().map(|step| step.terms).sum::<f64>();
     (steps.len() > 1 && gain >= LEAST_GAIN && steps.iter().all(|step| step.result.len() <= MAX_RANK))
         .then_some(())?;
     let mut operands: Vec<(NodeId, Vec<usize>)> =

@@ -20,14 +20,14 @@ const MOST_KEPT: f64 = 0.85;
 /// Gives a nest another shape.
 type Shape = fn(&mut Reshaper<'_>, Id) -> Option<Id>;
 
-/// Each shape, after what `explain` says of it.
-const SHAPES: [(&str, Shape); 6] = [
-    ("loops are put in the order of their strides", order::by_strides),
-    ("the edges have loops of their own, so that the interior needs no clamp, wrap or mask", edges::apart),
-    ("a loop is split by the divisor in its subscripts", phases::split),
-    ("short loops are written out", written::out),
-    ("columns take a few steps at a time, so that memory is walked in order", steps::in_order),
-    ("bands of rows are transposed into scratch, so that their steps run side by side", steps::transposed),
+/// Each shape, after what `explain` says of it, and whether it is tried on a nest that would have register tiles.
+const SHAPES: [(&str, Shape, bool); 6] = [
+    ("loops are put in the order of their strides", order::by_strides, false),
+    ("the edges have loops of their own, so that the interior needs no clamp, wrap or mask", edges::apart, false),
+    ("a loop is split by the divisor in its subscripts", phases::split, false),
+    ("short loops are written out", written::out, true),
+    ("columns take a few steps at a time, so that memory is walked in order", steps::in_order, false),
+    ("bands of rows are transposed into scratch, so that their steps run side by side", steps::transposed, false),
 ];
 
 struct Reshaper<'a> {
@@ -39,15 +39,15 @@ struct Reshaper<'a> {
 
 /// The kernel in its cheapest shape.
 pub(super) fn reshape(ir: &mut Ir, plan: &mut Plan, target: &Target, mut ranking: Ranking) -> Ranking {
-    for (note, shape) in
+    for (note, shape, replaces_tiles) in
         SHAPES.into_iter().filter(|_| !target.is_fallback && !ir.options.inline).collect::<Vec<_>>()
     {
         let (sink, mut own_plan) = (ranking.sink, plan.clone());
         let (mut nests, mut pairs) = (ranking.survey.nests(ir, None), Vec::new());
         // A nest that is replaced takes those inside it along as they are.
         while let Some(nest) = nests.pop() {
-            let is_tiled =
-                matches!(ranking.best(ir, target, nest).form, Form::Contraction { .. } | Form::Transpose);
+            let is_tiled = !replaces_tiles
+                && matches!(ranking.best(ir, target, nest).form, Form::Contraction { .. } | Form::Transpose);
             let mut reshaper = Reshaper { ir, plan: &mut own_plan, target, survey: &ranking.survey };
             match if is_tiled { None } else { shape(&mut reshaper, nest) } {
                 Some(new) => pairs.push((nest, new)),

@@ -50,7 +50,9 @@ impl Program {
     pub fn scores(&self, targets: &[Target]) -> Vec<f64> {
         let mut scores = vec![0.0; targets.len()];
         for quote in self.launches.iter().filter_map(|launch| launch.kernel.plan.quote.as_ref()) {
-            for ((score, price), target) in scores.iter_mut().zip(quote.prices(&self.ir, targets)).zip(targets) {
+            for ((score, price), target) in
+                scores.iter_mut().zip(quote.prices(&self.ir, targets)).zip(targets)
+            {
                 *score += price.score(target);
             }
         }

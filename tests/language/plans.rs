@@ -1,6 +1,6 @@
 //! No construct falls back to scalar code without `explain` saying so.
 
-use morok::{Backend, Plan, kernel};
+use morok::{Plan, kernel};
 
 use crate::support::*;
 
@@ -22,8 +22,7 @@ fn assert_vectorised(plan: Plan) -> Outcome {
     if offloaded("the width of a vector") {
         return Ok(());
     }
-    // The JIT has wider vectors only in plain loops.
-    let full = if plan.backend() == Backend::Jit { 4 } else { widths(&add::explain(&[0.0; 256])?)[0] };
+    let full = widths(&add::explain(&[0.0; 256])?)[0];
     assert!(full >= 4);
     assert_eq!(widths(&plan).into_iter().filter(|&width| width >= full).count(), plan.kernels(), "{plan}");
     assert!(!plan.to_string().contains("is scalar"), "{plan}");

@@ -35,7 +35,12 @@ const INERTIA: f64 = 0.0006;
 type Timed = Vec<(Program, f64)>;
 
 /// Times each candidate of a kernel, unless the same code has a time in the file already.
-fn measure(subject: &Subject, is_static: bool, known: &mut HashMap<u64, f64>, file: &mut impl Write) -> Result<Timed> {
+fn measure(
+    subject: &Subject,
+    is_static: bool,
+    known: &mut HashMap<u64, f64>,
+    file: &mut impl Write,
+) -> Result<Timed> {
     let Entrant { compiler, call } =
         Entrant::new(&subject.kernel, &subject.kernel.functions()[subject.spelling], is_static)?;
     let (rustc, mut bench, mut all, mut seen) = (Rustc::default(), None, Vec::new(), Vec::new());
@@ -90,10 +95,14 @@ fn samples(kernels: &[Timed], timing: Timing) -> Vec<Vec<Sample>> {
 
 /// Adds the gradient of one kernel's loss, with the constants moved by these powers.
 fn add_gradient(kernel: &[Sample], powers: &[f64], gradient: &mut [f64]) {
-    let moved = |sample: &Sample| sample.predicted + sample.slopes.iter().zip(powers).map(|(a, b)| a * b).sum::<f64>();
+    let moved = |sample: &Sample| {
+        sample.predicted + sample.slopes.iter().zip(powers).map(|(a, b)| a * b).sum::<f64>()
+    };
     let predicted: Vec<f64> = kernel.iter().map(moved).collect();
-    let (cheapest, best) = (least(predicted.iter().copied()), least(kernel.iter().map(|sample| sample.measured)));
-    let shares = |weights: Vec<f64>| Vec::from_iter(weights.iter().map(|weight| weight / weights.iter().sum::<f64>()));
+    let (cheapest, best) =
+        (least(predicted.iter().copied()), least(kernel.iter().map(|sample| sample.measured)));
+    let shares =
+        |weights: Vec<f64>| Vec::from_iter(weights.iter().map(|weight| weight / weights.iter().sum::<f64>()));
     let chances = shares(predicted.iter().map(|own| ((cheapest - own) / SOFTNESS).exp()).collect());
     // Errors matter most among the candidates that are near the best, or are thought to be.
     let nearness = |(sample, own): (&Sample, &f64)| (best - sample.measured).max(cheapest - own).exp();
@@ -104,7 +113,10 @@ fn add_gradient(kernel: &[Sample], powers: &[f64], gradient: &mut [f64]) {
     for (at, sample) in kernel.iter().enumerate() {
         let regret = chances[at] * (expected - sample.measured) / SOFTNESS;
         let error = BETWEEN * (4.0 * (errors[at] - bias)).tanh() + WHOLE * (2.0 * bias).tanh();
-        gradient.iter_mut().zip(&sample.slopes).for_each(|(sum, slope)| *sum += slope * (regret + weights[at] * error));
+        gradient
+            .iter_mut()
+            .zip(&sample.slopes)
+            .for_each(|(sum, slope)| *sum += slope * (regret + weights[at] * error));
     }
 }
 
@@ -129,7 +141,8 @@ fn descend(kernels: &[Vec<Sample>], so_far: &[f64]) -> Vec<f64> {
 
 fn report(kernels: &[Vec<Sample>]) -> String {
     let regret = |kernel: &Vec<Sample>| {
-        let chosen = kernel.iter().min_by(|a, b| a.predicted.total_cmp(&b.predicted)).expect("there is a candidate");
+        let chosen =
+            kernel.iter().min_by(|a, b| a.predicted.total_cmp(&b.predicted)).expect("there is a candidate");
         chosen.measured - least(kernel.iter().map(|sample| sample.measured))
     };
     let mean = (kernels.iter().map(regret).sum::<f64>() / kernels.len() as f64).exp();
@@ -145,11 +158,13 @@ pub fn run(args: &[&str]) -> Result<()> {
     let file = OpenOptions::new().read(true).append(true).create(true).open(path);
     let mut file = file.map_err(|error| format!("{path}: {error}"))?;
     file.read_to_string(&mut text)?;
-    let entry = |line: &str| line.split_once(' ').and_then(|(key, time)| key.parse().ok().zip(time.parse().ok()));
+    let entry =
+        |line: &str| line.split_once(' ').and_then(|(key, time)| key.parse().ok().zip(time.parse().ok()));
     let known: Option<_> = text.lines().map(entry).collect();
     let mut known = known.ok_or_else(|| format!("{path} is not a file of times that `fit` wrote"))?;
     let timed = |seed: u64| {
-        measure(&Subject::new(seed), is_static, &mut known, &mut file).map_err(|why| format!("seed {seed}: {why}").into())
+        measure(&Subject::new(seed), is_static, &mut known, &mut file)
+            .map_err(|why| format!("seed {seed}: {why}").into())
     };
     let kernels = seeds.map(timed).collect::<Result<Vec<Timed>>>()?;
 

@@ -26,9 +26,9 @@ pub(super) fn width(ir: &Ir, kernel: &Kernel, target: &Target) -> String {
         .iter()
         .copied()
         .max_by_key(|dtype| (dtype.lanes, vectors.iter().filter(|other| *other == dtype).count()));
-    let Some(dtype) =
-        commonest.or_else(|| kernel.order.iter().copied().filter(is_vector).map(|id| ir[id].dtype).max_by_key(|dtype| dtype.lanes))
-    else {
+    let Some(dtype) = commonest.or_else(|| {
+        kernel.order.iter().copied().filter(is_vector).map(|id| ir[id].dtype).max_by_key(|dtype| dtype.lanes)
+    }) else {
         return "1 (scalar)".into();
     };
     let bits = 32 * target.lanes;

@@ -19,7 +19,11 @@ fn a_convolution_is_one_contraction_over_its_whole_picture() {
             })
         }",
     );
-    case.check_form(is_contraction, "", &[&[3, 5, 5, 3, 50], &[2, 2, 0, 3, 2], &[2, 2, 3, 0, 2], &[1, 1, 9, 1, 1]]);
+    case.check_form(
+        is_contraction,
+        "",
+        &[&[3, 5, 5, 3, 50], &[2, 2, 0, 3, 2], &[2, 2, 3, 0, 2], &[1, 1, 9, 1, 1]],
+    );
     assert_eq!(case.forms(&[7, 7, 512, 3, 512]).into_iter().filter(|&form| is_contraction(form)).count(), 1);
     assert!(case.plan(&[7, 7, 512, 3, 512]).scratch_bytes < 1 << 20);
 }

@@ -38,11 +38,7 @@ fn a_serial_part_leaves_the_rest_its_vectors() {
             "Tensor<f32, 8>",
             "scatter_add([8], |n| ([((x[n].abs() + 1.0).ln() * 3.0) as i64], x[n].exp()))",
         ),
-        (
-            "an inner loop",
-            "Tensor<f32, N>",
-            "tensor([N], |i| sum([x[i] as i64], |k| x[(i + k) % N]).gelu())",
-        ),
+        ("an inner loop", "Tensor<f32, N>", "tensor([N], |i| sum([x[i] as i64], |k| x[(i + k) % N]).gelu())"),
     ];
     for (part, result, body) in bodies {
         Case::new(&format!("fn f<N>(x: &Tensor<f32, N>) -> {result} {{ {body} }}"))

@@ -115,9 +115,10 @@ pub fn chain(choices: &mut Choices) -> Kernel {
     let (first, second) = ("x.matmul(u.t())", "x.matmul(v.t())");
     let applied =
         |weights: String| format!("{weights}\ntensor([M, K], |i, k| sum([N], |j| s[[i, j]] * v[[j, k]]))");
-    let (shape, indices, arrays) = match choices
-        .pick("form", &["two layers", "attention", "two products", "gate", "triangle", "lower half", "symmetric"])
-    {
+    let (shape, indices, arrays) = match choices.pick(
+        "form",
+        &["two layers", "attention", "two products", "gate", "triangle", "lower half", "symmetric"],
+    ) {
         "two layers" => (
             "M, K",
             applied(format!("let s = tensor([M, N], |i, j| ({u} * 0.01).tanh());")),

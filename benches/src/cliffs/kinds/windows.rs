@@ -28,7 +28,14 @@ pub fn stencil(choices: &mut Choices) -> Kernel {
     let Picture { sizes, shape: channels, index: c } = Picture::new(choices, elements);
     let [down, across] = choices.labelled(
         "taps",
-        &[("3×3", [3, 3]), ("5×5", [5, 5]), ("1×7", [1, 7]), ("7×1", [7, 1]), ("1×31", [1, 31]), ("9×9", [9, 9])],
+        &[
+            ("3×3", [3, 3]),
+            ("5×5", [5, 5]),
+            ("1×7", [1, 7]),
+            ("7×1", [7, 1]),
+            ("1×31", [1, 31]),
+            ("9×9", [9, 9]),
+        ],
     );
     let (reducer, is_weighted) = choices.labelled(
         "taps are",

@@ -6,8 +6,7 @@ use crate::ir::{AxisKind, Id, Ir, Op, OpSet};
 use crate::rewrite::Interior;
 use crate::scalar::Alu;
 
-const EDGES: OpSet =
-    OpSet::alus(&[Alu::Min, Alu::Max, Alu::Rem, Alu::RemEuclid, Alu::Lt, Alu::Eq, Alu::Ne]);
+const EDGES: OpSet = OpSet::alus(&[Alu::Min, Alu::Max, Alu::Rem, Alu::RemEuclid, Alu::Lt, Alu::Eq, Alu::Ne]);
 
 pub(super) fn apart(reshaper: &mut Reshaper<'_>, nest: Id) -> Option<Id> {
     let ranges = reshaper.ir.closed(nest).to_vec();

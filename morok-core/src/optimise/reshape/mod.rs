@@ -23,11 +23,19 @@ type Shape = fn(&mut Reshaper<'_>, Id) -> Option<Id>;
 /// Each shape, after what `explain` says of it, and whether it is tried on a nest that would have register tiles.
 const SHAPES: [(&str, Shape, bool); 6] = [
     ("loops are put in the order of their strides", order::by_strides, false),
-    ("the edges have loops of their own, so that the interior needs no clamp, wrap or mask", edges::apart, false),
+    (
+        "the edges have loops of their own, so that the interior needs no clamp, wrap or mask",
+        edges::apart,
+        false,
+    ),
     ("a loop is split by the divisor in its subscripts", phases::split, false),
     ("short loops are written out", written::out, true),
     ("columns take a few steps at a time, so that memory is walked in order", steps::in_order, false),
-    ("bands of rows are transposed into scratch, so that their steps run side by side", steps::transposed, false),
+    (
+        "bands of rows are transposed into scratch, so that their steps run side by side",
+        steps::transposed,
+        false,
+    ),
 ];
 
 struct Reshaper<'a> {

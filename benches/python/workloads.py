@@ -1,4 +1,4 @@
-"""The peers of the main table, and of the ten other kernels."""
+"""The peers of the main table."""
 
 from __future__ import annotations
 
@@ -30,11 +30,6 @@ def attention(xp: Module, q: Array, k: Array, v: Array) -> Array:
 def blur(x: Array) -> Array:
     h = (x[:, :-2] + x[:, 1:-1] + x[:, 2:]) / 3
     return (h[:-2] + h[1:-1] + h[2:]) / 3
-
-
-def covariance(x: Array) -> Array:
-    d = x.T - x.T.mean(1, keepdim=True)
-    return d @ d.T / (d.shape[1] - 1)
 
 
 def nbody(p: Array, mass: Array) -> Array:
@@ -86,21 +81,7 @@ TORCH: dict[str, Function] = SHARED | {
     "conv_relu": lambda x, w: nn.conv2d(x, w, padding=1).relu(),
 }
 
-OTHERS: dict[str, Function] = {
-    "rms_norm": lambda x, gain: nn.rms_norm(x, gain.shape, gain, 1e-6),
-    "cross_entropy": lambda logits, weights: -(logits.log_softmax(-1) * weights.abs()).sum(-1),
-    "swiglu": lambda gate, x: (nn.silu(gate.T) * x).contiguous(),
-    "log_sum_exp": lambda x: x.T.logsumexp(1),
-    "batch_norm": lambda x: nn.batch_norm(x, None, None, training=True),
-    "max_pool": lambda x: nn.max_pool2d(x, 3, 2),
-    "depthwise": lambda x, w: nn.conv2d(x[None], w[:, None], padding=1, groups=len(x)),
-    "cosine": lambda a, b: a @ b * (a * a).sum(1, keepdim=True).rsqrt() * (b.T * b.T).sum(1).rsqrt(),
-    "covariance": covariance,
-    "running_mean": lambda x: (x.T.cumsum(1) / torch.arange(1, len(x) + 1)).contiguous(),
-}
-"""The ten kernels beyond the main table, which only PyTorch is timed on."""
-
-ROWS = {name: Row(in_torch(function)) for name, function in (TORCH | OTHERS).items()}
+ROWS = {name: Row(in_torch(function)) for name, function in TORCH.items()}
 for name, function in JAX.items():
     ROWS[name].peers.append(in_jax(function))
 for name, function in NUMPY.items():

@@ -28,7 +28,6 @@ usage: morok-bench [OPTION ...] [WORKLOAD ...]       time the workloads (by defa
        morok-bench everyday [OPTION ...] [NAME ...]  time ordinary kernels, each beside its best peer
        morok-bench images [OPTION ...] [NAME ...]    time image processing beside Halide and OpenCV
        morok-bench npbench [OPTION ...] [NAME ...]   time NPBench's programs beside NumPy, Numba, JAX and BLAS
-       morok-bench others [OPTION ...] [NAME ...]    time ten more kernels beside torch.compile
        morok-bench fusion [OPTION ...]               time kernels fused, split and as the scheduler chooses
        morok-bench sweep [OPTION ...] [NAME ...]     look for sizes that are slower than their neighbours
        morok-bench cliffs [--static] [SEEDS]         hunt for slow spellings of generated kernels (default 0..120)
@@ -123,10 +122,6 @@ fn main() -> ExitCode {
         ["npbench", ref args @ ..] => suite::run("npbench", suite::npbench::KERNELS, args),
         #[cfg(feature = "studies")]
         ["fusion", ref args @ ..] => with_options(args, &[], study::fusion::run),
-        #[cfg(feature = "studies")]
-        ["others", ref args @ ..] => {
-            with_options(args, &studies::others::KERNELS.map(|kernel| kernel.name), study::others::run)
-        }
         #[cfg(feature = "studies")]
         ["sweep", ref args @ ..] => {
             with_options(args, &studies::sweep::KERNELS.map(|kernel| kernel.name), study::sweep::run)

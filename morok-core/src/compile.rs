@@ -16,8 +16,6 @@ use crate::stages::{LOOP_STAGES, SETTLED_STAGES, SHARED_STAGES, STAGES};
 use crate::target::Target;
 use crate::transform::transform;
 
-const VARS: OpSet = OpSet::of(&[Op::Var(0, 0)]);
-
 /// A fault in the compiler, never in its input.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CompileError(String);
@@ -121,11 +119,8 @@ impl<'a> Outline<'a> {
 
     /// Whether the size of the pool decides how some results are shared out.
     pub fn uses_pool(&mut self) -> bool {
-        let (all, pool) = (self.all(), self.ir.options.pool);
-        self.ir
-            .find(all, VARS)
-            .iter()
-            .any(|&id| matches!(self.ir[id].op, Op::Var(var, _) if Some(var) == pool))
+        let all = self.all();
+        self.ir.uses_pool(all)
     }
 
     /// Makes its code one for calls with these values of some variables. That changes no bit of any result.
@@ -188,7 +183,7 @@ impl<'a> Outline<'a> {
         let is_kept = |ir: &Ir, id: Id| {
             simplifies && ir[id].op == Op::Cast && ir[id].dtype.is_float() && ir.is_fixed(id)
         };
-        for id in ir.walk(all, |id| ir.reaches(id, VARS) && !is_kept(ir, id)) {
+        for id in ir.walk(all, |id| ir.reaches(id, OpSet::VAR) && !is_kept(ir, id)) {
             let new = match ir[id].op {
                 Op::Var(var, _) => value(ir, var, id).unwrap_or(id),
                 _ => ir.rebuilt(id, &map),

@@ -1,7 +1,6 @@
 //! Measurements beside the main table.
 
 pub mod fusion;
-pub mod others;
 mod plot;
 pub mod sweep;
 

@@ -1,5 +1,4 @@
 //! Kernels that are timed apart from the main table, and so are not in the crate whose build is timed.
 
 pub mod fusion;
-pub mod others;
 pub mod sweep;

@@ -90,6 +90,12 @@ impl Ir {
         self.max(threads, 1)
     }
 
+    /// Whether a node depends on [`Self::pool`].
+    pub(crate) fn uses_pool(&self, id: Id) -> bool {
+        let is_pool = |&var: &Id| matches!(self[var].op, Op::Var(var, _) if Some(var) == self.options.pool);
+        self.find(id, OpSet::VAR).iter().any(is_pool)
+    }
+
     /// The bits of a variable in a call.
     pub(crate) fn variable(&self, var: u32, vars: &[u64]) -> u64 {
         if self.options.pool == Some(var) && vars.len() <= var as usize { 1 } else { vars[var as usize] }

@@ -432,6 +432,7 @@ impl OpSet {
     pub const PICK: Self = Self::of(&[Op::Pick(0)]);
     pub const RANGE: Self = Self::of(&[Op::Range { id: 0, axis: 0, kind: AxisKind::Loop }]);
     pub const REDUCE: Self = Self::of(&[Op::Reduce(List(0))]);
+    pub const VAR: Self = Self::of(&[Op::Var(0, 0)]);
     pub const VCONST: Self = Self::of(&[Op::VConst(List(0))]);
 
     /// The operations that close ranges.

@@ -35,7 +35,7 @@ fn narrow_pictures_with_many_filters_merge_their_columns() {
             tensor([O, H, W], |o, i, j| sum(|c, p, q| x.get([c, i + p - 1, j + q]).unwrap_or(0.0) * w[[o, c, p, q]]))
         }",
     )
-    .check_form(is_contraction, "", &[&[2, 3, 4, 193]]);
+    .check_form(is_contraction, "", &[&[3, 3, 4, 193]]);
 }
 
 #[test]

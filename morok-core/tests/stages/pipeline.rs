@@ -124,7 +124,7 @@ fn a_fold_of_varying_length_is_vectorised() {
     let plan = plan(
         "fn f<N>(n: &Tensor<i64, N>) -> Tensor<f32, N> { tensor(|i| fold(n[i], 1.0, |a, _| (a * a + 1.0).sqrt())) }",
     );
-    assert!(plan.text.contains("vector width: 8") && !plan.text.contains("scalar"), "{}", plan.text);
+    assert!(plan.text.contains("in 256 bits") && !plan.text.contains("scalar"), "{}", plan.text);
 }
 
 #[test]

@@ -21,7 +21,7 @@ pub(super) fn apart(reshaper: &mut Reshaper<'_>, nest: Id) -> Option<Id> {
     .then_some(())?;
     // Stage 6 sees to the masks along a loop that is the lanes as it is.
     interior(reshaper.ir, nest, ranges[at]).filter(|found| found.1 || at + 1 < ranges.len())?;
-    let (nest, range) = reshaper.in_tiles(nest, ranges[at], 1);
+    let (nest, range) = reshaper.in_tiles(nest, ranges[at], 1)?;
     let (interior, _) = interior(reshaper.ir, nest, range)?;
     let plan = &mut *reshaper.plan;
     let border = plan.labelled_axis(format!("the edges of {}", plan.label(reshaper.ir.axis(range)?)));

@@ -100,7 +100,7 @@ impl Reshaper<'_> {
     }
 
     /// A nest whose loop is about to become two, and that loop. One that threads would have shared is cut into tiles first.
-    fn in_tiles(&mut self, nest: Id, range: Id, multiple: i64) -> (Id, Id) {
+    fn in_tiles(&mut self, nest: Id, range: Id, multiple: i64) -> Option<(Id, Id)> {
         let size = (self.target.l1_bytes / 8 / multiple).max(1) * multiple;
         let is_shared = self.ir[nest].op == Op::End
             && self.ir.is_invariant(nest)
@@ -109,12 +109,15 @@ impl Reshaper<'_> {
         if !is_shared
             || self.ir.likely_most(self.ir.extent(range)) < size as f64 * if is_first { 0.0 } else { 4.0 }
         {
-            return (nest, range);
+            return Some((nest, range));
         }
         let others = self.survey.runs(self.ir.closed(nest).last().copied()) / self.survey.runs(Some(range));
         let size = ((size as f64 / others) as i64 / multiple).max(1) * multiple;
         let axis = self.plan.tiles_of(self.ir.axis(range).unwrap_or_default());
         let cut = self.ir.tiles(range, size, axis);
-        (self.ir.recount(nest, range, cut.counter, &[cut.tile, cut.part]), cut.part)
+        let nest = self.ir.recount(nest, range, cut.counter, &[cut.tile, cut.part]);
+        // Simplifying a formula of the loop would otherwise give it another range.
+        let [nest, part] = [nest, cut.part].map(|id| self.ir.simplify(id));
+        self.ir.closed(nest).contains(&part).then_some((nest, part))
     }
 }

@@ -15,7 +15,7 @@ pub(super) fn split(reshaper: &mut Reshaper<'_>, nest: Id) -> Option<Id> {
     let range = reshaper.ir.closed(nest).iter().copied().rfind(|&range| reshaper.is_long(range, 1.0))?;
     reshaper.survey.obstacle(range).is_none().then_some(())?;
     let divisor = divisor(reshaper.ir, nest, range)?;
-    let (nest, range) = reshaper.in_tiles(nest, range, divisor);
+    let (nest, range) = reshaper.in_tiles(nest, range, divisor)?;
     let (axis, ir, plan) = (reshaper.ir.axis(range)?, &mut *reshaper.ir, &mut *reshaper.plan);
     let mut whole = Interior::new(ir, nest, range);
     whole.trim(ir, divisor);

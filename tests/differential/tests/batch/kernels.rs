@@ -5,21 +5,21 @@ use morok_differential::back_end::rustc::Call;
 mod seed_1000000 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
-morok::__private::for_other! { ::morok_differential::morok {
-#[morok(schedule = "v1 block_columns=16 pack=on vectors=2 rows=1 task=2 bypass=off nest=13")]
-pub fn seed_1000000(x6: &Tensor<i64, 2, 2>, x11: &Tensor<i64, 2>, x12: &Tensor<i64, 1>) -> Tensor<i64, 2, 1> {
-    let v7 = tensor([2, 1, 2], |i2, i3, i4| i64::max(tensor([13], |i5| ((1 - i3) % 4).rotate_left(2i64 as u32)).get([i4]).unwrap_or(100i64), (if ((3 * i4 + i4 + -4) != i2) { i4 } else { (x6.get([i2, i2]).unwrap_or(2i64) / ((i4 + -2) | 1)) })));
-    let v8 = v7;
-    let v9 = (v8 - v8.max_keepdim(2));
-    let v10 = (v9 - v9.max_keepdim(2));
-    let v13 = v10.matmul(x11).div_euclid((x12 | 1));
-    v13
+morok::kernel! {
+#[morok(aot, schedule = "v1 block_columns=16 pack=on vectors=2 rows=1 task=2 bypass=off candidate=13 nest=1048576")]
+pub fn seed_1000000(x2: &Tensor<i8, 13, 13, 3>, x3: &Tensor<i8, 13, 13, 3>, x7: &Tensor<i64, 2, 2>) -> (Tensor<u16, 13, 13>, Tensor<f32, 13, 13, 3>, Tensor<i64, 2, 2>) {
+    let v4 = (((x2 as u16) - (x3 as u16)) * ((x2 as u16) - (x3 as u16))).sum_axis(-1);
+    let v6 = (x3 as f32).tanh();
+    let v8 = x7.wrapping_add(x7);
+    (v4, v6, v8)
 }
-} }
+}
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x6, x11, x12, to_v13] = operands else { unreachable!() };
-    let v13 = seed_1000000(&x6.view::<i64>(), &x11.view::<i64>(), &x12.view::<i64>())?;
-    to_v13.store(v13);
+    let [x2, x3, x7, to_v4, to_v6, to_v8] = operands else { unreachable!() };
+    let (v4, v6, v8) = seed_1000000(&x2.view::<i8>(), &x3.view::<i8>(), &x7.view::<i64>())?;
+    to_v4.store(v4);
+    to_v6.store(v6);
+    to_v8.store(v8);
     Ok(())
 }
 }
@@ -29,17 +29,15 @@ mod seed_1000001 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::__private::for_other! { ::morok_differential::morok {
 #[morok(aot)]
-pub fn seed_1000001(x1: &Tensor<f32, 17>, x6: &Tensor<bool, 17>, x7: &Tensor<f32, 17>) -> (Tensor<f32, 17>, Tensor<f32, 17>) {
-    let v2 = ((x1 as i32 % 7) as f32);
-    let v3 = (v2 - v2.powi(2).sum_keepdim(0));
-    let v4 = ((v3 - v3.sum_keepdim(0)).clamp(-2048.0, 2048.0) * v2).clamp(-2048.0, 2048.0).powi(2);
-    let v8 = tensor(|i5| (if (if (i5 + i5).max((i5 + 2)) >= 0 && (i5 + i5).max((i5 + 2)) < 17 { x6[(i5 + i5).max((i5 + 2))] } else { true }) { v4[i5] } else { x7[i5] }).min(&(((v4.get([(i5 + 1)]).unwrap_or(2f32) + 0.0) as i32 % 7) as f32)));
-    (v3, v8)
+pub fn seed_1000001(x1: &Tensor<u64, 1, 13, 9>, x5: &Tensor<f32, 11, 7>, x9: &Tensor<f32, 4>) -> Tensor<f32, 4> {
+    let v6 = (tensor([1, 11, 7], |i2, i3, i4| (((x1[[i2, 1 * i3 + 2 - 0, 1 * i4 + 2 - 0]] % 7) as f32) - ((x1[[i2, 1 * i3 + 0 - 0, 1 * i4 + 1 - 0]] % 7) as f32))) * x5);
+    let v10 = tensor([4], |i8| (((x5.get([(((-1 - i8) % 5) / (i8.abs() + 1)).rem_euclid(11), ((i8 + -4) >> i8)]).unwrap_or((-2f32)) + 0.0) - ((if i8 >= 0 && i8 < 1 { v6[[i8, (i8 - i8).rem_euclid(11), (i8 + 0).rem_euclid(7)]] } else { 1f32 }) + 0.0)) + (if (i8 > ((((i8 * 0 + 4) / 3) * 8 + ((i8 - i8) / (((-1 - i8) % 5).abs() + 1))) / 8)) { x9.get([7i64]).unwrap_or((-0.0f32)) } else { x9[i8] })));
+    v10
 }
 } }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x6, x7, to_v3, to_v8] = operands else { unreachable!() };
-    seed_1000001::into((&mut to_v3.view_mut::<f32>(), &mut to_v8.view_mut::<f32>()), &x1.view::<f32>(), &x6.view::<bool>(), &x7.view::<f32>())?;
+    let [x1, x5, x9, to_v10] = operands else { unreachable!() };
+    seed_1000001::into(&mut to_v10.view_mut::<f32>(), &x1.view::<u64>(), &x5.view::<f32>(), &x9.view::<f32>())?;
     Ok(())
 }
 }
@@ -48,18 +46,20 @@ mod seed_1000002 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-#[morok(aot, schedule = "v1 keep=off candidate=15")]
-pub fn seed_1000002(x2: &Tensor<f32, 4, 4>, x6: &mut Tensor<i32, 4, 4>, x7: &Tensor<i32>, x8: i16, x9: i64, x11: &Tensor<i16, 4, 3>, x12: &Tensor<i16, 3>, x13: &Tensor<i16, 4, 3>) -> (Tensor<f32, 4, 4>, Tensor<i16, 4, 3>) {
-    let v5 = (1f32 / x2).ln();
-    if (select((x6.get([(((((2i64 + 1) * 6 + 1i64) % 3).div_euclid(3) - ((1i64 * 1 + 3) / 4).rem_euclid(4)) - 0i64), (3 - 2i64).rem_euclid(4)]).unwrap_or((-1i32)) > 1i32), x8, x8) == (x7 as i16)) { x6[[(11 - 2i64).rem_euclid(4), (4 - 2i64).clamp(0, 4 - 1)]] = (x7.trailing_zeros() as i32); }
-    let v10 = x6.reshape([4, 4]).narrow(0, x9.rem_euclid(2), 3).permute([1, 0]).step_by(0, 1);
-    let v14 = ((v10 as i16) + (((11 as i64) as i16) - x11).wrapping_add(select((x8 > x12), x13, 3i16)));
-    (v5, v14)
+#[morok(schedule = "v1 keep=off reshape=on nest=11")]
+pub fn seed_1000002(x1: &Tensor<f32, 3>, x5: &Tensor<f16, 256, 3>, x7: &Tensor<i16, 256>, x11: &Tensor<i16>) -> (Tensor<f16, 256>, Tensor<i16, 256>) {
+    let v4 = tensor([3], |i2| (prod([1], |i3| ({ let t = x1[[(i2 + i3 - 1).rem_euclid((3 as i64))]]; select(t.is_finite(), t.clamp(-1.0, 1.0).trunc(), t) })) + 0.0));
+    let v6 = (({ let t = (v4 as f16); select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t as f16) }).matmul(({ let t = x5.permute([1, 0]); select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t as f16) })) + 0.0);
+    let v10 = tensor([256], |i8| (prod([4], |i9| (x7[i8] >> (x7.get([(i8 + 0)]).unwrap_or(2i16) as u8))) as usize as i16));
+    let v13 = (v10 | ({ let t12 = x11; (t12 & t12) }));
+    (v6, v13)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x2, x6, x7, x8, x9, x11, x12, x13, to_v5, to_v14] = operands else { unreachable!() };
-    seed_1000002::into((&mut to_v5.view_mut::<f32>(), &mut to_v14.view_mut::<i16>()), &x2.view::<f32>(), &mut x6.view_mut::<i32>(), &x7.view::<i32>(), *x8.plain(), *x9.plain(), &x11.view::<i16>(), &x12.view::<i16>(), &x13.view::<i16>())?;
+    let [x1, x5, x7, x11, to_v6, to_v13] = operands else { unreachable!() };
+    let (v6, v13) = seed_1000002(&x1.view::<f32>(), &x5.view::<f16>(), &x7.view::<i16>(), &x11.view::<i16>())?;
+    to_v6.store(v6);
+    to_v13.store(v13);
     Ok(())
 }
 }
@@ -68,19 +68,20 @@ mod seed_1000003 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-pub fn seed_1000003(x1: &Tensor<u64, 2>, x5: u64, x10: &Tensor<u64, 5>, x11: u64, x14: &Tensor<u64, 2>) -> (Tensor<i64, 1>, Tensor<u64, 2>, Tensor<u64, 2>) {
-    let v2 = ((x1 % 7) as f32).argmin_keepdim(0);
-    let v3 = x1.saturating_add(x1);
-    let v6: Tensor<u64, 2> = tensor(|i4| x5.pow(2));
-    let v7 = v6.wrapping_add(1u64);
-    let v12 = ((tensor([1], |i8| sum([5], |i9| (v7.get([2 * i8 + i9 - 1]).unwrap_or(3u64) * x10[[i9]]))) % 127u64) - x11);
-    let v15 = tensor(|i13| select((v12.get([(2 - i13)]).unwrap_or(1u64) < x14[i13]), (i13 as u64), 2u64));
-    (v2, v3, v15)
+#[morok(schedule = "v1 reshape=on")]
+pub fn seed_1000003(x1: &Tensor<u64, 2, 64>, x14: &Tensor<f32, 2, 192>, x15: f32, x16: &Tensor<f32, 2>, x19: &Tensor<f32, 2, 192>) -> (Tensor<u64, 2, 64>, Tensor<f32, 2, 2>) {
+    let v2 = x1.saturating_sub(x1);
+    let v3 = v2.cumsum(-1);
+    let v6 = tensor([2, 192], |i4, i5| (if i5 % 3 == 1 { v3[[i4, i5 / 3]] } else { v3[[i4, 64 - 1 - i5 / 3]] }));
+    let v13 = tensor([192, 2], |i7, i8| (if (i8 + -2) >= 0 && (i8 + -2) < 2 { tensor([2], |i9| tensor([1], |i10| min([4, 1], |i11, i12| v6[[i8, i7]])).get([((-1 - i7) % 5)]).unwrap_or(2u64))[(i8 + -2)] } else { 1u64 }));
+    let v17 = x14.rem_euclid(((x15 + x16.unsqueeze(1)) - (v13.permute([1, 0]) as f32).copysign(x16.unsqueeze(1).max(-1.0))));
+    let v20 = (({ let t = x19; select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) }).matmul(({ let t = (v17.permute([1, 0]) + x14.permute([1, 0])); select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) })) + 0.0);
+    (v3, v20)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x5, x10, x11, x14, to_v2, to_v3, to_v15] = operands else { unreachable!() };
-    seed_1000003::into((&mut to_v2.view_mut::<i64>(), &mut to_v3.view_mut::<u64>(), &mut to_v15.view_mut::<u64>()), &x1.view::<u64>(), *x5.plain(), &x10.view::<u64>(), *x11.plain(), &x14.view::<u64>())?;
+    let [x1, x14, x15, x16, x19, to_v3, to_v20] = operands else { unreachable!() };
+    seed_1000003::into((&mut to_v3.view_mut::<u64>(), &mut to_v20.view_mut::<f32>()), &x1.view::<u64>(), &x14.view::<f32>(), *x15.plain(), &x16.view::<f32>(), &x19.view::<f32>())?;
     Ok(())
 }
 }
@@ -89,24 +90,21 @@ mod seed_1000004 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-#[morok(helper)]
-fn call6<K, Q>((p4, p5): (&Tensor<f32, 4, Q, K, 3>, &Tensor<f32, 4, Q, K, 3>)) -> Tensor<f32, 4, Q, K, 3> {
-    p4.min(&(((-2f32) + p5) + (if ((-2i16) <= (-3i16)) { p5 } else { p5 })))
-}
-pub fn seed_1000004<K, Q>(x1: &Tensor<f32, 4, Q, K, 3>, x3: &Tensor<f32, 4, Q, 3>, x8: &Tensor<f64, Q, K>, x10: &Tensor<f32, 3, 3>, x23: &Tensor<f32, K, 4, Q>, x25: &Tensor<f32, 4, Q, 3, 1>) -> (Tensor<f32, 4, Q, K, 3>, Tensor<f32, 4, Q, K, 3>) {
-    let v2 = select(tensor([K, 3], |i, j| j <= i + 1), x1, f32::NEG_INFINITY).softmax(3);
-    let v7 = call6((v2, x3.unsqueeze(2).powi(2).broadcast([4, Q, K, 3])));
-    let v9 = (v7 + ((0f32 - v2) + select((x8.unsqueeze(2) < (x1 as f64)), v2, v7)));
-    let v11 = v9;
-    let v12 = x10;
-    let v18 = (tensor([4, Q, K, 3], |i13, i14, i15, i16| sum([3], |i17| (v11[[i13, i14, i15, i17]] * v12[[i17, i16]]))) * 0.0009765625).softmax(-3);
-    let v26 = tensor([4, Q, K, 3], |i19, i20, i21, i22| select(((if (i22 == i22) { (x10.get([(i22.min(((i19 * -2 + -4) / 2)) as i8 as i64 + i20 as u8 as i64), (i22 - 1).max(0)]).unwrap_or((-3f32)) / 2.0).floor() } else { x23[[((i21 + 1) % K), i19, i20]] }) > v12[[i22, i22]]), ((((1i64 as f32) + ((if (i22 + -1) >= 0 && (i22 + -1) < 3 { v12[[i22, (i22 + -1)]] } else { 4f32 }) + 0.0)) as i32 % 7) as f32), (-sum(|i24| x25[[i19, i20, i22, i24]]).clamp(-4.0, 4.0).abs()).exp()));
-    (v18, v26)
+#[morok(schedule = "v1 reshape=on")]
+pub fn seed_1000004<K, Q, U, V>(x1: &Tensor<f32, 4, Q, K, 3>, x9: &Tensor<f32, 3, 2>, x18: &Tensor<f32, U>, x23: f32, x25: &Tensor<f32, 1, V, U>, x29: &Tensor<f32, 1, V, U>, x30: &Tensor<f32, 1, V>, x31: &Tensor<f32, 1, V, U>, x32: &Tensor<f32, V>, j: usize) -> (Tensor<i64, 1>, Tensor<f32, 4, Q, K, 2>, Tensor<f32, 1, V, U>) {
+    let v7 = tensor([3, K, 4, Q], |i2, i3, i4, i5| sum([j], |i6| x1.permute([3, 2, 0, 1]).get([i2, i3, i4, i5 + i6 - 1]).unwrap_or(1f32)));
+    let v10 = x1;
+    let v11 = x9;
+    let v17 = tensor([4, Q, K, 2], |i12, i13, i14, i15| sum([3], |i16| (v10[[i12, i13, i14, i16]] * v11[[i16, i15]])));
+    let v19 = (x18 + x18).argmax_keepdim(0);
+    let v24 = { let mut a20 = v17; let mut a21 = 0f32.broadcast([4, Q, K, 2]); for r22 in (0..4).step_by(2) { if (x23 >= ((r22 % 7) as f32)) { a21 = a21.powi(2).clamp(-64.0, 64.0); } else if (v11.get([(2i64 + -2), 5i64.clamp(0, 2 - 1)]).unwrap_or(4f32) >= ((r22 % 7) as f32)) { a21 = (a21 / 2.0).floor(); } else { a20 = a21; } } a20 };
+    let v33 = tensor([1, V, U], |i26, i27, i28| ((if (i28 == (((-4 - i27) % 4) / 4 * 4 + i28 % 4)) { (x25[i26][i27][i28] * x29.get([v19[(x25[[i26, i28.clamp(0, V - 1), i28]] as i64).rem_euclid(1)], (i27 + 1), i28]).unwrap_or((-2f32))) } else { (if (U - i28) >= 0 && (U - i28) < V { x30[[i26.rem_euclid(1), (U - i28)]] } else { 2f32 }).powi(2) }) - ((if (x31[[i26, i27, i28]] != (if (i28 + 1) >= 0 && (i28 + 1) < Q && 9223372036854775807i64 >= 0 && 9223372036854775807i64 < 2 { v17[[(4 - i28).rem_euclid(4), (i28 + 1), 0i64.rem_euclid(K), 9223372036854775807i64]] } else { (-1f32) })) { v7.get([(i28 + 1), ((i27 + -2) as i8 as i64 + ((i28 * 4 + 4) / 4) as u8 as i64), ((i27 * 2 + 4) / 4).rem_euclid(4), (1 - i28)]).unwrap_or(1f32) } else { 4f32 }) - (v11.get([(i28 - i27).clamp(0, 3 - 1), i28]).unwrap_or(3f32) * x32[i27]))));
+    (v19, v24, v33)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x3, x8, x10, x23, x25, to_v18, to_v26] = operands else { unreachable!() };
-    seed_1000004::into((&mut to_v18.view_mut::<f32>(), &mut to_v26.view_mut::<f32>()), &x1.view::<f32>(), &x3.view::<f32>(), &x8.view::<f64>(), &x10.view::<f32>(), &x23.view::<f32>(), &x25.view::<f32>())?;
+    let [x1, x9, x18, x23, x25, x29, x30, x31, x32, j, to_v19, to_v24, to_v33] = operands else { unreachable!() };
+    seed_1000004::into((&mut to_v19.view_mut::<i64>(), &mut to_v24.view_mut::<f32>(), &mut to_v33.view_mut::<f32>()), &x1.view::<f32>(), &x9.view::<f32>(), &x18.view::<f32>(), *x23.plain(), &x25.view::<f32>(), &x29.view::<f32>(), &x30.view::<f32>(), &x31.view::<f32>(), &x32.view::<f32>(), *j.plain::<i64>() as usize)?;
     Ok(())
 }
 }
@@ -114,31 +112,26 @@ pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
 mod seed_1000005 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
+pub const K: usize = 1;
+pub const V: usize = 8;
+pub const W: usize = 2;
 morok::kernel! {
-#[morok(helper)]
-fn call6<Q>((p4, p5): (&Tensor<i64, Q>, &Tensor<i64, Q>)) -> Tensor<i64, Q> {
-    p4.max((p4 - p4))
-}
-#[morok(schedule = "v1 candidate=0")]
-pub fn seed_1000005<const Q: usize, const W: usize>(x1: &Tensor<f64, Q>, x2: &Tensor<i64, Q>, x8: i64, x12: &Tensor<i64, Q>, x13: &Tensor<i64, Q>, x15: &Tensor<i64>) -> (Tensor<i64, Q>, Tensor<i64, Q>, Tensor<i64, Q>, Tensor<i64, { ((Q + W) + 2) + 8 }>) {
-    let v3 = einsum("a,a,a->a", (x1 as i64), x2, (x2 - x2));
-    let v7 = call6((x2, select(v3 != 0, ((x1 as i64) % v3), 0)));
-    let v9 = (v7 * (x8 + v3));
-    let v14 = { let mut a10 = x12; let mut a11 = x13; *a10.step_by(-1, 4) = (a10.step_by(-1, 4) % 127i64); a10 };
-    let v16 = v14.pad([(W, 0)], x15).pad([(0, 2)], v9[(2 * 2i64 + 0i64 + 3).clamp(0, Q - 1)]).pad([(1, 7)], v7[0]).flip(0);
-    let v17 = v16;
-    let v18 = (v17 * v17.pow(2).sum_keepdim(0));
-    let v19 = (((v18 - v18.sum_keepdim(0)) * v17) / 8i64);
-    (v3, v9, v14, v19)
+#[morok(aot, schedule = "v1 reshape=off")]
+pub fn seed_1000005(x2: &Tensor<u16, K, 2>, x3: &Tensor<u16, 2, V>, x6: &Tensor<f64, V, K>, x7: i32, x10: &Tensor<i64, V>, x14: &Tensor<i64, V>) -> (Tensor<f64, V, K>, Tensor<u16, 2, { K + (2 + W) }>, Tensor<i64, V>, Tensor<i64, V>) {
+    let v8 = (-x6).tan();
+    let v9 = x2.reshape([2, K]).pad([(0, 0), (2, W)], (if ((3 - 0i64) % 2) >= 0 && ((3 - 0i64) % 2) < V { x3[[(i64::BITS as i64).clamp(0, 2 - 1), ((3 - 0i64) % 2)]] } else { 2u16 })).reshape([2, (K + (2 + W))]);
+    let v11 = x10.saturating_sub((x10 * 2i64));
+    let v15 = { let mut a12 = (x7 as i64).broadcast([V]); let mut a13 = x10; *a13.narrow(0, 0, V).flip(0) = ((a13.narrow(0, 0, V).flip(0) + x14) + 3i64); a12 };
+    (v8, v9, v11, v15)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x2, x8, x12, x13, x15, _, to_v3, to_v9, to_v14, to_v19] = operands else { unreachable!() };
-    let (v3, v9, v14, v19) = seed_1000005::<11, 1, _>(&x1.view::<f64>(), &x2.view::<i64>(), *x8.plain(), &x12.view::<i64>(), &x13.view::<i64>(), &x15.view::<i64>())?;
-    to_v3.store(v3);
+    let [x2, x3, x6, x7, x10, x14, _, to_v8, to_v9, to_v11, to_v15] = operands else { unreachable!() };
+    let (v8, v9, v11, v15) = seed_1000005(&x2.view::<u16>(), &x3.view::<u16>(), &x6.view::<f64>(), *x7.plain(), &x10.view::<i64>(), &x14.view::<i64>())?;
+    to_v8.store(v8);
     to_v9.store(v9);
-    to_v14.store(v14);
-    to_v19.store(v19);
+    to_v11.store(v11);
+    to_v15.store(v15);
     Ok(())
 }
 }
@@ -148,20 +141,22 @@ mod seed_1000006 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
 #[morok(aot)]
-pub fn seed_1000006<K, Q, U>(x1: &Tensor<f32, Q, K>, x4: &Tensor<f32, K, 3>, x7: &mut Tensor<i32, 2, Q, U>, x8: i64, x10: &Tensor<bool>, x11: i64) -> Tensor<f32, Q, 3> {
-    let v3 = tensor([K], |i2| x1[[((i2 * -1 + -4) / 3).rem_euclid(Q), (i2 / 3)]]);
-    let v5 = (x1 * v3).matmul((x4 + v3.unsqueeze(1)));
-    if all([((if 1i64 >= 0 && 1i64 < 2 { x7[[1i64, select((x7[[(x1.get([(3i64 + -4).clamp(0, Q - 1), ((3 * 1i64 + 1i64 + -4) / (0i64.abs() + 1))]).unwrap_or((-2f32)) as i64).clamp(0, 2 - 1), 0i64.clamp(0, Q - 1), ((2i64 >> 1) + (((4 - 1i64) % 3) & 3)).clamp(0, U - 1)]] as i64) != 0, ((Q - 1i64).max(1i64) / (x7[[(x1.get([(3i64 + -4).clamp(0, Q - 1), ((3 * 1i64 + 1i64 + -4) / (0i64.abs() + 1))]).unwrap_or((-2f32)) as i64).clamp(0, 2 - 1), 0i64.clamp(0, Q - 1), ((2i64 >> 1) + (((4 - 1i64) % 3) & 3)).clamp(0, U - 1)]] as i64)), 0).clamp(0, Q - 1), x8.rem_euclid(U)]] } else { 4i32 }) as i64) % 7], |i9| (if ((x8 as f64) < ((4 as i64) as f64)) { x10 } else { (x4.get([x11, (i9 + i9)]).unwrap_or(3f32) > 1f32) })) { *x7.flip(-2).narrow(1, x8.rem_euclid(2), (Q - 1)) = x7.flip(-2).narrow(1, x8.rem_euclid(2), (Q - 1)).pow(2); }
-    let v12 = v5;
-    let v13 = (v12 - v12.max_keepdim(1));
-    let v14 = (v13.clamp(-2048.0, 2048.0) * v13.clamp(-2048.0, 2048.0).powi(2).max_keepdim(1).clamp(-2048.0, 2048.0));
-    v14
+pub fn seed_1000006<K, V>(x1: &Tensor<i32, K, V>, x4: &Tensor<f32, 1, V>, x7: &Tensor<f32, 1, { V - 2 }>, x11: &Tensor<i32, 1>) -> (Tensor<f32, K, V>, Tensor<f32, 1, { V - 2 }>, Tensor<f32, 1>, bool) {
+    let v2 = ((x1 % 7) as f32);
+    let v3 = (v2 - v2.powi(2).sum_keepdim(-1));
+    let v8 = (tensor([1, (V - 2)], |i5, i6| ((((x4[[i5, 1 * i6 + 1 - 0]] - x4[[i5, 1 * i6 + 2 - 0]]) + x4[[i5, 1 * i6 + 2 - 0]]) + x4[[i5, 1 * i6 + 2 - 0]]) + x4[[i5, 1 * i6 + 2 - 0]])) + x7);
+    let v10 = tensor([1], |i9| ((v2.get([i9, ((i9 >> 1) + ((5 * i9 + i9 + -1) & 3))]).unwrap_or(0f32) + 3f32) % 3.0));
+    let v12 = (x11 % 101 == 5).any();
+    (v3, v8, v10, v12)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x4, x7, x8, x10, x11, to_v14] = operands else { unreachable!() };
-    let v14 = seed_1000006(&x1.view::<f32>(), &x4.view::<f32>(), &mut x7.view_mut::<i32>(), *x8.plain(), &x10.view::<bool>(), *x11.plain())?;
-    to_v14.store(v14);
+    let [x1, x4, x7, x11, to_v3, to_v8, to_v10, to_v12] = operands else { unreachable!() };
+    let (v3, v8, v10, v12) = seed_1000006(&x1.view::<i32>(), &x4.view::<f32>(), &x7.view::<f32>(), &x11.view::<i32>())?;
+    to_v3.store(v3);
+    to_v8.store(v8);
+    to_v10.store(v10);
+    *to_v12.plain() = v12;
     Ok(())
 }
 }
@@ -170,29 +165,21 @@ mod seed_1000007 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-#[morok(helper)]
-fn call8(p5: f32, p6: f32) -> f32 {
-    p5.min(&({ let t7 = (1f32 + p5); (t7 - (t7 - t7)) }))
-}
-#[morok(helper)]
-fn call12(to: &mut Tensor<f32, 2>, from: &Tensor<f32, 2>) {
-    *to = from;
-}
-pub fn seed_1000007<const K: usize>(x1: &Tensor<f32, K>, x3: &Tensor<f32, K>, x4: &Tensor<f32, K>, x10: &mut Tensor<f32, K>, x11: &Tensor<f32, 2>) -> (bool, Tensor<f32, K>, Tensor<f32, K>) {
-    let v2 = (x1 > 1f32).all();
-    let v9 = call8(x1, (x3 * x4));
-    call12(x10.narrow(-1, (K - 2), 2).flip(0).step_by(-1, 1), (x11 % 3.0));
-    let v14: Tensor<f32, K> = tensor(|i13| (v9[i13] / 2.0).floor());
-    let v15 = v9.abs();
-    (v2, v14, v15)
+#[morok(schedule = "v1 reshape=on")]
+pub fn seed_1000007<const Q: usize, const U: usize, const V: usize, const J: usize>(x2: &mut Tensor<f32, 2, Q, U>, x3: f32, x4: &Tensor<f32, 2, Q, U>, x5: &Tensor<bf16, U, V>, x17: &Tensor<f32, Q, 2, V, 2>, x18: f32, x19: &Tensor<f32, Q>) -> (Tensor<f32, V, Q, 2>, Tensor<f32, 2>) {
+    *x2.flip(0) = (if ((x3 * x3) <= x3) { x2.flip(0).minimum(x4) } else { x2.flip(0).powi(2) });
+    let v6 = (({ let t = (((x2 + 0.0) as bf16) * (f32::NAN as bf16)); select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t as bf16) }).matmul(({ let t = x5; select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t as bf16) })) + 0.0);
+    let v12 = tensor([V, Q, 2], |i7, i8, i9| (sum([24, J], |i10, i11| ({ let t = v6.permute([2, 1, 0])[[i7, (i8 + i10 - 2).max(0).min((Q as i64) - 1), (i9 + i11 - 2).max(0).min((2 as i64) - 1)]]; select(t.is_finite(), t.clamp(-8.0, 8.0).trunc(), t as bf16) })) + 0.0));
+    let v16 = tensor([V, Q, 2], |i13, i14, i15| ((((((v12.get([i13, i14, 1 * i15 + 1 - 1]).unwrap_or((0.0f32 as bf16)) as i32 % 7) as f32) + ((v12.get([i13, i14, 1 * i15 + 1 - 1]).unwrap_or((0.0f32 as bf16)) as i32 % 7) as f32)) + ((v12.get([i13, i14, 1 * i15 + 2 - 1]).unwrap_or((0.0f32 as bf16)) as i32 % 7) as f32)) + ((v12.get([i13, i14, 1 * i15 + 1 - 1]).unwrap_or((0.0f32 as bf16)) as i32 % 7) as f32)) + ((v12.get([i13, i14, 1 * i15 + 1 - 1]).unwrap_or((0.0f32 as bf16)) as i32 % 7) as f32)));
+    let v20 = einsum("abc,acdb,b", ((v12 as i32 % 7) as f32), x17.permute([2, 1, 3, 0]), (x19 * x18).clamp(-16.0, 16.0));
+    (v16, v20)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x3, x4, x10, x11, to_v2, to_v14, to_v15] = operands else { unreachable!() };
-    let (v2, v14, v15) = seed_1000007::<9, _>(&x1.view::<f32>(), &x3.view::<f32>(), &x4.view::<f32>(), &mut x10.view_mut::<f32>(), &x11.view::<f32>())?;
-    *to_v2.plain() = v2;
-    to_v14.store(v14);
-    to_v15.store(v15);
+    let [x2, x3, x4, x5, x17, x18, x19, _, to_v16, to_v20] = operands else { unreachable!() };
+    let (v16, v20) = seed_1000007::<1, 1, 0, 3, _>(&mut x2.view_mut::<f32>(), *x3.plain(), &x4.view::<f32>(), &x5.view::<bf16>(), &x17.view::<f32>(), *x18.plain(), &x19.view::<f32>())?;
+    to_v16.store(v16);
+    to_v20.store(v20);
     Ok(())
 }
 }
@@ -200,17 +187,19 @@ pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
 mod seed_1000009 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
+pub const K: usize = 7;
+pub const Q: usize = 2;
 morok::kernel! {
-#[morok(aot)]
-pub fn seed_1000009<const K: usize, const Q: usize, const U: usize, const V: usize>(x1: &Tensor<u8, U, 1, U, V>, x9: i64, x10: u8) -> u8 {
-    let v6 = tensor([U, 1, U, V], |i2, i3, i4, i5| ((x1.get([i2, i3, 1 * i4 + 1 - 1, 1 * i5 + 0 - 1]).unwrap_or(2u8) + x1.get([i2, i3, 1 * i4 + 1 - 1, 1 * i5 + 1 - 1]).unwrap_or(2u8)) + x1.get([i2, i3, 1 * i4 + 2 - 1, 1 * i5 + 2 - 1]).unwrap_or(2u8)));
-    let v12 = fold(K, (v6.get([((-3 - 3i64) % 2), ((1i64 + 0i64) as i8 as i64 + 2i64 as u8 as i64), (x1.get([x9, (Q - 3i64).max((1i64 + 4).max((1 - 0i64))).max(3i64).rem_euclid(1), 0, (2i64 - 2i64).rem_euclid(V)]).unwrap_or(4u8) as i64).rem_euclid(U), (2i64 / (((2i64 - 0i64) + (1 - 3i64)).abs() + 1)).rem_euclid(V)]).unwrap_or(4u8), x10), |(a7, a8), i11| (a7.min(&a7), ((a8 | x10) + 0u8))).0;
-    v12
+#[morok(schedule = "v1 reshape=on")]
+pub fn seed_1000009(x1: &[u8; 4], x4: &mut [[u8; K + 1]; Q]) -> [[u8; K + 1]; Q] {
+    *x4 += scatter_add([Q, (K + 1)], [4, Q], |i2, i3| ([i3, ((-4 - i3) % 3).rem_euclid((K + 1))], x1[i2]));
+    let v7 = (tensor([Q, (K + 1)], |i5, i6| (((x4.get([i5, 1 * i6 + 0 - 1]).unwrap_or((u8::BITS as u8)) - x4.get([i5, 1 * i6 + 0 - 1]).unwrap_or((u8::BITS as u8))) + x4.get([i5, 1 * i6 + 2 - 1]).unwrap_or((u8::BITS as u8))) + x4.get([i5, 1 * i6 + 1 - 1]).unwrap_or((u8::BITS as u8)))) * x4);
+    v7
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x9, x10, _, _, to_v12] = operands else { unreachable!() };
-    seed_1000009::into::<7, 2, 3, 17, _>(to_v12.plain(), &x1.view::<u8>(), *x9.plain(), *x10.plain())?;
+    let [x1, x4, _, to_v7] = operands else { unreachable!() };
+    seed_1000009::into(to_v7.plain(), x1.plain(), x4.plain());
     Ok(())
 }
 }
@@ -219,19 +208,22 @@ mod seed_1000010 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-#[morok(aot, schedule = "v1 streams=10 tile_rows=1 depth=16 block_rows=4096 block_columns=17 vectors=8 rows=1 task=1048576 bypass=off candidate=15 nest=20")]
-pub fn seed_1000010<K, Q>(x1: &Tensor<f32, 4, Q, 3, K>, x4: u8, x5: &Tensor<u8>, x7: &Tensor<f32, 4, Q, 3, K>, x14: &Tensor<f32, 3>) -> (Tensor<f32, 4, Q, 3, K>, Tensor<f32, 3>, Tensor<f32, 4, Q, 3, { ((((K - 2) + 3) - 1) / 3) / 2 }>) {
-    let v8 = { let mut a2 = x1; let mut a3 = 0f32.broadcast([4, Q, 3, K]); if (x4 != x5) { a2 = ((a2 + a2) + a2.powi(2)).clamp(-64.0, 64.0); } (a2, a3) = (a3, (a2.powi(2) + select(((a2 as i64) == (x1 as i64)), a2, x7)).clamp(-64.0, 64.0)); a2 };
-    let v15 = tensor([4, Q, 3, (K - 2)], |i9, i10, i11, i12| sum([3], |i13| (x7[[i9, i10, i11, 1 * i12 + i13 - 0]] * x14[[i13]])));
-    let v16 = einsum("a,a->a", x14, x14);
-    let v17 = v15.contiguous().narrow(-1, (x5 as i64).rem_euclid(1), (K - 2)).step_by(3, 3);
-    let v22 = tensor([4, Q, 3, (((((K - 2) + 3) - 1) / 3) / 2)], |i18, i19, i20, i21| ((v17.get([i18, i19, i20, 2 * i21 + 2 - 1]).unwrap_or((-3f32)) + v17.get([i18, i19, i20, 2 * i21 + 1 - 1]).unwrap_or((-3f32))) - v17.get([i18, i19, i20, 2 * i21 + 1 - 1]).unwrap_or((-3f32))));
-    (v8, v16, v22)
+#[morok(schedule = "v1 streams=10 tile_rows=1 depth=16 block_rows=4096 block_columns=17 vectors=8 rows=1 task=1048576 bypass=off reshape=on candidate=12")]
+pub fn seed_1000010<U, V>(x1: &Tensor<f32, 2>, x5: &Tensor<f32, 5>, x7: &mut Tensor<f32, 2>, x10: &Tensor<f64, 1, U>, x11: &Tensor<f64, U, U>, x16: &Tensor<f32, V>, q: usize) -> (Tensor<f32, 2>, Tensor<f64, 1, U>, Tensor<i64, q, V>) {
+    let v2 = (-x1);
+    let v6 = tensor([1], |i3| sum([5], |i4| (v2.get([2 * i3 + i4 - 1]).unwrap_or((-2f32)) * x5[[i4]])));
+    *x7.narrow(0, 0, 1).step_by(0, 2).narrow(-1, 1, 0) = tensor([0], |i8| v6[(1 - 1)]);
+    let v12 = tensor([1, U], |i, j| (sum([U], |k| if (j + k) % 3 == 0 { (({ let t = x10[[i, k]]; select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) }) * ({ let t = x11[[k, j]]; select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) })) } else { 0f64 }) + 0f64));
+    let v17 = tensor([q, V], |i14, i15| (x16[i15] as i64));
+    (v2, v12, v17)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x4, x5, x7, x14, to_v8, to_v16, to_v22] = operands else { unreachable!() };
-    seed_1000010::into((&mut to_v8.view_mut::<f32>(), &mut to_v16.view_mut::<f32>(), &mut to_v22.view_mut::<f32>()), &x1.view::<f32>(), *x4.plain(), &x5.view::<u8>(), &x7.view::<f32>(), &x14.view::<f32>())?;
+    let [x1, x5, x7, x10, x11, x16, q, to_v2, to_v12, to_v17] = operands else { unreachable!() };
+    let (v2, v12, v17) = seed_1000010(&x1.view::<f32>(), &x5.view::<f32>(), &mut x7.view_mut::<f32>(), &x10.view::<f64>(), &x11.view::<f64>(), &x16.view::<f32>(), *q.plain::<i64>() as usize)?;
+    to_v2.store(v2);
+    to_v12.store(v12);
+    to_v17.store(v17);
     Ok(())
 }
 }
@@ -240,23 +232,23 @@ mod seed_1000011 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-#[morok(schedule = "v1 chain=23 depth=17 pack=on rows=2 bypass=on candidate=6")]
-pub fn seed_1000011<K, Q>(x1: &Tensor<u16, Q, K, Q>, x7: &Tensor<f64, Q, K>) -> (Tensor<u16, Q, K>, Tensor<u16, Q, K>, Tensor<bool, 1, K>, Tensor<u16, Q, 1>) {
-    let v2 = (x1 - x1).sum_axis(2);
-    let v5 = scatter_add([Q], [Q, K], |i3, i4| ([i4.rem_euclid(Q)], v2[[(i3 / 2), i4]]));
-    let v6 = (v2 * v5.unsqueeze(1));
-    let v8 = ({ let x = (x7 + ((v5.unsqueeze(1) % 7) as f64)); let y = (x * 0.37).sum_keepdim(0).broadcast([Q, K]); (y == y.min_keepdim(0)).any_keepdim(0) });
-    let v9 = v2.sum_keepdim(-1);
-    (v2, v6, v8, v9)
+#[morok(aot, schedule = "v1 rows=2 bypass=on reshape=off nest=15")]
+pub fn seed_1000011<K, Q, U, V>(x2: &Tensor<f32, U, Q>, x9: &mut Tensor<u16, U>, x10: &Tensor<i32, U>, x12: &Tensor<u16, V, U>, x15: &Tensor<f32, U, K>) -> (Tensor<f32, U>, Tensor<u16, U>, Tensor<u16, U>, Tensor<bool, U, 1>) {
+    let v8 = scatter_add([U], [U, Q, U], |i5, i6, i7| ([i7], ((x2[[(i5 % 3), i6]] as i32 % 7) as f32)));
+    *x9.flip(0) *= (((x10 * (x9.flip(0) as i32)) as u16) | 1);
+    let v11 = x9;
+    let v13 = x12.max_axis(-2);
+    let v16 = ({ let x = x15; let y = (x * 0.0001 + 1.0).prod_keepdim(0).broadcast([U, K]); (y == y.max_keepdim(1)).any_keepdim(1) });
+    (v8, v11, v13, v16)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x7, to_v2, to_v6, to_v8, to_v9] = operands else { unreachable!() };
-    let (v2, v6, v8, v9) = seed_1000011(&x1.view::<u16>(), &x7.view::<f64>())?;
-    to_v2.store(v2);
-    to_v6.store(v6);
+    let [x2, x9, x10, x12, x15, to_v8, to_v11, to_v13, to_v16] = operands else { unreachable!() };
+    let (v8, v11, v13, v16) = seed_1000011(&x2.view::<f32>(), &mut x9.view_mut::<u16>(), &x10.view::<i32>(), &x12.view::<u16>(), &x15.view::<f32>())?;
     to_v8.store(v8);
-    to_v9.store(v9);
+    to_v11.store(v11);
+    to_v13.store(v13);
+    to_v16.store(v16);
     Ok(())
 }
 }
@@ -264,18 +256,18 @@ pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
 mod seed_1000012 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
-pub const V: usize = 0;
 morok::kernel! {
-#[morok(schedule = "v1 candidate=11")]
-pub fn seed_1000012(x1: &[f16; V], x4: &[f16; 3]) -> [f16; V / 2] {
-    let v5 = tensor([(V / 2)], |i2| sum([3], |i3| (((x1.get([2 * i2 + i3 - 1]).unwrap_or((-0.0f32 as f16)) as i32 % 7) as f16) * x4[[i3]])));
-    v5
+#[morok(aot, schedule = "v1 candidate=11")]
+pub fn seed_1000012<const V: usize>(x1: &Tensor<f16, V, V>) -> Tensor<f16, V, V> {
+    let v2 = ((x1 as i32 % 7) as f16);
+    let v3 = ((v2 - v2.powi(2).min_keepdim(1).max(-64.0).min(64.0)) + v2);
+    v3
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x4, to_v5] = operands else { unreachable!() };
-    let v5 = seed_1000012(x1.plain(), x4.plain());
-    *to_v5.plain() = v5;
+    let [x1, to_v3] = operands else { unreachable!() };
+    let v3 = seed_1000012::<0, _>(&x1.view::<f16>())?;
+    to_v3.store(v3);
     Ok(())
 }
 }
@@ -284,21 +276,23 @@ mod seed_1000013 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-pub fn seed_1000013(x6: &Tensor<u64, 1, 1>, x13: &Tensor<u64, 1, 1>, x15: &Tensor<f32, 1, 1>) -> (Tensor<u64, 1, 1, 1>, Tensor<u64, 1, 1, 1>, Tensor<u64, 1, 1>, Tensor<f32, 1, 1>) {
-    let (v8, v9) = scan([1, 1, 1], |i2, i3| (x6.get([i3, (i2 + -2)]).unwrap_or(2u64), x6[[((i2 + 2) % 1), i2]]), |(a4, a5), i2, i3, i7| ((a4 + x6[[i7, i2]].clamp(1, 9)), ((a5 * x6[[i7, i2]]) + a5.min(a5))));
-    let v12 = tensor([1, 1], |i10, i11| ((x6.get([1 * i10 + 0 - 1, 1 * i11 + 1 - 1]).unwrap_or(9223372036854775808u64) + x6.get([1 * i10 + 0 - 1, 1 * i11 + 2 - 1]).unwrap_or(9223372036854775808u64)) + x6.get([1 * i10 + 0 - 1, 1 * i11 + 1 - 1]).unwrap_or(9223372036854775808u64)));
-    let v14 = (v12 * (x13 + x13));
-    let v16 = x15.permute([0, 1]);
-    (v8, v9, v14, v16)
+#[morok(schedule = "v1 reshape=on")]
+pub fn seed_1000013(x1: &Tensor<u64, 1>, x3: &Tensor<i64, 1>, x4: &mut Tensor<u64, 13, 13>, x5: &Tensor<f32, 13, 1>, x7: &Tensor<f64, 13, 1>, x8: &Tensor<f64, 1, 1>) -> (Tensor<f32, 13, 1>, Tensor<f64, 13, 1>, Tensor<f64, 13, 1>) {
+    *x4 += scatter_add([13, 13], |i2| ([5i64.clamp(0, 13 - 1), x3[i2].rem_euclid(13)], x1[(3 * i2 + i2 + 1).clamp(0, 1 - 1)].div_euclid(127u64)));
+    let v6 = (einsum("ay,yz->az", ((x4 % 7) as f32).softmax(0), x5) * 0.125).sin().erf();
+    let v9 = (select(tensor([13, 1], |i, k| k <= i), ({ let t = (x7 * x7); select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) }), 0.0).matmul(({ let t = x8; select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) })) + 0.0);
+    let v10 = ((x7 as i32 % 7) as f64);
+    let v11 = ((x8 as i32 % 7) as f64);
+    let v15 = tensor([13, 1], |i12, i13| sum([1], |i14| (v10[[i12, i14]] * v11[[i14, i13]]))).powi(2);
+    (v6, v9, v15)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x6, x13, x15, to_v8, to_v9, to_v14, to_v16] = operands else { unreachable!() };
-    let (v8, v9, v14, v16) = seed_1000013(&x6.view::<u64>(), &x13.view::<u64>(), &x15.view::<f32>())?;
-    to_v8.store(v8);
+    let [x1, x3, x4, x5, x7, x8, to_v6, to_v9, to_v15] = operands else { unreachable!() };
+    let (v6, v9, v15) = seed_1000013(&x1.view::<u64>(), &x3.view::<i64>(), &mut x4.view_mut::<u64>(), &x5.view::<f32>(), &x7.view::<f64>(), &x8.view::<f64>())?;
+    to_v6.store(v6);
     to_v9.store(v9);
-    to_v14.store(v14);
-    to_v16.store(v16);
+    to_v15.store(v15);
     Ok(())
 }
 }
@@ -306,21 +300,20 @@ pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
 mod seed_1000014 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
-morok::__private::for_other! { ::morok_differential::morok {
-#[morok(fast_math, schedule = "v1 streams=2 chain=23 depth=8 pack=off vectors=1 task=1048576")]
-pub fn seed_1000014<const K: usize, const V: usize>(x1: &Tensor<i8, 1, V, V, V>, x2: &Tensor<i8, 1, V, V, 4>, x4: &Tensor<i8, 4, 1>, x11: i64, x16: &Tensor<i8>, x17: &Tensor<i8>) -> (Tensor<f32, K>, i8) {
-    let v3 = ((x1 + x1).matmul(x2) - x2);
-    let v5 = (x4 + (x4 * x4));
-    let v10 = scatter_add([K], [1, V, V, 4], |i6, i7, i8, i9| ([(i9 + 2).clamp(0, K - 1)], ((v3[i6][i7][(i8 / 2)][(i9 - 1).max(0)] % 7) as f32)));
-    let v19 = sum([x11 % 7], |i12| fold(1, (x4[[i12.rem_euclid(4), (K - i12).rem_euclid(1)]], x16, x17), |(a13, a14, a15), i18| (((a13 + x17) + (a13 + a15)), ((a14 + (i18 as i8)) + (((a15 % 7) as f32) as i8)), ((a15 - x16) + (3i8 ^ v5.get([i18, (i18 + i18)]).unwrap_or(3i8))))).0);
-    (v10, v19)
+pub const V: usize = 11;
+morok::kernel! {
+#[morok(aot, fast_math, schedule = "v1 streams=2 chain=23 depth=8 pack=off vectors=1 task=1048576 nest=3")]
+pub fn seed_1000014(x1: &Tensor<i8, 1, V, V, V>, x5: &mut Tensor<i8, V, 4, 4>, x6: &Tensor<i16, V, 4, 4>, x7: &Tensor<i8, V, 4, 4>) -> (i8, Tensor<u32, V, 4>) {
+    let v2 = einsum("abbb->b", x1);
+    let v3 = (v2 / 7i8).sum_axis(-1);
+    x5[[(4 - 0i64).rem_euclid(V), 0, ((if 2i64 >= 0 && 2i64 < V { v2[2i64] } else { 127i8 }) as i64).rem_euclid(4)]] = x5[[(4 - 0i64).rem_euclid(V), 0, ((if 2i64 >= 0 && 2i64 < V { v2[2i64] } else { 127i8 }) as i64).rem_euclid(4)]];
+    let v8 = ((x6 as u32) * (x7 as u32)).sum_axis(-1);
+    (v3, v8)
 }
-} }
+}
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x2, x4, x11, x16, x17, _, to_v10, to_v19] = operands else { unreachable!() };
-    let (v10, v19) = seed_1000014::<2, 11, _>(&x1.view::<i8>(), &x2.view::<i8>(), &x4.view::<i8>(), *x11.plain(), &x16.view::<i8>(), &x17.view::<i8>())?;
-    to_v10.store(v10);
-    *to_v19.plain() = v19;
+    let [x1, x5, x6, x7, to_v3, to_v8] = operands else { unreachable!() };
+    seed_1000014::into((to_v3.plain(), &mut to_v8.view_mut::<u32>()), &x1.view::<i8>(), &mut x5.view_mut::<i8>(), &x6.view::<i16>(), &x7.view::<i8>())?;
     Ok(())
 }
 }
@@ -328,26 +321,20 @@ pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
 mod seed_1000015 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
-pub const K: usize = 31;
-pub const Q: usize = 32;
-pub const U: usize = 32;
-pub const V: usize = 16;
 morok::kernel! {
 #[morok(aot)]
-pub fn seed_1000015(x1: &Tensor<f64, Q, 1, U, 1>, x3: &Tensor<f64, 4, K, U>, x8: &Tensor<f64, 1, K, U, 4>, x9: &Tensor<i64, 1, 4, U>, x10: &Tensor<f64, 1, 4, K, U>) -> (Tensor<f64, Q, 1, U, 1>, Tensor<f64, 1, 4, K, U>, Tensor<f64, 1, 4, K, U>, Tensor<f64, 1, 4, U>) {
-    let v2 = x1.gelu();
-    let (v12, v13) = tensor([1, 4, K, U], |i4, i5, i6, i7| { let t11 = (x8.get([(i4 + 1), ((1 - i6) / (((i6 * 1 + 3) / 5).abs() + 1)), i7, i5]).unwrap_or(4f64) + 5.0).powf(x8.get([(i4 / 2), i6, x9.get([(i5 + -3), i5, i7]).unwrap_or(3i64), (((i7 * 4 + 0) / 4) / ((i7 + i6).abs() + 1))]).unwrap_or((-2f64)) * 0.25).minimum(x10.get([(i4 + 1), i5, i6, i7]).unwrap_or(4f64)); (t11, (if ((-3f64) > x3.get([i5, (i6 + 0), i7]).unwrap_or((-3f64))) { ((((i5 as i8 as i64 + ((i7 * -2 + 3) / 4) as u8 as i64) / 4 * 4 + (((i7 + -1) * 6 + i4) % 3) % 4) % 7) as f64) } else { 3f64 })) });
-    let v17 = tensor([1, 4, U], |i14, i15, i16| x10.get([(i14 + 1), i15, (V - i15), i16]).unwrap_or(0f64));
-    (v2, v12, v13, v17)
+pub fn seed_1000015(x2: &Tensor<f64, 3>) -> (bool, Tensor<bool, 1>) {
+    let v3 = ({ let x = (x2 / 2.0).floor(); let y = (x * 0.37).cumsum(0) * 0.11 + x; (y == y.contiguous()).all_keepdim(0) });
+    let v4 = v3.all_axis(0);
+    let v5 = v3.contiguous();
+    (v4, v5)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x3, x8, x9, x10, _, to_v2, to_v12, to_v13, to_v17] = operands else { unreachable!() };
-    let (v2, v12, v13, v17) = seed_1000015(&x1.view::<f64>(), &x3.view::<f64>(), &x8.view::<f64>(), &x9.view::<i64>(), &x10.view::<f64>())?;
-    to_v2.store(v2);
-    to_v12.store(v12);
-    to_v13.store(v13);
-    to_v17.store(v17);
+    let [x2, to_v4, to_v5] = operands else { unreachable!() };
+    let (v4, v5) = seed_1000015(&x2.view::<f64>())?;
+    *to_v4.plain() = v4;
+    to_v5.store(v5);
     Ok(())
 }
 }
@@ -356,15 +343,15 @@ mod seed_1000016 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-#[morok(aot)]
-pub fn seed_1000016<const Q: usize>(x1: &Tensor<i8, Q>, x2: &Tensor<i8, Q>) -> Tensor<i8, 1> {
-    let v3 = (x1 * x2).sum_keepdim(-1);
-    v3
+#[morok(aot, schedule = "v1 reshape=on")]
+pub fn seed_1000016<const U: usize, const V: usize>(x1: &Tensor<bool, V, V, U, 2>) -> Tensor<i32, V, V, 2> {
+    let v2 = (x1 as i32).max_axis(2);
+    v2
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x2, to_v3] = operands else { unreachable!() };
-    seed_1000016::into::<19, _>(&mut to_v3.view_mut::<i8>(), &x1.view::<i8>(), &x2.view::<i8>())?;
+    let [x1, to_v2] = operands else { unreachable!() };
+    seed_1000016::into::<24, 12, _>(&mut to_v2.view_mut::<i32>(), &x1.view::<bool>())?;
     Ok(())
 }
 }
@@ -373,17 +360,15 @@ mod seed_1000017 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-#[morok(aot)]
-pub fn seed_1000017<Q, U>(x1: &Tensor<i64, Q, 2, U>, x2: &Tensor<i64, Q, Q, U>) -> Tensor<i64, Q, 2, Q> {
-    let v3 = x1;
-    let v4 = (x2.permute([0, 2, 1]) + x2.permute([0, 2, 1]));
-    let v9 = tensor([Q, 2, Q], |i5, i6, i7| sum([U], |i8| (v3[[i5, i6, i8]] * v4[[i5, i8, i7]])));
-    v9
+#[morok(aot, schedule = "v1 reshape=on")]
+pub fn seed_1000017<Q, U>(x1: &Tensor<i64, Q, 2, U>, x5: i64) -> Tensor<i64, Q, 2, { U / 2 }> {
+    let v6 = tensor([Q, 2, (U / 2)], |i2, i3, i4| ((x1.get([i2, i3, 2 * i4 + 2 - 1]).unwrap_or(4611686018427387904i64) + x1.get([i2, i3, 2 * i4 + 0 - 1]).unwrap_or(4611686018427387904i64)) - x1.get([i2, i3, 2 * i4 + 0 - 1]).unwrap_or(4611686018427387904i64))).saturating_sub([x5; (U / 2)]);
+    v6
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x2, to_v9] = operands else { unreachable!() };
-    seed_1000017::into(&mut to_v9.view_mut::<i64>(), &x1.view::<i64>(), &x2.view::<i64>())?;
+    let [x1, x5, to_v6] = operands else { unreachable!() };
+    seed_1000017::into(&mut to_v6.view_mut::<i64>(), &x1.view::<i64>(), *x5.plain())?;
     Ok(())
 }
 }
@@ -392,22 +377,21 @@ mod seed_1000018 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-#[morok(aot, schedule = "v1 fuse=off chain=21 tile_vectors=4 depth=19 vectors=4 task=19 bypass=off candidate=0")]
-pub fn seed_1000018(x1: &Tensor<bool, 17, 17>, x4: &Tensor<i16, 17>, x5: &Tensor<u32, 17>, x7: &Tensor<i32, 11, 3>, x14: &mut Tensor<bool, 11, 11>, x15: i32, x16: i64) -> (Tensor<i32, 11, 3>, Tensor<f32, 11, 11>) {
-    let v6 = scatter_add([11, 11], |i2, i3| ([x4[i3], x5[i3]], ((x1[[(i3 % 2), i3]] as i32) % (x5[i2] as i32))));
-    let v8 = v6;
-    let v9 = (x7 * x7);
-    let v13 = (tensor([11, 3], |i10, i11| sum([11], |i12| (v8[[i10, i12]] * v9[[i12, i11]]))) - x7);
-    x14[[x15, x16]] = ((x16 > 1i64) ^ x14[[x15, x16]]);
-    let v17 = ((v6 % 7) as f32);
-    let v18 = (v17 * v17.sum_keepdim(1));
-    let v19 = ((v18 - v18.sum_keepdim(-1)).minimum(1f32) - v18.permute([1, 0]));
-    (v13, v19)
+#[morok(schedule = "v1 fuse=off chain=21 tile_vectors=4 depth=19 vectors=4 task=19 bypass=off reshape=off nest=7")]
+pub fn seed_1000018(x1: &Tensor<bool, 13, 3, 11>, x2: &Tensor<f32, 13, 3, 11>, x4: &Tensor<u16, 13, 3, 11>, x5: &Tensor<i8, 13, 3, 11>, x9: &Tensor<bool, 13, 3>) -> (Tensor<u32, 13, 3>, Tensor<bool, 13, 3, 11>, Tensor<f32, 13, 3>) {
+    let v3 = (x1 ^ ((x1 as f32) >= x2)).all();
+    let v6 = (((x4 as u32) - (x5 as u32)) * ((x4 as u32) - (x5 as u32))).sum_axis(-1);
+    let v14 = { let mut a7 = x9.unsqueeze(2).broadcast([13, 3, 11]); let mut a8 = true.broadcast([13, 3, 11]); for r10 in 1..1 { for r11 in (0..4).step_by(2) { a7 = (a7 ^ (select(a7, (-2f32), (x1 as f32)) >= (a7 as f32))); } } for r12 in 1..3 { for r13 in 1..3 { a8 = (a8 | (true != a8)); } } a7 };
+    let v15 = ((x9.flip(0) as f32).cumsum(1).flip(0) - (v3 as f32));
+    (v6, v14, v15)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x4, x5, x7, x14, x15, x16, to_v13, to_v19] = operands else { unreachable!() };
-    seed_1000018::into((&mut to_v13.view_mut::<i32>(), &mut to_v19.view_mut::<f32>()), &x1.view::<bool>(), &x4.view::<i16>(), &x5.view::<u32>(), &x7.view::<i32>(), &mut x14.view_mut::<bool>(), *x15.plain(), *x16.plain())?;
+    let [x1, x2, x4, x5, x9, to_v6, to_v14, to_v15] = operands else { unreachable!() };
+    let (v6, v14, v15) = seed_1000018(&x1.view::<bool>(), &x2.view::<f32>(), &x4.view::<u16>(), &x5.view::<i8>(), &x9.view::<bool>())?;
+    to_v6.store(v6);
+    to_v14.store(v14);
+    to_v15.store(v15);
     Ok(())
 }
 }
@@ -416,17 +400,21 @@ mod seed_1000020 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-pub fn seed_1000020<K, V>(x1: &Tensor<u32, V, K>, x7: &Tensor<u32, V>, x8: &Tensor<u32, V>) -> u32 {
-    let v5: Tensor<u32, V, K> = tensor(|i2, i3| max([2], |i4| x1.get([((i2 + 3) % V), (i3 + 2)]).unwrap_or(3u32)));
-    let v9 = tensor([V], |i6| (if (0u32 >= 2u32) { ((v5.get([i6, i6]).unwrap_or(3u32) - x7[i6]) * (2u32 * x8[i6])) } else { (i6 as u32) }));
-    let v10 = v9.sum_axis(0);
-    v10
+#[morok(schedule = "v1 reshape=on")]
+pub fn seed_1000020<Q>(x2: &mut Tensor<u32, 3, Q, Q>, x3: &Tensor<u32, 3, 2>, x9: &Tensor<u32, 3>, x10: u32, x16: &Tensor<i16, 3, 2>) -> (Tensor<u32, 3, 2>, Tensor<u32, 3, 2>, Tensor<u32, 3, 2>, Tensor<i16, 3, 2>) {
+    *x2.permute([0, 2, 1]).flip(0).narrow(1, (Q - 2), 2) = x3.unsqueeze(2).rotate_right(2u32 as u32);
+    let (v11, v12, v13) = scan([3, 2], |i4| ((if ((-1 - i4) % 5) >= 0 && ((-1 - i4) % 5) < Q { x2[i4][((-1 - i4) % 5)][i4.clamp(0, Q - 1)] } else { 2u32 }), x2[[i4, i4.rem_euclid(Q), (((0i64 - i4) / 4 * 4 + i4 % 4) / 2 + (i4 - i4) % 3).rem_euclid(Q)]], x3[[i4, (5 * i4 + i4 + 3).rem_euclid(2)]]), |(a5, a6, a7), i4, i8| (((a5 + (if (i4 + 2) >= 0 && (i4 + 2) < 3 { x3[[(i4 + 2), i8]] } else { 3u32 })) + a6), (a6.max(a6) + x9[i4]), ((a7 - x10) + a6)));
+    let v17 = tensor(|i14, i15| select(x16[[i14, i15]] != 0, ((v13[[i14, i15]] as i16) % x16[[i14, i15]]), 0));
+    (v11, v12, v13, v17)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x7, x8, to_v10] = operands else { unreachable!() };
-    let v10 = seed_1000020(&x1.view::<u32>(), &x7.view::<u32>(), &x8.view::<u32>())?;
-    *to_v10.plain() = v10;
+    let [x2, x3, x9, x10, x16, to_v11, to_v12, to_v13, to_v17] = operands else { unreachable!() };
+    let (v11, v12, v13, v17) = seed_1000020(&mut x2.view_mut::<u32>(), &x3.view::<u32>(), &x9.view::<u32>(), *x10.plain(), &x16.view::<i16>())?;
+    to_v11.store(v11);
+    to_v12.store(v12);
+    to_v13.store(v13);
+    to_v17.store(v17);
     Ok(())
 }
 }
@@ -436,17 +424,17 @@ mod seed_1000021 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
 #[morok(aot, schedule = "v1 candidate=15")]
-pub fn seed_1000021<const J: usize, const W: usize, const Z: usize>(x1: &Tensor<i32, 33, 1>, x3: i32, x8: &Tensor<i32, 99, { (1 + (0 + J)) + (W + Z) }>, x9: i32) -> (f32, Tensor<i32, 99, { (1 + (0 + J)) + (W + Z) }>) {
-    let v2 = concat(0, [x1, x1, x1]).flip(0);
-    let v4 = v2.flip(-2).pad([(0, 0), (0, J)], x3).pad([(0, 0), (W, Z)], x3).reshape([99, ((1 + (0 + J)) + (W + Z))]);
-    let v5 = einsum("ab->", ((v2 % 7) as f32));
-    let v10 = { let mut a6 = x8; let mut a7 = v4; *a6.permute([0, 1]) = select(v2 != 0, (a6.permute([0, 1]) % v2), 0); a7 ^= ((x9 + v2) | 1); a6 };
-    (v5, v10)
+pub fn seed_1000021(x2: &mut Tensor<f32, 3, 4>, x3: &Tensor<f32, 1, 4>, x4: &Tensor<f32, 1, 4>, x7: f32, x12: &Tensor<f32, 4, 1>, x16: f32) -> (Tensor<f32, 1, 4>, Tensor<f32, 1, 4>, Tensor<f32, 1, 4>) {
+    *x2.narrow(0, 2, 1) += (x3 - x4);
+    let v8 = x4.scan_axis(-2, x7, |a5, t6| a5.powi(2).clamp(-64.0, 64.0)).powi(2);
+    let v13 = tensor([1, 4], |i9, i10| min([(x7 as i64) % 7], |i11| f32::max(x12[[i10, i9]], x3[[i9, i10]])).max(-4.0).min(4.0));
+    let v17 = x4.scan_axis(1, x16, |a14, t15| (a14 * 0.25).round());
+    (v8, v13, v17)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x3, x8, x9, _, _, _, to_v5, to_v10] = operands else { unreachable!() };
-    seed_1000021::into::<1, 1, 2, _>((to_v5.plain(), &mut to_v10.view_mut::<i32>()), &x1.view::<i32>(), *x3.plain(), &x8.view::<i32>(), *x9.plain())?;
+    let [x2, x3, x4, x7, x12, x16, to_v8, to_v13, to_v17] = operands else { unreachable!() };
+    seed_1000021::into((&mut to_v8.view_mut::<f32>(), &mut to_v13.view_mut::<f32>(), &mut to_v17.view_mut::<f32>()), &mut x2.view_mut::<f32>(), &x3.view::<f32>(), &x4.view::<f32>(), *x7.plain(), &x12.view::<f32>(), *x16.plain())?;
     Ok(())
 }
 }
@@ -456,20 +444,20 @@ mod seed_1000022 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
 #[morok(schedule = "v1 candidate=15")]
-pub fn seed_1000022<U>(x1: &Tensor<u32, U, U>, x2: bf16, x5: &mut Tensor<f64, U, U>, x6: &Tensor<f64, U>, x10: &Tensor<f64, 3>) -> (Tensor<u32, U, U>, Tensor<f64, U>) {
-    let v3 = x1.min(&(x2 as u32));
-    let v4 = (({ let t = (x1 as f64); select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) }).cumsum(1) + 0.0);
-    *x5.flip(1) -= x6.ceil();
-    let v11 = (tensor([U, U], |i7, i8| sum([3], |i9| (((v4.get([i7, 1 * i8 + i9 - 1]).unwrap_or(0f64) as i32 % 7) as f64) * x10[[i9]]))) * ((v4 as i32 % 7) as f64));
-    let v13 = tensor([U], |i12| (select(((x1[[i12, (((4 * i12 + i12 + -1) >> 1) + ((i12 as i8 as i64 + ((0 - i12) % 4) as u8 as i64) & 3)).rem_euclid(U)]] > 1u32) == ((v11.get([(i12 + -2), (i12 + 2)]).unwrap_or((-2f64)) as i64) != (v11[[i12, i12]] as i64))), v11[[i12, i12]].relu(), ((v4.get([(i12 + -2), i12]).unwrap_or(f64::INFINITY) as i32 % 7) as f64).powi(2)) * (v11[[i12, i12]].abs() * select(((5 * i12 + i12 + -4) > ((-3 - i12) % 4)), 4f64, v11.get([i12, ((i12 + i12) / 2 + ((i12 * 0 + 3) / 5) % 3)]).unwrap_or((-1f64)))).clamp(-2048.0, 2048.0)));
-    (v3, v13)
+pub fn seed_1000022<K, U>(x6: &Tensor<i64, K, 3>, x10: &mut Tensor<i64, U>, x13: &Tensor<i64, K, 3>, x15: &Tensor<f32, K>, x16: &Tensor<f32, 3>) -> (Tensor<f32, K, 3>, Tensor<i32, K, 3>) {
+    let v5 = tensor([K, K, 3], |i2, i3, i4| (((i3 * 1 + -1) / 2).div_euclid(3) - i4.rem_euclid(4)));
+    let v7 = tensor([K, K], |i, j| (if j <= i { prod([3], |k| (x6[[i, k]] * x6[[j, k]])) } else { 0i64 }));
+    *x10 -= scatter_add([U], [K, K], |i8, i9| ([(i9 + -3).rem_euclid(U)], v7.get([i8, ((-2 - i9) % 3)]).unwrap_or(2i64)));
+    let (v17, v18) = tensor([K, 3], |i11, i12| { let t14 = (3i64 * (if (i12 + 1) >= 0 && (i12 + 1) < 3 { x13[[(i11 / 4), (i12 + 1)]] } else { 3i64 })); (select((x15[i11] >= x16[i12]), ((t14 % 7) as f32), ((v5.get([i11, ((0 - i11) % 4), (i12 + 2)]).unwrap_or(0i64) % 7) as f32)), (v7.get([i11, (i11 + -2)]).unwrap_or(2i64) + t14)) });
+    let v22 = { let call21 = |p19: i32, p20: i64| (p19 / (p19 | 1)); call21((v18 as i32), v18) };
+    (v17, v22)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x2, x5, x6, x10, to_v3, to_v13] = operands else { unreachable!() };
-    let (v3, v13) = seed_1000022(&x1.view::<u32>(), *x2.plain(), &mut x5.view_mut::<f64>(), &x6.view::<f64>(), &x10.view::<f64>())?;
-    to_v3.store(v3);
-    to_v13.store(v13);
+    let [x6, x10, x13, x15, x16, to_v17, to_v22] = operands else { unreachable!() };
+    let (v17, v22) = seed_1000022(&x6.view::<i64>(), &mut x10.view_mut::<i64>(), &x13.view::<i64>(), &x15.view::<f32>(), &x16.view::<f32>())?;
+    to_v17.store(v17);
+    to_v22.store(v22);
     Ok(())
 }
 }
@@ -477,28 +465,28 @@ pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
 mod seed_1000023 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
+pub const K: usize = 7;
+pub const Q: usize = 9;
+pub const U: usize = 9;
+pub const V: usize = 17;
 morok::kernel! {
-#[morok(aot, fast_math)]
-pub fn seed_1000023<const Q: usize, const U: usize, const V: usize>(x2: &mut Tensor<i64, U, V, U, 1>, x7: i64, x27: &Tensor<bool, U, U>) -> (i64, Tensor<i64, U, V, U, 4>, Tensor<i32, U, V, U, 1>, Tensor<i64, U, V, U, 1>) {
-    if ((x2.get([((Q - 1i64) / 4 * 4 + (0i64 + 2) % 4), (V - 1), ((((1i64 * -2 + -2) / 3) >> 1) + ((1i64 + -1) & 3)), ((1 - 2i64) % 3).wrapping_neg().clamp(0, 1 - 1)]).unwrap_or(1i64) > 1i64) == ((if (3 * 3i64 + 0i64 + 3) >= 0 && (3 * 3i64 + 0i64 + 3) < 1 { x2[[(1i64 + -4).rem_euclid(U), 0, x7.rem_euclid(U), (3 * 3i64 + 0i64 + 3)]] } else { (-3i64) }) > 1i64)) { *x2 *= (tensor([U, V, U, 1], |i3, i4, i5, i6| (if (i3 <= (((-4 - i5) % 2) / (2i64.abs() + 1))) { (x2[[i3, i4, ((i5 + 1) % U), i6]] - x2[[(U - i6).rem_euclid(U), i4, i5, i6]]) } else { (x2.get([i3, (i4 + 2), i5, (i6 + -1)]).unwrap_or((-2i64)) << i4) })) | 1); }
-    let v8 = x2;
-    let v9 = v8.abs().sum();
-    let v10 = v8;
-    let v11 = x7.broadcast([1, 4]);
-    let v17 = ((tensor([U, V, U, 4], |i12, i13, i14, i15| sum([1], |i16| (v10[[i12, i13, i14, i16]] * v11[[i16, i15]]))) % 64i64) / 1i64);
-    let v18 = (v10 as i32);
-    let v19 = (v18 - v18.pow(2).sum_keepdim(-3));
-    let v29 = scan([U, V, U, 1], |i20, i21, i22| (v18.get([(i20 - 1).max(0), i21, (i20 + 2), i22.clamp(0, 1 - 1)]).unwrap_or((-1i32)) as i64), |a23, i20, i21, i22, i24| a23.pow(fold(1, ((3 * i24 + i24 + 3), x27.get([0, (i22 + -2)]).unwrap_or(true)), |(a25, a26), i28| ((a25.abs() + a23), (a26 != (i21 != 3i64)))).0 as u32));
-    (v9, v17, v19, v29)
+#[morok(fast_math, schedule = "v1 reshape=on")]
+pub fn seed_1000023(x1: &[[f32; 3]; V], x5: &[[bool; U]; K], x12: &[[i32; U]; K]) -> ([f32; Q], [[bool; U]; K], [[bool; U]; K], [i64; K]) {
+    let v4 = scatter_add([Q], [V, 3], |i2, i3| ([i2.clamp(0, Q - 1)], ((if (i3 + -1) >= 0 && (i3 + -1) < 3 { x1[i2][(i3 + -1)] } else { 1f32 }) / 2.0).floor()));
+    let v6 = (!x5);
+    let (v10, v11) = tensor([K, U], |i7, i8| { let t9 = (x5[[i7, i8.rem_euclid(U)]] || (x5.get([i7, (i8 + 2)]).unwrap_or(false) || (if i8 >= 0 && i8 < U { v6[[(i7 / 2), i8]] } else { true }))); (t9, (v6.get([(i7 + 2), i8]).unwrap_or(false) != t9)) });
+    let v13 = tensor([K, K], |i, j| (if i + 1 < j { sum([U], |k| (x12[[i, k]] * x12[[j, k]])) } else { 0i32 }));
+    let v14 = ((v13 as i64) + (v13 as i64)).argmax_axis(0);
+    (v4, v10, v11, v14)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x2, x7, x27, _, to_v9, to_v17, to_v19, to_v29] = operands else { unreachable!() };
-    let (v9, v17, v19, v29) = seed_1000023::<9, 9, 17, _>(&mut x2.view_mut::<i64>(), *x7.plain(), &x27.view::<bool>())?;
-    *to_v9.plain() = v9;
-    to_v17.store(v17);
-    to_v19.store(v19);
-    to_v29.store(v29);
+    let [x1, x5, x12, _, to_v4, to_v10, to_v11, to_v14] = operands else { unreachable!() };
+    let (v4, v10, v11, v14) = seed_1000023(x1.plain(), x5.plain(), x12.plain());
+    *to_v4.plain() = v4;
+    *to_v10.plain() = v10;
+    *to_v11.plain() = v11;
+    *to_v14.plain() = v14;
     Ok(())
 }
 }
@@ -508,22 +496,20 @@ mod seed_1000024 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
 #[morok(aot, threads = 1)]
-pub fn seed_1000024<K>(x1: &Tensor<i64, K, K>, x5: &Tensor<i64, K>, x8: &mut Tensor<i64, K, K>, x12: i64) -> (Tensor<i64, K, { ((K + 4) - 1) / 4 }>, Tensor<i64, K, K>, Tensor<i64, K, K>, Tensor<i64, K, K>) {
-    let v2 = ({ let size = (((K + 4) - 1) / 4); x1.step_by(0, 4).reshape([size, K]) }).permute([1, 0]);
-    let v7 = { let mut a3 = x5.broadcast([K, K]); let mut a4 = x1; *a4.permute([0, 1]) = (a4.permute([0, 1]) - x5); for r6 in 1..1 { *a3.flip(1) = ((a3.flip(1) * (i64::MAX as i64)) + r6); } a3 };
-    *x8.t() = ((-1i64) - x5).saturating_add(x8.t());
-    let v9 = x8;
-    let v13 = tensor([K, K], |i10, i11| (if ((i11 + i10) < i11) { (x12 + (6i64.div_euclid(3) - (2 * i10 + i11 + -4).max(((i10 * 1 + 3) / 4)).rem_euclid(4))) } else { (i10 - ((i11 * -1 + -2) / 5)) }));
-    (v2, v7, v9, v13)
+pub fn seed_1000024<K>(x4: &Tensor<i64>, x5: i64, x7: &Tensor<i64>, x11: &Tensor<f64, 17>, x12: &Tensor<f64, 17, K>, x16: &Tensor<f64, 17, K>) -> (Tensor<f64, 17, K>, Tensor<f64, K>) {
+    let v9 = { let mut a2 = x4; let mut a3 = x5; for r6 in 1..3 { a2 = (a2 - ({ let t8 = x7; (if x7 == 0 { 1 } else { (t8 / x7) }) })); } a2 };
+    let v13 = (({ let t = x11; select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) }).matmul(({ let t = x12; select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) })) + 0.0);
+    let v17 = (x12.scan_axis(-2, v13.get([v9]).unwrap_or((f32::NAN as f64)), |a14, t15| (a14 + (v13[((1i64 * -1 + 4) / 3).rem_euclid(K)] / a14))) + x16);
+    let v18 = ((v13 as i32 % 7) as f64);
+    let v19 = ((v18 - v18.sum_keepdim(0)) / 2.0).floor();
+    (v17, v19)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x5, x8, x12, to_v2, to_v7, to_v9, to_v13] = operands else { unreachable!() };
-    let (v2, v7, v9, v13) = seed_1000024(&x1.view::<i64>(), &x5.view::<i64>(), &mut x8.view_mut::<i64>(), *x12.plain())?;
-    to_v2.store(v2);
-    to_v7.store(v7);
-    to_v9.store(v9);
-    to_v13.store(v13);
+    let [x4, x5, x7, x11, x12, x16, to_v17, to_v19] = operands else { unreachable!() };
+    let (v17, v19) = seed_1000024(&x4.view::<i64>(), *x5.plain(), &x7.view::<i64>(), &x11.view::<f64>(), &x12.view::<f64>(), &x16.view::<f64>())?;
+    to_v17.store(v17);
+    to_v19.store(v19);
     Ok(())
 }
 }
@@ -532,20 +518,19 @@ mod seed_1000025 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-pub fn seed_1000025<U>(x1: &Tensor<u64, 2, 2, U, 17>, x4: &mut Tensor<u64, 2, 2, U, 17>, x5: &Tensor<u64, 0, 2, U, 17>, x8: &Tensor<u64, 2, 2, { ((U + 4) - 1) / 4 }, U, 1>, x9: &Tensor<u64, 2, 2, { ((U + 4) - 1) / 4 }, { (17 + U) + 1 }, 1>, x13: &Tensor<u64, 2, 6, { ((U + 4) - 1) / 4 }, { (17 + U) + 1 }, 1>, x14: &Tensor<u64, 2, 6, { ((U + 4) - 1) / 4 }, { (17 + U) + 1 }, 1>, x15: &Tensor<u64, 3, { ((U + 4) - 1) / 4 }, { (17 + U) + 1 }, 1>) -> (Tensor<u64, 2, 2, { ((U + 4) - 1) / 4 }, 1, 17>, Tensor<u64, 2, 2, { ((U + 4) - 1) / 4 }, 1, 17>, Tensor<u64, 2, 6, { ((U + 4) - 1) / 4 }, { (17 + U) + 1 }, 1>, Tensor<u64, 2, 6, { ((U + 4) - 1) / 4 }, { (17 + U) + 1 }, 1>) {
-    let v2 = x1.unsqueeze(3).broadcast([2, 2, U, 1, 17]).step_by(2, 4);
-    let v3 = v2.argmin();
-    *x4.narrow(0, 2, 0) = (((v3 as u64) * 18446744073709551615u64) % (x5 | 1));
-    let v6 = v2;
-    let v7 = (v6 * v6.min_keepdim(4));
-    let v10 = concat(1, [x9, concat(3, [v6.t(), (v3 as u64).broadcast([2, 2, (((U + 4) - 1) / 4), 1, 1]), x8]), (((v3 % 7) as f32) as u64).broadcast([2, 2, (((U + 4) - 1) / 4), ((17 + U) + 1), 1])]);
-    let v16 = { let mut a11 = x13; let mut a12 = x14; *a12.narrow(1, 2, 3).narrow(2, 0, (((U + 4) - 1) / 4)) = select(x15 != 0, a12.narrow(1, 2, 3).narrow(2, 0, (((U + 4) - 1) / 4)).div_euclid(x15), 0); a11 };
-    (v2, v7, v10, v16)
+#[morok(schedule = "v1 reshape=on")]
+pub fn seed_1000025(x1: &Tensor<u8, 2, 9>, x17: &Tensor<f32, 9>, x18: u64, w: usize) -> (Tensor<bool, 1>, Tensor<bool, 9, { 1 + (1 + w) }>, Tensor<f32, 9, { 1 + (1 + w) }>, Tensor<u64, 9, { 1 + (1 + w) }>) {
+    let v4 = (tensor([2, 9], |i2, i3| ((x1.get([1 * i2 + 2 - 1, 1 * i3 + 1 - 1]).unwrap_or(2u8) - x1.get([1 * i2 + 0 - 1, 1 * i3 + 0 - 1]).unwrap_or(2u8)) + x1.get([1 * i2 + 2 - 1, 1 * i3 + 2 - 1]).unwrap_or(2u8))).div_euclid(2u8) * [[2u8, 0u8, 2u8, 0u8, 1u8, 4u8, (u8::MIN as u8), 2u8, 2u8], [1u8, 0u8, 4u8, 3u8, 0u8, 4u8, 4u8, 0u8, (u8::MAX as u8)]]);
+    let v8 = ({ let x = ((v4 % 7) as f32); let y = (x * x.flip(1)).mean_keepdim(1) * 0.37 + x; (y == y.min_keepdim(0)).any_keepdim(0) });
+    let (v11, v12) = tensor([1], |i9| { let t10 = (select((i9 < (17 - i9)), false, v8.get([i9, i9]).unwrap_or(false)) || ((((i9 + -3) / 2 + i9 % 3) as i8 as i64 + i9 as u8 as i64) < 0i64)); (v8[[i9, (t10 as i64).rem_euclid(9)]], select(true, (x1.get([i9, (9 - 1)]).unwrap_or(0u8) > 1u8), t10)) });
+    let v13 = v8.t().pad([(0, 0), (1, w)], v12.get([((0i64 * 4 + 0) / 2)]).unwrap_or(true)).contiguous();
+    let (v20, v21) = scan([9, (1 + (1 + w))], |i14| ((if (i14 + 0) >= 0 && (i14 + 0) < 9 { x17[(i14 + 0)] } else { (-3f32) }), x18), |(a15, a16), i14, i19| ((a15.div_euclid(x17[i14]) + (a15 * (i14 as f32))), ((((a16 as u8 as usize - i19) / 2) as u64) + (a16 + (a15 as u64)))));
+    (v11, v13, v20, v21)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x4, x5, x8, x9, x13, x14, x15, to_v2, to_v7, to_v10, to_v16] = operands else { unreachable!() };
-    seed_1000025::into((&mut to_v2.view_mut::<u64>(), &mut to_v7.view_mut::<u64>(), &mut to_v10.view_mut::<u64>(), &mut to_v16.view_mut::<u64>()), &x1.view::<u64>(), &mut x4.view_mut::<u64>(), &x5.view::<u64>(), &x8.view::<u64>(), &x9.view::<u64>(), &x13.view::<u64>(), &x14.view::<u64>(), &x15.view::<u64>())?;
+    let [x1, x17, x18, w, to_v11, to_v13, to_v20, to_v21] = operands else { unreachable!() };
+    seed_1000025::into((&mut to_v11.view_mut::<bool>(), &mut to_v13.view_mut::<bool>(), &mut to_v20.view_mut::<f32>(), &mut to_v21.view_mut::<u64>()), &x1.view::<u8>(), &x17.view::<f32>(), *x18.plain(), *w.plain::<i64>() as usize)?;
     Ok(())
 }
 }
@@ -553,25 +538,28 @@ pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
 mod seed_1000026 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
-pub const K: usize = 8;
-pub const Q: usize = 6;
-pub const V: usize = 67;
-pub const J: usize = 1;
-morok::__private::for_other! { ::morok_differential::morok {
-#[morok(aot, schedule = "v1 bypass=on candidate=13")]
-pub fn seed_1000026(x2: &mut Tensor<u16, Q, K, K>, x5: &Tensor<f32, Q, K>, x6: &Tensor<f32, { ((Q + J) - 1) / J }, K, K>, x7: &Tensor<f32, K>, x9: &Tensor<f32, Q, Q>, x14: f32, x17: &Tensor<f32, { Q - 1 }>, x18: &Tensor<u32, { Q - 1 }>) -> (Tensor<f32, Q, K, K>, Tensor<f32, { Q - 1 }>) {
-    *x2.permute([1, 0, 2]).t().t() += (((-3f32) * ((x2.permute([1, 0, 2]).t().t().flip(2) % 7) as f32)) as u16);
-    let v8 = { let mut a3 = x5.unsqueeze(2).broadcast([Q, K, K]); let mut a4 = ((x2 % 7) as f32); *a4.step_by(0, J).t() = (a4.step_by(0, J).t() * x6).clamp(-64.0, 64.0); a4 = (a4.powi(2) + x7).clamp(-64.0, 64.0); a3 };
-    let v10 = x9.narrow(0, 0, (Q - 1));
-    let v11 = (({ let t = v10.floor(); select(t.is_finite(), t.clamp(-8.0, 8.0).trunc(), t) }).sum_axis(1) + 0.0);
-    let v16 = (prod([K, V], |i12, i13| ({ let t = (if ((4 - i13) <= (((3 - i13) % 5) / 2 + (i13 + -3) % 3)) { (x14 + 0.0) } else { (sum([K], |i15| ({ let t = x9.get([(4 * i15 + i12 + 4), ((i15 >> 1) + (((i15 >> 1) + (((1 - i12) % 4) & 3)) & 3)).rem_euclid(Q)]).unwrap_or(4f32); select(t.is_finite(), t.clamp(-8.0, 8.0).trunc(), t) })) + 0.0) }); select(t.is_finite(), t.clamp(-1.0, 1.0).trunc(), t) })) + 0.0);
-    let v19 = v11.min(f32::from_bits(select((x17 != 4f32), (v16 as u32), x18)));
-    (v8, v19)
+morok::kernel! {
+#[morok(helper)]
+fn call16<U, V>(p14: &Tensor<f32, 1, U, V>, p15: &Tensor<f64, 1, U, V>) -> Tensor<f32, 1, U, V> {
+    (p14 * 0.25).round()
 }
-} }
+#[morok(schedule = "v1 tile_rows=1 tile_vectors=3 block_columns=4096 pack=on bypass=on reshape=on nest=15")]
+pub fn seed_1000026<const Q: usize, const U: usize, const V: usize, const J: usize>(x1: &Tensor<f32, 1>, x5: &Tensor<f32, Q, J>, x7: &mut Tensor<f32, 1>, x10: &Tensor<f32, Q>, x13: &Tensor<f32, 1, U, V>) -> (Tensor<f32, Q, 1>, Tensor<f32, 1, U, V>, Tensor<bool, 1, U, V>) {
+    let v6 = tensor([Q, 1], |i4, i2| sum([J], |i3| (x1.get([i2 + i3 - 2]).unwrap_or(4f32) * x5[[i4, i3]])));
+    if (min([Q, U], |i8, i9| ((((3 * i9 + i9 + 4) % 7) as f32) + (if (((i9 * 2 + 2) / 4) / 2 + (i8 - i9) % 3) >= 0 && (((i9 * 2 + 2) / 4) / 2 + (i8 - i9) % 3) < Q { x10[(((i9 * 2 + 2) / 4) / 2 + (i8 - i9) % 3)] } else { 1f32 }))) < x5.get([(4 * 1i64 + 3i64 + 3), ((((2i64 + 2i64) * (3 - 1i64)) * 8 + (U - 0i64)) / 8)]).unwrap_or(4f32)) { *x7.narrow(0, (v6.get([((3 - 0i64) % 3).rem_euclid(Q), (((2i64 + -2) * 6 + ((-3 - 0i64) % 2)) % 3)]).unwrap_or(2f32) as i64).rem_euclid(1), 1).flip(0).flip(0) += select((x7.narrow(0, (v6.get([((3 - 0i64) % 3).rem_euclid(Q), (((2i64 + -2) * 6 + ((-3 - 0i64) % 2)) % 3)]).unwrap_or(2f32) as i64).rem_euclid(1), 1).flip(0).flip(0) <= x7.narrow(0, (v6.get([((3 - 0i64) % 3).rem_euclid(Q), (((2i64 + -2) * 6 + ((-3 - 0i64) % 2)) % 3)]).unwrap_or(2f32) as i64).rem_euclid(1), 1).flip(0).flip(0)), x7, x7.narrow(0, (v6.get([((3 - 0i64) % 3).rem_euclid(Q), (((2i64 + -2) * 6 + ((-3 - 0i64) % 2)) % 3)]).unwrap_or(2f32) as i64).rem_euclid(1), 1).flip(0).flip(0)); }
+    let v12 = (v6 - v6.map(|t11| (t11 * t11)));
+    let v17 = call16(x13, (x13 as f64));
+    let v18 = ({ let x = (x13 as f64); let y = (x * x.flip(1)).mean_keepdim(1) * 0.37 + x; (y.flip(0) == y.flip(0).contiguous()).all_keepdim(0) });
+    let v19 = (v18 == (((((x13 as i16) as usize) < 3usize || (v18 as i16) as usize >= (x13 as i16) as usize) as i16) != (x7 as i16)));
+    (v12, v17, v19)
+}
+}
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x2, x5, x6, x7, x9, x14, x17, x18, _, _, to_v8, to_v19] = operands else { unreachable!() };
-    seed_1000026::into((&mut to_v8.view_mut::<f32>(), &mut to_v19.view_mut::<f32>()), &mut x2.view_mut::<u16>(), &x5.view::<f32>(), &x6.view::<f32>(), &x7.view::<f32>(), &x9.view::<f32>(), *x14.plain(), &x17.view::<f32>(), &x18.view::<u32>())?;
+    let [x1, x5, x7, x10, x13, to_v12, to_v17, to_v19] = operands else { unreachable!() };
+    let (v12, v17, v19) = seed_1000026::<6, 37, 67, 4, _>(&x1.view::<f32>(), &x5.view::<f32>(), &mut x7.view_mut::<f32>(), &x10.view::<f32>(), &x13.view::<f32>())?;
+    to_v12.store(v12);
+    to_v17.store(v17);
+    to_v19.store(v19);
     Ok(())
 }
 }
@@ -581,19 +569,19 @@ mod seed_1000027 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
 #[morok(aot, fast_math)]
-pub fn seed_1000027<const U: usize, const V: usize>(x1: &Tensor<u8, U, V, U>, x2: &Tensor<u8, U, V, U>, x3: &Tensor<u8, U, U>, x4: &Tensor<u8, U, U, U>, x6: &Tensor<u64, U, U>, x13: &Tensor<u64, V, U, U>) -> (Tensor<u8, U, V, U>, Tensor<u64, U, U>) {
-    let v5 = (!x1.clamp(x2.min(3), 9).matmul(x4).clamp(x3.unsqueeze(1).min(3), 9));
-    let v7 = ((x3 as u64) + x6.permute([1, 0]));
-    let v8 = v7.sum_axis(1);
-    let v11 = tensor(|i9, i10| (v7[[i9, i10]].wrapping_mul(3u64) - ((if ((((1 - i9) % 4) * 6 + i10) % 3) >= 0 && ((((1 - i9) % 4) * 6 + i10) % 3) < U { v8[((((1 - i9) % 4) * 6 + i10) % 3)] } else { (u64::BITS as u64) }) | 0u64)));
-    let v12 = v7.saturating_sub(((v11 / 127u64) % 1u64));
-    let v14 = einsum("ab,cab->ab", v12, x13);
-    (v5, v14)
+pub fn seed_1000027<const Q: usize, const U: usize, const V: usize>(x1: &Tensor<u8, U, V, U>, x5: &Tensor<u64, Q, Q>, x6: &Tensor<u64, Q, Q>, x11: &Tensor<i8, Q, Q>, x12: &Tensor<i8, Q, Q>, x18: &Tensor<f32, Q>, x19: &Tensor<f32, Q>, x22: &Tensor<f32, Q>) -> (Tensor<u8, U, V>, Tensor<u64, Q, Q>, Tensor<u16, Q>, Tensor<f32, Q>) {
+    let v4 = tensor([U, V], |i2, i3| (((if (i2 + -2) >= 0 && (i2 + -2) < V { x1[[(i2 / 4), (i2 + -2), i2]] } else { 1u8 }) - (!x1.get([(i2 + -2), i3, (i3 - i2)]).unwrap_or(0u8))) - (((x1.get([i2, (i2 + i2), i2]).unwrap_or((u8::BITS as u8)) as u64) >> (((U as i64) as u64) as u8)) as u8)));
+    let v7 = tensor([Q, Q], |i, j| sum([Q], |k| (x6[[i, k]] * x6[[j, k]])));
+    let v10 = { let mut a8 = x5; let mut a9 = v7; (a9, a8) = (a8, ((a9 << a8) + ((x5 as i32) as u64))); a8 };
+    let v13 = ((x11 as u16) * (x12 as u16)).sum_axis(-1);
+    let v15 = tensor([Q], |i14| ((v13.get([1 * i14 + 0 - 1]).unwrap_or(4u16) + v13.get([1 * i14 + 1 - 1]).unwrap_or(4u16)) - v13.get([1 * i14 + 0 - 1]).unwrap_or(4u16)));
+    let v23 = { let mut a16 = x18; let mut a17 = x19; for r20 in 1..3 { for r21 in (0..3).rev() { a16 = ((a16 % 3.0) + x22).clamp(-64.0, 64.0); } } a16 = (-a16); a16 };
+    (v4, v10, v15, v23)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x2, x3, x4, x6, x13, to_v5, to_v14] = operands else { unreachable!() };
-    seed_1000027::into::<3, 3, _>((&mut to_v5.view_mut::<u8>(), &mut to_v14.view_mut::<u64>()), &x1.view::<u8>(), &x2.view::<u8>(), &x3.view::<u8>(), &x4.view::<u8>(), &x6.view::<u64>(), &x13.view::<u64>())?;
+    let [x1, x5, x6, x11, x12, x18, x19, x22, to_v4, to_v10, to_v15, to_v23] = operands else { unreachable!() };
+    seed_1000027::into::<2, 3, 3, _>((&mut to_v4.view_mut::<u8>(), &mut to_v10.view_mut::<u64>(), &mut to_v15.view_mut::<u16>(), &mut to_v23.view_mut::<f32>()), &x1.view::<u8>(), &x5.view::<u64>(), &x6.view::<u64>(), &x11.view::<i8>(), &x12.view::<i8>(), &x18.view::<f32>(), &x19.view::<f32>(), &x22.view::<f32>())?;
     Ok(())
 }
 }
@@ -601,19 +589,19 @@ pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
 mod seed_1000028 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
+pub const K: usize = 256;
 morok::__private::for_other! { ::morok_differential::morok {
-#[morok(aot)]
-pub fn seed_1000028<const U: usize, const V: usize>(x3: i32, x4: &Tensor<i32, U>, x5: &Tensor<i32, U>) -> (i32, Tensor<i32, U>) {
-    let v6 = tensor(|i2| (x3.max(x4[i2]) + (if (x4[i2] > (i2 as i32)) { x4.get([((1 - i2) % 2)]).unwrap_or(1i32) } else { x5.get([(i2 + 1)]).unwrap_or(3i32) })).signum());
-    let v7 = select(x5 != 0, v6.rem_euclid(x5), 0).max();
-    let v8 = x5.unsqueeze(0).broadcast([V, U]).narrow(1, (x3 as i64).rem_euclid(1), U);
-    let v9 = einsum("ab->b", v8);
-    (v7, v9)
+pub fn seed_1000028(x1: &[i32; K], x7: &[i32; 8]) -> [bool; 8] {
+    let v3 = tensor([K], |i2| (((x1.get([1 * i2 + 2 - 1]).unwrap_or(2i32) + x1.get([1 * i2 + 0 - 1]).unwrap_or(2i32)) + x1.get([1 * i2 + 1 - 1]).unwrap_or(2i32)) - x1.get([1 * i2 + 0 - 1]).unwrap_or(2i32)));
+    let v4 = ({ let x = ((v3 % 7) as f32); let y = (x * x.flip(0)).mean_keepdim(0) * 0.37 + x; (y == y.contiguous()).all_keepdim(0) });
+    let v6 = tensor([8], |i5| (if i5 % 8 == 2 { v4[[i5 / 8]] } else { v4[[1 - 1 - i5 / 8]] }));
+    let v8 = (v6 | (x7 >= (v6 as i32)));
+    v8
 }
 } }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x3, x4, x5, _, to_v7, to_v9] = operands else { unreachable!() };
-    seed_1000028::into::<2, 100, _>((to_v7.plain(), &mut to_v9.view_mut::<i32>()), *x3.plain(), &x4.view::<i32>(), &x5.view::<i32>())?;
+    let [x1, x7, to_v8] = operands else { unreachable!() };
+    seed_1000028::into(to_v8.plain(), x1.plain(), x7.plain());
     Ok(())
 }
 }
@@ -622,16 +610,20 @@ mod seed_1000029 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-#[morok(aot, schedule = "v1 fuse=off streams=23 keep=off vectors=2 nest=12")]
-pub fn seed_1000029<U>(x1: &Tensor<bf16, 2, U, 16>, x5: &Tensor<bf16, U, 16, 2>) -> (i64, Tensor<bf16, 2, U, 16>) {
-    let v2 = x1.argmin();
-    let v6 = { let mut a3 = x1; let mut a4 = x5.permute([2, 0, 1]); a3 = ((a3 / 2.0).floor() + (1f32 as bf16)).clamp(-64.0, 64.0); a3 };
-    (v2, v6)
+#[morok(helper)]
+fn call10((p8, p9): (&Tensor<bool, 2, 16>, &Tensor<bf16, 2, 16>)) -> Tensor<bool, 2, 16> {
+    (p8 ^ (((p9 as f32).clamp(-1.0, 1.0) - ((p9 as f32) * (-3f32))) >= (p8 as f32)))
+}
+#[morok(schedule = "v1 fuse=off streams=23 keep=off chain=14 tile_rows=1 tile_vectors=3 depth=512 block_rows=23 block_columns=4096 pack=on vectors=2 candidate=4 nest=23")]
+pub fn seed_1000029(x1: &Tensor<bool, 2, 16>, x6: &Tensor<i32, 3, 3>) -> (Tensor<i32, 0, 14>, Tensor<bool, 2, 16>) {
+    let v7 = (tensor([0, 14], |i2, i3| sum([3, 3], |i4, i5| ((x1[[1 * i2 + i4 - 0, 1 * i3 + i5 - 0]] as i32) * x6[[i4, i5]]))) * (-1i32)).wrapping_neg();
+    let v11 = call10((x1, (-1f32 as bf16).powi(2).broadcast([2, 16])));
+    (v7, v11)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x5, to_v2, to_v6] = operands else { unreachable!() };
-    seed_1000029::into((to_v2.plain(), &mut to_v6.view_mut::<bf16>()), &x1.view::<bf16>(), &x5.view::<bf16>())?;
+    let [x1, x6, to_v7, to_v11] = operands else { unreachable!() };
+    seed_1000029::into((&mut to_v7.view_mut::<i32>(), &mut to_v11.view_mut::<bool>()), &x1.view::<bool>(), &x6.view::<i32>())?;
     Ok(())
 }
 }
@@ -641,18 +633,17 @@ mod seed_1000030 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
 #[morok(schedule = "v1 candidate=2")]
-pub fn seed_1000030<const K: usize>(x1: &Tensor<i8, 12, K, K>, x2: &Tensor<i8, K>, x9: &Tensor<i32, 67>, x15: &Tensor<i32>) -> (Tensor<i8, 12, K>, Tensor<i32, 67>) {
-    let v3 = x1;
-    let v4 = x2;
-    let v8 = (tensor([12, K], |i5, i6| sum([K], |i7| (v3[[i5, i6, i7]] - v4[[i7]]).pow(2))) + 3i8);
-    let v16 = tensor([67, 67], |i10, i11| (sum([1, 3], |i12, i13| max([1], |i14| x9[i11])) / (x15 | 1)));
-    let v17 = v16.sum_axis(0);
-    (v8, v17)
+pub fn seed_1000030<const V: usize>(x1: &Tensor<f16, V, 67>, x2: &Tensor<f32, 67, 3>, x3: &Tensor<f32, 67, 3>, x4: &Tensor<f32, V, 3>, x10: &Tensor<f32, 3, 5>, x12: &mut Tensor<f32, { V / 2 }, 1>) -> (Tensor<f32, { V / 2 }, 1>, Tensor<f32, { V / 2 }, 1>) {
+    let v5 = ((einsum("ay,yz->az", select(tensor([V, 67], |i, j| j <= i + 1), ((x1 as i32 % 7) as f32), f32::NEG_INFINITY).softmax(1), (x2 - x3)) * 0.001953125) / (x4.clamp(-4.0, 4.0).abs() + 1.0));
+    let v11 = ((tensor([(V / 2), 1], |i6, i7| sum([3, 5], |i8, i9| (v5.get([2 * i6 + i8 - 1, 2 * i7 + i9 - 1]).unwrap_or((-2f32)) * x10[[i8, i9]]))) * 0.0078125) + 5.0).rsqrt();
+    *x12.permute([0, 1]) = x12;
+    let v13 = x12;
+    (v11, v13)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x2, x9, x15, to_v8, to_v17] = operands else { unreachable!() };
-    seed_1000030::into::<12, _>((&mut to_v8.view_mut::<i8>(), &mut to_v17.view_mut::<i32>()), &x1.view::<i8>(), &x2.view::<i8>(), &x9.view::<i32>(), &x15.view::<i32>())?;
+    let [x1, x2, x3, x4, x10, x12, to_v11, to_v13] = operands else { unreachable!() };
+    seed_1000030::into::<130, _>((&mut to_v11.view_mut::<f32>(), &mut to_v13.view_mut::<f32>()), &x1.view::<f16>(), &x2.view::<f32>(), &x3.view::<f32>(), &x4.view::<f32>(), &x10.view::<f32>(), &mut x12.view_mut::<f32>())?;
     Ok(())
 }
 }
@@ -663,18 +654,18 @@ use morok_differential::{Placed, morok::{self, bf16, f16}};
 pub const U: usize = 8;
 morok::kernel! {
 #[morok(schedule = "v1 candidate=7")]
-pub fn seed_1000031(x1: &[[bf16; 2]; 3], x7: &mut [bf16; U + 2]) -> (f64, [[[bf16; 3]; 2]; U + 2]) {
-    let v2 = (({ let t = ((x1 + 0.0) as f64); select(t.is_finite(), t.clamp(-8.0, 8.0).trunc(), t) }).sum() + 0.0);
-    let v3 = (x1 * 0.25).round();
-    let v4 = v3.abs();
-    let v5 = v4.narrow(-2, 0, 0).unsqueeze(0).broadcast([U, 0, 2]).t().pad([(1, 1), (0, 0), (1, 2)], (-1f32 as bf16));
-    *x7 -= ((((x7 + 0.0) as f32) as i32 % 7) as bf16);
-    (v2, v5)
+pub fn seed_1000031(x1: &[[bf16; U]; U], x3: &[[[bool; 1]; 3]; 1], x4: &mut [[[bool; 1]; 3]; 1], x5: &[[[bf16; 1]; 3]; 1], x6: &[[bool; 3]; 1], x7: &[[f64; 3]; 3], x9: &[[[bf16; 2]; 3]; 1]) -> ([[bf16; 1]; U], [[f64; 3]; 3], [[[i8; 1]; 3]; 3]) {
+    let v2 = (x1 * 0.25).round().clamp(-2.0, 2.0).prod_keepdim(1);
+    *x4.flip(-2) = select((((x3 as bf16) * (1f32 as bf16)) >= x5), (x6.unsqueeze(2) | ((-3f32 as bf16) == (x3.permute([2, 1, 0]) as bf16))), (x4 != ((x6.unsqueeze(2) as bf16) < (x6.permute([1, 0]) as bf16))));
+    let v8 = x7.t();
+    let v10 = concat(0, [x5.broadcast([1, 3, 2]), x9, x9]).reshape([3, 3, 1, 2]);
+    let v11 = (v10 as i8).sum_axis(3);
+    (v2, v8, v11)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x7, _, to_v2, to_v5] = operands else { unreachable!() };
-    seed_1000031::into((to_v2.plain(), to_v5.plain()), x1.plain(), x7.plain());
+    let [x1, x3, x4, x5, x6, x7, x9, to_v2, to_v8, to_v11] = operands else { unreachable!() };
+    seed_1000031::into((to_v2.plain(), to_v8.plain(), to_v11.plain()), x1.plain(), x3.plain(), x4.plain(), x5.plain(), x6.plain(), x7.plain(), x9.plain());
     Ok(())
 }
 }
@@ -683,16 +674,16 @@ mod seed_1000032 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-#[morok(aot, schedule = "v1 fuse=off keep=off vectors=1 bypass=off candidate=0")]
-pub fn seed_1000032(x1: &Tensor<i64, 11, 64>) -> Tensor<i64, 64> {
-    let v4 = scatter_add([64], [11, 64], |i2, i3| ([(i3 / 4)], x1[[i2, i3]].rem_euclid((-8i64))));
-    v4
+#[morok(aot, schedule = "v1 fuse=off keep=off vectors=1 bypass=off reshape=off nest=1048576")]
+pub fn seed_1000032(x1: &Tensor<i64, 11, 11, 11>, x2: &Tensor<i64, 11, 2>) -> Tensor<i64, 11> {
+    let v3 = einsum("abc,bd->c", x1, (x2 | (-9223372036854775808i64)));
+    v3
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, to_v4] = operands else { unreachable!() };
-    let v4 = seed_1000032(&x1.view::<i64>())?;
-    to_v4.store(v4);
+    let [x1, x2, to_v3] = operands else { unreachable!() };
+    let v3 = seed_1000032(&x1.view::<i64>(), &x2.view::<i64>())?;
+    to_v3.store(v3);
     Ok(())
 }
 }
@@ -703,18 +694,17 @@ use morok_differential::{Placed, morok::{self, bf16, f16}};
 pub const U: usize = 2;
 morok::kernel! {
 #[morok(schedule = "v1 candidate=13")]
-pub fn seed_1000033(x2: &Tensor<f32, U>, x4: &mut Tensor<f32, U>, x5: f32) -> (Tensor<f64, 1>, Tensor<f64, 1>) {
-    let v3 = ({ let x = x2; let y = (x * 0.37).tanh() * x - x; (y == y.min_keepdim(0)).any_keepdim(0) });
-    *x4.step_by(0, 1) = x5;
-    let v6 = (v3 as f64);
-    let v7 = (v6 - v6.sum_keepdim(0)).powi(2);
-    let v9 = tensor([1], |i8| ((v6.get([1 * i8 + 4 - 1]).unwrap_or((-2f64)) + v6.get([1 * i8 + 3 - 1]).unwrap_or((-2f64))) + v6.get([1 * i8 + 0 - 1]).unwrap_or((-2f64))));
-    (v7, v9)
+pub fn seed_1000033(x1: &Tensor<f64, U, U, 72>, x10: &Tensor<f64, U, 72, 2>) -> (Tensor<f32, U, 72>, Tensor<f64, U, U, 2>) {
+    let v7 = tensor([U, U, 72], |i2, i3, i4| sum([U, U], |i5, i6| x1.get([i5, i5, i4]).unwrap_or((-3f64)).clamp(-1.0, 1.0)));
+    let v8 = v7.clamp(-2.0, 2.0).prod_axis(0);
+    let v9 = (({ let t = ((v8 + 0.0) as f32); select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) }).cumsum(0) + 0.0);
+    let v11 = v7.matmul(x10);
+    (v9, v11)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x2, x4, x5, to_v7, to_v9] = operands else { unreachable!() };
-    seed_1000033::into((&mut to_v7.view_mut::<f64>(), &mut to_v9.view_mut::<f64>()), &x2.view::<f32>(), &mut x4.view_mut::<f32>(), *x5.plain())?;
+    let [x1, x10, to_v9, to_v11] = operands else { unreachable!() };
+    seed_1000033::into((&mut to_v9.view_mut::<f32>(), &mut to_v11.view_mut::<f64>()), &x1.view::<f64>(), &x10.view::<f64>())?;
     Ok(())
 }
 }
@@ -724,15 +714,15 @@ mod seed_1000034 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
 #[morok(fast_math)]
-pub fn seed_1000034<U, V>(x1: &Tensor<u8, 11, U>, x2: &Tensor<u8, U, 37>, x3: &Tensor<f32, 37, V>) -> Tensor<f32, 11, V> {
-    let v4 = select(tensor([11, 37], |i, j| j <= i + 0), ((einsum("ay,yz->az", (x1 / 10u8), x2) % 7) as f32), f32::NEG_INFINITY).softmax(1).matmul(x3);
-    v4
+pub fn seed_1000034<U>(x1: &Tensor<u8, 11, U>, x2: &Tensor<u8, 11, U>) -> u8 {
+    let v3 = einsum("ab,ab", x1, x2);
+    v3
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x2, x3, to_v4] = operands else { unreachable!() };
-    let v4 = seed_1000034(&x1.view::<u8>(), &x2.view::<u8>(), &x3.view::<f32>())?;
-    to_v4.store(v4);
+    let [x1, x2, to_v3] = operands else { unreachable!() };
+    let v3 = seed_1000034(&x1.view::<u8>(), &x2.view::<u8>())?;
+    *to_v3.plain() = v3;
     Ok(())
 }
 }
@@ -740,21 +730,18 @@ pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
 mod seed_1000035 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
-morok::kernel! {
+morok::__private::for_other! { ::morok_differential::morok {
 #[morok(schedule = "v1 streams=10 keep=off vectors=1 task=12")]
-pub fn seed_1000035<K, Q, V>(x1: &Tensor<f32, Q, Q>, x3: &Tensor<bf16, V, K, 4>, x4: &Tensor<i32, V>, u: usize) -> (Tensor<f32, { Q / 2 }, Q>, Tensor<bf16, V, K, 4>, Tensor<i32, V>) {
-    let v2 = x1.contiguous().narrow(-2, (Q / 3), (Q / 2));
-    let v5 = (x3 + 0.0).to_radians().sigmoid();
-    let v8 = tensor([V], |i6| prod([u], |i7| (!x4[i7.rem_euclid(V)])));
-    (v2, v5, v8)
+pub fn seed_1000035<Q, V>(x1: &Tensor<f32, V, Q>, x2: &mut Tensor<f32, V, Q>, x10: &Tensor<f32, 5, 2>, x14: f32, x15: &Tensor<f32>) -> Tensor<f32, V, Q> {
+    *x2 += tensor(|i3, i4| ({ let t5 = x1[[i3, i4]]; (t5 * 0.25).round() }));
+    let v11 = tensor([V, Q], |i6, i7| sum([5, 2], |i8, i9| (x2.get([1 * i6 + i8 - 1, 1 * i7 + i9 - 1]).unwrap_or((-2f32)) * x10[[i8, i9]])));
+    let v16 = v11.scan_axis(1, (if 5i64 >= 0 && 5i64 < Q { x2[[(3i64 - 2i64).rem_euclid(V), 5i64]] } else { 1f32 }), |a12, t13| f32::max(a12, (x14 + x15)));
+    v16
 }
-}
+} }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x3, x4, u, to_v2, to_v5, to_v8] = operands else { unreachable!() };
-    let (v2, v5, v8) = seed_1000035(&x1.view::<f32>(), &x3.view::<bf16>(), &x4.view::<i32>(), *u.plain::<i64>() as usize)?;
-    to_v2.store(v2);
-    to_v5.store(v5);
-    to_v8.store(v8);
+    let [x1, x2, x10, x14, x15, to_v16] = operands else { unreachable!() };
+    seed_1000035::into(&mut to_v16.view_mut::<f32>(), &x1.view::<f32>(), &mut x2.view_mut::<f32>(), &x10.view::<f32>(), *x14.plain(), &x15.view::<f32>())?;
     Ok(())
 }
 }
@@ -762,17 +749,21 @@ pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
 mod seed_1000036 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
-morok::kernel! {
-#[morok(schedule = "v1 rows=1 task=24 bypass=on candidate=1")]
-pub fn seed_1000036<const V: usize>(x1: &Tensor<i32, V, V>, x4: i32, x7: i32, x10: &Tensor<i32, V, 4>) -> (Tensor<i32, V, V>, Tensor<f32, V, 0>) {
-    let v9 = x1.scan_axis(0, x4, |a2, t3| a2.saturating_sub(fold(2, (x7, (t3 as f32)), |(a5, a6), i8| (((if x7 == 0 { 1 } else { a5.rem_euclid(x7) }) + x7), (a6.min(f32::from_bits((a6 as u32))) + ((if ((2 - i8) % 5) >= 0 && ((2 - i8) % 5) < V && ((i8 * -1 + 4) / 5) >= 0 && ((i8 * -1 + 4) / 5) < V { x1[[((2 - i8) % 5), ((i8 * -1 + 4) / 5)]] } else { (-1i32) }) as f32)))).0));
-    let v13 = tensor([V, 0], |i11, i12| (((x10[[i11, 1 * i12 + 1 - 0]] % 7) as f32) + ((x10[[i11, 1 * i12 + 4 - 0]] % 7) as f32)));
-    (v9, v13)
+morok::__private::for_other! { ::morok_differential::morok {
+#[morok(schedule = "v1 chain=1024 tile_rows=8 tile_vectors=1 depth=512 block_rows=8 rows=1 task=24 bypass=on reshape=on")]
+pub fn seed_1000036<const V: usize>(x1: &Tensor<f32, V, 1>, x7: &Tensor<f32, V, V>, x13: &Tensor<f32, 17, 1>) -> (Tensor<f32, V, V>, Tensor<f32, 17, V, V>) {
+    let v2 = ((x1 as i32 % 7) as f32);
+    let v3 = ((x1.permute([1, 0]) as i32 % 7) as f32);
+    let v8 = (tensor([V, V], |i4, i5| sum([1], |i6| (v2[[i4, i6]] * v3[[i6, i5]]))).maximum(x7) - x7);
+    let v14 = tensor([17, V, V], |i12, i9, i10| sum([1], |i11| (x7[[i9, (i10 - i11 - 0).clamp(0, (V as i64) - 1)]] * x13[[i12, i11]])));
+    (v8, v14)
 }
-}
+} }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x4, x7, x10, to_v9, to_v13] = operands else { unreachable!() };
-    seed_1000036::into::<8, _>((&mut to_v9.view_mut::<i32>(), &mut to_v13.view_mut::<f32>()), &x1.view::<i32>(), *x4.plain(), *x7.plain(), &x10.view::<i32>())?;
+    let [x1, x7, x13, to_v8, to_v14] = operands else { unreachable!() };
+    let (v8, v14) = seed_1000036::<8, _>(&x1.view::<f32>(), &x7.view::<f32>(), &x13.view::<f32>())?;
+    to_v8.store(v8);
+    to_v14.store(v14);
     Ok(())
 }
 }
@@ -780,17 +771,18 @@ pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
 mod seed_1000037 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
+pub const Q: usize = 130;
 pub const U: usize = 31;
 morok::__private::for_other! { ::morok_differential::morok {
 #[morok(schedule = "v1 candidate=9")]
-pub fn seed_1000037(x1: &Tensor<u16, U>, x4: i64) -> Tensor<u16, U> {
-    let v5 = x1.scan_axis(0, x1[x4.clamp(0, U - 1)], |a2, t3| (a2 * (t3 % 1u16)));
-    v5
+pub fn seed_1000037(x1: &Tensor<i64, Q, 2, U>) -> Tensor<f32, Q, 2, U> {
+    let v2 = ((x1 % 7) as f32).powi(2);
+    v2
 }
 } }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x4, to_v5] = operands else { unreachable!() };
-    seed_1000037::into(&mut to_v5.view_mut::<u16>(), &x1.view::<u16>(), *x4.plain())?;
+    let [x1, to_v2] = operands else { unreachable!() };
+    seed_1000037::into(&mut to_v2.view_mut::<f32>(), &x1.view::<i64>())?;
     Ok(())
 }
 }
@@ -798,20 +790,20 @@ pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
 mod seed_1000038 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
-pub const V: usize = 2;
+pub const K: usize = 4;
 morok::kernel! {
 #[morok(aot, schedule = "v1 candidate=1")]
-pub fn seed_1000038(x1: &Tensor<i32, V, V>, x3: &Tensor<i32, V>, x4: &Tensor<i64, V>) -> (Tensor<i32, V, V>, Tensor<i32, V>, Tensor<f32, V, V>) {
-    let v2 = (x1 * (i32::MAX as i32));
-    let v5 = ((x3 as i64) + x4).sum();
-    let v7 = tensor([V], |i6| (i6 as i32).pow(5));
-    let v8 = ((x1 as f32) + (v5 as f32));
-    (v2, v7, v8)
+pub fn seed_1000038(x1: &Tensor<i32, 8, 8, 3, 5>, x13: &Tensor<i32, K>) -> (Tensor<i32, 8, 8, 3, 5>, Tensor<i32, K>, Tensor<bool, 1>) {
+    let v7 = tensor([8, 8, 3, 5], |i2, i3, i4, i5| prod([5], |i6| x1.get([i2, i3, i4, i5 + i6 - 0]).unwrap_or(3i32)));
+    let v12 = scatter_add([K], [8, 8, 3, 5], |i8, i9, i10, i11| ([(3 * i11 + i10 + 3).clamp(0, K - 1)], (if (i8 + 2) >= 0 && (i8 + 2) < 8 { x1[[i9, (i8 + 2), i10, i11]] } else { 1i32 }).rotate_left((-3i32) as u32)));
+    let v14 = (v12 + x13);
+    let v15 = ({ let x = ((x13 % 7) as f32).clamp(-1.0, 1.0); let y = (x * x.flip(0)).mean_keepdim(0) * 0.37 + x; (y == y.contiguous()).all_keepdim(0) });
+    (v7, v14, v15)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x3, x4, to_v2, to_v7, to_v8] = operands else { unreachable!() };
-    seed_1000038::into((&mut to_v2.view_mut::<i32>(), &mut to_v7.view_mut::<i32>(), &mut to_v8.view_mut::<f32>()), &x1.view::<i32>(), &x3.view::<i32>(), &x4.view::<i64>())?;
+    let [x1, x13, to_v7, to_v14, to_v15] = operands else { unreachable!() };
+    seed_1000038::into((&mut to_v7.view_mut::<i32>(), &mut to_v14.view_mut::<i32>(), &mut to_v15.view_mut::<bool>()), &x1.view::<i32>(), &x13.view::<i32>())?;
     Ok(())
 }
 }
@@ -820,19 +812,24 @@ mod seed_1000039 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-pub fn seed_1000039(x1: &Tensor<f32, 32, 1, 3, 1, 2, 64>, x4: &Tensor<f32, 3, 2, 1>, x5: &Tensor<f32, 32, 3, 1, 2>, x7: &Tensor<i64>, x9: &Tensor<f32, 32, 2>) -> (Tensor<f32, 2, 1, 32>, Tensor<f32, 32, 1, 2>) {
-    let v8 = { let mut a2 = x1; let mut a3 = x4.permute([2, 0, 1]).unsqueeze(2).unsqueeze(4).broadcast([32, 1, 3, 1, 2, 64]); a2 = ((a2 % 3.0) + x5.permute([0, 2, 1, 3]).unsqueeze(3).unsqueeze(5)).clamp(-64.0, 64.0); for r6 in 1..1 { *a2.narrow(5, x7.rem_euclid(3), 62) = ((a2.narrow(5, x7.rem_euclid(3), 62) + ((r6 % 7) as f32)) + ((r6 % 7) as f32)).clamp(-64.0, 64.0); } a2 };
-    let v10 = einsum("abc,db->bcd", x4, x9);
-    let v11 = v8.t();
-    let v15 = tensor([32, 1, 2], |i12, i13, i14| (if ((-1 - i12) % 4) >= 0 && ((-1 - i12) % 4) < 3 { v11[[i12, i13, ((-1 - i12) % 4), i13, (i13 - i12).rem_euclid(64), ((i14 + 1) % 2)]] } else { (-2f32) }).powi(2).clamp(-2048.0, 2048.0).powi(2));
-    (v10, v15)
+#[morok(helper)]
+fn call9(p6: f32, p7: f32) -> f32 {
+    (p6 - ({ let t8 = (3f32 * 0.25).tan(); t8.max((t8 + t8)) }))
+}
+pub fn seed_1000039(x1: &Tensor<f32, 8, 8, 32>, x3: &Tensor<f64, 8, 8, 32>, x5: &Tensor<f32, 1>, x13: &Tensor<f32, 1>, x14: f32) -> (Tensor<f32, 8, 32>, Tensor<f32, 1>, Tensor<f32, 1>) {
+    let v2 = x1.sum_axis(-3);
+    let v4 = ({ let x = x3; let y = x * 0.37 + x.flip(0) * 0.11; (y.flip(1) == y.flip(1).contiguous()).all_keepdim(1) });
+    let v10 = call9(x5, f32::max(x5, x5));
+    let v17 = { let mut a11 = x13; let mut a12 = x13; *a12.flip(0).flip(0).flip(-1) = a12.flip(0).flip(0).flip(-1).clamp(-1.0, 1.0); if (x14 < ((if 2i64 >= 0 && 2i64 < 8 && (x5[0] as i64) >= 0 && (x5[0] as i64) < 1 { v4[[2i64, (x5[0] as i64), (3i64 + 1).rem_euclid(32)]] } else { true }) as f32)) { a11 = ((a11 / 2.0).floor() + a12).clamp(-64.0, 64.0); } a11 };
+    (v2, v10, v17)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x4, x5, x7, x9, to_v10, to_v15] = operands else { unreachable!() };
-    let (v10, v15) = seed_1000039(&x1.view::<f32>(), &x4.view::<f32>(), &x5.view::<f32>(), &x7.view::<i64>(), &x9.view::<f32>())?;
+    let [x1, x3, x5, x13, x14, to_v2, to_v10, to_v17] = operands else { unreachable!() };
+    let (v2, v10, v17) = seed_1000039(&x1.view::<f32>(), &x3.view::<f64>(), &x5.view::<f32>(), &x13.view::<f32>(), *x14.plain())?;
+    to_v2.store(v2);
     to_v10.store(v10);
-    to_v15.store(v15);
+    to_v17.store(v17);
     Ok(())
 }
 }
@@ -841,23 +838,24 @@ mod seed_1000040 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-#[morok(helper)]
-fn call5(p3: bf16, p4: i16) -> bf16 {
-    (p3 - ((p3 * ((p4 % 7) as bf16)) * 0.25).round())
-}
-#[morok(aot, schedule = "v1 keep=on vectors=8 bypass=off candidate=4")]
-pub fn seed_1000040<U, V>(x1: &Tensor<bf16, V>, x2: &Tensor<i16>, x11: &Tensor<f64, U>, x14: &Tensor<f64, V>, x21: &Tensor<f16, U, V>, q: usize) -> (Tensor<bf16, V>, f64, Tensor<f32, q, 3>, Tensor<f16, U, V>) {
-    let v6 = call5(x1, (x2 ^ ((x2 as f32).max(-9.0).to_bits() as i16)));
-    let (v15, v16) = tensor(|i7, i8| { let t13 = (fold_while(3, ((if (i7 + 0) >= 0 && (i7 + 0) < U { x11[(i7 + 0)] } else { (-2f64) }), (x11[i7] as f32)), |(a9, a10)| !(a9 > 1f64) || ((v6[i8] as i64) == (a9 as i64)), |(a9, a10), i12| ((a9 - (-2f64)).clamp(-64.0, 64.0), ((a10 + (v6[i8] as f32)) + a10).clamp(-64.0, 64.0))).0 / 2.0).floor(); (3f32, (t13 * x14[i8])) });
-    let v17 = v16.sum();
-    let v20 = scatter_add([q, 3], |i18, i19| ([i18.rem_euclid(q), (3 - 1)], ((v15[[i18, i19]] as i32 % 7) as f32).relu()));
-    let v22 = (({ let t = x21; select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t as f16) }).cumsum(1) + 0.0);
-    (v6, v17, v20, v22)
+#[morok(aot, schedule = "v1 keep=on vectors=8 bypass=off reshape=off")]
+pub fn seed_1000040<U>(x1: &Tensor<f32, U>, x7: &Tensor<f32>, j: usize) -> (Tensor<f32, U>, Tensor<f32, U>, Tensor<f32, { (((U + j) - 1) / j) + 3 }, 2>) {
+    let v2 = x1.abs();
+    let v6 = { let mut a3 = v2; let mut a4 = x1; for r5 in 1..3 { if (((r5 % 7) as f32) != ((r5 % 7) as f32)) { a4 = a4.powi(2).clamp(-64.0, 64.0); } else if false { a4[[(U - 1)]] = (a4[[(U - 1)]].powi(2) + 4f32).clamp(-64.0, 64.0); } else { a3 = a4; } } a3 };
+    let v8 = v2.step_by(-1, j).unsqueeze(1).broadcast([(((U + j) - 1) / j), 2]).pad([(2, 1), (0, 0)], x7);
+    let v9 = (v2 + v2);
+    let v10 = v8;
+    let v11 = (v10 * v10.powi(2).sum_keepdim(0));
+    let v12 = (v11 - v11.sum_keepdim(0));
+    (v6, v9, v12)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x2, x11, x14, x21, q, to_v6, to_v17, to_v20, to_v22] = operands else { unreachable!() };
-    seed_1000040::into((&mut to_v6.view_mut::<bf16>(), to_v17.plain(), &mut to_v20.view_mut::<f32>(), &mut to_v22.view_mut::<f16>()), &x1.view::<bf16>(), &x2.view::<i16>(), &x11.view::<f64>(), &x14.view::<f64>(), &x21.view::<f16>(), *q.plain::<i64>() as usize)?;
+    let [x1, x7, j, to_v6, to_v9, to_v12] = operands else { unreachable!() };
+    let (v6, v9, v12) = seed_1000040(&x1.view::<f32>(), &x7.view::<f32>(), *j.plain::<i64>() as usize)?;
+    to_v6.store(v6);
+    to_v9.store(v9);
+    to_v12.store(v12);
     Ok(())
 }
 }
@@ -866,16 +864,17 @@ mod seed_1000041 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-pub fn seed_1000041<K, Q, U>(x1: &Tensor<bf16, K, U, K>, x5: &Tensor<i64, K>, x12: &Tensor<bf16, Q, U, 3>) -> (Tensor<bf16, U, K>, bf16) {
-    let v2 = concat(0, [(bf16::INFINITY % (-0.0f32 as bf16)).broadcast([K, U, K]), x1.contiguous(), (x1 + x1)]).narrow(2, 2, (K - 2));
-    let v7 = tensor([U, K], |i3, i4| (prod([x5[i4] % 7], |i6| ({ let t = ((-2f32 as bf16) / (if (((i6 + 2) * 8 + (((i4 * 8 + i3) / 8).div_euclid(3) - (-1i64).rem_euclid(4))) / 8) >= 0 && (((i6 + 2) * 8 + (((i4 * 8 + i3) / 8).div_euclid(3) - (-1i64).rem_euclid(4))) / 8) < ((K + K) + K) && (i6 - i6) >= 0 && (i6 - i6) < (K - 2) { v2[[(((i6 + 2) * 8 + (((i4 * 8 + i3) / 8).div_euclid(3) - (-1i64).rem_euclid(4))) / 8), i3, (i6 - i6)]] } else { (-2f32 as bf16) })); select(t.is_finite(), t.clamp(-1.0, 1.0).trunc(), t as bf16) })) + 0.0));
-    let v13 = (sum([K, Q], |i8, i9| ({ let t = (min([U, 3], |i10, i11| x12.get([i9, (i10 + 0), i11]).unwrap_or((1e10f32 as bf16)).trunc()) + 0.0); select(t.is_finite(), t.clamp(-8.0, 8.0).trunc(), t as bf16) })) + 0.0);
-    (v7, v13)
+#[morok(schedule = "v1 reshape=on")]
+pub fn seed_1000041<U, V>(x4: &Tensor<f64, U, V>, x7: &Tensor<f64, { ((V + j) - 1) / j }, { U - 2 }>, x10: &Tensor<f32, { U - 2 }, { ((V + j) - 1) / j }>, x12: &Tensor<f32, { U - 2 }>, q: usize, j: usize) -> (Tensor<f64, U, V>, Tensor<bf16, { ((V + j) - 1) / j }, { U - 2 }>, Tensor<f32, { ((V + j) - 1) / j }>) {
+    let v8 = { let mut a2 = x4; let mut a3 = x4; for r5 in 0..2 { for r6 in 1..3 { a2 = ((a2 + x4) + ((((q as i64) as i16) % 7) as f64)).clamp(-64.0, 64.0); } } *a2.step_by(1, j).narrow(0, 1, (U - 2)) = (a2.step_by(1, j).narrow(0, 1, (U - 2)) + x7.permute([1, 0])).clamp(-64.0, 64.0); a2 };
+    let v9 = ((x7 + 0.0) as bf16).map(bf16::sqrt);
+    let v13 = (select(tensor([(((V + j) - 1) / j), (U - 2)], |i, k| k <= i && k + 3 > i), ({ let t = x10.permute([1, 0]); select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) }), 0.0).matmul(({ let t = x12.sqrt(); select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) })) + 0.0);
+    (v8, v9, v13)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x5, x12, to_v7, to_v13] = operands else { unreachable!() };
-    seed_1000041::into((&mut to_v7.view_mut::<bf16>(), to_v13.plain()), &x1.view::<bf16>(), &x5.view::<i64>(), &x12.view::<bf16>())?;
+    let [x4, x7, x10, x12, q, j, to_v8, to_v9, to_v13] = operands else { unreachable!() };
+    seed_1000041::into((&mut to_v8.view_mut::<f64>(), &mut to_v9.view_mut::<bf16>(), &mut to_v13.view_mut::<f32>()), &x4.view::<f64>(), &x7.view::<f64>(), &x10.view::<f32>(), &x12.view::<f32>(), *q.plain::<i64>() as usize, *j.plain::<i64>() as usize)?;
     Ok(())
 }
 }
@@ -885,18 +884,19 @@ mod seed_1000042 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
 #[morok(schedule = "v1 candidate=10")]
-pub fn seed_1000042<U, V>(x1: &Tensor<u8, 2, 31, 4, U>, x3: &Tensor<f32, U>, x8: &Tensor<u8, 2, 4, U>, x9: i64, x11: &Tensor<u8, U, V>) -> (Tensor<f32, 2, 31, 2>, Tensor<u8, 2, 31, 4, U>, Tensor<u8, U, V>) {
-    let v2 = (x1.leading_zeros() as u8);
-    let v4 = (({ let t = (x1 as f32); select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) }).matmul(({ let t = x3.unsqueeze(1).broadcast([U, 2]); select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) })) + 0.0);
-    let v5 = (v4.max_axis(2) + 0.0);
-    let v10 = { let mut a6 = x1; let mut a7 = x8.unsqueeze(1).broadcast([2, 31, 4, U]); if (v2.get([0i64, 3i64, (1i64 + -2).max(((1i64 + -3).div_euclid(3) - (2i64 + -2).rem_euclid(4))).rem_euclid(4), 2i64.rem_euclid(U)]).unwrap_or(0u8) > v2.get([((2i64 * -1 + 4) / 4), (x3[0] as i64).clamp(0, 31 - 1), (4 * 1i64 + 0i64 + 3), 3i64.rem_euclid(U)]).unwrap_or(1u8)) { a7 = ((a7.leading_zeros() as u8) + (a7.flip(0) >> (a7 as u8))); } else if (x8.get([(-1i64).clamp(0, 2 - 1), ((if 1i64 >= 0 && 1i64 < 2 && (2i64 + 3) >= 0 && (2i64 + 3) < 31 && (2i64 + 2i64) >= 0 && (2i64 + 2i64) < 2 { v4[[1i64, (2i64 + 3), x9.clamp(0, 4 - 1), (2i64 + 2i64)]] } else { (-2.75f32) }) as i64).rem_euclid(4), (3i64 + 0i64)]).unwrap_or(3u8) < x8.get([5i64.rem_euclid(2), (3i64 + 0i64), 0]).unwrap_or(0u8)) { *a6.flip(0) = ((a6.flip(0).trailing_zeros() as u8) + v2); } else { a7 = a6; } a6 };
-    let v14 = x11.scan_axis(0, (x9 as u8), |a12, t13| ((a12 as usize * 3 >> 61) as u8));
-    (v5, v10, v14)
+pub fn seed_1000042<K, V>(x1: &Tensor<i64, 1, 4, 31, V>, x2: &Tensor<i32, 1, 4, 31, V>, x4: &mut Tensor<i32, 1, 4, 31, V>, x6: &Tensor<u16, 1, 4, 31, V>, x7: &Tensor<i8, 1, 4, 31, V>, x13: &Tensor<u8, V, 1, K>, x15: &Tensor<f64, K>) -> (bool, Tensor<i32, 1, 4, 31, V>, Tensor<i32, 0, 4, 31>, Tensor<f64, V, 1>) {
+    let v3 = (x2 % 101 == 5).any();
+    *x4 = (x1 as i32);
+    let v5 = x4;
+    let v8 = ((x6 as i32) * (x7 as i32)).sum_axis(-1);
+    let v12 = tensor([0, 4, 31], |i9, i10, i11| v8[[4 * i9 + 1, i10, i11]]);
+    let v16 = (select(tensor([1, K], |i, k| k <= i && k + 3 > i), ({ let t = (x13 as f64); select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) }), 0.0).matmul(({ let t = x15; select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) })) + 0.0);
+    (v3, v5, v12, v16)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x3, x8, x9, x11, to_v5, to_v10, to_v14] = operands else { unreachable!() };
-    seed_1000042::into((&mut to_v5.view_mut::<f32>(), &mut to_v10.view_mut::<u8>(), &mut to_v14.view_mut::<u8>()), &x1.view::<u8>(), &x3.view::<f32>(), &x8.view::<u8>(), *x9.plain(), &x11.view::<u8>())?;
+    let [x1, x2, x4, x6, x7, x13, x15, to_v3, to_v5, to_v12, to_v16] = operands else { unreachable!() };
+    seed_1000042::into((to_v3.plain(), &mut to_v5.view_mut::<i32>(), &mut to_v12.view_mut::<i32>(), &mut to_v16.view_mut::<f64>()), &x1.view::<i64>(), &x2.view::<i32>(), &mut x4.view_mut::<i32>(), &x6.view::<u16>(), &x7.view::<i8>(), &x13.view::<u8>(), &x15.view::<f64>())?;
     Ok(())
 }
 }
@@ -906,25 +906,18 @@ mod seed_1000043 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
 #[morok(aot, fast_math, schedule = "v1 candidate=10")]
-pub fn seed_1000043(x1: &Tensor<i32, 64>, x2: &Tensor<i32, 64>, x4: &Tensor<i32, 64>, x7: i32, x9: i64, x12: &Tensor<i32, 64>, x17: &Tensor<i32, 64>, x18: i32, x19: &Tensor<i32, 64>) -> (Tensor<i32, 64>, Tensor<i32, 64>, Tensor<i32, 64>, Tensor<i32, 63>, Tensor<i32, 64>, Tensor<i32, 64>, Tensor<i32, 64>, i32) {
-    let v3 = (x1 * x2);
-    let v5 = (x1 * x4);
-    let v6 = (x1 - v3);
-    let v8 = (x1 << [x7; 64]);
-    let v10 = x1.narrow(-1, (x1[x9.rem_euclid(64)] as i64).rem_euclid(2), 63);
-    let v11 = x1.min_keepdim(0);
-    let v13 = (x1 >> x12);
-    let v14 = (x1 % (-4i32));
-    let v20 = { let mut a15 = v14; let mut a16 = x17; if ((if (1i64 + 3i64) >= 0 && (1i64 + 3i64) < 64 { x17[(1i64 + 3i64)] } else { (-2147483648i32) }) == x18) { a16 = (a16 * (v14 * v14)); } else if (v14.get([(0i64 + 4)]).unwrap_or(1i32) < v11[(1i64 - 1i64).rem_euclid(1)]) { a15 = (select(x19 != 0, (a15 / x19), 0) + select((a15 <= a15.flip(0)), a15, a15)); } else { a15 = a16; } *a15.narrow(0, 1, 63) = ((a15.narrow(0, 1, 63) | v11) + (-2i32)); a15 };
-    let v22 = tensor([60], |i21| ((v20[[1 * i21 + 1 - 0]] + v20[[1 * i21 + 0 - 0]]) + v20[[1 * i21 + 2 - 0]]));
-    let (v26, v27) = scan([64], || (x18, (if (((0i64 * 1 + 0) / 2).max(3i64) * 0i64) >= 0 && (((0i64 * 1 + 0) / 2).max(3i64) * 0i64) < 60 { v22[(((0i64 * 1 + 0) / 2).max(3i64) * 0i64)] } else { 2i32 })), |(a23, a24), i25| ((a23 << select(v20[i25] != 0, (a23 % v20[i25]), 0)), ((a24 >> a23) + (2i32 / 4i32))));
-    let v28 = v27.matmul(v14);
-    (v5, v6, v8, v10, v13, v20, v26, v28)
+pub fn seed_1000043(x1: &Tensor<i32, 9, 9, 8, 2>, x6: &Tensor<i32, 9, 9, 8, 2>, x7: &Tensor<i32, 9, 9, 8, 2>, x21: &mut Tensor<i32, 131>) -> Tensor<i32, 9, 8, 2> {
+    let v8: Tensor<i32, 9, 9, 8, 2> = tensor([9, 9, 8, 2], |i2, i3, i4, i5| select((x6.get([i2, (i3 + -2), i4, i5]).unwrap_or(3i32) > x1.get([(9 - i4), (i2 / 4), i4, i5]).unwrap_or(100i32)), x6[[(i2 / 4), i3, i4, i5]], x7.get([(i3 + 2), i2, i4, i5]).unwrap_or((-1i32))));
+    let v13: Tensor<i32, 9, 8, 2> = tensor(|i9, i10, i11| max([9], |i12| ((4 as i64) as i32)));
+    let v14 = (v13 - v13);
+    let v19 = scatter_add([9], [9, 9, 8, 2], |i15, i16, i17, i18| ([i15], v8[[i16, i15, (i17 / 2), i18]]));
+    *x21 -= scatter_add([131], [9], |i20| ([i20.clamp(0, 131 - 1)], v19[(i20 % 4)]));
+    v14
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x2, x4, x7, x9, x12, x17, x18, x19, to_v5, to_v6, to_v8, to_v10, to_v13, to_v20, to_v26, to_v28] = operands else { unreachable!() };
-    seed_1000043::into((&mut to_v5.view_mut::<i32>(), &mut to_v6.view_mut::<i32>(), &mut to_v8.view_mut::<i32>(), &mut to_v10.view_mut::<i32>(), &mut to_v13.view_mut::<i32>(), &mut to_v20.view_mut::<i32>(), &mut to_v26.view_mut::<i32>(), to_v28.plain()), &x1.view::<i32>(), &x2.view::<i32>(), &x4.view::<i32>(), *x7.plain(), *x9.plain(), &x12.view::<i32>(), &x17.view::<i32>(), *x18.plain(), &x19.view::<i32>())?;
+    let [x1, x6, x7, x21, to_v14] = operands else { unreachable!() };
+    seed_1000043::into(&mut to_v14.view_mut::<i32>(), &x1.view::<i32>(), &x6.view::<i32>(), &x7.view::<i32>(), &mut x21.view_mut::<i32>())?;
     Ok(())
 }
 }
@@ -932,23 +925,22 @@ pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
 mod seed_1000044 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
+pub const Q: usize = 16;
 pub const U: usize = 13;
 morok::kernel! {
-#[morok(aot, schedule = "v1 fuse=off chain=16 block_columns=36 vectors=7 task=1048576")]
-pub fn seed_1000044(x1: &Tensor<bf16, 4, 5, U, 2>, x2: &Tensor<bf16, U, 2, 4>) -> (Tensor<bf16, 4, 2, { 5 + U }, 2, U>, Tensor<bf16, U, 2, 4>, Tensor<i64, 4, { 5 + U }, 2, U>, Tensor<bf16, 4, 2, { 5 + U }, 2, U>) {
-    let v3 = concat(1, [x2.permute([2, 0, 1]).unsqueeze(2).broadcast([4, U, U, 2]), x1]).unsqueeze(3).broadcast([4, (5 + U), U, 2, 2]).permute([0, 4, 1, 3, 2]);
-    let v4 = (x2 - (x2 - x2));
-    let v5 = v3.powi(2);
-    let v6 = ((v5 as f64) / 2.0).floor().argmax_axis(-4);
-    let v7 = v5;
-    let v8 = (v7 - v7.powi(2).sum_keepdim(2));
-    let v9 = (v8 - v8.clamp(-128.0, 128.0).powi(2).clamp(-512.0, 512.0).sum_keepdim(2).clamp(-8192.0, 8192.0)).clamp(-128.0, 128.0).powi(2);
-    (v3, v4, v6, v9)
+#[morok(aot, schedule = "v1 fuse=off vectors=7 task=1048576 nest=8")]
+pub fn seed_1000044(x1: &Tensor<bf16, Q, 5>, x5: &Tensor<bf16, { Q * 19 }, 5>, x7: &Tensor<bf16, 5, U>) -> (Tensor<bf16, Q, 5>, Tensor<bf16, { Q * 19 }>, Tensor<bf16, 5, { ((((U + 3) - 1) / 3) + (((U + 3) - 1) / 3)) + U }>) {
+    let v2 = x1.relu();
+    let v3 = ({ let x = x1; concat(0, [x.flip(-1), x.flip(-1), x.flip(0), x, x.flip(0), x, x, x, x.flip(-1), x, x, x, x, x, x.flip(0), x.flip(0), x, x.flip(0), x.flip(-1)]) });
+    let v4 = v3.sum_axis(0).max_axis(0);
+    let v6 = (v3 * x5).clamp(-2.0, 2.0).prod_axis(1);
+    let v8 = concat(-1, [x7.step_by(-1, 3), x7, v4.clamp(-128.0, 128.0).powi(2).broadcast([5, (((U + 3) - 1) / 3)])]);
+    (v2, v6, v8)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x2, to_v3, to_v4, to_v6, to_v9] = operands else { unreachable!() };
-    seed_1000044::into((&mut to_v3.view_mut::<bf16>(), &mut to_v4.view_mut::<bf16>(), &mut to_v6.view_mut::<i64>(), &mut to_v9.view_mut::<bf16>()), &x1.view::<bf16>(), &x2.view::<bf16>())?;
+    let [x1, x5, x7, to_v2, to_v6, to_v8] = operands else { unreachable!() };
+    seed_1000044::into((&mut to_v2.view_mut::<bf16>(), &mut to_v6.view_mut::<bf16>(), &mut to_v8.view_mut::<bf16>()), &x1.view::<bf16>(), &x5.view::<bf16>(), &x7.view::<bf16>())?;
     Ok(())
 }
 }
@@ -956,24 +948,19 @@ pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
 mod seed_1000045 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
-pub const K: usize = 8;
-pub const Q: usize = 5;
-pub const V: usize = 5;
+pub const U: usize = 7;
 morok::__private::for_other! { ::morok_differential::morok {
-const C14: [u16; 1] = [4u16];
-#[morok(aot)]
-pub fn seed_1000045(x2: &mut Tensor<f16, Q>, x4: &Tensor<u16, K, V, Q, Q>, x5: &Tensor<u16, Q, 1>, x6: &Tensor<u16, 1, Q>, x15: &Tensor<u16, K, Q, 1>) -> (Tensor<f16, Q>, Tensor<u16, K, V, Q, 1>) {
-    *x2 = (((Q as i64) % 7) as f16);
-    let v3 = x2;
-    let v7 = (x4 + (x2 as u16));
-    let v8 = (x5 + x6.permute([1, 0]));
-    let v16 = ((tensor([K, V, Q, 1], |i9, i10, i11, i12| sum([Q], |i13| (if (((x5[[i13, i12]] % 7) as f16) != (4f32 as f16)) { (v7[[i9, i10, i11, i13]] * v8[[i13, i12]]) } else { 0u16 }))) + C14) % x15.unsqueeze(1));
-    (v3, v16)
+#[morok(aot, schedule = "v1 reshape=on")]
+pub fn seed_1000045(x1: &Tensor<f32, U>, x2: &Tensor<f64>, x7: &mut Tensor<f32, U>, x8: &Tensor<f32, U>) -> (Tensor<f32, U>, Tensor<f32, U>) {
+    let v6 = { let call5 = |p3: f32, p4: f64| (p3 + (if (((-1f32 as f16) - ((p4 as i32 % 7) as f16)) == ((x2 as i32 % 7) as f16)) { ((x2 as i32 % 7) as f32).min(&((p4 as i32 % 7) as f32)) } else { ((p4 as i32 % 7) as f32) })); call5(x1, x2) };
+    *x7.flip(0) = select(((0f32 as f16) >= ((x2 as i32 % 7) as f16)), x8, x7.flip(0).flip(0));
+    let v9 = x7;
+    (v6, v9)
 }
 } }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x2, x4, x5, x6, x15, to_v3, to_v16] = operands else { unreachable!() };
-    seed_1000045::into((&mut to_v3.view_mut::<f16>(), &mut to_v16.view_mut::<u16>()), &mut x2.view_mut::<f16>(), &x4.view::<u16>(), &x5.view::<u16>(), &x6.view::<u16>(), &x15.view::<u16>())?;
+    let [x1, x2, x7, x8, to_v6, to_v9] = operands else { unreachable!() };
+    seed_1000045::into((&mut to_v6.view_mut::<f32>(), &mut to_v9.view_mut::<f32>()), &x1.view::<f32>(), &x2.view::<f64>(), &mut x7.view_mut::<f32>(), &x8.view::<f32>())?;
     Ok(())
 }
 }
@@ -982,23 +969,23 @@ mod seed_1000046 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-pub fn seed_1000046<K>(x1: &Tensor<i16, K, K>, x6: &Tensor<f64, K, K>, x10: &Tensor<bool, 1, K>, x11: &Tensor<i16, 1>, v: usize) -> (Tensor<bool, 1, K>, Tensor<bool, K, 1>, Tensor<i16, K, v>, Tensor<i16, K, 0>) {
-    let v5 = scan([K, K], |i2| x1[[i2.rem_euclid(K), i2]], |a3, i2, i4| ((a3 ^ (((i4 + 0) as bf16).max(-9.0).to_bits() as i16)) + (if true { (-3i16) } else { (if i2 >= 0 && i2 < K { x1[[i2, i4]] } else { (-2i16) }) })));
-    let v7 = ({ let x = ((v5 % 7) as f64).min(&x6); let y = (x * 0.05).softmax(1); (y == y.max_keepdim(0)).any_keepdim(0) });
-    let (v13, v14) = tensor([K, 1], |i8, i9| { let t12 = ((if (((i8 + -2) / 4 * 4 + i8 % 4) < i8) { true } else { x10[i9][i8] }) != (v5[[i8, i8]] <= x11[i8.rem_euclid(1)])); ((x1[[i8, i8]] + (t12 as i16)), ((v5[[i8, i8]] > 1i16) != (((i8 + 4) as i16) > 3i16))) });
-    let v19 = tensor([K, v], |i16, i17| (({ let t18 = 16384i16; t18.div_euclid(10i16) }) << x11.broadcast([v, 1]).sum()));
-    let v22 = tensor([K, 1], |i20, i21| ((((v13.get([1 * i20 + 2 - 1, 1 * i21 + 2 - 1]).unwrap_or((i16::BITS as i16)) - v13.get([1 * i20 + 1 - 1, 1 * i21 + 1 - 1]).unwrap_or((i16::BITS as i16))) - v13.get([1 * i20 + 0 - 1, 1 * i21 + 0 - 1]).unwrap_or((i16::BITS as i16))) + v13.get([1 * i20 + 2 - 1, 1 * i21 + 2 - 1]).unwrap_or((i16::BITS as i16))) + v13.get([1 * i20 + 1 - 1, 1 * i21 + 0 - 1]).unwrap_or((i16::BITS as i16))));
-    let v25 = (tensor([K, 0], |i23, i24| ((v22.get([i23, 2 * i24 + 2 - 1]).unwrap_or(2i16) + v22.get([i23, 2 * i24 + 0 - 1]).unwrap_or(2i16)) + v22.get([i23, 2 * i24 + 0 - 1]).unwrap_or(2i16))) ^ 0i16);
-    (v7, v14, v19, v25)
+pub fn seed_1000046(x3: &Tensor<i16, 3>, x9: &mut Tensor<f32, 3>, x10: &Tensor<f32, 2>, x13: &mut Tensor<i16, 3>, x14: i16, x16: &Tensor<i32, 3>, k: usize, v: usize, w: usize, z: usize) -> (Tensor<f32, 3>, Tensor<i16, { ((((((v + 1) + 1) + (w + z)) + 4) + 2) - 1) / 2 }>, bool) {
+    let v5 = tensor(|i2| ({ let t4 = (x3[i2] >> (x3[i2] as u8)); (t4 - t4) }));
+    let v8 = scatter_add([(v + 1)], [3, k], |i6, i7| ([(i7 + 1).clamp(0, (v + 1) - 1)], (v5.get([((i6 * 2 + 0) / 3)]).unwrap_or(1i16) * v5[((i6 * (i6 + -2)).div_euclid(3) - i6.rem_euclid(4)).rem_euclid(3)])));
+    *x9.narrow(0, 1, 2) = (4f32 - x10);
+    let v11 = x9;
+    *x13 += scatter_add([3], [(v + 1)], |i12| ([((i12 * 4 + 2) / 2).rem_euclid(3)], v8[(i12 % 4)].max(x3[((i12 + -3) * ((i12 + 4) * (i12 + 3))).rem_euclid(3)])));
+    let v15 = v8.pad([(1, 0)], v8[3i64.rem_euclid((v + 1))]).pad([(w, z)], x14).pad([(4, 0)], v5[(1i64 + 1i64).clamp(0, 3 - 1)]).step_by(0, 2);
+    let v17 = (x16 % 7 != 5).all();
+    (v11, v15, v17)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x6, x10, x11, v, to_v7, to_v14, to_v19, to_v25] = operands else { unreachable!() };
-    let (v7, v14, v19, v25) = seed_1000046(&x1.view::<i16>(), &x6.view::<f64>(), &x10.view::<bool>(), &x11.view::<i16>(), *v.plain::<i64>() as usize)?;
-    to_v7.store(v7);
-    to_v14.store(v14);
-    to_v19.store(v19);
-    to_v25.store(v25);
+    let [x3, x9, x10, x13, x14, x16, k, v, w, z, to_v11, to_v15, to_v17] = operands else { unreachable!() };
+    let (v11, v15, v17) = seed_1000046(&x3.view::<i16>(), &mut x9.view_mut::<f32>(), &x10.view::<f32>(), &mut x13.view_mut::<i16>(), *x14.plain(), &x16.view::<i32>(), *k.plain::<i64>() as usize, *v.plain::<i64>() as usize, *w.plain::<i64>() as usize, *z.plain::<i64>() as usize)?;
+    to_v11.store(v11);
+    to_v15.store(v15);
+    *to_v17.plain() = v17;
     Ok(())
 }
 }
@@ -1008,16 +995,23 @@ mod seed_1000047 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
 #[morok(aot, fast_math, schedule = "v1 candidate=4")]
-pub fn seed_1000047<const K: usize, const Q: usize, const U: usize>(x1: &Tensor<bool, Q, U>, x2: i64, x6: &Tensor<i32, U>, x10: &mut Tensor<i32, { Q / 2 }, 1>) {
-    let v7 = scatter_add([Q], [Q, U, x2 % 7], |i3, i4, i5| ([i3], ((x1[i3][i4] as i32) - x6.get([i5]).unwrap_or(4i32))));
-    let v8 = v7.reshape([1, Q]).permute([1, 0]).step_by(1, 1).narrow(-2, (Q / 3), (Q / 2));
-    let v9 = (v8 + 0i32);
-    *x10 = (((K as i64) as i32) + v9);
+pub fn seed_1000047<const K: usize, const Q: usize, const U: usize, const V: usize>(x1: &Tensor<f32, V, U>, x5: &Tensor<f32, Q, V>) -> (Tensor<f32, K, V>, Tensor<f32, Q, V>) {
+    let v4 = scatter_add([K, V], [V, U], |i2, i3| ([i2.rem_euclid(K), i2], (x1[[i2, i3]] + (if (i3 + -2) >= 0 && (i3 + -2) < U { x1[i2][(i3 + -2)] } else { 1f32 }))));
+    let v6 = x5;
+    let v7 = (v6 - v6.sum_keepdim(1));
+    let v8 = (v7 * v7.powi(2).clamp(-1.0, 1.0).prod_keepdim(1));
+    let v9 = v8;
+    let v10 = (v9 * v9.clamp(-1.0, 1.0).prod_keepdim(1));
+    let v11 = (((v10 - v10.sum_keepdim(1)) * 0.25).round() - v10);
+    let v12 = v11.flip(1);
+    (v4, v12)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x2, x6, x10, _] = operands else { unreachable!() };
-    seed_1000047::<1, 0, 0, _>(&x1.view::<bool>(), *x2.plain(), &x6.view::<i32>(), &mut x10.view_mut::<i32>())?;
+    let [x1, x5, _, to_v4, to_v12] = operands else { unreachable!() };
+    let (v4, v12) = seed_1000047::<1, 0, 0, 0, _>(&x1.view::<f32>(), &x5.view::<f32>())?;
+    to_v4.store(v4);
+    to_v12.store(v12);
     Ok(())
 }
 }
@@ -1026,18 +1020,16 @@ mod seed_1000048 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-#[morok(schedule = "v1 fuse=on keep=on vectors=2 rows=1 task=10 bypass=off nest=4")]
-pub fn seed_1000048<Q>(x1: &Tensor<f64, Q>, x3: &Tensor<f32, Q>) -> (Tensor<f64, 1, Q>, Tensor<f32, 1, Q>) {
-    let v2 = x1.reshape([1, Q]);
-    let v4 = (-x3).broadcast([1, Q]).ln();
-    (v2, v4)
+#[morok(aot, schedule = "v1 fuse=on keep=on vectors=2 rows=1 task=10 bypass=off candidate=12 nest=5")]
+pub fn seed_1000048<Q, U>(x1: &Tensor<f64, U, Q>, x4: &Tensor<f64, U, Q>) -> Tensor<f64, U, Q> {
+    let v5 = { let mut a2 = x1; let mut a3 = x1; a3 = a3.powi(2).clamp(-64.0, 64.0); (a2, a3) = (a3, (a2 * (x1 - x4)).clamp(-64.0, 64.0)); a2 };
+    let v7 = (v5 + 0.0).relu().tanh();
+    v7
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x3, to_v2, to_v4] = operands else { unreachable!() };
-    let (v2, v4) = seed_1000048(&x1.view::<f64>(), &x3.view::<f32>())?;
-    to_v2.store(v2);
-    to_v4.store(v4);
+    let [x1, x4, to_v7] = operands else { unreachable!() };
+    seed_1000048::into(&mut to_v7.view_mut::<f64>(), &x1.view::<f64>(), &x4.view::<f64>())?;
     Ok(())
 }
 }
@@ -1045,18 +1037,17 @@ pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
 mod seed_1000049 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
-morok::__private::for_other! { ::morok_differential::morok {
+morok::kernel! {
 #[morok(aot, schedule = "v1 keep=on vectors=8 rows=7 task=9")]
-pub fn seed_1000049(x2: &mut Tensor<f32>) -> f32 {
-    if (x2.abs() >= x2) { *x2 = x2; }
-    let v3 = x2;
-    v3
+pub fn seed_1000049<U>(x1: &Tensor<f32, U>, x4: &Tensor<f32, 3>, x5: &Tensor<f32, { U - 2 }>) -> Tensor<f32, { U - 2 }> {
+    let v6 = ((tensor([(U - 2)], |i2| sum([3], |i3| (x1[[1 * i2 + i3 - 0]] * x4[[i3]]))) * 0.25).round() + x5);
+    v6
 }
-} }
+}
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x2, to_v3] = operands else { unreachable!() };
-    let v3 = seed_1000049(&mut x2.view_mut::<f32>())?;
-    *to_v3.plain() = v3;
+    let [x1, x4, x5, to_v6] = operands else { unreachable!() };
+    let v6 = seed_1000049(&x1.view::<f32>(), &x4.view::<f32>(), &x5.view::<f32>())?;
+    to_v6.store(v6);
     Ok(())
 }
 }
@@ -1066,19 +1057,19 @@ mod seed_1000050 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
 #[morok(aot)]
-pub fn seed_1000050(x1: &Tensor<f32, 13, 3, 13>, x2: &Tensor<f32, 13>, x4: &Tensor<i64, 2>, x6: u64, j: usize) -> (Tensor<f32, 13, 3>, Tensor<f32, 9>, Tensor<f32, 1, { 9 + (j + 1) }>) {
-    let v3 = einsum("aby,y->ab", x1.softmax(2), x2);
-    let v5 = x2.narrow(-1, x4[1], 9);
-    let v7 = v5.contiguous().pad([(j, 1)], x2[x6]).reshape([1, (9 + (j + 1))]);
-    (v3, v5, v7)
+pub fn seed_1000050(x1: &Tensor<u64, 33, 2>, x2: &Tensor<f32, 2>, x5: &Tensor<f32, 3, 33, 3, 4>, x9: &Tensor<i32, 3>, x12: &Tensor<f32, 3, 3, 4>) -> (Tensor<f32, 33>, Tensor<f32, 3, 3, 4>, Tensor<f32, 3, 3, 4>) {
+    let v3 = einsum("ay,y->a", ((x1 % 7) as f32).softmax(1), x2);
+    let v4 = v3.max((v3 * 0.5).erfc());
+    let (v14, v15) = tensor([3, 3, 4], |i6, i7, i8| { let t13 = sum([(x5[[i6, x9[i7], i7, i8]] as i64) % 7, 4], |i10, i11| x12.get([(i7 + -2), i6, i8]).unwrap_or(0f32)).clamp(-1.0, 1.0); (t13, t13) });
+    (v4, v14, v15)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x2, x4, x6, j, to_v3, to_v5, to_v7] = operands else { unreachable!() };
-    let (v3, v5, v7) = seed_1000050(&x1.view::<f32>(), &x2.view::<f32>(), &x4.view::<i64>(), *x6.plain(), *j.plain::<i64>() as usize)?;
-    to_v3.store(v3);
-    to_v5.store(v5);
-    to_v7.store(v7);
+    let [x1, x2, x5, x9, x12, to_v4, to_v14, to_v15] = operands else { unreachable!() };
+    let (v4, v14, v15) = seed_1000050(&x1.view::<u64>(), &x2.view::<f32>(), &x5.view::<f32>(), &x9.view::<i32>(), &x12.view::<f32>())?;
+    to_v4.store(v4);
+    to_v14.store(v14);
+    to_v15.store(v15);
     Ok(())
 }
 }
@@ -1088,15 +1079,15 @@ mod seed_1000051 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
 #[morok(aot, schedule = "v1 candidate=4")]
-pub fn seed_1000051<const K: usize>(x2: &mut Tensor<i16, K>) {
-    *x2 = x2;
-    let v3 = x2;
-    *x2 = (!select(((K as i64) > 1i64), v3, v3));
+pub fn seed_1000051<const Q: usize, const V: usize>(x1: &Tensor<f32, Q, Q>, x2: &Tensor<i16, Q, Q>, x4: &Tensor<f64, Q, Q>, x5: &Tensor<f64, Q, V>) -> (Tensor<i16, Q, Q>, Tensor<f64, Q, V>) {
+    let v3 = (x1 as i16).max(x2);
+    let v6 = tensor([Q, V], |i, j| (sum([Q], |k| if (({ let t = x5[[k, j]]; select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) }) > 1f64) { (({ let t = x4[[i, k]]; select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) }) * ({ let t = x5[[k, j]]; select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) })) } else { 0f64 }) + 0f64));
+    (v3, v6)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x2] = operands else { unreachable!() };
-    seed_1000051::<9, _>(&mut x2.view_mut::<i16>())?;
+    let [x1, x2, x4, x5, to_v3, to_v6] = operands else { unreachable!() };
+    seed_1000051::into::<33, 4, _>((&mut to_v3.view_mut::<i16>(), &mut to_v6.view_mut::<f64>()), &x1.view::<f32>(), &x2.view::<i16>(), &x4.view::<f64>(), &x5.view::<f64>())?;
     Ok(())
 }
 }

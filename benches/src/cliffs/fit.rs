@@ -10,6 +10,7 @@ use std::io::{Read, Write};
 
 use morok::trial::code::identity;
 use morok::trial::{Bench, Rustc};
+use morok_core::tuning::Tuning;
 use morok_core::{Program, Target, Timing};
 use rayon::prelude::*;
 
@@ -19,7 +20,7 @@ use super::{Subject, seeds};
 use crate::Result;
 
 /// The times that all is priced anew, and the steps of each descent.
-const ROUNDS: usize = 8;
+const ROUNDS: usize = 6;
 const STEPS: usize = 150;
 /// How far a logarithm moves in a step, and in a round.
 const PACE: f64 = 0.01;
@@ -31,8 +32,18 @@ const BETWEEN: f64 = 0.5;
 const WHOLE: f64 = 0.03;
 const INERTIA: f64 = 0.0006;
 
-/// The programs of one kernel, each with the logarithm of its cycles.
-type Timed = Vec<(Program, f64)>;
+/// One kernel. Its programs would take megabytes each, and so are compiled again when they are needed.
+struct Timed {
+    entrant: Entrant,
+    /// The schedule of each candidate, and the logarithm of its cycles.
+    candidates: Vec<(Tuning, f64)>,
+}
+
+impl Timed {
+    fn program(&self, tuning: &Tuning) -> Program {
+        self.entrant.compiler.lower(tuning, &self.entrant.call).expect("it was compiled to be timed")
+    }
+}
 
 /// Times each candidate of a kernel, unless the same code has a time in the file already.
 fn measure(
@@ -61,9 +72,10 @@ fn measure(
             bench.check(&code).map_err(|why| format!("\"{tuning}\" is wrong: {why}"))?;
             writeln!(file, "{key} {}", entry.insert(bench.seconds(&code)?))?;
         }
-        all.push((program, (known[&key] * Timing::CLOCK).ln()));
+        all.push((tuning, (known[&key] * Timing::CLOCK).ln()));
     }
-    Ok(all)
+    drop(bench);
+    Ok(Timed { entrant: Entrant { compiler, call }, candidates: all })
 }
 
 /// Some constants, each multiplied by `e` to a power.
@@ -84,13 +96,17 @@ fn samples(kernels: &[Timed], timing: Timing) -> Vec<Vec<Sample>> {
     let count = { timing }.constants().len();
     let nudged = |at: usize| Vec::from_iter((0..count).map(|other| if other == at { NUDGE } else { 0.0 }));
     let timings: &'static [Timing] = Vec::leak((0..=count).map(|at| scaled(timing, &nudged(at))).collect());
-    let sample = |(program, measured): &(Program, f64)| {
+    let sample = |kernel: &Timed, (tuning, measured): &(Tuning, f64)| {
+        let program = kernel.program(tuning);
         let targets = Vec::from_iter(timings.iter().map(|timing| Target { timing, ..program.target }));
         let scores = Vec::from_iter(program.scores(&targets).into_iter().map(|score| score.max(1.0).ln()));
         let slopes = scores[..count].iter().map(|score| (score - scores[count]) / NUDGE).collect();
         Sample { measured: *measured, predicted: scores[count], slopes }
     };
-    kernels.par_iter().map(|kernel| kernel.iter().map(sample).collect()).collect()
+    kernels
+        .par_iter()
+        .map(|kernel| kernel.candidates.iter().map(|one| sample(kernel, one)).collect())
+        .collect()
 }
 
 /// Adds the gradient of one kernel's loss, with the constants moved by these powers.
@@ -168,7 +184,7 @@ pub fn run(args: &[&str]) -> Result<()> {
     };
     let kernels = seeds.map(timed).collect::<Result<Vec<Timed>>>()?;
 
-    let start = *kernels[0][0].0.target.timing;
+    let start = *kernels[0].program(&Tuning::default()).target.timing;
     let mut powers = vec![0.0; { start }.constants().len()];
     for round in 0..=ROUNDS {
         let all = samples(&kernels, scaled(start, &powers));

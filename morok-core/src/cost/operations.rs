@@ -311,16 +311,18 @@ impl<'a> Tally<'a> {
                 shuffles += registers * if is_read { costs.narrow_read } else { costs.narrow_write };
             }
             shuffles += if is_by_lane && bytes < 4.0 { costs.narrow_lane * each } else { 0.0 };
+            // The edges of narrow lanes are left to ordinary vectors.
+            let at_edge = each * (f64::from(target.lanes) / f64::from(lanes.lanes)).min(1.0);
             if (is_gated || is_padded) && is_by_lane {
                 shuffles += costs.guarded_lane * each;
             } else if has_data_mask {
                 shuffles += costs.data_mask * registers;
             } else if clauses.iter().any(|&clause| ir.varies(clause, lanes.range)) {
-                shuffles += (2.0 * each / survey.extent(lanes.range)).min(1.0) * costs.edge_lane * each;
+                shuffles += (2.0 * each / survey.extent(lanes.range)).min(1.0) * costs.edge_lane * at_edge;
             } else if is_gated {
                 shuffles += costs.guard * registers;
             }
-            shuffles += self.steps(lanes.range).masked * costs.masked_lane * each;
+            shuffles += self.steps(lanes.range).masked * costs.masked_lane * at_edge;
             if let Some(share) = copied {
                 // It is copied with transposes in registers where those serve.
                 let copy = match moves > registers {

@@ -8,12 +8,10 @@ impl Target {
         Self { name: "jit-sse2", streaming_bytes: None, timing: &Timing::CRANELIFT, ..Self::SSE2 };
 
     /// AVX2, for the emitter.
-    pub const JIT_AVX2: Self =
-        Self { name: "jit-avx2", is_bare: true, timing: &Timing::EMITTER, ..Self::AVX2 };
+    pub const JIT_AVX2: Self = Self { name: "jit-avx2", is_bare: true, ..Self::AVX2 };
 
     /// AVX-512, for the emitter.
-    pub const JIT_AVX512: Self =
-        Self { name: "jit-avx512", is_bare: true, timing: &Timing::EMITTER, ..Self::AVX512 };
+    pub const JIT_AVX512: Self = Self { name: "jit-avx512", is_bare: true, ..Self::AVX512 };
 
     /// What Cranelift finishes the plans for those two as, if the emitter is off.
     pub const JIT_FMA: Self = Self { name: "jit-fma", fma: true, ..Self::JIT_SSE2 };

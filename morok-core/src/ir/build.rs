@@ -336,10 +336,9 @@ impl Ir {
         }
     }
 
-    /// Whether a `bool` is the constant `true`.
+    /// Whether a `bool` is the constant `true`. Its bounds cannot tell, since a `CHECK` of `true` has them too.
     pub fn is_true(&self, id: Id) -> bool {
-        let node = &self[id];
-        matches!(node.op, Op::Const(_) | Op::Splat) && node.min == 1 && node.dtype.is_bool()
+        self.as_scalar(id) == Some(Scalar::bool(true))
     }
 
     /// Whether a node is a constant with no bit set: `false`, 0 or +0.0.

@@ -257,7 +257,9 @@ fn prefetch(ir: &mut Ir, sink: Id, along: Axis, rows: Axis) -> Id {
 /// A hint that asks for what a read will want in its first lane, some rows from now.
 pub(super) fn hint(ir: &mut Ir, read: Id, rows: Id, distance: i64, lanes: Id) -> Id {
     let (buffer, offset) = (ir[read].src[0], ir[read].src[1]);
-    let pairs = [(rows, ir.add(rows, distance)), (lanes, ir.int(0))];
+    let (zero, mut pairs) = (ir.int(0), vec![(rows, ir.add(rows, distance))]);
+    let is_lanes = |&&range: &&Id| range == lanes || ir.is_lanes(range);
+    pairs.extend(ir.live(offset).iter().filter(is_lanes).map(|&range| (range, zero)));
     let ahead = ir.copy(&[offset], &pairs)[0];
     ir.node(Op::Prefetch, DType::VOID, &[buffer, ahead])
 }

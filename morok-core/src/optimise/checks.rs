@@ -30,7 +30,10 @@ fn moved(ir: &mut Ir, check: Id) -> Option<Id> {
         let is_empty_loop = ir.as_binary(excuse, Alu::Lt).is_some_and(|(extent, one)| {
             ir.as_int(one) == Some(1) && ir.live(value).iter().any(|&range| ir.extent(range) == extent)
         });
-        clauses.extend((!is_empty_loop).then(|| ir.not(excuse)));
+        // Even an unwanted value must stay the same, since another kernel may compute it too, and use this one's gates.
+        let wanted = ir.not(excuse);
+        let wanted = ir.simplify(wanted);
+        (is_empty_loop || ir.conjuncts(wanted).iter().all(|clause| clauses.contains(clause))).then_some(())?;
     }
     src[0] = ir.bool(true);
     let mut first = ir.node(op, DType::BOOL, &src);

@@ -120,3 +120,137 @@ fn a_masked_fold_starts_anew_for_each_term() {
         assert_eq!(result[..], Vec::from_iter(expected.clone()));
     }
 }
+
+/// The `i64`s that the interpreter makes of some others, for `Target::TINY` in a pool of so many threads.
+fn on_tiny(source: &str, x: &[i64], mut y: Vec<i64>, threads: u64) -> Vec<i64> {
+    let function = syntax::check_source(source).unwrap().remove(0);
+    let program = compile_verified(&function, &[Target::TINY], None).unwrap().remove(0);
+    let [x, mut bytes] = [x, &y].map(|all| Vec::from_iter(all.iter().flat_map(|one| one.to_ne_bytes())));
+    assert_eq!(program.interpret(&mut [Buffer::Read(&x), Buffer::Write(&mut bytes)], &[threads]), Ok(()));
+    y.iter_mut().zip(bytes.as_chunks().0).for_each(|(one, bytes)| *one = i64::from_ne_bytes(*bytes));
+    y
+}
+
+/// A check that was the same in every lane was taken for the `true` that it passes on, and dropped from a mask.
+#[test]
+fn a_check_stays_beside_the_mask_of_a_short_row() {
+    macro_rules! forced {
+        ($($schedule:literal)*) => {$({
+            kernel! {
+                #[morok(schedule = $schedule)]
+                fn rows<R>(x: &Tensor<f32, R, 3>, at: &Tensor<i32, 6>) -> Tensor<f32, 6, 3> {
+                    tensor(|i, j| x[[at[i], j]])
+                }
+            }
+            let x = Tensor::from_fn([8, 3], |[i, j]| (3 * i + j) as f32);
+            assert_eq!(rows(&x, &[7, 0, 1, 2, 3, 4]).unwrap()[[0, 2]], 23.0);
+            assert!(matches!(rows(&x, &[0, 1, 8, 2, 3, 4]), Err(Error::Fault { .. })), $schedule);
+        })*};
+    }
+    forced!("v1" "v1 candidate=1" "v1 candidate=2" "v1 candidate=3" "v1 candidate=4" "v1 candidate=5");
+}
+
+/// The emitter took a byte that had been loaded and widened for 32 bits from memory.
+#[test]
+fn widened_elements_are_not_copied_as_wide_ones() -> Result<(), Error> {
+    kernel! {
+        fn padded<N>(x: &Tensor<u8, 12, N>) -> Tensor<i32, 12, { N + 1 }> {
+            tensor([12, N + 1], |i, j| x[[i, j.min(N - 1)]] as i32)
+        }
+    }
+    for n in 1..=6 {
+        let x = Tensor::from_fn([12, n], |[i, j]| (i * 20 + j) as u8);
+        padded::prepare(&x)?;
+        assert_eq!(padded(&x)?, Tensor::from_fn([12, n + 1], |[i, j]| (i * 20 + j.min(n - 1)) as i32));
+    }
+    Ok(())
+}
+
+/// Reads that were the same in the first few columns shared one transposed band.
+#[test]
+fn rows_that_differ_only_far_along_have_their_own_bands() {
+    let source = r#"#[morok(schedule = "v1 reshape=on")]
+    fn window(x: &Tensor<i64, 7, 7, 7>) -> Tensor<i64, 7, 7, 7> {
+        tensor([7, 7, 7], |a, b, c| sum([2, 9], |p, q| x[[(c - q - 2).clamp(0, 6), (b + p).min(6), a]]))
+    }"#;
+    let x = Vec::from_iter((0..343).map(|at| at * at));
+    let element = |at: i64| {
+        let term = |t: i64| (at % 7 - t % 9 - 2).max(0) * 49 + (at / 7 % 7 + t / 9).min(6) * 7 + at / 49;
+        (0..18).map(|t| x[term(t) as usize]).sum::<i64>()
+    };
+    assert_eq!(on_tiny(source, &x, vec![0; 343], 1), Vec::from_iter((0..343).map(element)));
+}
+
+/// Each owner was a task, but a step of that loop took four, so no task had a whole step.
+#[test]
+fn every_owner_of_a_scatter_runs() {
+    let x = Vec::from_iter(1..=130);
+    let mut expected = vec![5; 16 * 25];
+    (0..130).for_each(|i| expected[(4 * i + 3) % 25] += x[i]);
+    for (candidate, threads) in (0..16).flat_map(|candidate| [(candidate, 1), (candidate, 18)]) {
+        let source = format!(
+            r#"#[morok(schedule = "v1 candidate={candidate}")]
+            fn add(x: &Tensor<i64, 130>, y: &mut Tensor<i64, 16, 25>) {{
+                *y += scatter_add([16, 25], |i| ([((-3 - i) % 2).clamp(0, 15), (4 * i + 3).rem_euclid(25)], x[i]));
+            }}"#
+        );
+        assert_eq!(on_tiny(&source, &x, vec![5; 16 * 25], threads), expected, "{candidate}, {threads}");
+    }
+}
+
+/// The accumulators of one fold had lanes of two sizes, and each waited for vectors that the other did not have.
+#[test]
+fn a_fold_carries_bytes_beside_wider_values() {
+    let source = r#"#[morok(schedule = "v1 vectors=4")]
+    fn both(x: &Tensor<u8, 3, 128>) -> Tensor<u8, 3, 128> {
+        tensor([3, 128], |i, j| fold(i + 1, (1u8, x[[i, j]] as i32), |(a, b), _k| (a + 1, b + 1)).0)
+    }"#;
+    let function = syntax::check_source(source).unwrap().remove(0);
+    let expected = Vec::from_iter((0..384).map(|at| (2 + at / 128) as u8));
+    for target in [Target::JIT_SSE2, Target::SSE2, Target::AVX2] {
+        let program = compile_verified(&function, &[target], None).unwrap().remove(0);
+        let mut result = vec![0; expected.len()];
+        assert_eq!(
+            program.interpret(&mut [Buffer::Read(&[3; 384]), Buffer::Write(&mut result)], &[]),
+            Ok(())
+        );
+        assert_eq!(result, expected);
+    }
+}
+
+/// The hint for the next row had a lane for each row of a step.
+#[test]
+fn rows_that_go_together_are_prefetched() {
+    let source = r#"#[morok(schedule = "v1 vectors=8 bypass=on reshape=on")]
+    fn scaled<U, V>(x: &Tensor<i32, U, 4, V>, w: &Tensor<f32, U, V>) -> Tensor<i32, U, 4, V> {
+        tensor(|i, j, k| w[[i, (k + k).rem_euclid(V)]] as i32 * x[[i, j, k]])
+    }"#;
+    let function = syntax::check_source(source).unwrap().remove(0);
+    let program = compile_verified(&function, &[Target::JIT_AVX2], None).unwrap().remove(0);
+    let x = Vec::from_iter([2i32; 3 * 4 * 99].into_iter().flat_map(i32::to_ne_bytes));
+    let w = Vec::from_iter((0..3 * 99).flat_map(|at| (at as f32).to_ne_bytes()));
+    let expected = (0..3 * 4 * 99).flat_map(|at: i32| (2 * (at / 396 * 99 + 2 * at % 99)).to_ne_bytes());
+    let mut result = vec![0; x.len()];
+    let mut buffers = [Buffer::Read(&x), Buffer::Read(&w), Buffer::Write(&mut result)];
+    assert_eq!(program.interpret(&mut buffers, &[3, 99]), Ok(()));
+    assert_eq!(result, Vec::from_iter(expected));
+}
+
+/// One kernel stored whether a subscript was in bounds, but had read a zero for it where it was not wanted. The next read the
+/// subscript itself, and trusted that gate.
+#[test]
+fn a_stored_gate_is_that_of_the_true_subscript() {
+    let source = r#"fn pick<K, U>(at: &Tensor<i64, K, U>, x: &Tensor<i64, K, 16>) -> Tensor<i64, K, 16> {
+        tensor([K, 16], |i, j| {
+            let (a, b) = ((j + 2).rem_euclid(K), (24 - j).rem_euclid(U));
+            if at[a][b] >= 0 && at[a][b] < 16 { x[[i, at[a][b]]] } else { -1 }
+        })
+    }"#;
+    let function = syntax::check_source(source).unwrap().remove(0);
+    let program = compile_verified(&function, &[Target::TINY], None).unwrap().remove(0);
+    let [at, x] = [-500i64, 7].map(|value| value.to_ne_bytes().repeat(16 * 16));
+    let mut result = vec![0; x.len()];
+    let mut buffers = [Buffer::Read(&at), Buffer::Read(&x), Buffer::Write(&mut result)];
+    assert_eq!(program.interpret(&mut buffers, &[16, 16]), Ok(()));
+    assert_eq!(result, (-1i64).to_ne_bytes().repeat(16 * 16));
+}

@@ -3,6 +3,7 @@
 use super::Fission;
 use crate::access::stride;
 use crate::cost::LINE;
+use crate::ir::evaluate::ENDLESS;
 use crate::ir::{AxisKind, Id, Op, OpSet};
 use crate::optimise::propose::transposed_reads;
 
@@ -72,10 +73,11 @@ impl Fission<'_> {
         let (rows, block, always) = (ranges[at], i64::from(self.target.lanes), self.ir.bool(true));
         let height = (2 * i64::from(self.target.machine.short_loop) / block).max(1) * block;
         let axis = self.tiles_of(rows);
-        let (cut, size) = (self.ir.tiles(rows, height, axis), self.ir.int(height));
+        let (cut, endless) = (self.ir.tiles(rows, height, axis), self.ir.int(ENDLESS));
         let (tile, row, counter) = (cut.tile, cut.part, cut.counter);
-        let (within, column) = (self.ir.affine(tile, -height, rows), self.ir.range(size, 0, AxisKind::Loop));
-        // Passes that read the same row share its band.
+        let (within, column) =
+            (self.ir.affine(tile, -height, rows), self.ir.range(endless, 0, AxisKind::Loop));
+        // Passes that read the same row share its band. `column` has no bound that could make two rows seem the same.
         let (mut bands, mut pairs) = (Vec::<((Id, Id), Id)>::new(), Vec::new());
         for (read, along) in reads {
             let (length, pattern) = (self.ir.extent(along), self.ir.copy(&[read], &[(along, column)])[0]);

@@ -200,6 +200,16 @@ impl Splitter<'_> {
         }
     }
 
+    /// The vectors of a node that hold some neighbouring lanes. Its own may have more or fewer.
+    fn covering(&self, id: Id, lanes: Lanes) -> Vec<(Id, Piece)> {
+        let count = self.width_of(id);
+        if count == lanes.count || self.ir[id].dtype.lanes == 1 {
+            return vec![(id, Piece::Vector(lanes))];
+        }
+        let firsts = (lanes.first / count * count..lanes.first + lanes.count).step_by(count as usize);
+        firsts.map(|first| (id, Piece::Vector(Lanes { first, step: 1, count }))).collect()
+    }
+
     fn build(&mut self, id: Id, piece: Piece) -> Option<Id> {
         let (op, dtype, src) = (self.ir[id].op, self.ir[id].dtype, self.ir[id].src.to_vec());
         self.width = match (piece, op) {
@@ -295,6 +305,11 @@ impl Splitter<'_> {
                     Piece::Vector(Lanes { first: first * each, step: 1, count: count * each }),
                 )?;
                 return Some(self.ir.node(op, narrow, &[parts]));
+            }
+            (Op::After, Piece::Vector(lanes)) => {
+                let awaited = Vec::from_iter(src[1..].iter().flat_map(|&id| self.covering(id, lanes)));
+                let src = self.need([(src[0], piece)].into_iter().chain(awaited))?;
+                return Some(self.ir.node(op, narrow, &src));
             }
             (Op::Load, Piece::Vector(lanes)) if self.ir[src[0]].op == Op::Index => {
                 return self.load(id, lanes);

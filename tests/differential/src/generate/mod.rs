@@ -99,7 +99,8 @@ pub fn generate(seed: u64) -> Program {
             false => Dim::literal(values[random.pick(&[0, 0, 0, 0, 0, 1, 2])]),
         }
     };
-    let dims: Vec<Dim> = ["K", "Q", "U", "V"].map(dim).into();
+    // Each letter of a size that is passed goes into lower case, so these are in no other name, and are no index.
+    let dims: Vec<Dim> = ["H", "Q", "U", "V"].map(dim).into();
     let sizes = dims.iter().filter(|dim| !dim.is_literal()).cloned().collect();
     let (risky, fast_math) = (random.chance(15), random.chance(5));
     let program = Program { seed, sizes, risky, fast_math, large: budget > 10_000, ..Program::default() };
@@ -261,7 +262,7 @@ impl Generator {
     fn amount(&mut self, least: usize, greatest: usize) -> Dim {
         let values = std::array::from_fn(|_| least + self.random.below(greatest - least + 1));
         let is_free = |name: &&str| self.program.sizes.iter().all(|size| size.text != *name);
-        let Some(name) = ["J", "W", "Z"].into_iter().find(is_free).filter(|_| self.random.chance(20)) else {
+        let Some(name) = ["R", "W", "Z"].into_iter().find(is_free).filter(|_| self.random.chance(20)) else {
             return Dim::literal(values[0]);
         };
         self.program.sizes.push(Dim { text: name.to_owned(), values });

@@ -91,20 +91,20 @@ mod seed_1000004 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
 #[morok(schedule = "v1 reshape=on")]
-pub fn seed_1000004<K, Q, U, V>(x1: &Tensor<f32, 4, Q, K, 3>, x9: &Tensor<f32, 3, 2>, x18: &Tensor<f32, U>, x23: f32, x25: &Tensor<f32, 1, V, U>, x29: &Tensor<f32, 1, V, U>, x30: &Tensor<f32, 1, V>, x31: &Tensor<f32, 1, V, U>, x32: &Tensor<f32, V>, j: usize) -> (Tensor<i64, 1>, Tensor<f32, 4, Q, K, 2>, Tensor<f32, 1, V, U>) {
-    let v7 = tensor([3, K, 4, Q], |i2, i3, i4, i5| sum([j], |i6| x1.permute([3, 2, 0, 1]).get([i2, i3, i4, i5 + i6 - 1]).unwrap_or(1f32)));
+pub fn seed_1000004<H, Q, U, V>(x1: &Tensor<f32, 4, Q, H, 3>, x9: &Tensor<f32, 3, 2>, x18: &Tensor<f32, U>, x23: f32, x25: &Tensor<f32, 1, V, U>, x29: &Tensor<f32, 1, V, U>, x30: &Tensor<f32, 1, V>, x31: &Tensor<f32, 1, V, U>, x32: &Tensor<f32, V>, r: usize) -> (Tensor<i64, 1>, Tensor<f32, 4, Q, H, 2>, Tensor<f32, 1, V, U>) {
+    let v7 = tensor([3, H, 4, Q], |i2, i3, i4, i5| sum([r], |i6| x1.permute([3, 2, 0, 1]).get([i2, i3, i4, i5 + i6 - 1]).unwrap_or(1f32)));
     let v10 = x1;
     let v11 = x9;
-    let v17 = tensor([4, Q, K, 2], |i12, i13, i14, i15| sum([3], |i16| (v10[[i12, i13, i14, i16]] * v11[[i16, i15]])));
+    let v17 = tensor([4, Q, H, 2], |i12, i13, i14, i15| sum([3], |i16| (v10[[i12, i13, i14, i16]] * v11[[i16, i15]])));
     let v19 = (x18 + x18).argmax_keepdim(0);
-    let v24 = { let mut a20 = v17; let mut a21 = 0f32.broadcast([4, Q, K, 2]); for r22 in (0..4).step_by(2) { if (x23 >= ((r22 % 7) as f32)) { a21 = a21.powi(2).clamp(-64.0, 64.0); } else if (v11.get([(2i64 + -2), 5i64.clamp(0, 2 - 1)]).unwrap_or(4f32) >= ((r22 % 7) as f32)) { a21 = (a21 / 2.0).floor(); } else { a20 = a21; } } a20 };
-    let v33 = tensor([1, V, U], |i26, i27, i28| ((if (i28 == (((-4 - i27) % 4) / 4 * 4 + i28 % 4)) { (x25[i26][i27][i28] * x29.get([v19[(x25[[i26, i28.clamp(0, V - 1), i28]] as i64).rem_euclid(1)], (i27 + 1), i28]).unwrap_or((-2f32))) } else { (if (U - i28) >= 0 && (U - i28) < V { x30[[i26.rem_euclid(1), (U - i28)]] } else { 2f32 }).powi(2) }) - ((if (x31[[i26, i27, i28]] != (if (i28 + 1) >= 0 && (i28 + 1) < Q && 9223372036854775807i64 >= 0 && 9223372036854775807i64 < 2 { v17[[(4 - i28).rem_euclid(4), (i28 + 1), 0i64.rem_euclid(K), 9223372036854775807i64]] } else { (-1f32) })) { v7.get([(i28 + 1), ((i27 + -2) as i8 as i64 + ((i28 * 4 + 4) / 4) as u8 as i64), ((i27 * 2 + 4) / 4).rem_euclid(4), (1 - i28)]).unwrap_or(1f32) } else { 4f32 }) - (v11.get([(i28 - i27).clamp(0, 3 - 1), i28]).unwrap_or(3f32) * x32[i27]))));
+    let v24 = { let mut a20 = v17; let mut a21 = 0f32.broadcast([4, Q, H, 2]); for r22 in (0..4).step_by(2) { if (x23 >= ((r22 % 7) as f32)) { a21 = a21.powi(2).clamp(-64.0, 64.0); } else if (v11.get([(2i64 + -2), 5i64.clamp(0, 2 - 1)]).unwrap_or(4f32) >= ((r22 % 7) as f32)) { a21 = (a21 / 2.0).floor(); } else { a20 = a21; } } a20 };
+    let v33 = tensor([1, V, U], |i26, i27, i28| ((if (i28 == (((-4 - i27) % 4) / 4 * 4 + i28 % 4)) { (x25[i26][i27][i28] * x29.get([v19[(x25[[i26, i28.clamp(0, V - 1), i28]] as i64).rem_euclid(1)], (i27 + 1), i28]).unwrap_or((-2f32))) } else { (if (U - i28) >= 0 && (U - i28) < V { x30[[i26.rem_euclid(1), (U - i28)]] } else { 2f32 }).powi(2) }) - ((if (x31[[i26, i27, i28]] != (if (i28 + 1) >= 0 && (i28 + 1) < Q && 9223372036854775807i64 >= 0 && 9223372036854775807i64 < 2 { v17[[(4 - i28).rem_euclid(4), (i28 + 1), 0i64.rem_euclid(H), 9223372036854775807i64]] } else { (-1f32) })) { v7.get([(i28 + 1), ((i27 + -2) as i8 as i64 + ((i28 * 4 + 4) / 4) as u8 as i64), ((i27 * 2 + 4) / 4).rem_euclid(4), (1 - i28)]).unwrap_or(1f32) } else { 4f32 }) - (v11.get([(i28 - i27).clamp(0, 3 - 1), i28]).unwrap_or(3f32) * x32[i27]))));
     (v19, v24, v33)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x9, x18, x23, x25, x29, x30, x31, x32, j, to_v19, to_v24, to_v33] = operands else { unreachable!() };
-    seed_1000004::into((&mut to_v19.view_mut::<i64>(), &mut to_v24.view_mut::<f32>(), &mut to_v33.view_mut::<f32>()), &x1.view::<f32>(), &x9.view::<f32>(), &x18.view::<f32>(), *x23.plain(), &x25.view::<f32>(), &x29.view::<f32>(), &x30.view::<f32>(), &x31.view::<f32>(), &x32.view::<f32>(), *j.plain::<i64>() as usize)?;
+    let [x1, x9, x18, x23, x25, x29, x30, x31, x32, r, to_v19, to_v24, to_v33] = operands else { unreachable!() };
+    seed_1000004::into((&mut to_v19.view_mut::<i64>(), &mut to_v24.view_mut::<f32>(), &mut to_v33.view_mut::<f32>()), &x1.view::<f32>(), &x9.view::<f32>(), &x18.view::<f32>(), *x23.plain(), &x25.view::<f32>(), &x29.view::<f32>(), &x30.view::<f32>(), &x31.view::<f32>(), &x32.view::<f32>(), *r.plain::<i64>() as usize)?;
     Ok(())
 }
 }
@@ -112,14 +112,14 @@ pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
 mod seed_1000005 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
-pub const K: usize = 1;
+pub const H: usize = 1;
 pub const V: usize = 8;
 pub const W: usize = 2;
 morok::kernel! {
 #[morok(aot, schedule = "v1 reshape=off")]
-pub fn seed_1000005(x2: &Tensor<u16, K, 2>, x3: &Tensor<u16, 2, V>, x6: &Tensor<f64, V, K>, x7: i32, x10: &Tensor<i64, V>, x14: &Tensor<i64, V>) -> (Tensor<f64, V, K>, Tensor<u16, 2, { K + (2 + W) }>, Tensor<i64, V>, Tensor<i64, V>) {
+pub fn seed_1000005(x2: &Tensor<u16, H, 2>, x3: &Tensor<u16, 2, V>, x6: &Tensor<f64, V, H>, x7: i32, x10: &Tensor<i64, V>, x14: &Tensor<i64, V>) -> (Tensor<f64, V, H>, Tensor<u16, 2, { H + (2 + W) }>, Tensor<i64, V>, Tensor<i64, V>) {
     let v8 = (-x6).tan();
-    let v9 = x2.reshape([2, K]).pad([(0, 0), (2, W)], (if ((3 - 0i64) % 2) >= 0 && ((3 - 0i64) % 2) < V { x3[[(i64::BITS as i64).clamp(0, 2 - 1), ((3 - 0i64) % 2)]] } else { 2u16 })).reshape([2, (K + (2 + W))]);
+    let v9 = x2.reshape([2, H]).pad([(0, 0), (2, W)], (if ((3 - 0i64) % 2) >= 0 && ((3 - 0i64) % 2) < V { x3[[(i64::BITS as i64).clamp(0, 2 - 1), ((3 - 0i64) % 2)]] } else { 2u16 })).reshape([2, (H + (2 + W))]);
     let v11 = x10.saturating_sub((x10 * 2i64));
     let v15 = { let mut a12 = (x7 as i64).broadcast([V]); let mut a13 = x10; *a13.narrow(0, 0, V).flip(0) = ((a13.narrow(0, 0, V).flip(0) + x14) + 3i64); a12 };
     (v8, v9, v11, v15)
@@ -141,7 +141,7 @@ mod seed_1000006 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
 #[morok(aot)]
-pub fn seed_1000006<K, V>(x1: &Tensor<i32, K, V>, x4: &Tensor<f32, 1, V>, x7: &Tensor<f32, 1, { V - 2 }>, x11: &Tensor<i32, 1>) -> (Tensor<f32, K, V>, Tensor<f32, 1, { V - 2 }>, Tensor<f32, 1>, bool) {
+pub fn seed_1000006<H, V>(x1: &Tensor<i32, H, V>, x4: &Tensor<f32, 1, V>, x7: &Tensor<f32, 1, { V - 2 }>, x11: &Tensor<i32, 1>) -> (Tensor<f32, H, V>, Tensor<f32, 1, { V - 2 }>, Tensor<f32, 1>, bool) {
     let v2 = ((x1 % 7) as f32);
     let v3 = (v2 - v2.powi(2).sum_keepdim(-1));
     let v8 = (tensor([1, (V - 2)], |i5, i6| ((((x4[[i5, 1 * i6 + 1 - 0]] - x4[[i5, 1 * i6 + 2 - 0]]) + x4[[i5, 1 * i6 + 2 - 0]]) + x4[[i5, 1 * i6 + 2 - 0]]) + x4[[i5, 1 * i6 + 2 - 0]])) + x7);
@@ -166,10 +166,10 @@ mod seed_1000007 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
 #[morok(schedule = "v1 reshape=on")]
-pub fn seed_1000007<const Q: usize, const U: usize, const V: usize, const J: usize>(x2: &mut Tensor<f32, 2, Q, U>, x3: f32, x4: &Tensor<f32, 2, Q, U>, x5: &Tensor<bf16, U, V>, x17: &Tensor<f32, Q, 2, V, 2>, x18: f32, x19: &Tensor<f32, Q>) -> (Tensor<f32, V, Q, 2>, Tensor<f32, 2>) {
+pub fn seed_1000007<const Q: usize, const U: usize, const V: usize, const R: usize>(x2: &mut Tensor<f32, 2, Q, U>, x3: f32, x4: &Tensor<f32, 2, Q, U>, x5: &Tensor<bf16, U, V>, x17: &Tensor<f32, Q, 2, V, 2>, x18: f32, x19: &Tensor<f32, Q>) -> (Tensor<f32, V, Q, 2>, Tensor<f32, 2>) {
     *x2.flip(0) = (if ((x3 * x3) <= x3) { x2.flip(0).minimum(x4) } else { x2.flip(0).powi(2) });
     let v6 = (({ let t = (((x2 + 0.0) as bf16) * (f32::NAN as bf16)); select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t as bf16) }).matmul(({ let t = x5; select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t as bf16) })) + 0.0);
-    let v12 = tensor([V, Q, 2], |i7, i8, i9| (sum([24, J], |i10, i11| ({ let t = v6.permute([2, 1, 0])[[i7, (i8 + i10 - 2).max(0).min((Q as i64) - 1), (i9 + i11 - 2).max(0).min((2 as i64) - 1)]]; select(t.is_finite(), t.clamp(-8.0, 8.0).trunc(), t as bf16) })) + 0.0));
+    let v12 = tensor([V, Q, 2], |i7, i8, i9| (sum([24, R], |i10, i11| ({ let t = v6.permute([2, 1, 0])[[i7, (i8 + i10 - 2).max(0).min((Q as i64) - 1), (i9 + i11 - 2).max(0).min((2 as i64) - 1)]]; select(t.is_finite(), t.clamp(-8.0, 8.0).trunc(), t as bf16) })) + 0.0));
     let v16 = tensor([V, Q, 2], |i13, i14, i15| ((((((v12.get([i13, i14, 1 * i15 + 1 - 1]).unwrap_or((0.0f32 as bf16)) as i32 % 7) as f32) + ((v12.get([i13, i14, 1 * i15 + 1 - 1]).unwrap_or((0.0f32 as bf16)) as i32 % 7) as f32)) + ((v12.get([i13, i14, 1 * i15 + 2 - 1]).unwrap_or((0.0f32 as bf16)) as i32 % 7) as f32)) + ((v12.get([i13, i14, 1 * i15 + 1 - 1]).unwrap_or((0.0f32 as bf16)) as i32 % 7) as f32)) + ((v12.get([i13, i14, 1 * i15 + 1 - 1]).unwrap_or((0.0f32 as bf16)) as i32 % 7) as f32)));
     let v20 = einsum("abc,acdb,b", ((v12 as i32 % 7) as f32), x17.permute([2, 1, 3, 0]), (x19 * x18).clamp(-16.0, 16.0));
     (v16, v20)
@@ -187,13 +187,13 @@ pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
 mod seed_1000009 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
-pub const K: usize = 7;
+pub const H: usize = 7;
 pub const Q: usize = 2;
 morok::kernel! {
 #[morok(schedule = "v1 reshape=on")]
-pub fn seed_1000009(x1: &[u8; 4], x4: &mut [[u8; K + 1]; Q]) -> [[u8; K + 1]; Q] {
-    *x4 += scatter_add([Q, (K + 1)], [4, Q], |i2, i3| ([i3, ((-4 - i3) % 3).rem_euclid((K + 1))], x1[i2]));
-    let v7 = (tensor([Q, (K + 1)], |i5, i6| (((x4.get([i5, 1 * i6 + 0 - 1]).unwrap_or((u8::BITS as u8)) - x4.get([i5, 1 * i6 + 0 - 1]).unwrap_or((u8::BITS as u8))) + x4.get([i5, 1 * i6 + 2 - 1]).unwrap_or((u8::BITS as u8))) + x4.get([i5, 1 * i6 + 1 - 1]).unwrap_or((u8::BITS as u8)))) * x4);
+pub fn seed_1000009(x1: &[u8; 4], x4: &mut [[u8; H + 1]; Q]) -> [[u8; H + 1]; Q] {
+    *x4 += scatter_add([Q, (H + 1)], [4, Q], |i2, i3| ([i3, ((-4 - i3) % 3).rem_euclid((H + 1))], x1[i2]));
+    let v7 = (tensor([Q, (H + 1)], |i5, i6| (((x4.get([i5, 1 * i6 + 0 - 1]).unwrap_or((u8::BITS as u8)) - x4.get([i5, 1 * i6 + 0 - 1]).unwrap_or((u8::BITS as u8))) + x4.get([i5, 1 * i6 + 2 - 1]).unwrap_or((u8::BITS as u8))) + x4.get([i5, 1 * i6 + 1 - 1]).unwrap_or((u8::BITS as u8)))) * x4);
     v7
 }
 }
@@ -233,12 +233,12 @@ mod seed_1000011 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
 #[morok(aot, schedule = "v1 rows=2 bypass=on reshape=off nest=15")]
-pub fn seed_1000011<K, Q, U, V>(x2: &Tensor<f32, U, Q>, x9: &mut Tensor<u16, U>, x10: &Tensor<i32, U>, x12: &Tensor<u16, V, U>, x15: &Tensor<f32, U, K>) -> (Tensor<f32, U>, Tensor<u16, U>, Tensor<u16, U>, Tensor<bool, U, 1>) {
+pub fn seed_1000011<H, Q, U, V>(x2: &Tensor<f32, U, Q>, x9: &mut Tensor<u16, U>, x10: &Tensor<i32, U>, x12: &Tensor<u16, V, U>, x15: &Tensor<f32, U, H>) -> (Tensor<f32, U>, Tensor<u16, U>, Tensor<u16, U>, Tensor<bool, U, 1>) {
     let v8 = scatter_add([U], [U, Q, U], |i5, i6, i7| ([i7], ((x2[[(i5 % 3), i6]] as i32 % 7) as f32)));
     *x9.flip(0) *= (((x10 * (x9.flip(0) as i32)) as u16) | 1);
     let v11 = x9;
     let v13 = x12.max_axis(-2);
-    let v16 = ({ let x = x15; let y = (x * 0.0001 + 1.0).prod_keepdim(0).broadcast([U, K]); (y == y.max_keepdim(1)).any_keepdim(1) });
+    let v16 = ({ let x = x15; let y = (x * 0.0001 + 1.0).prod_keepdim(0).broadcast([U, H]); (y == y.max_keepdim(1)).any_keepdim(1) });
     (v8, v11, v13, v16)
 }
 }
@@ -444,11 +444,11 @@ mod seed_1000022 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
 #[morok(schedule = "v1 candidate=15")]
-pub fn seed_1000022<K, U>(x6: &Tensor<i64, K, 3>, x10: &mut Tensor<i64, U>, x13: &Tensor<i64, K, 3>, x15: &Tensor<f32, K>, x16: &Tensor<f32, 3>) -> (Tensor<f32, K, 3>, Tensor<i32, K, 3>) {
-    let v5 = tensor([K, K, 3], |i2, i3, i4| (((i3 * 1 + -1) / 2).div_euclid(3) - i4.rem_euclid(4)));
-    let v7 = tensor([K, K], |i, j| (if j <= i { prod([3], |k| (x6[[i, k]] * x6[[j, k]])) } else { 0i64 }));
-    *x10 -= scatter_add([U], [K, K], |i8, i9| ([(i9 + -3).rem_euclid(U)], v7.get([i8, ((-2 - i9) % 3)]).unwrap_or(2i64)));
-    let (v17, v18) = tensor([K, 3], |i11, i12| { let t14 = (3i64 * (if (i12 + 1) >= 0 && (i12 + 1) < 3 { x13[[(i11 / 4), (i12 + 1)]] } else { 3i64 })); (select((x15[i11] >= x16[i12]), ((t14 % 7) as f32), ((v5.get([i11, ((0 - i11) % 4), (i12 + 2)]).unwrap_or(0i64) % 7) as f32)), (v7.get([i11, (i11 + -2)]).unwrap_or(2i64) + t14)) });
+pub fn seed_1000022<H, U>(x6: &Tensor<i64, H, 3>, x10: &mut Tensor<i64, U>, x13: &Tensor<i64, H, 3>, x15: &Tensor<f32, H>, x16: &Tensor<f32, 3>) -> (Tensor<f32, H, 3>, Tensor<i32, H, 3>) {
+    let v5 = tensor([H, H, 3], |i2, i3, i4| (((i3 * 1 + -1) / 2).div_euclid(3) - i4.rem_euclid(4)));
+    let v7 = tensor([H, H], |i, j| (if j <= i { prod([3], |k| (x6[[i, k]] * x6[[j, k]])) } else { 0i64 }));
+    *x10 -= scatter_add([U], [H, H], |i8, i9| ([(i9 + -3).rem_euclid(U)], v7.get([i8, ((-2 - i9) % 3)]).unwrap_or(2i64)));
+    let (v17, v18) = tensor([H, 3], |i11, i12| { let t14 = (3i64 * (if (i12 + 1) >= 0 && (i12 + 1) < 3 { x13[[(i11 / 4), (i12 + 1)]] } else { 3i64 })); (select((x15[i11] >= x16[i12]), ((t14 % 7) as f32), ((v5.get([i11, ((0 - i11) % 4), (i12 + 2)]).unwrap_or(0i64) % 7) as f32)), (v7.get([i11, (i11 + -2)]).unwrap_or(2i64) + t14)) });
     let v22 = { let call21 = |p19: i32, p20: i64| (p19 / (p19 | 1)); call21((v18 as i32), v18) };
     (v17, v22)
 }
@@ -465,17 +465,17 @@ pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
 mod seed_1000023 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
-pub const K: usize = 7;
+pub const H: usize = 7;
 pub const Q: usize = 9;
 pub const U: usize = 9;
 pub const V: usize = 17;
 morok::kernel! {
 #[morok(fast_math, schedule = "v1 reshape=on")]
-pub fn seed_1000023(x1: &[[f32; 3]; V], x5: &[[bool; U]; K], x12: &[[i32; U]; K]) -> ([f32; Q], [[bool; U]; K], [[bool; U]; K], [i64; K]) {
+pub fn seed_1000023(x1: &[[f32; 3]; V], x5: &[[bool; U]; H], x12: &[[i32; U]; H]) -> ([f32; Q], [[bool; U]; H], [[bool; U]; H], [i64; H]) {
     let v4 = scatter_add([Q], [V, 3], |i2, i3| ([i2.clamp(0, Q - 1)], ((if (i3 + -1) >= 0 && (i3 + -1) < 3 { x1[i2][(i3 + -1)] } else { 1f32 }) / 2.0).floor()));
     let v6 = (!x5);
-    let (v10, v11) = tensor([K, U], |i7, i8| { let t9 = (x5[[i7, i8.rem_euclid(U)]] || (x5.get([i7, (i8 + 2)]).unwrap_or(false) || (if i8 >= 0 && i8 < U { v6[[(i7 / 2), i8]] } else { true }))); (t9, (v6.get([(i7 + 2), i8]).unwrap_or(false) != t9)) });
-    let v13 = tensor([K, K], |i, j| (if i + 1 < j { sum([U], |k| (x12[[i, k]] * x12[[j, k]])) } else { 0i32 }));
+    let (v10, v11) = tensor([H, U], |i7, i8| { let t9 = (x5[[i7, i8.rem_euclid(U)]] || (x5.get([i7, (i8 + 2)]).unwrap_or(false) || (if i8 >= 0 && i8 < U { v6[[(i7 / 2), i8]] } else { true }))); (t9, (v6.get([(i7 + 2), i8]).unwrap_or(false) != t9)) });
+    let v13 = tensor([H, H], |i, j| (if i + 1 < j { sum([U], |k| (x12[[i, k]] * x12[[j, k]])) } else { 0i32 }));
     let v14 = ((v13 as i64) + (v13 as i64)).argmax_axis(0);
     (v4, v10, v11, v14)
 }
@@ -496,10 +496,10 @@ mod seed_1000024 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
 #[morok(aot, threads = 1)]
-pub fn seed_1000024<K>(x4: &Tensor<i64>, x5: i64, x7: &Tensor<i64>, x11: &Tensor<f64, 17>, x12: &Tensor<f64, 17, K>, x16: &Tensor<f64, 17, K>) -> (Tensor<f64, 17, K>, Tensor<f64, K>) {
+pub fn seed_1000024<H>(x4: &Tensor<i64>, x5: i64, x7: &Tensor<i64>, x11: &Tensor<f64, 17>, x12: &Tensor<f64, 17, H>, x16: &Tensor<f64, 17, H>) -> (Tensor<f64, 17, H>, Tensor<f64, H>) {
     let v9 = { let mut a2 = x4; let mut a3 = x5; for r6 in 1..3 { a2 = (a2 - ({ let t8 = x7; (if x7 == 0 { 1 } else { (t8 / x7) }) })); } a2 };
     let v13 = (({ let t = x11; select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) }).matmul(({ let t = x12; select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) })) + 0.0);
-    let v17 = (x12.scan_axis(-2, v13.get([v9]).unwrap_or((f32::NAN as f64)), |a14, t15| (a14 + (v13[((1i64 * -1 + 4) / 3).rem_euclid(K)] / a14))) + x16);
+    let v17 = (x12.scan_axis(-2, v13.get([v9]).unwrap_or((f32::NAN as f64)), |a14, t15| (a14 + (v13[((1i64 * -1 + 4) / 3).rem_euclid(H)] / a14))) + x16);
     let v18 = ((v13 as i32 % 7) as f64);
     let v19 = ((v18 - v18.sum_keepdim(0)) / 2.0).floor();
     (v17, v19)
@@ -544,8 +544,8 @@ fn call16<U, V>(p14: &Tensor<f32, 1, U, V>, p15: &Tensor<f64, 1, U, V>) -> Tenso
     (p14 * 0.25).round()
 }
 #[morok(schedule = "v1 tile_rows=1 tile_vectors=3 block_columns=4096 pack=on bypass=on reshape=on nest=15")]
-pub fn seed_1000026<const Q: usize, const U: usize, const V: usize, const J: usize>(x1: &Tensor<f32, 1>, x5: &Tensor<f32, Q, J>, x7: &mut Tensor<f32, 1>, x10: &Tensor<f32, Q>, x13: &Tensor<f32, 1, U, V>) -> (Tensor<f32, Q, 1>, Tensor<f32, 1, U, V>, Tensor<bool, 1, U, V>) {
-    let v6 = tensor([Q, 1], |i4, i2| sum([J], |i3| (x1.get([i2 + i3 - 2]).unwrap_or(4f32) * x5[[i4, i3]])));
+pub fn seed_1000026<const Q: usize, const U: usize, const V: usize, const R: usize>(x1: &Tensor<f32, 1>, x5: &Tensor<f32, Q, R>, x7: &mut Tensor<f32, 1>, x10: &Tensor<f32, Q>, x13: &Tensor<f32, 1, U, V>) -> (Tensor<f32, Q, 1>, Tensor<f32, 1, U, V>, Tensor<bool, 1, U, V>) {
+    let v6 = tensor([Q, 1], |i4, i2| sum([R], |i3| (x1.get([i2 + i3 - 2]).unwrap_or(4f32) * x5[[i4, i3]])));
     if (min([Q, U], |i8, i9| ((((3 * i9 + i9 + 4) % 7) as f32) + (if (((i9 * 2 + 2) / 4) / 2 + (i8 - i9) % 3) >= 0 && (((i9 * 2 + 2) / 4) / 2 + (i8 - i9) % 3) < Q { x10[(((i9 * 2 + 2) / 4) / 2 + (i8 - i9) % 3)] } else { 1f32 }))) < x5.get([(4 * 1i64 + 3i64 + 3), ((((2i64 + 2i64) * (3 - 1i64)) * 8 + (U - 0i64)) / 8)]).unwrap_or(4f32)) { *x7.narrow(0, (v6.get([((3 - 0i64) % 3).rem_euclid(Q), (((2i64 + -2) * 6 + ((-3 - 0i64) % 2)) % 3)]).unwrap_or(2f32) as i64).rem_euclid(1), 1).flip(0).flip(0) += select((x7.narrow(0, (v6.get([((3 - 0i64) % 3).rem_euclid(Q), (((2i64 + -2) * 6 + ((-3 - 0i64) % 2)) % 3)]).unwrap_or(2f32) as i64).rem_euclid(1), 1).flip(0).flip(0) <= x7.narrow(0, (v6.get([((3 - 0i64) % 3).rem_euclid(Q), (((2i64 + -2) * 6 + ((-3 - 0i64) % 2)) % 3)]).unwrap_or(2f32) as i64).rem_euclid(1), 1).flip(0).flip(0)), x7, x7.narrow(0, (v6.get([((3 - 0i64) % 3).rem_euclid(Q), (((2i64 + -2) * 6 + ((-3 - 0i64) % 2)) % 3)]).unwrap_or(2f32) as i64).rem_euclid(1), 1).flip(0).flip(0)); }
     let v12 = (v6 - v6.map(|t11| (t11 * t11)));
     let v17 = call16(x13, (x13 as f64));
@@ -589,10 +589,10 @@ pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
 mod seed_1000028 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
-pub const K: usize = 256;
+pub const H: usize = 256;
 morok::__private::for_other! { ::morok_differential::morok {
-pub fn seed_1000028(x1: &[i32; K], x7: &[i32; 8]) -> [bool; 8] {
-    let v3 = tensor([K], |i2| (((x1.get([1 * i2 + 2 - 1]).unwrap_or(2i32) + x1.get([1 * i2 + 0 - 1]).unwrap_or(2i32)) + x1.get([1 * i2 + 1 - 1]).unwrap_or(2i32)) - x1.get([1 * i2 + 0 - 1]).unwrap_or(2i32)));
+pub fn seed_1000028(x1: &[i32; H], x7: &[i32; 8]) -> [bool; 8] {
+    let v3 = tensor([H], |i2| (((x1.get([1 * i2 + 2 - 1]).unwrap_or(2i32) + x1.get([1 * i2 + 0 - 1]).unwrap_or(2i32)) + x1.get([1 * i2 + 1 - 1]).unwrap_or(2i32)) - x1.get([1 * i2 + 0 - 1]).unwrap_or(2i32)));
     let v4 = ({ let x = ((v3 % 7) as f32); let y = (x * x.flip(0)).mean_keepdim(0) * 0.37 + x; (y == y.contiguous()).all_keepdim(0) });
     let v6 = tensor([8], |i5| (if i5 % 8 == 2 { v4[[i5 / 8]] } else { v4[[1 - 1 - i5 / 8]] }));
     let v8 = (v6 | (x7 >= (v6 as i32)));
@@ -790,12 +790,12 @@ pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
 mod seed_1000038 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
-pub const K: usize = 4;
+pub const H: usize = 4;
 morok::kernel! {
 #[morok(aot, schedule = "v1 candidate=1")]
-pub fn seed_1000038(x1: &Tensor<i32, 8, 8, 3, 5>, x13: &Tensor<i32, K>) -> (Tensor<i32, 8, 8, 3, 5>, Tensor<i32, K>, Tensor<bool, 1>) {
+pub fn seed_1000038(x1: &Tensor<i32, 8, 8, 3, 5>, x13: &Tensor<i32, H>) -> (Tensor<i32, 8, 8, 3, 5>, Tensor<i32, H>, Tensor<bool, 1>) {
     let v7 = tensor([8, 8, 3, 5], |i2, i3, i4, i5| prod([5], |i6| x1.get([i2, i3, i4, i5 + i6 - 0]).unwrap_or(3i32)));
-    let v12 = scatter_add([K], [8, 8, 3, 5], |i8, i9, i10, i11| ([(3 * i11 + i10 + 3).clamp(0, K - 1)], (if (i8 + 2) >= 0 && (i8 + 2) < 8 { x1[[i9, (i8 + 2), i10, i11]] } else { 1i32 }).rotate_left((-3i32) as u32)));
+    let v12 = scatter_add([H], [8, 8, 3, 5], |i8, i9, i10, i11| ([(3 * i11 + i10 + 3).clamp(0, H - 1)], (if (i8 + 2) >= 0 && (i8 + 2) < 8 { x1[[i9, (i8 + 2), i10, i11]] } else { 1i32 }).rotate_left((-3i32) as u32)));
     let v14 = (v12 + x13);
     let v15 = ({ let x = ((x13 % 7) as f32).clamp(-1.0, 1.0); let y = (x * x.flip(0)).mean_keepdim(0) * 0.37 + x; (y == y.contiguous()).all_keepdim(0) });
     (v7, v14, v15)
@@ -839,10 +839,10 @@ mod seed_1000040 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
 #[morok(aot, schedule = "v1 keep=on vectors=8 bypass=off reshape=off")]
-pub fn seed_1000040<U>(x1: &Tensor<f32, U>, x7: &Tensor<f32>, j: usize) -> (Tensor<f32, U>, Tensor<f32, U>, Tensor<f32, { (((U + j) - 1) / j) + 3 }, 2>) {
+pub fn seed_1000040<U>(x1: &Tensor<f32, U>, x7: &Tensor<f32>, r: usize) -> (Tensor<f32, U>, Tensor<f32, U>, Tensor<f32, { (((U + r) - 1) / r) + 3 }, 2>) {
     let v2 = x1.abs();
     let v6 = { let mut a3 = v2; let mut a4 = x1; for r5 in 1..3 { if (((r5 % 7) as f32) != ((r5 % 7) as f32)) { a4 = a4.powi(2).clamp(-64.0, 64.0); } else if false { a4[[(U - 1)]] = (a4[[(U - 1)]].powi(2) + 4f32).clamp(-64.0, 64.0); } else { a3 = a4; } } a3 };
-    let v8 = v2.step_by(-1, j).unsqueeze(1).broadcast([(((U + j) - 1) / j), 2]).pad([(2, 1), (0, 0)], x7);
+    let v8 = v2.step_by(-1, r).unsqueeze(1).broadcast([(((U + r) - 1) / r), 2]).pad([(2, 1), (0, 0)], x7);
     let v9 = (v2 + v2);
     let v10 = v8;
     let v11 = (v10 * v10.powi(2).sum_keepdim(0));
@@ -851,8 +851,8 @@ pub fn seed_1000040<U>(x1: &Tensor<f32, U>, x7: &Tensor<f32>, j: usize) -> (Tens
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x7, j, to_v6, to_v9, to_v12] = operands else { unreachable!() };
-    let (v6, v9, v12) = seed_1000040(&x1.view::<f32>(), &x7.view::<f32>(), *j.plain::<i64>() as usize)?;
+    let [x1, x7, r, to_v6, to_v9, to_v12] = operands else { unreachable!() };
+    let (v6, v9, v12) = seed_1000040(&x1.view::<f32>(), &x7.view::<f32>(), *r.plain::<i64>() as usize)?;
     to_v6.store(v6);
     to_v9.store(v9);
     to_v12.store(v12);
@@ -865,16 +865,16 @@ mod seed_1000041 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
 #[morok(schedule = "v1 reshape=on")]
-pub fn seed_1000041<U, V>(x4: &Tensor<f64, U, V>, x7: &Tensor<f64, { ((V + j) - 1) / j }, { U - 2 }>, x10: &Tensor<f32, { U - 2 }, { ((V + j) - 1) / j }>, x12: &Tensor<f32, { U - 2 }>, q: usize, j: usize) -> (Tensor<f64, U, V>, Tensor<bf16, { ((V + j) - 1) / j }, { U - 2 }>, Tensor<f32, { ((V + j) - 1) / j }>) {
-    let v8 = { let mut a2 = x4; let mut a3 = x4; for r5 in 0..2 { for r6 in 1..3 { a2 = ((a2 + x4) + ((((q as i64) as i16) % 7) as f64)).clamp(-64.0, 64.0); } } *a2.step_by(1, j).narrow(0, 1, (U - 2)) = (a2.step_by(1, j).narrow(0, 1, (U - 2)) + x7.permute([1, 0])).clamp(-64.0, 64.0); a2 };
+pub fn seed_1000041<U, V>(x4: &Tensor<f64, U, V>, x7: &Tensor<f64, { ((V + r) - 1) / r }, { U - 2 }>, x10: &Tensor<f32, { U - 2 }, { ((V + r) - 1) / r }>, x12: &Tensor<f32, { U - 2 }>, q: usize, r: usize) -> (Tensor<f64, U, V>, Tensor<bf16, { ((V + r) - 1) / r }, { U - 2 }>, Tensor<f32, { ((V + r) - 1) / r }>) {
+    let v8 = { let mut a2 = x4; let mut a3 = x4; for r5 in 0..2 { for r6 in 1..3 { a2 = ((a2 + x4) + ((((q as i64) as i16) % 7) as f64)).clamp(-64.0, 64.0); } } *a2.step_by(1, r).narrow(0, 1, (U - 2)) = (a2.step_by(1, r).narrow(0, 1, (U - 2)) + x7.permute([1, 0])).clamp(-64.0, 64.0); a2 };
     let v9 = ((x7 + 0.0) as bf16).map(bf16::sqrt);
-    let v13 = (select(tensor([(((V + j) - 1) / j), (U - 2)], |i, k| k <= i && k + 3 > i), ({ let t = x10.permute([1, 0]); select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) }), 0.0).matmul(({ let t = x12.sqrt(); select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) })) + 0.0);
+    let v13 = (select(tensor([(((V + r) - 1) / r), (U - 2)], |i, k| k <= i && k + 3 > i), ({ let t = x10.permute([1, 0]); select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) }), 0.0).matmul(({ let t = x12.sqrt(); select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) })) + 0.0);
     (v8, v9, v13)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x4, x7, x10, x12, q, j, to_v8, to_v9, to_v13] = operands else { unreachable!() };
-    seed_1000041::into((&mut to_v8.view_mut::<f64>(), &mut to_v9.view_mut::<bf16>(), &mut to_v13.view_mut::<f32>()), &x4.view::<f64>(), &x7.view::<f64>(), &x10.view::<f32>(), &x12.view::<f32>(), *q.plain::<i64>() as usize, *j.plain::<i64>() as usize)?;
+    let [x4, x7, x10, x12, q, r, to_v8, to_v9, to_v13] = operands else { unreachable!() };
+    seed_1000041::into((&mut to_v8.view_mut::<f64>(), &mut to_v9.view_mut::<bf16>(), &mut to_v13.view_mut::<f32>()), &x4.view::<f64>(), &x7.view::<f64>(), &x10.view::<f32>(), &x12.view::<f32>(), *q.plain::<i64>() as usize, *r.plain::<i64>() as usize)?;
     Ok(())
 }
 }
@@ -884,13 +884,13 @@ mod seed_1000042 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
 #[morok(schedule = "v1 candidate=10")]
-pub fn seed_1000042<K, V>(x1: &Tensor<i64, 1, 4, 31, V>, x2: &Tensor<i32, 1, 4, 31, V>, x4: &mut Tensor<i32, 1, 4, 31, V>, x6: &Tensor<u16, 1, 4, 31, V>, x7: &Tensor<i8, 1, 4, 31, V>, x13: &Tensor<u8, V, 1, K>, x15: &Tensor<f64, K>) -> (bool, Tensor<i32, 1, 4, 31, V>, Tensor<i32, 0, 4, 31>, Tensor<f64, V, 1>) {
+pub fn seed_1000042<H, V>(x1: &Tensor<i64, 1, 4, 31, V>, x2: &Tensor<i32, 1, 4, 31, V>, x4: &mut Tensor<i32, 1, 4, 31, V>, x6: &Tensor<u16, 1, 4, 31, V>, x7: &Tensor<i8, 1, 4, 31, V>, x13: &Tensor<u8, V, 1, H>, x15: &Tensor<f64, H>) -> (bool, Tensor<i32, 1, 4, 31, V>, Tensor<i32, 0, 4, 31>, Tensor<f64, V, 1>) {
     let v3 = (x2 % 101 == 5).any();
     *x4 = (x1 as i32);
     let v5 = x4;
     let v8 = ((x6 as i32) * (x7 as i32)).sum_axis(-1);
     let v12 = tensor([0, 4, 31], |i9, i10, i11| v8[[4 * i9 + 1, i10, i11]]);
-    let v16 = (select(tensor([1, K], |i, k| k <= i && k + 3 > i), ({ let t = (x13 as f64); select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) }), 0.0).matmul(({ let t = x15; select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) })) + 0.0);
+    let v16 = (select(tensor([1, H], |i, k| k <= i && k + 3 > i), ({ let t = (x13 as f64); select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) }), 0.0).matmul(({ let t = x15; select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) })) + 0.0);
     (v3, v5, v12, v16)
 }
 }
@@ -969,9 +969,9 @@ mod seed_1000046 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-pub fn seed_1000046(x3: &Tensor<i16, 3>, x9: &mut Tensor<f32, 3>, x10: &Tensor<f32, 2>, x13: &mut Tensor<i16, 3>, x14: i16, x16: &Tensor<i32, 3>, k: usize, v: usize, w: usize, z: usize) -> (Tensor<f32, 3>, Tensor<i16, { ((((((v + 1) + 1) + (w + z)) + 4) + 2) - 1) / 2 }>, bool) {
+pub fn seed_1000046(x3: &Tensor<i16, 3>, x9: &mut Tensor<f32, 3>, x10: &Tensor<f32, 2>, x13: &mut Tensor<i16, 3>, x14: i16, x16: &Tensor<i32, 3>, h: usize, v: usize, w: usize, z: usize) -> (Tensor<f32, 3>, Tensor<i16, { ((((((v + 1) + 1) + (w + z)) + 4) + 2) - 1) / 2 }>, bool) {
     let v5 = tensor(|i2| ({ let t4 = (x3[i2] >> (x3[i2] as u8)); (t4 - t4) }));
-    let v8 = scatter_add([(v + 1)], [3, k], |i6, i7| ([(i7 + 1).clamp(0, (v + 1) - 1)], (v5.get([((i6 * 2 + 0) / 3)]).unwrap_or(1i16) * v5[((i6 * (i6 + -2)).div_euclid(3) - i6.rem_euclid(4)).rem_euclid(3)])));
+    let v8 = scatter_add([(v + 1)], [3, h], |i6, i7| ([(i7 + 1).clamp(0, (v + 1) - 1)], (v5.get([((i6 * 2 + 0) / 3)]).unwrap_or(1i16) * v5[((i6 * (i6 + -2)).div_euclid(3) - i6.rem_euclid(4)).rem_euclid(3)])));
     *x9.narrow(0, 1, 2) = (4f32 - x10);
     let v11 = x9;
     *x13 += scatter_add([3], [(v + 1)], |i12| ([((i12 * 4 + 2) / 2).rem_euclid(3)], v8[(i12 % 4)].max(x3[((i12 + -3) * ((i12 + 4) * (i12 + 3))).rem_euclid(3)])));
@@ -981,8 +981,8 @@ pub fn seed_1000046(x3: &Tensor<i16, 3>, x9: &mut Tensor<f32, 3>, x10: &Tensor<f
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x3, x9, x10, x13, x14, x16, k, v, w, z, to_v11, to_v15, to_v17] = operands else { unreachable!() };
-    let (v11, v15, v17) = seed_1000046(&x3.view::<i16>(), &mut x9.view_mut::<f32>(), &x10.view::<f32>(), &mut x13.view_mut::<i16>(), *x14.plain(), &x16.view::<i32>(), *k.plain::<i64>() as usize, *v.plain::<i64>() as usize, *w.plain::<i64>() as usize, *z.plain::<i64>() as usize)?;
+    let [x3, x9, x10, x13, x14, x16, h, v, w, z, to_v11, to_v15, to_v17] = operands else { unreachable!() };
+    let (v11, v15, v17) = seed_1000046(&x3.view::<i16>(), &mut x9.view_mut::<f32>(), &x10.view::<f32>(), &mut x13.view_mut::<i16>(), *x14.plain(), &x16.view::<i32>(), *h.plain::<i64>() as usize, *v.plain::<i64>() as usize, *w.plain::<i64>() as usize, *z.plain::<i64>() as usize)?;
     to_v11.store(v11);
     to_v15.store(v15);
     *to_v17.plain() = v17;
@@ -995,8 +995,8 @@ mod seed_1000047 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
 #[morok(aot, fast_math, schedule = "v1 candidate=4")]
-pub fn seed_1000047<const K: usize, const Q: usize, const U: usize, const V: usize>(x1: &Tensor<f32, V, U>, x5: &Tensor<f32, Q, V>) -> (Tensor<f32, K, V>, Tensor<f32, Q, V>) {
-    let v4 = scatter_add([K, V], [V, U], |i2, i3| ([i2.rem_euclid(K), i2], (x1[[i2, i3]] + (if (i3 + -2) >= 0 && (i3 + -2) < U { x1[i2][(i3 + -2)] } else { 1f32 }))));
+pub fn seed_1000047<const H: usize, const Q: usize, const U: usize, const V: usize>(x1: &Tensor<f32, V, U>, x5: &Tensor<f32, Q, V>) -> (Tensor<f32, H, V>, Tensor<f32, Q, V>) {
+    let v4 = scatter_add([H, V], [V, U], |i2, i3| ([i2.rem_euclid(H), i2], (x1[[i2, i3]] + (if (i3 + -2) >= 0 && (i3 + -2) < U { x1[i2][(i3 + -2)] } else { 1f32 }))));
     let v6 = x5;
     let v7 = (v6 - v6.sum_keepdim(1));
     let v8 = (v7 * v7.powi(2).clamp(-1.0, 1.0).prod_keepdim(1));

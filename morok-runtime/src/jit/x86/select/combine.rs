@@ -52,7 +52,7 @@ impl Selector<'_> {
     /// A vector of scalars that have just been loaded. It reads nothing before the first of them or beyond the last.
     pub(super) fn load_together(&mut self, scalars: &[Value], dtype: DType) -> Option<Parts> {
         let place = |&scalar: &Value| {
-            let &(memory, stores) = self.loads.get(&scalar)?;
+            let &(memory, stores) = self.loads.get(&(scalar, dtype.elem().bytes()))?;
             let is_fresh = stores.is_none_or(|stores| stores == self.stores);
             (is_fresh && self.depth(scalar) == self.scopes.len() - 1).then_some(memory)
         };
@@ -129,8 +129,10 @@ impl Selector<'_> {
             _ => (scalar, 0),
         };
         let (vector, dtype) = (self.parts(source), self.ir[source].dtype);
-        let origin =
-            |vector: &Parts| self.loads.get(&vector[0]).filter(|load| load.1.is_none()).map(|load| load.0);
+        let origin = |vector: &Parts| {
+            let load = self.loads.get(&(vector[0], dtype.elem().bytes()));
+            load.filter(|load| load.1.is_none()).map(|load| load.0)
+        };
         // Until they are stored, copies take up registers. That pays only if they can be loaded together.
         let is_close = |a: Memory, b: Memory| is_near(a, b) && a.offset.abs_diff(b.offset) <= MOST_APART;
         let differs = |other: &Waiting| {

@@ -100,9 +100,10 @@ impl Selector<'_> {
         match gate {
             Gate::Open => {
                 let loaded = self.read(memory, dtype);
-                self.loads.extend(
-                    (dtype.lanes == 1).then(|| (loaded[0], (memory, is_written.then_some(self.stores)))),
-                );
+                if dtype.lanes == 1 {
+                    let origin = (memory, is_written.then_some(self.stores));
+                    self.loads.insert((loaded[0], dtype.elem().bytes()), origin);
+                }
                 loaded
             }
             Gate::Shut => fallback,

@@ -75,8 +75,9 @@ struct Selector<'a> {
     written: IdMap<()>,
     stores: u32,
     waiting: Vec<Waiting>,
-    /// Where each scalar was loaded from, and if that is written, after how many stores.
-    loads: HashMap<Value, (Memory, Option<u32>)>,
+    /// Where each scalar was loaded from, and if that is written, after how many stores. The key has its bytes there, since a
+    /// cast to a wider type may keep its register.
+    loads: HashMap<(Value, usize), (Memory, Option<u32>)>,
 }
 
 pub fn select(program: &Program, kernel: &Kernel) -> Code {

@@ -182,7 +182,7 @@ fn run(
 
 /// An access that stops depending on a range is hoisted out of its loop, and would run even if the loop does
 /// not. This gates it on the loop being non-empty, so that no rule has to think of that.
-fn keep_in_loops(ir: &mut Ir, old: Id, mut new: Id, memo: &IdMap<Id>) -> Id {
+pub(super) fn keep_in_loops(ir: &mut Ir, old: Id, mut new: Id, memo: &IdMap<Id>) -> Id {
     if !matches!(ir[old].op, Op::Index | Op::Check(_)) || ir.same_live(old, new) {
         return new;
     }

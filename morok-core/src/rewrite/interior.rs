@@ -1,8 +1,9 @@
 //! Splits a loop into an interior, in which some comparisons of indices hold for every inner index, and a border.
 
 use super::Poly;
+use super::engine::keep_in_loops;
 use crate::ir::evaluate::estimate;
-use crate::ir::{Axis, AxisKind, Id, Ir, Op, OpSet};
+use crate::ir::{Axis, AxisKind, Id, IdMap, Ir, Op, OpSet};
 use crate::scalar::Alu;
 
 /// Conditions that leave less than this share of a loop, as those of a concatenation do, are better kept.
@@ -74,13 +75,29 @@ impl Interior {
         ir.max(length, 0)
     }
 
+    /// The nest as it is within the span. An access that then leaves the loop is made only if the span is not empty.
+    fn without_edges(&self, ir: &mut Ir, length: Id) -> Id {
+        let (mut map, runs) = (IdMap::default(), ir.lt(0, length));
+        self.erased.iter().for_each(|&(node, value)| _ = map.insert(node, value));
+        for old in ir.walk(self.closer, |id| !map.contains(id)) {
+            let new = ir.rebuilt(old, &map);
+            let leaves = matches!(ir[old].op, Op::Index | Op::Check(_))
+                && ir.varies(old, self.range)
+                && !ir.varies(new, self.range);
+            let new = keep_in_loops(ir, old, new, &map);
+            map.insert(old, if leaves { ir.gated(new, runs) } else { new });
+        }
+        map.or_same(self.closer)
+    }
+
     /// The nest with the span and the rest as loops of their own. The rest is one copy of the loop, with the axis `border`,
     /// that runs once for each side. `finish` gets its nest.
     pub fn split(&self, ir: &mut Ir, border: Axis, finish: impl FnOnce(&mut Ir, Id) -> Id) -> Id {
         let (closer, range, length) = (self.closer, self.range, self.length(ir));
         let counter = ir.range_like(range, length);
         let position = ir.add(counter, self.start);
-        let interior = part(ir, closer, range, position, &[counter], &self.erased);
+        let plain = self.without_edges(ir, length);
+        let interior = part(ir, plain, range, position, &[counter]);
 
         let (kind, before) =
             (ir.axis_kind(range).unwrap_or(AxisKind::Loop), ir.min(self.start, ir.extent(range)));
@@ -90,7 +107,7 @@ impl Interior {
         let rest = if ir.is_zero(before) {
             let counter = ir.range(after, border, kind);
             let position = ir.add(counter, end);
-            part(ir, closer, range, position, &[counter], &[])
+            part(ir, closer, range, position, &[counter])
         } else {
             let two = ir.int(2);
             let side = ir.range(two, Axis::MAX, kind);
@@ -98,7 +115,7 @@ impl Interior {
             let length = ir.select(is_before, before, after);
             let counter = ir.range(length, border, kind);
             let position = ir.affine(side, end, counter);
-            part(ir, closer, range, position, &[side, counter], &[])
+            part(ir, closer, range, position, &[side, counter])
         };
         let rest = finish(ir, rest);
         join(ir, closer, range, interior, rest)
@@ -106,10 +123,9 @@ impl Interior {
 }
 
 /// The loops of a nest from `range` inwards, copied to run over `ranges` instead.
-fn part(ir: &mut Ir, closer: Id, range: Id, position: Id, ranges: &[Id], erased: &[(Id, Id)]) -> Id {
+fn part(ir: &mut Ir, closer: Id, range: Id, position: Id, ranges: &[Id]) -> Id {
     let inner: Vec<Id> = ir.closed(closer).iter().copied().skip_while(|&other| other != range).collect();
     let nest = ir.with_ranges(closer, &inner);
-    let nest = ir.replace(nest, erased);
     let nest = ir.renew(nest);
     ir.recount(nest, ir.closed(nest)[0], position, ranges)
 }

@@ -201,20 +201,20 @@ fn every_owner_of_a_scatter_runs() {
 /// The accumulators of one fold had lanes of two sizes, and each waited for vectors that the other did not have.
 #[test]
 fn a_fold_carries_bytes_beside_wider_values() {
-    let source = r#"#[morok(schedule = "v1 vectors=4")]
-    fn both(x: &Tensor<u8, 3, 128>) -> Tensor<u8, 3, 128> {
-        tensor([3, 128], |i, j| fold(i + 1, (1u8, x[[i, j]] as i32), |(a, b), _k| (a + 1, b + 1)).0)
-    }"#;
-    let function = syntax::check_source(source).unwrap().remove(0);
-    let expected = Vec::from_iter((0..384).map(|at| (2 + at / 128) as u8));
-    for target in [Target::JIT_SSE2, Target::SSE2, Target::AVX2] {
-        let program = compile_verified(&function, &[target], None).unwrap().remove(0);
-        let mut result = vec![0; expected.len()];
-        assert_eq!(
-            program.interpret(&mut [Buffer::Read(&[3; 384]), Buffer::Write(&mut result)], &[]),
-            Ok(())
+    let x = Vec::from_iter(0..128u8);
+    for candidate in 0..12 {
+        let source = format!(
+            r#"#[morok(schedule = "v1 candidate={candidate}")]
+            fn flips(x: &Tensor<u8, 128>) -> Tensor<u8, 128, 9> {{
+                let (_counts, y) = scan([128, 9], |i| (1i32, x[i]), |(a, b), _i, _k| (a + 2, b ^ 1));
+                y
+            }}"#
         );
-        assert_eq!(result, expected);
+        let function = syntax::check_source(&source).unwrap().remove(0);
+        let program = compile_verified(&function, &[Target::SSE2], None).unwrap().remove(0);
+        let mut result = [0; 128 * 9];
+        assert_eq!(program.interpret(&mut [Buffer::Read(&x), Buffer::Write(&mut result)], &[]), Ok(()));
+        assert_eq!(result, std::array::from_fn(|at| x[at / 9] ^ u8::from(at % 9 % 2 == 0)));
     }
 }
 
@@ -253,4 +253,22 @@ fn a_stored_gate_is_that_of_the_true_subscript() {
     let mut buffers = [Buffer::Read(&at), Buffer::Read(&x), Buffer::Write(&mut result)];
     assert_eq!(program.interpret(&mut buffers, &[16, 16]), Ok(()));
     assert_eq!(result, (-1i64).to_ne_bytes().repeat(16 * 16));
+}
+
+/// Without its mask, a read no longer depended on the loop, and so was made although the loop's interior was empty.
+#[test]
+fn a_read_does_not_leave_an_empty_interior() {
+    let source =
+        "fn joined<M, N>(x: &Tensor<i32, M, N>, first: &Tensor<i32, M>) -> Tensor<i32, M, { 1 + N + N }> {
+        concat(1, [first.reshape([M, 1]), 1i32.broadcast([M, N]), x])
+    }";
+    let strides = vec![Some(vec![Stride::Exactly(1), Stride::Exactly(0)]), None, None];
+    let values = vec![Known::Nothing, Known::Multiple { of: 1, most: 32, about: 31 }];
+    let function = syntax::check_source(source).unwrap().remove(0);
+    let function = function.specialised(&Assumptions { values, strides, ..Assumptions::default() });
+    let (program, mut result) =
+        (compile_verified(&function, &[Target::JIT_NEON], None).unwrap().remove(0), [0; 8]);
+    let mut buffers = [Buffer::Read(&[]), Buffer::Read(&[9; 8]), Buffer::Write(&mut result)];
+    assert_eq!(program.interpret(&mut buffers, &[2, 0]), Ok(()));
+    assert_eq!(result, [9; 8]);
 }

@@ -114,6 +114,7 @@ impl<'a> Outline<'a> {
             }
         }
         outline.needs = needs(&mut outline.ir, &mut schedule);
+        outline.ir.is_settled = true;
         Ok(Self { temporaries: schedule.temporaries, ..outline })
     }
 

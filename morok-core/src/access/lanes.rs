@@ -26,8 +26,8 @@ pub(crate) fn lane_bytes(ir: &Ir, id: Id) -> u32 {
                 Alu::Not | Alu::And | Alu::Or | Alu::Xor | Alu::Select | Alu::Min | Alu::Max => 1,
                 Alu::Lt | Alu::Le | Alu::Eq | Alu::Ne => 1,
                 Alu::Shl | Alu::Shr if by.is_some() => 1,
-                Alu::Div | Alu::Rem | Alu::DivEuclid | Alu::RemEuclid if let Some(by @ 2..) = by => {
-                    by.count_ones().min(2)
+                Alu::Div | Alu::Rem | Alu::DivEuclid | Alu::RemEuclid => {
+                    by.filter(|&by| by >= 2).map_or(4, |by| by.count_ones().min(2))
                 }
                 Alu::Abs => 2,
                 _ => 4,

@@ -199,10 +199,11 @@ impl<'a> Tally<'a> {
                 _ => 1.0,
             },
             Op::Alu(Alu::Div | Alu::Rem | Alu::DivEuclid | Alu::RemEuclid)
-                if !is_formula && let Some(by) = ir.as_int(node.src[1]) =>
+                if !is_formula && ir.as_int(node.src[1]).is_some() =>
             {
                 let is_narrow = lanes.is_some_and(|lanes| lanes.lanes > self.model.target.lanes);
-                if by.count_ones() == 1 || is_narrow { 2.0 } else { costs.constant_division }
+                let is_shift = ir.as_int(node.src[1]).is_some_and(|by| by.count_ones() == 1);
+                if is_shift || is_narrow { 2.0 } else { costs.constant_division }
             }
             Op::Alu(Alu::Div | Alu::Rem | Alu::DivEuclid | Alu::RemEuclid) if dtype.is_int() => {
                 let by_formula =

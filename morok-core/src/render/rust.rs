@@ -313,13 +313,13 @@ impl Body<'_> {
             return self.names.of(ir.storage(index)).into();
         }
         let (place, gate) = (self.place(index), ir.gate(index));
-        let value = match (node.dtype.lanes, ir[gate].dtype.lanes) {
-            (1, _) if elem == Elem::Bool => format!("{place} != 0"),
-            (1, _) => place,
-            _ if let Some(module) = self.names.narrow(id) => {
+        let value = match (node.dtype.lanes, ir[gate].dtype.lanes, self.names.narrow(id)) {
+            (1, ..) if elem == Elem::Bool => format!("{place} != 0"),
+            (1, ..) => place,
+            (.., Some(module)) => {
                 format!("{module}::load{}({place})", narrow_suffix(module, elem))
             }
-            (_, 1) => format!("load_{}({place})", memory_suffix(elem)),
+            (_, 1, _) => format!("load_{}({place})", memory_suffix(elem)),
             _ => return format!("load_masked_{}({place}, {})", memory_suffix(elem), self.names.of(gate)),
         };
         match node.src.get(1) {

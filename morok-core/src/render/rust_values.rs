@@ -107,11 +107,11 @@ impl<'a> Names<'a> {
 
     /// A scalar in every lane of a value like this node.
     pub fn splat(&self, scalar: &str, id: Id) -> String {
-        match self.ir[id].dtype.elem() {
+        match (self.ir[id].dtype.elem(), self.narrow(id)) {
             _ if self.ir[id].dtype.lanes == 1 => scalar.into(),
-            Elem::Bool if let Some(module) = self.narrow(id) => format!("{module}::splat_bool({scalar})"),
-            _ if let Some(module) = self.narrow(id) => format!("{module}::splat({scalar} as _)"),
-            elem => format!("splat_{}({})", lane(elem), to_lane(scalar, elem)),
+            (Elem::Bool, Some(module)) => format!("{module}::splat_bool({scalar})"),
+            (_, Some(module)) => format!("{module}::splat({scalar} as _)"),
+            (elem, None) => format!("splat_{}({})", lane(elem), to_lane(scalar, elem)),
         }
     }
 
@@ -155,17 +155,21 @@ impl<'a> Names<'a> {
     pub fn value(&self, id: Id) -> String {
         let (ir, node) = (self.ir, &self.ir[id]);
         let (elem, is_vector, src) = (node.dtype.elem(), node.dtype.lanes > 1, &node.src[..]);
+        if let Some(module) = self.narrow(id).filter(|_| node.op != Op::Splat) {
+            return self.narrow_value(id, module);
+        }
+        if let Op::Gep(list) = node.op
+            && let Some(module) = self.narrow(src[0])
+        {
+            let picked = format!("{module}::unpack({})[{}]", self.of(src[0]), ir.values(list)[0]);
+            return if elem == Elem::Bool {
+                format!("{picked} != 0")
+            } else {
+                format!("{picked} as {}", scalar_type(elem))
+            };
+        }
         match node.op {
             Op::Splat => self.splat(&self.of(src[0]), id),
-            _ if let Some(module) = self.narrow(id) => self.narrow_value(id, module),
-            Op::Gep(list) if let Some(module) = self.narrow(src[0]) => {
-                let picked = format!("{module}::unpack({})[{}]", self.of(src[0]), ir.values(list)[0]);
-                if elem == Elem::Bool {
-                    format!("{picked} != 0")
-                } else {
-                    format!("{picked} as {}", scalar_type(elem))
-                }
-            }
             Op::Alu(Alu::Select) if is_vector => {
                 self.fast_extreme(id).unwrap_or_else(|| self.vector_alu(Alu::Select, src))
             }

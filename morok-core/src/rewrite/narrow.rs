@@ -57,7 +57,7 @@ fn low_half(ir: &mut Ir, id: Id, elem: Elem, fuel: &mut u32) -> Option<Id> {
     *fuel = fuel.checked_sub(1)?;
     let (src, dtype) = (ir[id].src.to_vec(), DType::value(elem));
     let low = match ir[id].op {
-        _ if let Some(value) = ir.as_scalar(id) => ir.constant(value.cast(elem)),
+        _ if ir.as_scalar(id).is_some() => ir.constant(ir.as_scalar(id)?.cast(elem)),
         _ if !is_wide(ir, id) || ir.is_fixed(id) => id,
         Op::Cast if !ir[src[0]].dtype.is_float() => return low_half(ir, src[0], elem, fuel),
         Op::Alu(Alu::Select) => {

@@ -123,7 +123,7 @@ fn identity(ir: &mut Ir, id: Id) -> Option<Id> {
 /// `x*0 → 0`, `x + 0 → x` and `x/x → 1`.
 fn fast_math(ir: &mut Ir, id: Id) -> Option<Id> {
     let (dtype, a, b) = (ir[id].dtype, ir[id].src[0], ir[id].src[1]);
-    if !ir.options.fast_math || !dtype.is_float() || ir.reaches(id, OpSet::CHECK) {
+    if !ir.options.fast_math || ir.is_settled || !dtype.is_float() || ir.reaches(id, OpSet::CHECK) {
         return None;
     }
     let zero = [a, b].into_iter().find(|&operand| ir.is_zero(operand));

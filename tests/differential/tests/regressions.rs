@@ -272,3 +272,21 @@ fn a_read_does_not_leave_an_empty_interior() {
     assert_eq!(program.interpret(&mut buffers, &[2, 0]), Ok(()));
     assert_eq!(result, [9; 8]);
 }
+
+/// A factor became a constant zero only once the sizes were folded in, and `fast_math` then dropped the product's sign.
+#[test]
+fn fast_math_gives_the_same_bits_with_sizes_folded_in() -> Result<(), Error> {
+    kernel! {
+        #[morok(fast_math, schedule = "v1 reshape=on")]
+        fn scaled<Q, U>(x: &Tensor<f32, U, Q, Q>) -> Tensor<f32, U, Q, Q> {
+            tensor([U, Q, Q], |a, i, j| ((0 - i).min(1) % 7) as f32 * x[[a, j, i]])
+        }
+    }
+    let x = Tensor::full([8, 5, 5], -3.0);
+    let bits = |y: Tensor<f32>| Vec::from_iter(y.as_slice().iter().map(|element| element.to_bits()));
+    let first = scaled(&x)?;
+    assert_eq!(first[[7, 4, 0]], 12.0);
+    scaled::prepare(&x)?;
+    assert_eq!(bits(scaled(&x)?), bits(first));
+    Ok(())
+}

@@ -43,6 +43,10 @@ impl Allocator<'_> {
         for (file, pressure) in demand.pressure.into_iter().enumerate() {
             let is_own = |&value: &Value| code.is_int(value) == (file == 0);
             let room = if file == 0 { 15 } else { usize::from(self.width / 2) };
+            let params =
+                inst.results.iter().zip(&inst.args).filter(|pair| is_own(pair.0)).take(room - WORKING);
+            // A carried value has its register at the head, even if it ends before the busiest instruction.
+            let pressure = pressure.max(params.clone().count());
             let mut kept: Vec<Value> = demand.invariants.iter().copied().filter(is_own).collect();
             let is_crowded = pressure + kept.len() > room;
             let idle = self.registers.iter().flatten().map(|held| held.value);
@@ -52,8 +56,6 @@ impl Allocator<'_> {
             kept.extend(idle.collect::<Vec<_>>());
             // What is not kept passes through a register when it is needed.
             kept.truncate(room.saturating_sub(pressure + usize::from(is_crowded)));
-            let params =
-                inst.results.iter().zip(&inst.args).filter(|pair| is_own(pair.0)).take(room - WORKING);
             let mut all: Vec<(Held, Option<Register>)> = Vec::new();
             for &value in &kept {
                 let register = self.register(value);

@@ -197,8 +197,8 @@ impl Selector<'_> {
     fn fold(&self, id: Id) -> Option<Held> {
         let (ir, node) = (self.ir, &self.ir[id]);
         match (node.op, &node.src[..]) {
-            (Op::Alu(Alu::Select), &[condition, a, b]) if let Some(holds) = self.uniform(condition) => {
-                return Some(self.held(if holds == 1 { a } else { b }));
+            (Op::Alu(Alu::Select), &[condition, a, b]) if self.uniform(condition).is_some() => {
+                return Some(self.held(if self.uniform(condition)? == 1 { a } else { b }));
             }
             (Op::Alu(alu @ (Alu::And | Alu::Or)), &[a, b]) if node.dtype.is_bool() => {
                 let mut pairs = [(a, b), (b, a)].into_iter();

@@ -290,3 +290,18 @@ fn fast_math_gives_the_same_bits_with_sizes_folded_in() -> Result<(), Error> {
     assert_eq!(bits(scaled(&x)?), bits(first));
     Ok(())
 }
+
+/// The loops were put in the order of memory, where the later of two equal elements comes first.
+#[test]
+fn a_search_of_a_transposed_view_finds_the_first() {
+    let source = r#"#[morok(schedule = "v1 reshape=on")]
+    fn least(x: &Tensor<i64, 33, 3, 17>) -> i64 {
+        x.permute([1, 0, 2]).argmin()
+    }"#;
+    // Each pair is in one lane of any vector.
+    for (first, second) in [(20 * 51 + 4, 17 + 4), (51, 2 * 17)] {
+        let mut x = vec![9; 33 * 3 * 17];
+        (x[first], x[second]) = (1, 1);
+        assert_eq!(on_tiny(source, &x, vec![0], 1), [(first / 51 * 17 + first % 17) as i64]);
+    }
+}

@@ -1,6 +1,7 @@
 //! Puts the loops of a nest in the order that walks memory.
 
 use super::Reshaper;
+use crate::ir::reduction::Slot;
 use crate::ir::{AxisKind, Id};
 
 /// The distance that an offset from data counts as.
@@ -11,7 +12,9 @@ pub(super) fn by_strides(Reshaper { ir, survey, .. }: &mut Reshaper<'_>, nest: I
     // A loop of a scatter that only its place keeps free of order must stay inside the others.
     let is_free =
         |&range: &Id| ir.axis_kind(range) != Some(AxisKind::Ordered) && survey.obstacle(range).is_none();
-    (ranges.len() > 1 && ranges.iter().all(is_free)).then_some(())?;
+    // Of equal extremes, a search keeps the first that it meets.
+    let is_search = ir.slots(nest).contains(&Slot::Position);
+    (ranges.len() > 1 && !is_search && ranges.iter().all(is_free)).then_some(())?;
     let mut accesses = survey.accesses(ir, nest);
     accesses.retain(|&id| ranges.iter().all(|&range| ir.varies(id, range)));
     let distance = |range: Id| {

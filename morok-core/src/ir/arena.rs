@@ -60,7 +60,7 @@ pub struct Ir {
     fresh: u32,
     /// The function's options, which are fixed before the first node is made.
     pub options: Options,
-    /// Whether the bits of the results are fixed, since sizes may be folded in from here on.
+    /// Whether the checks and the bits of the results are fixed, since sizes may be folded in from here on.
     pub(crate) is_settled: bool,
     /// The half float that a GPU may round the operands of every contraction to, if there is one.
     pub(crate) product_type: Option<Elem>,

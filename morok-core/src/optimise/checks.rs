@@ -16,24 +16,26 @@ pub(super) fn check_first(ir: &mut Ir, sink: Id) -> Id {
 fn moved(ir: &mut Ir, check: Id) -> Option<Id> {
     let (op, mut src) = (ir[check].op, ir[check].src.to_vec());
     let value = src[0];
-    let mut clauses = ir.conjuncts(if ir.is_read(value) { ir.gate(value) } else { value });
+    let gate = if ir.is_read(value) { ir.gate(value) } else { value };
+    let mut clauses = ir.conjuncts(gate);
     // The condition is that the subscript is in bounds, or that the access is not wanted anyway.
     let mut excuses = ir.walk(src[1], |id| ir[id].op == Op::Alu(Alu::Or));
     excuses = excuses.iter().flat_map(|&or| ir[or].src.to_vec()).chain([src[1]]).collect();
     excuses.retain(|&id| ir[id].op != Op::Alu(Alu::Or));
-    let is_bound = |&id: &Id| {
-        ir.reaches(id, OpSet::MEMORY) && ir.conjuncts(id).iter().all(|clause| clauses.contains(clause))
-    };
+    let is_bound = |&id: &Id| ir.reaches(id, OpSet::MEMORY) && ir.implies(gate, id);
     let bounds = ir.conjuncts(excuses.remove(excuses.iter().position(is_bound)?));
     clauses.retain(|clause| !bounds.contains(clause));
+    let rest = ir.all(&clauses);
     for excuse in excuses {
         let is_empty_loop = ir.as_binary(excuse, Alu::Lt).is_some_and(|(extent, one)| {
             ir.as_int(one) == Some(1) && ir.live(value).iter().any(|&range| ir.extent(range) == extent)
         });
-        // Even an unwanted value must stay the same, since another kernel may compute it too, and use this one's gates.
-        let wanted = ir.not(excuse);
-        let wanted = ir.simplify(wanted);
-        (is_empty_loop || ir.conjuncts(wanted).iter().all(|clause| clauses.contains(clause))).then_some(())?;
+        if !is_empty_loop {
+            // Even an unwanted value must stay the same, since another kernel may compute it too, and use this one's gates.
+            let wanted = ir.not(excuse);
+            let wanted = ir.simplify(wanted);
+            ir.implies(rest, wanted).then_some(())?;
+        }
     }
     src[0] = ir.bool(true);
     let mut first = ir.node(op, DType::BOOL, &src);

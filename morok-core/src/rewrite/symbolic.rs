@@ -50,6 +50,12 @@ impl Ir {
         simple
     }
 
+    /// Whether one condition has every clause of another.
+    pub(crate) fn implies(&self, stronger: Id, weaker: Id) -> bool {
+        let known = self.conjuncts(stronger);
+        self.conjuncts(weaker).iter().all(|clause| known.contains(clause))
+    }
+
     /// Whether an index is provably a multiple of a factor.
     pub fn is_multiple(&mut self, index: Id, factor: i64) -> bool {
         // The length of a tile is one of several, each of which may be whole.
@@ -158,12 +164,7 @@ fn repeated_clause(ir: &mut Ir, id: Id) -> Option<Id> {
     if ir[id].op != Op::Alu(Alu::And) || !ir[id].dtype.is_bool() {
         return None;
     }
-    [(a, b), (b, a)].into_iter().find(|&(stronger, weaker)| implies(ir, stronger, weaker)).map(|pair| pair.0)
-}
-
-fn implies(ir: &Ir, stronger: Id, weaker: Id) -> bool {
-    let known = ir.conjuncts(stronger);
-    ir.conjuncts(weaker).iter().all(|clause| known.contains(clause))
+    [(a, b), (b, a)].into_iter().find(|&(stronger, weaker)| ir.implies(stronger, weaker)).map(|pair| pair.0)
 }
 
 /// `a | !a → true` and `a & !a → false`.
@@ -190,7 +191,7 @@ fn decided_select(ir: &mut Ir, id: Id) -> Option<Id> {
 /// `WHERE(c, x, 0) → x` if `x` is a read whose gate implies `c`.
 fn select_already_gated(ir: &mut Ir, id: Id) -> Option<Id> {
     let [condition, read, zero] = ir[id].src[..] else { return None };
-    (ir.is_read(read) && ir.is_zero(zero) && implies(ir, ir.gate(read), condition)).then_some(read)
+    (ir.is_read(read) && ir.is_zero(zero) && ir.implies(ir.gate(read), condition)).then_some(read)
 }
 
 /// Skips a cast between integers that keeps every value.
@@ -213,7 +214,8 @@ fn passed_check(ir: &mut Ir, id: Id) -> Option<Id> {
 /// A read under a false gate is zero, and a write is nothing.
 fn closed_gate(ir: &mut Ir, id: Id) -> Option<Id> {
     let index = if ir[id].op == Op::Index { id } else { ir[id].src[0] };
-    if !matches!(ir[index].op, Op::Index) || !ir.is_zero(ir.gate(index)) {
+    // No result needs the checks of such an access, but folding sizes in must not change which ones a call makes.
+    if ir[index].op != Op::Index || !ir.is_zero(ir.gate(index)) || ir.is_settled && ir.reaches(id, OpSet::CHECK) {
         return None;
     }
     match ir[id].dtype.kind {

@@ -3,7 +3,7 @@
 use morok::{Error, Tensor, kernel};
 use morok_core::graph::{Assumptions, Known, Stride};
 use morok_core::interp::Buffer;
-use morok_core::{Gpu, Target, compile_verified, syntax};
+use morok_core::{Gpu, Outline, Target, Watch, compile_verified, syntax};
 
 use crate::rerun::rerun;
 
@@ -304,4 +304,22 @@ fn a_search_of_a_transposed_view_finds_the_first() {
         (x[first], x[second]) = (1, 1);
         assert_eq!(on_tiny(source, &x, vec![0], 1), [(first / 51 * 17 + first % 17) as i64]);
     }
+}
+
+/// With its sizes folded in, the read was known to be masked, and took the check of its offset with it.
+#[test]
+fn a_call_ends_in_the_same_way_with_sizes_folded_in() {
+    let source = "fn first<N>(x: &Tensor<i64, N>, at: &Tensor<i64, 1>) -> i64 {
+        x.narrow(0, at[0], N - 1).get([0]).unwrap_or(7)
+    }";
+    let function = syntax::check_source(source).unwrap().remove(0);
+    let [general, folded] = [&[][..], &[(0, 1)]].map(|sizes| {
+        let mut outline = Outline::new(&function, &[Target::TINY], Watch::default()).unwrap();
+        outline.fold(sizes);
+        let (ten, mut result) = (10i64.to_ne_bytes(), [0; 8]);
+        let mut buffers = [Buffer::Read(&ten), Buffer::Read(&ten), Buffer::Write(&mut result)];
+        outline.finish().unwrap()[0].interpret(&mut buffers, &[1])
+    });
+    assert!(general.is_err());
+    assert_eq!(folded, general);
 }

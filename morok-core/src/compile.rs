@@ -84,7 +84,8 @@ impl<'a> Outline<'a> {
             function.verify().map_err(in_graph)?;
         }
         let (mut ir, first) = (Ir::default(), targets.first().unwrap_or(&Target::PORTABLE));
-        let expanded = transform(function, first, watch.trace.as_deref_mut()).map_err(in_graph)?;
+        // The targets share one graph, which suits the widest.
+        let expanded = transform(function, targets.last().unwrap_or(first), watch.trace.as_deref_mut()).map_err(in_graph)?;
         if watch.verifies {
             expanded.verify().map_err(in_graph)?;
         }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::ir::{Id, Ir};
+use crate::ir::{Id, Ir, Op};
 use crate::kernel::Kernel;
 use crate::optimise::Decision;
 use crate::schedule::Temporary;
@@ -39,6 +39,12 @@ impl Program {
     /// Its kernels, each followed by the one that undoes it, if any.
     pub fn kernels(&self) -> impl Iterator<Item = &Kernel> {
         self.launches.iter().flat_map(|launch| [&launch.kernel].into_iter().chain(&launch.undo))
+    }
+
+    /// Whether its code needs VNNI, beside the features that its target always has.
+    pub fn needs_vnni(&self) -> bool {
+        let is_dot = |&id: &Id| matches!(self.ir[id].op, Op::Alu(alu) if alu.is_dot());
+        self.target.has_vnni() && self.kernels().any(|kernel| kernel.order.iter().any(is_dot))
     }
 
     /// What was chosen for each nest that had a choice, on a CPU.

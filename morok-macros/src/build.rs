@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use morok_core::graph::{Function, VarKind};
 use morok_core::syntax::Kernel;
-use morok_core::{Gpu, Target};
+use morok_core::{Gpu, Program, Target};
 
 /// A compiled function.
 pub struct Build {
@@ -16,6 +16,8 @@ pub struct Build {
     pub code: Vec<(&'static str, String)>,
     /// Whether that is only a fallback for the JIT.
     pub is_fallback: bool,
+    /// Whether that for AVX-512 needs VNNI.
+    pub needs_vnni: bool,
     /// The stack that this code must be given, or 0 if any will do.
     pub stack_bytes: usize,
     /// Its launches and source for the GPU, if those are known now, or the fault that the compiler met.
@@ -86,6 +88,7 @@ fn one(function: &Function, targets: &[Target], debug: bool) -> Result<Build, St
         graph: function.to_text(),
         code: code.collect(),
         is_fallback: targets[0].is_fallback,
+        needs_vnni: programs.iter().any(Program::needs_vnni),
         stack_bytes,
         cuda,
         trace,

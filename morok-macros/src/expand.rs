@@ -125,7 +125,7 @@ impl Expansion<'_> {
     /// The private function that gives the runtime's description of the kernel, or else the kernel's errors.
     fn table(&self) -> TokenStream {
         let support = &self.support;
-        let Some((_, Build { graph, code, is_fallback, stack_bytes, cuda, .. })) = self.compiled else {
+        let Some((_, Build { graph, code, is_fallback, needs_vnni, stack_bytes, cuda, .. })) = self.compiled else {
             let errors = errors(self.interface.kernel);
             return quote! {
                 const __ERRORS: ::core::primitive::usize = [#(#errors,)* 0][0];
@@ -146,10 +146,11 @@ impl Expansion<'_> {
             let (cuda, unoptimised) =
                 (cuda.iter().flatten(), is_unoptimised().then(|| quote!(.unoptimised())));
             let fallback = is_fallback.then(|| quote!(.fallback()));
+            let vnni = needs_vnni.then(|| quote!(.with_vnni()));
             let stack = (*stack_bytes > 0).then(|| quote!(.with_stack(#stack_bytes)));
             (
                 quote!(#(#modules)*),
-                quote!(#support::Kernel::new(#graph, #debug, &[#(#entries),*]) #(.with_cuda(#cuda))* #stack #fallback #unoptimised),
+                quote!(#support::Kernel::new(#graph, #debug, &[#(#entries),*]) #(.with_cuda(#cuda))* #stack #vnni #fallback #unoptimised),
             )
         };
         let warning = cuda.as_ref().err().map(|fault| gpu_warning(&self.interface.kernel.name, fault));
@@ -410,6 +411,7 @@ mod tests {
             graph,
             code: Vec::new(),
             is_fallback: false,
+            needs_vnni: false,
             stack_bytes: 0,
             cuda: for_gpu(&function),
             trace,

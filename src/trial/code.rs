@@ -23,11 +23,12 @@ pub fn named(name: &str) -> Result<Target> {
 /// every processor of its kind has.
 pub fn target(function: &Function) -> Result<Target> {
     let inline = function.options.inline;
+    let as_here = |target: Target| if target.has_vnni() { target.with_vnni(simd::has_vnni(target.name)) } else { target };
     if let Some(forced) = variable("MOROK_ISA").filter(|_| !inline) {
-        return named(&forced).map_err(|why| format!("MOROK_ISA: {why}"));
+        return named(&forced).map(as_here).map_err(|why| format!("MOROK_ISA: {why}"));
     }
     let serves = |target: &Target| simd::is_supported(target.name) && (!inline || target.features.is_empty());
-    Ok(simd::TARGETS.into_iter().find(serves).unwrap_or(Target::PORTABLE))
+    Ok(simd::TARGETS.into_iter().find(serves).map_or(Target::PORTABLE, as_here))
 }
 
 fn variable(name: &str) -> Option<String> {

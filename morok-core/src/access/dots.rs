@@ -3,6 +3,18 @@
 use crate::ir::reduction::Slot;
 use crate::ir::{Id, Ir, Op};
 use crate::scalar::{Alu, Elem, Reducer};
+use crate::target::Target;
+
+/// The target's dot product of bytes and its operands in their order, if their bounds let it multiply two integers exactly.
+pub(crate) fn byte_dot(ir: &Ir, target: &Target, [a, b]: [Id; 2]) -> Option<(Alu, [Id; 2])> {
+    let alu = target.byte_dot?;
+    let is_exact = |&[a, b]: &[Id; 2]| {
+        ir.fits(a, if alu == Alu::DotSigned { Elem::I8 } else { Elem::U8 })
+            && ir.fits(b, Elem::I8)
+            && (alu != Alu::DotSmall || 2 * ir[a].max * ir[b].max.max(-ir[b].min) <= i16::MAX.into())
+    };
+    Some((alu, [[a, b], [b, a]].into_iter().find(is_exact)?))
+}
 
 /// The terms of such a reduction.
 pub(crate) struct Dots {
@@ -10,12 +22,12 @@ pub(crate) struct Dots {
     pub factors: Vec<Vec<Id>>,
     /// The casts and products that make the terms of them.
     pub wide: Vec<Id>,
-    /// The fewest bytes that hold every factor as a `u8` or an `i16`.
+    /// The fewest bytes that hold every factor as the target multiplies it.
     pub bytes: u32,
 }
 
 impl Dots {
-    pub fn of(ir: &Ir, reduce: Id) -> Option<Self> {
+    pub fn of(ir: &Ir, target: &Target, reduce: Id) -> Option<Self> {
         let slots = Some(ir.slots(reduce)).filter(|slots| !slots.is_empty())?;
         let mut dots = Self { factors: Vec::new(), wide: Vec::new(), bytes: 1 };
         for (slot, &term) in slots.into_iter().zip(ir.body(reduce)) {
@@ -29,10 +41,12 @@ impl Dots {
                     .then_some(source)
             };
             let factors: Vec<Id> = widened.iter().map(narrow).collect::<Option<_>>()?;
-            // Products of bytes take as many instructions as those of words.
-            if factors.len() > 1 || ir[factors[0]].dtype.elem().bytes() > 1 || ir[factors[0]].min < 0 {
-                dots.bytes = 2;
-            }
+            let has_bytes = factors.iter().all(|&id| ir[id].dtype.elem().bytes() == 1)
+                && match factors[..] {
+                    [a, b] => byte_dot(ir, target, [a, b]).is_some(),
+                    _ => ir[factors[0]].min >= 0,
+                };
+            dots.bytes = dots.bytes.max(if has_bytes { 1 } else { 2 });
             dots.wide.extend(widened.into_iter().chain([term]));
             dots.factors.push(factors);
         }

@@ -9,7 +9,7 @@ mod roles;
 mod step;
 mod survey;
 
-pub(crate) use dots::Dots;
+pub(crate) use dots::{Dots, byte_dot};
 pub(crate) use lanes::{can_shuffle, lane_bytes};
 pub use roles::Roles;
 pub use step::{Step, growth, step, stride};

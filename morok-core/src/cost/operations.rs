@@ -379,7 +379,12 @@ impl<'a> Tally<'a> {
         let terms = ir.steady_mask(nest).map_or_else(|| ir.body(nest).to_vec(), |unmasked| unmasked.1);
         for (slot, term) in ir.slots(nest).into_iter().zip(terms) {
             let (is_float, registers) = (ir[term].dtype.is_float(), rows * self.registers(term, lanes));
-            let is_fused = is_float && target.fma && ir[term].op == Op::Alu(Alu::Mul);
+            let is_fused = match ir[term].op {
+                Op::Alu(Alu::Mul) if is_float => target.fma,
+                Op::Alu(Alu::Mul) => target.has_vnni() && own.is_some_and(|own| own.lanes > target.lanes),
+                Op::Alu(alu) => target.has_vnni() && alu.is_dot(),
+                _ => false,
+            };
             let is_long = lanes.is_some() && ir[term].dtype.elem().bytes() == 8;
             // The work, and the wait for it in additions of floats.
             let (work, wait) = match slot {

@@ -361,6 +361,15 @@ impl Ir {
         }
     }
 
+    /// If a node adds a dot product to something: which, that addend, and its two operands.
+    pub fn as_added_dot(&self, id: Id) -> Option<(Alu, [Id; 3])> {
+        let (a, b) = self.as_binary(id, Alu::Add)?;
+        [(a, b), (b, a)].into_iter().find_map(|(addend, dot)| match (self[dot].op, &self[dot].src[..]) {
+            (Op::Alu(alu), &[a, b]) if alu.is_dot() => Some((alu, [addend, a, b])),
+            _ => None,
+        })
+    }
+
     /// The terms of a conjunction. One that is too large to be a gate may be only partly taken apart.
     pub fn conjuncts(&self, id: Id) -> Vec<Id> {
         let (mut terms, mut stack, mut fuel) = (Vec::new(), vec![id], 64);

@@ -38,6 +38,16 @@ pub fn rem_euclid<'a>(x: Num<'a>, y: Num<'a>) -> Num<'a> {
     }
 }
 
+fn dot_of_bytes<'a>(op: Alu, x: Num<'a>, y: Num<'a>) -> Num<'a> {
+    let signed = |word: Num<'a>, at: i64| (word << (24 - 8 * at)) >> 24;
+    let product = |at: i64| signed(y, at) * if op == Alu::DotSigned { signed(x, at) } else { (x >> (8 * at)) & 0xff };
+    let [low, high] = [0, 2].map(|at| {
+        let sum = product(at) + product(at + 1);
+        if op == Alu::DotSmall { sum.binary(Alu::Max, -0x8000).binary(Alu::Min, 0x7fff) } else { sum }
+    });
+    low + high
+}
+
 /// Any operation on integers or `bool`s. One with a single operand ignores `y`.
 pub fn integer<'a>(op: Alu, x: Num<'a>, y: Num<'a>) -> Num<'a> {
     match op {
@@ -49,6 +59,7 @@ pub fn integer<'a>(op: Alu, x: Num<'a>, y: Num<'a>) -> Num<'a> {
         Alu::MulHigh => high_product(x, y),
         Alu::Average => (x | y) - ((x ^ y) >> 1),
         Alu::Dot => ((x << 16) >> 16) * ((y << 16) >> 16) + (x >> 16) * (y >> 16),
+        Alu::DotSigned | Alu::DotMixed | Alu::DotSmall => dot_of_bytes(op, x, y),
         Alu::Signum => signum(x),
         Alu::DivEuclid => div_euclid(x, y),
         Alu::RemEuclid => rem_euclid(x, y),

@@ -260,7 +260,8 @@ fn integer_operations() {
         }
         let own =
             [(Average, matches!(elem, Elem::U8 | Elem::U16)), (Dot, elem == Elem::I32), (MulHigh, true)];
-        own.into_iter().filter(|op| op.1).for_each(|(op, _)| check_exact(op, &pairs));
+        let own = own.into_iter().chain([DotSigned, DotMixed, DotSmall].map(|op| (op, elem == Elem::I32)));
+        own.filter(|op| op.1).for_each(|(op, _)| check_exact(op, &pairs));
         for op in [Div, Rem, CountOnes, LeadingZeros].into_iter().filter(|_| elem.bits() >= 32) {
             for pair @ [x, y] in &pairs {
                 let Some(got) = bare::operation(&mut { UNFUSED }, op, &pair[..op.arity()]) else { break };

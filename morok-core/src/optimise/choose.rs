@@ -32,11 +32,11 @@ pub(super) struct Chooser<'a> {
 }
 
 /// A kernel whose narrow integers make the most of the registers.
-fn narrowed(ir: &mut Ir, sink: Id) -> Id {
+fn narrowed(ir: &mut Ir, target: &Target, sink: Id) -> Id {
     let sums = pairs::narrow_sums(ir, sink);
     let sums = pairs::narrow_factors(ir, sums);
     let narrow = rewrite(ir, sums, &[narrow::RULES], Direction::TopDown);
-    let paired = pairs::pair_terms(ir, narrow);
+    let paired = pairs::pair_terms(ir, target, narrow);
     if paired == sink { sink } else { ir.simplify(paired) }
 }
 
@@ -49,7 +49,7 @@ pub fn choose(
     threaded: bool,
     decisions: &mut u32,
 ) -> Id {
-    let sink = if target.has_narrow_lanes { narrowed(ir, sink) } else { sink };
+    let sink = if target.has_narrow_lanes { narrowed(ir, target, sink) } else { sink };
     let checked = checks::check_first(ir, sink);
     let masked = idle::mask_terms(ir, checked, &target.machine);
     let masked = idle::stop_early(ir, masked, plan, &target.machine);

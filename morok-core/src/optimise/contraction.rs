@@ -2,7 +2,7 @@
 
 use super::Action;
 use super::choose::Chooser;
-use super::propose::{Mapping, STREAMED_TERMS};
+use super::propose::{Mapping, STAGED_REUSE, STREAMED_TERMS};
 use crate::cost::Width;
 use crate::ir::Id;
 use crate::tuning::Knob;
@@ -44,7 +44,9 @@ impl Chooser<'_> {
         self.heed(&[Knob::TileRows, Knob::TileVectors, Knob::Pack]);
         if let [(_, tallest), (_, widest), ref terms @ ..] = layout.tiles[..] {
             self.heed(&[Knob::Depth, Knob::BlockRows, Knob::BlockColumns]);
-            self.cache_tiles(nest, reductions[0], [(rows, tallest as i64), (lanes, widest as i64)]);
+            let staged = if layout.stages_rows { STAGED_REUSE * i64::from(lanes.factor) } else { 0 };
+            let sides = [(rows, tallest as i64), (lanes, widest as i64)];
+            self.cache_tiles(nest, reductions[0], sides, NARROWEST_TILE.max(staged));
             if let (&[(cut, most)], Some((reduce, depth))) = (terms, layout.lifted) {
                 let one = self.ir.int(1);
                 let size = self.even_tiles(cut, most as i64, 1, one);
@@ -72,18 +74,20 @@ impl Chooser<'_> {
     }
 
     /// Cuts the rows and the columns of a contraction into tiles that are no longer than these, and enough for the pool.
-    fn cache_tiles(&mut self, nest: Id, reduce: Id, [(rows, tallest), (lanes, widest)]: [(Width, i64); 2]) {
+    /// The columns are not cut below `narrowest` for its sake.
+    fn cache_tiles(&mut self, nest: Id, reduce: Id, [(rows, tallest), (lanes, widest)]: [(Width, i64); 2], narrowest: i64) {
         let wanted = self.wanted_tiles(reduce, FAST_TERMS, FEWEST_TILES);
         let mut counts = self.other_extents(nest, &[rows.range, lanes.range]);
         // Narrower tiles cost less than shorter ones, which repeat the packing, so the columns are cut first.
         counts.push(self.ir.div_ceil(self.ir.extent(rows.range), tallest));
-        let narrowest = self.ir.int(NARROWEST_TILE);
+        let narrowest = self.ir.int(narrowest);
         let fewest = self.tiles_for_threads(nest, lanes.range, &counts, wanted, narrowest);
         let wide = self.even_tiles(lanes.range, widest, lanes.factor, fewest);
         counts.pop();
         counts.push(self.ir.div_ceil(self.ir.extent(lanes.range), wide));
-        let (is_large, half) = (self.ir.lt(2 * LARGE_POOL, wanted), self.ir.int(NARROWEST_TILE / 2));
-        let shortest = self.ir.select(is_large, half, narrowest);
+        let [half, whole] = [NARROWEST_TILE / 2, NARROWEST_TILE].map(|rows| self.ir.int(rows));
+        let is_large = self.ir.lt(2 * LARGE_POOL, wanted);
+        let shortest = self.ir.select(is_large, half, whole);
         let fewest = self.tiles_for_threads(nest, rows.range, &counts, wanted, shortest);
         let tiles =
             [(rows.range, self.even_tiles(rows.range, tallest, rows.factor, fewest)), (lanes.range, wide)];

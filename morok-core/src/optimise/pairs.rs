@@ -1,11 +1,12 @@
-//! Sums of narrow integers. They get narrow accumulators, and a contraction takes its terms two at a time, which is one
+//! Sums of narrow integers. They get narrow accumulators, and a contraction takes its terms two or four at a time, which is one
 //! instruction for each vector of sums.
 
-use crate::access::Roles;
+use crate::access::{Roles, byte_dot};
 use crate::ir::evaluate::trips;
 use crate::ir::reduction::Slot;
 use crate::ir::{DType, Id, Ir, Kind, Op, OpSet};
 use crate::scalar::{Alu, Elem, Reducer};
+use crate::target::Target;
 
 /// Each operand must be reused more often than this to pay for putting its pairs together.
 const LEAST_REUSE: f64 = 3.0;
@@ -77,15 +78,15 @@ fn in_32_bits(ir: &mut Ir, id: Id, depth: u32) -> Id {
     }
 }
 
-/// The kernel with every such contraction in pairs.
-pub(super) fn pair_terms(ir: &mut Ir, sink: Id) -> Id {
+/// The kernel with every such contraction in pairs or fours.
+pub(super) fn pair_terms(ir: &mut Ir, target: &Target, sink: Id) -> Id {
     ir.transform(sink, OpSet::REDUCE, |ir, old, src| {
         let id = ir.with_sources(old, src);
-        paired(ir, id).unwrap_or(id)
+        paired(ir, target, id).unwrap_or(id)
     })
 }
 
-fn paired(ir: &mut Ir, reduce: Id) -> Option<Id> {
+fn paired(ir: &mut Ir, target: &Target, reduce: Id) -> Option<Id> {
     matches!(ir[reduce].op, Op::Reduce(_) if ir.slots(reduce) == [Slot::Value(Reducer::Sum)]).then_some(())?;
     let (term, ranges) = (ir.body(reduce)[0], ir.closed(reduce));
     let (a, b) = ir.as_binary(term, Alu::Mul).filter(|_| ir[term].dtype == DType::value(Elem::I32))?;
@@ -96,21 +97,28 @@ fn paired(ir: &mut Ir, reduce: Id) -> Option<Id> {
     (is_plain(a) && is_plain(b) && trips(ir, range) >= 2.0).then_some(())?;
     Roles::of(ir, reduce, ir.live(reduce)).widest(LEAST_REUSE, |range| trips(ir, range))?;
 
-    let (extent, count) = (ir.extent(range), ir.div_ceil(ir.extent(range), 2));
+    let bytes = byte_dot(ir, target, [a, b]).filter(|_| trips(ir, range) > 2.0);
+    let (each, (dot, factors)) = bytes.map_or((2, (Alu::Dot, [a, b])), |bytes| (4, bytes));
+    let (extent, count, bits) = (ir.extent(range), ir.div_ceil(ir.extent(range), each), 32 / each);
     let count = ir.simplify(count);
-    let pair = ir.range_like(range, count);
-    let [even, odd] = [0, 1].map(|parity| ir.affine(pair, 2, parity));
-    let has_odd = ir.lt(odd, extent);
-    Some(ir.recount_body(reduce, range, even, &[pair], |ir, pairs| {
-        let (lows, highs) =
-            (ir.copy(&[a, b], pairs), ir.copy_masked(&[a, b], &[(range, odd)], range, has_odd));
-        let zero = ir.zero(ir[term].dtype);
-        let highs = [ir.select(has_odd, highs[0], zero), highs[1]];
-        let words = [0, 1].map(|at| {
-            let halves =
-                [ir.with_integer(Alu::And, lows[at], 0xffff), ir.with_integer(Alu::Shl, highs[at], 16)];
-            ir.alu(Alu::Or, &halves)
-        });
-        vec![ir.alu(Alu::Dot, &words)]
+    let group = ir.range_like(range, count);
+    let first = ir.affine(group, each, 0);
+    Some(ir.recount_body(reduce, range, first, &[group], |ir, pairs| {
+        let mut words = ir.copy(&factors, pairs);
+        words.iter_mut().for_each(|word| *word = ir.with_integer(Alu::And, *word, (1 << bits) - 1));
+        for place in 1..each {
+            let position = ir.affine(group, each, place);
+            let is_there = ir.lt(position, extent);
+            let (mut parts, zero) = (ir.copy_masked(&factors, &[(range, position)], range, is_there), ir.zero(ir[term].dtype));
+            parts[0] = ir.select(is_there, parts[0], zero);
+            for (word, mut part) in words.iter_mut().zip(parts) {
+                if place + 1 < each {
+                    part = ir.with_integer(Alu::And, part, (1 << bits) - 1);
+                }
+                let part = ir.with_integer(Alu::Shl, part, place * bits);
+                *word = ir.alu(Alu::Or, &[*word, part]);
+            }
+        }
+        vec![ir.alu(dot, &words)]
     }))
 }

@@ -11,6 +11,8 @@ use crate::tuning::{Knob, Tuning};
 
 /// The rows of an operand that one pass of an unpacked reduction walks together. Each is a memory stream.
 pub(super) const STREAMED_TERMS: i64 = 8;
+/// The register tiles that must share the rows which are computed into scratch.
+pub(super) const STAGED_REUSE: i64 = 3;
 /// The most rows of outputs in a cache tile. Packing costs about six rows' work.
 const TILE_ROWS: u32 = 528;
 /// The rows of results that a transpose writes before it goes back for the next run, and the length of that.
@@ -156,7 +158,7 @@ impl Proposer<'_> {
     /// The most lanes that a register can have along a loop, apart from the masks that only its border has.
     fn most_lanes(&self, range: Id) -> u32 {
         let (ir, mut bytes) = (&*self.ir, if self.target.has_narrow_lanes { 1 } else { 4 });
-        let dots = Dots::of(ir, self.nest);
+        let dots = Dots::of(ir, self.target, self.nest);
         bytes = bytes.max(dots.as_ref().map_or(1, |dots| dots.bytes));
         for (id, _) in self.survey.inside(ir, self.nest) {
             if bytes < 4
@@ -361,7 +363,7 @@ impl Proposer<'_> {
             _ => false,
         };
         let is_reused =
-            self.survey.extent(lanes.range) >= 3.0 * f64::from(lanes.factor) && self.terms(reduce) >= 16.0;
+            self.survey.extent(lanes.range) >= STAGED_REUSE as f64 * f64::from(lanes.factor) && self.terms(reduce) >= 16.0;
         let is_worth = |id: Id| is_reused && !(is_plain(id) && is_near(id));
         rows::operands(ir, reduce, lanes.range).into_iter().any(is_worth)
     }

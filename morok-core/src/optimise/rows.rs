@@ -61,7 +61,11 @@ fn copy(ir: &mut Ir, operand: Id, terms: &[Id], width: u32) -> Option<Id> {
     let mut outer = ir.live(operand).to_vec();
     outer.retain(|range| !inside.contains(range));
     let reads = ir.find(operand, OpSet::of(&[Op::Index]));
-    let is_contiguous = reads.iter().all(|&read| matches!(stride(ir, ir[read].src[1], last), Some(0 | 1)));
+    // Narrow elements may come several to a lane.
+    let is_contiguous = reads.iter().all(|&read| {
+        let most = (4 / ir[read].dtype.elem().bytes() as i64).max(1);
+        stride(ir, ir[read].src[1], last).is_some_and(|stride| (0..=most).contains(&stride))
+    });
 
     let axis = ir.axis(last)?;
     // Rows that lie side by side in the source are copied together; otherwise a row is copied in vectors.

@@ -101,7 +101,8 @@ fn kernel(program: &Program, kernel: &Kernel, name: &str, text: &mut String) {
     let ir = &*program.ir;
     text.push('\n');
     if !program.target.features.is_empty() {
-        let _ = writeln!(text, "#[target_feature(enable = \"{}\")]", program.target.features);
+        let vnni = if program.needs_vnni() { ",avx512vnni" } else { "" };
+        let _ = writeln!(text, "#[target_feature(enable = \"{}{vnni}\")]", program.target.features);
     }
     let _ = writeln!(
         text,

@@ -173,7 +173,15 @@ impl<'a> Names<'a> {
             Op::Alu(Alu::Select) if is_vector => {
                 self.fast_extreme(id).unwrap_or_else(|| self.vector_alu(Alu::Select, src))
             }
-            Op::Alu(alu) if is_vector => self.vector_alu(alu, src),
+            Op::Alu(alu) if is_vector => match ir.as_added_dot(id) {
+                Some((dot @ (Alu::DotMixed | Alu::DotSigned), operands)) => {
+                    format!("add_{}_i32({})", dot.name(), self.list(&operands))
+                }
+                _ if matches!(alu, Alu::DotMixed | Alu::DotSigned) => {
+                    format!("add_{}_i32(splat_i32(0), {})", alu.name(), self.list(src))
+                }
+                _ => self.vector_alu(alu, src),
+            },
             Op::Alu(alu) => self.scalar_alu(alu, src),
             Op::Cast if is_vector => vector_cast(&self.of(src[0]), ir[src[0]].dtype.elem(), elem),
             Op::Cast => scalar_cast(&self.of(src[0]), ir[src[0]].dtype.elem(), elem),

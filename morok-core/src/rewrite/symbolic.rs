@@ -20,6 +20,7 @@ const RULES: &[Rule] = &[
     Rule::new("known-by-bounds", ARITHMETIC, known_by_bounds),
     Rule::new("uniform-lanes", ARITHMETIC.union(OpSet::INEXACT), uniform_lanes),
     Rule::new("identity", HAVE_IDENTITY, identity),
+    Rule::new("mask-clears-nothing", OpSet::alus(&[Alu::And]), mask_clears_nothing),
     Rule::new("fast-math", OpSet::alus(&[Alu::Add, Alu::Mul, Alu::Div]), fast_math),
     Rule::new("involution", OpSet::alus(&[Alu::Not, Alu::Neg]), involution),
     Rule::new("extreme-by-bounds", OpSet::alus(&[Alu::Min, Alu::Max]), extreme_by_bounds),
@@ -124,6 +125,12 @@ fn identity(ir: &mut Ir, id: Id) -> Option<Id> {
         _ => Scalar::zero(elem),
     };
     (constant == neutral).then_some(other)
+}
+
+/// `x & (2^n - 1) → x`, if `x` has no other bits.
+fn mask_clears_nothing(ir: &mut Ir, id: Id) -> Option<Id> {
+    let (x, mask) = (ir[id].src[0], i128::from(ir.as_int(ir[id].src[1])?));
+    (ir[id].dtype.is_int() && mask & (mask + 1) == 0 && ir[x].min >= 0 && ir[x].max <= mask).then_some(x)
 }
 
 /// `x*0 → 0`, `x + 0 → x` and `x/x → 1`.

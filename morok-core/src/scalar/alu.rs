@@ -119,17 +119,29 @@ operations! {
     GeluTanh "gelu_tanh" 1 26,
     Silu "silu" 1 22,
     Softplus "softplus" 1 45,
-    /// Integers only: the upper half of the whole product. Only the compiler makes this and the next two.
+    /// Integers only: the upper half of the whole product. Only the compiler makes this and those that follow.
     MulHigh "mul_high" 2 2,
     /// `u8` and `u16` only: the mean, rounded up.
     Average "average" 2 1,
     /// `i32` only: the product of the low halves plus that of the high halves, each half an `i16`.
     Dot "dot" 2 1,
+    /// `i32` only: the four products of their bytes, added up. Each byte is an `i8`.
+    DotSigned "dot_signed" 2 1,
+    /// The same, but the bytes of the first operand are `u8`.
+    DotMixed "dot_mixed" 2 1,
+    /// The same again, but the sum of each two products saturates as an `i16`.
+    DotSmall "dot_small" 2 2,
 }
 
 impl Alu {
     /// Those that no program names.
-    pub const INTERNAL: [Self; 3] = [Self::MulHigh, Self::Average, Self::Dot];
+    pub const INTERNAL: [Self; 6] =
+        [Self::MulHigh, Self::Average, Self::Dot, Self::DotSigned, Self::DotMixed, Self::DotSmall];
+
+    /// Whether it is one of the dot products within a lane.
+    pub const fn is_dot(self) -> bool {
+        matches!(self, Self::Dot | Self::DotSigned | Self::DotMixed | Self::DotSmall)
+    }
 
     /// The operation with this name.
     pub fn from_name(name: &str) -> Option<Self> {

@@ -6,6 +6,16 @@ use std::fmt;
 use super::{Alu, Elem, Scalar};
 
 impl Alu {
+    /// The sum of the products of the two lowest bytes, as a dot product of bytes takes them.
+    fn byte_pair(self, x: i128, y: i128) -> i128 {
+        let (first, second) = match self {
+            Self::DotSigned => (x as i8 as i128, (x >> 8) as i8 as i128),
+            _ => (x as u8 as i128, (x >> 8) as u8 as i128),
+        };
+        let sum = first * (y as i8 as i128) + second * ((y >> 8) as i8 as i128);
+        if matches!(self, Self::DotSmall) { saturate(Elem::I16, sum) } else { sum }
+    }
+
     /// The result of the operation. Elementary functions are computed by `libm` in `f64` and rounded once,
     /// so they are the same on every host.
     ///
@@ -58,6 +68,9 @@ impl Alu {
             Self::MulHigh => x.wrapping_mul(y) >> width,
             Self::Average => (x + y + 1) >> 1,
             Self::Dot => i128::from(x as i16) * i128::from(y as i16) + (x >> 16) * (y >> 16),
+            Self::DotSigned | Self::DotMixed | Self::DotSmall => {
+                self.byte_pair(x, y) + self.byte_pair(x >> 16, y >> 16)
+            }
             Self::Lt => return Scalar::bool(x < y),
             Self::Le => return Scalar::bool(x <= y),
             Self::Eq => return Scalar::bool(x == y),

@@ -32,7 +32,7 @@ fn is_native(target: &Target, alu: Alu, dtype: DType) -> bool {
         Alu::MulHigh if dtype.lanes == 1 => is_cpu && bits >= 32,
         Alu::MulHigh => target.is_bare && bits == 32,
         Alu::Dot => target.has_narrow_lanes && dtype.lanes > 1,
-        _ => false,
+        _ => target.byte_dot == Some(alu) && dtype.lanes > 1,
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::{Machine, Target, Timing};
 use crate::rewrite::x86;
+use crate::scalar::Alu;
 
 impl Target {
     /// Any processor: vectors are arrays, which LLVM maps to what it has.
@@ -10,6 +11,7 @@ impl Target {
         features: "",
         lanes: 4,
         has_narrow_lanes: false,
+        byte_dot: None,
         registers: 16,
         fma: false,
         is_bare: false,
@@ -34,21 +36,22 @@ impl Target {
 
     /// x86-64 with AVX2, FMA and half-float conversions.
     pub const AVX2: Self =
-        Self { name: "avx2", features: "avx2,fma,f16c", lanes: 8, fma: true, ..Self::SSE2 };
+        Self { name: "avx2", features: "avx2,fma,f16c", lanes: 8, fma: true, ..Self::SSE2.with_vnni(false) };
 
-    /// x86-64 with the parts of AVX-512 that x86-64-v4 has.
+    /// x86-64 with the parts of AVX-512 that x86-64-v4 has. Its code needs VNNI too if it has a dot product.
     pub const AVX512: Self = Self {
         name: "avx512",
         features: "avx512f,avx512bw,avx512cd,avx512dq,avx512vl",
         lanes: 16,
         registers: 32,
         l2_bytes: 1 << 20,
-        ..Self::AVX2
+        ..Self::AVX2.with_vnni(true)
     };
 
     /// Every AArch64 processor. It has 64-bit addresses and no plain `min` either, so the rules for x86 suit it.
     pub const NEON: Self = Self {
         name: "neon",
+        byte_dot: Some(Alu::DotSigned),
         has_narrow_lanes: true,
         registers: 32,
         fma: true,

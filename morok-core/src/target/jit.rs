@@ -21,6 +21,7 @@ impl Target {
         name: "jit-neon",
         timing: &Timing::CRANELIFT,
         has_narrow_lanes: true,
+        byte_dot: Self::NEON.byte_dot,
         registers: 32,
         fma: true,
         ..Self::PORTABLE

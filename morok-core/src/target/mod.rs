@@ -13,6 +13,7 @@ pub(crate) use timing::Caches;
 pub use timing::Timing;
 
 use crate::rewrite::Rule;
+use crate::scalar::Alu;
 
 /// A processor to generate code for.
 #[derive(Clone, Copy, Debug)]
@@ -26,6 +27,8 @@ pub struct Target {
     pub lanes: u32,
     /// Whether a vector can also have twice as many lanes of 16 bits, or four times as many of 8.
     pub has_narrow_lanes: bool,
+    /// Its dot product of the bytes in a lane, if it has one. With [`Alu::DotMixed`], it has x86's VNNI.
+    pub byte_dot: Option<Alu>,
     /// The number of vector registers.
     pub registers: u32,
     /// Whether a product and a sum can round once, at full speed.
@@ -53,7 +56,17 @@ pub struct Target {
 impl Target {
     /// The same processor, for code that runs only where the JIT cannot.
     pub const fn as_fallback(self) -> Self {
-        Self { is_fallback: true, has_narrow_lanes: false, streaming_bytes: None, ..self }
+        Self { is_fallback: true, has_narrow_lanes: false, byte_dot: None, streaming_bytes: None, ..self }
+    }
+
+    /// The same x86 processor, with or without the dot products that add into an accumulator.
+    pub const fn with_vnni(self, has_vnni: bool) -> Self {
+        Self { byte_dot: Some(if has_vnni { Alu::DotMixed } else { Alu::DotSmall }), ..self }
+    }
+
+    /// Whether it has those.
+    pub fn has_vnni(&self) -> bool {
+        self.byte_dot == Some(Alu::DotMixed)
     }
 
     /// A processor with such small caches that tests reach every kind of tile with small tensors. Only the
@@ -63,6 +76,7 @@ impl Target {
         fma: true,
         is_bare: true,
         has_narrow_lanes: true,
+        byte_dot: Some(Alu::DotMixed),
         l1_bytes: 128,
         l2_bytes: 1024,
         streaming_bytes: Some(64),

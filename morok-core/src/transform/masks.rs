@@ -52,7 +52,7 @@ fn onto_factors(rewriter: &mut Rewriter<'_>, term: NodeId, indices: &[NodeId]) -
     let own = [0, 1].map(|side| {
         Vec::from_iter(clauses.iter().copied().filter(|&clause| !graph.uses(clause, &reuse[side])))
     });
-    let enough = f64::from(rewriter.machine.short_loop / 4).max(2.0);
+    let enough = f64::from(rewriter.target.machine.short_loop / 4).max(2.0);
     let applies = reuse.iter().all(|indices| rewriter.function.likely_count(indices) >= enough)
         && clauses.iter().all(|clause| own.iter().any(|own| own.contains(clause)));
     applies.then_some(())?;

@@ -22,6 +22,7 @@ mod powers;
 mod rewriter;
 mod scans;
 mod searches;
+mod signs;
 mod sliding;
 mod sums;
 mod symmetry;
@@ -59,7 +60,7 @@ pub struct Pass {
 }
 
 /// The passes in their order.
-pub const PASSES: [Pass; 7] = [
+pub const PASSES: [Pass; 8] = [
     Pass { name: "split_composites", rules: expand::INTO_COMPOSITES, suits_gpu: true },
     Pass { name: "expand_composites", rules: expand::INTO_INDICES, suits_gpu: true },
     Pass { name: "normal_forms", rules: &[powers::CONSTANT, sums::NESTED], suits_gpu: true },
@@ -70,6 +71,7 @@ pub const PASSES: [Pass; 7] = [
     },
     Pass { name: "masked_products", rules: &[masks::ONTO_FACTORS], suits_gpu: false },
     Pass { name: "convolutions", rules: &[padding::COPY], suits_gpu: false },
+    Pass { name: "byte_products", rules: &[signs::MIXED], suits_gpu: false },
     Pass { name: "scans", rules: &[scans::EPILOGUE], suits_gpu: false },
 ];
 
@@ -118,7 +120,7 @@ pub fn rewrite(
     rules: &[Rule],
     target: &Target,
 ) -> Result<Option<(Function, Vec<Use>)>, String> {
-    let (mut rewriter, mut uses) = (Rewriter::new(function, &target.machine), Vec::new());
+    let (mut rewriter, mut uses) = (Rewriter::new(function, target), Vec::new());
     while let Some((id, node)) = rewriter.next_node() {
         let mut matching = rules.iter().filter(|rule| (rule.matches)(&node));
         let new = match matching.find_map(|rule| Some((rule.name, (rule.apply)(&mut rewriter, &node)?))) {

@@ -43,7 +43,7 @@ fn copied(rewriter: &mut Rewriter<'_>, factor: NodeId, other: NodeId, terms: &[N
         }
         ref op => matches!(op, Op::Pad(_)),
     });
-    (has_edges && function.likely_count(&reuse) >= f64::from(rewriter.machine.short_loop / 4).max(2.0))
+    (has_edges && function.likely_count(&reuse) >= f64::from(rewriter.target.machine.short_loop / 4).max(2.0))
         .then_some(())?;
 
     let mut slides: Vec<Slide> = Vec::new();

@@ -5,13 +5,13 @@ use std::ops::{Deref, DerefMut};
 
 use crate::graph::build::Builder;
 use crate::graph::{Function, Graph, Movement, Node, NodeId, Op};
-use crate::target::Machine;
+use crate::target::Target;
 
 /// Copies a function, a node at a time.
 pub struct Rewriter<'a> {
     builder: Builder,
-    /// The sizes from which a rule pays.
-    pub machine: &'a Machine,
+    /// What decides whether a rule pays.
+    pub target: &'a Target,
     old: &'a Function,
     /// The nodes that use each old one. An output counts as its own user.
     users: Vec<Vec<NodeId>>,
@@ -36,14 +36,14 @@ impl DerefMut for Rewriter<'_> {
 }
 
 impl<'a> Rewriter<'a> {
-    pub(super) fn new(old: &'a Function, machine: &'a Machine) -> Self {
+    pub(super) fn new(old: &'a Function, target: &'a Target) -> Self {
         let mut users = vec![Vec::new(); old.graph.nodes().len()];
         for (node, id) in old.graph.nodes().iter().zip((0..).map(NodeId)) {
             node.sources.iter().for_each(|source| users[source.0 as usize].push(id));
         }
         old.outputs.iter().for_each(|output| users[output.node.0 as usize].push(output.node));
         let (copies, shared) = Default::default();
-        Self { builder: Builder::anew(old), machine, old, users, new_ids: Vec::new(), copies, shared }
+        Self { builder: Builder::anew(old), target, old, users, new_ids: Vec::new(), copies, shared }
     }
 
     /// The first old node that has no replacement yet, with its new sources.

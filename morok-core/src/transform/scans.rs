@@ -24,7 +24,7 @@ fn fused(rewriter: &mut Rewriter<'_>, node: &Node, at: usize) -> Option<NodeId> 
     // With few rows, the steps are scalar.
     let rows = rewriter.function.likely_count(&indices[..rank - 1]);
     let is_closed = node.sources.iter().all(|&source| rewriter.graph().free(source).is_empty());
-    (rows >= f64::from(rewriter.machine.short_loop) && is_closed && !node.elem.is_half()).then_some(())?;
+    (rows >= f64::from(rewriter.target.machine.short_loop) && is_closed && !node.elem.is_half()).then_some(())?;
 
     let subscripts: Vec<NodeId> = order.iter().map(|&axis| indices[axis]).collect();
     let element = |(own, &source): (usize, &NodeId)| match rewriter[source].shape.len() {

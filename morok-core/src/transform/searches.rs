@@ -16,7 +16,7 @@ fn with_start(
     term: NodeId,
     indices: &[NodeId],
 ) -> Option<NodeId> {
-    let (graph, machine) = (rewriter.graph(), rewriter.machine);
+    let (graph, machine) = (rewriter.graph(), rewriter.target.machine);
     let is_long = rewriter.function.likely_count(indices) >= 32.0 * machine.chunk_terms as f64;
     (rewriter[term].elem == Elem::Bool
         && is_long

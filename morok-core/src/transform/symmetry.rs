@@ -23,7 +23,7 @@ fn half(rewriter: &mut Rewriter<'_>, reducer: Reducer, node: &Node) -> Option<No
     let (rows, terms, least) = (
         function.likely_extent(row),
         function.likely_count(indices),
-        4.0 * f64::from(rewriter.machine.short_loop),
+        4.0 * f64::from(rewriter.target.machine.short_loop),
     );
     let mut cone = graph.cone(term, |id| graph.uses(id, &[row, column]));
     cone.retain(|&id| graph.uses(id, &[row, column]));

@@ -24,7 +24,7 @@ struct Windows {
 
 fn shared(rewriter: &mut Rewriter<'_>, reducer: Reducer, term: NodeId, indices: &[NodeId]) -> Option<NodeId> {
     let (function, graph, short) =
-        (&rewriter.function, rewriter.graph(), f64::from(rewriter.machine.short_loop));
+        (&rewriter.function, rewriter.graph(), f64::from(rewriter.target.machine.short_loop));
     let free: Vec<NodeId> =
         graph.free(term).iter().copied().filter(|index| !indices.contains(index)).collect();
     (free.len() <= MAX_RANK

@@ -17,14 +17,15 @@ use crate::jit::{Failure, Host, Jit};
 use crate::launch::{Call, Purpose, Stop};
 use crate::memory::{ALIGN, Fill, with_scratch};
 use crate::settings::Settings;
-use crate::simd::{TARGETS, is_supported};
+use crate::simd::{TARGETS, has_vnni, is_supported};
 use crate::{Backend, Error, Plan, stack};
 
 /// The code that a function has before it is called.
 #[derive(Clone, Copy)]
 pub(super) enum Code {
-    /// A function for each of some instruction sets, whether rustc optimised them, and the stack that they need.
-    Entries { entries: &'static [Entry], is_optimised: bool, is_fallback: bool, stack_bytes: usize },
+    /// A function for each of some instruction sets, whether rustc optimised them, and the stack that they need. The
+    /// one for AVX-512 may need VNNI.
+    Entries { entries: &'static [Entry], is_optimised: bool, is_fallback: bool, needs_vnni: bool, stack_bytes: usize },
     /// Code for this instruction set, inside the host function. No variable changes how that runs.
     Inline(&'static str),
     /// None, because the running program made it. The JIT has these classes.
@@ -65,6 +66,7 @@ impl Engine {
         };
         let forced = settings.isa.filter(|&isa| !(is_fallback && is_supported(isa) && isa != "portable"));
         let rendered = |isa: &str| match code {
+            Code::Entries { needs_vnni: true, .. } if isa == Target::AVX512.name && !has_vnni(isa) => None,
             Code::Entries { entries, stack_bytes, .. } => entries
                 .iter()
                 .find(|entry| entry.0 == isa)

@@ -51,7 +51,7 @@ impl Kernel {
         Self::with_code(
             graph,
             debug_at_build,
-            Code::Entries { entries: code, is_optimised: true, is_fallback: false, stack_bytes: 0 },
+            Code::Entries { entries: code, is_optimised: true, is_fallback: false, needs_vnni: false, stack_bytes: 0 },
         )
     }
 
@@ -67,6 +67,14 @@ impl Kernel {
     pub const fn fallback(mut self) -> Self {
         if let Code::Entries { is_fallback, .. } = &mut self.code {
             *is_fallback = true;
+        }
+        self
+    }
+
+    /// The same function, whose code for AVX-512 needs VNNI.
+    pub const fn with_vnni(mut self) -> Self {
+        if let Code::Entries { needs_vnni, .. } = &mut self.code {
+            *needs_vnni = true;
         }
         self
     }

@@ -8,6 +8,7 @@ use super::module::Module;
 use super::{Failure, NO_GENERATOR};
 use crate::fork::Once;
 use crate::settings::Settings;
+use crate::simd::has_vnni;
 
 pub(crate) struct Host {
     /// What plans are made for, and what they are finished for.
@@ -45,8 +46,9 @@ impl Host {
             _ if cfg!(target_endian = "big") || size_of::<usize>() != 8 => return Err(NO_GENERATOR.into()),
             Some(isa @ "portable") => return Err(format!("MOROK_ISA is `{isa}`")),
             _ if cfg!(target_arch = "aarch64") => Target::JIT_NEON,
-            _ if has("avx512") => Target::JIT_AVX512,
-            _ if has("avx2") => Target::JIT_AVX2,
+            _ if has("avx512") => Target::JIT_AVX512.with_vnni(has_vnni("avx512")),
+            // A set that is asked for by name is taken as it stands.
+            _ if has("avx2") => Target::JIT_AVX2.with_vnni(forced.is_none() && has_vnni("avx2")),
             _ => Target::JIT_SSE2,
         };
         #[cfg(target_arch = "x86_64")]

@@ -22,6 +22,17 @@ pub fn is_supported(name: &str) -> bool {
     }
 }
 
+/// Whether this processor has VNNI at the width of the instruction set with this name.
+pub fn has_vnni(name: &str) -> bool {
+    match name {
+        #[cfg(target_arch = "x86_64")]
+        "avx512" => is_x86_feature_detected!("avx512vnni"),
+        #[cfg(target_arch = "x86_64")]
+        "avx2" => is_x86_feature_detected!("avxvnni"),
+        _ => false,
+    }
+}
+
 macro_rules! sources {
     ($($path:literal)*) => { &[("host.rs", ""), $(($path, include_str!($path))),*] };
 }

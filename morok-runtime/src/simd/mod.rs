@@ -26,7 +26,8 @@
 //! | `stream` | a store that bypasses the cache if the address is a multiple of 16 |
 //!
 //! All but `portable` also have `dot_i32`, and the modules `words` and `packed`, whose vectors hold twice as many lanes
-//! of 16 bits and four times as many of 8.
+//! of 16 bits and four times as many of 8. A set has its target's dot product of bytes. Those with `add` before their
+//! names take an accumulator first.
 //!
 //! `morok tune` compiles these files with rustc alone, so only `host` may use the rest of this crate, or any other
 //! crate but `libm`.

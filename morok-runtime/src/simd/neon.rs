@@ -71,6 +71,28 @@ registerwise! {
     blend_f64(mask: I64, a: F64, b: F64) -> F64 = vbslq_f64(unsigned64(mask), a, b);
 }
 
+define! {
+    #[cfg(target_feature = "dotprod")]
+    fn add_byte_products(mut sum: int32x4_t, a: int32x4_t, b: int32x4_t) -> int32x4_t {
+        // SAFETY: the build's target has this instruction, which touches only these registers.
+        unsafe {
+            std::arch::asm!(
+                "sdot {:v}.4s, {:v}.16b, {:v}.16b",
+                inout(vreg) sum, in(vreg) a, in(vreg) b,
+                options(pure, nomem, nostack, preserves_flags),
+            );
+        }
+        sum
+    }
+
+    #[cfg(not(target_feature = "dotprod"))]
+    fn add_byte_products(sum: int32x4_t, a: int32x4_t, b: int32x4_t) -> int32x4_t {
+        let (a, b) = (vreinterpretq_s8_s32(a), vreinterpretq_s8_s32(b));
+        let (low, high) = (vmull_s8(vget_low_s8(a), vget_low_s8(b)), vmull_high_s8(a, b));
+        vaddq_s32(sum, vpaddq_s32(vpaddlq_s16(low), vpaddlq_s16(high)))
+    }
+}
+
 // A shift by a negative count goes right.
 registerwise! {
     pub splat_i32(; x: i32) -> I32 = vdupq_n_s32(x);
@@ -81,6 +103,7 @@ registerwise! {
         let (a, b) = (vreinterpretq_s16_s32(a), vreinterpretq_s16_s32(b));
         vpaddq_s32(vmull_s16(vget_low_s16(a), vget_low_s16(b)), vmull_high_s16(a, b))
     };
+    pub add_dot_signed_i32(sum: I32, a: I32, b: I32) -> I32 = add_byte_products(sum, a, b);
     pub and_i32(a: I32, b: I32) -> I32 = vandq_s32(a, b);
     pub or_i32(a: I32, b: I32) -> I32 = vorrq_s32(a, b);
     pub xor_i32(a: I32, b: I32) -> I32 = veorq_s32(a, b);

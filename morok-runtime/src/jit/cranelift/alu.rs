@@ -14,6 +14,11 @@ impl Lowering<'_> {
         let (ir, src) = (self.ir, &self.ir[id].src[..]);
         let last = src[src.len() - 1];
         let (elem, is_vector) = (ir[last].dtype.elem(), ir[id].dtype.lanes > 1);
+        // Cranelift makes an `sdot` only of an addition that has the products first.
+        if let Some((Alu::DotSigned, [addend, ..])) = ir.as_added_dot(id) {
+            let (dot, addend) = (self.value(src[usize::from(src[0] == addend)])[0], self.value(addend)[0]);
+            return Parts::of(1, |_| self.builder.ins().iadd(dot, addend));
+        }
         match alu {
             Alu::Select if elem.is_float() && !elem.is_half() => {
                 let compared = ir.as_binary(src[0], Alu::Lt);
@@ -161,6 +166,14 @@ impl Lowering<'_> {
                 let (a, b) = (self.reinterpret(a, I16X8), self.reinterpret(b, I16X8));
                 let products = self.whole_products(true, a, b);
                 self.builder.ins().iadd_pairwise(products[0], products[1])
+            }
+            (Alu::DotSigned, _) => {
+                let (a, b) = (self.reinterpret(a, I8X16), self.reinterpret(b, I8X16));
+                let pairs = self.whole_products(true, a, b).map(|products| {
+                    let wide = self.widen(products, true);
+                    self.builder.ins().iadd_pairwise(wide[0], wide[1])
+                });
+                self.builder.ins().iadd_pairwise(pairs[0], pairs[1])
             }
             (Alu::Average, _) => ins.avg_round(a, b),
             (Alu::Neg, _) => ins.ineg(a),

@@ -290,6 +290,9 @@ table! {
     IABS[3] = [unary("vpabsb", 0x660f381c), unary("vpabsw", 0x660f381d), unary("vpabsd", 0x660f381e)];
     AVERAGE[2] = [commuting("vpavgb", 0x660fe0), commuting("vpavgw", 0x660fe3)];
     DOT = commuting("vpmaddwd", 0x660ff5);
+    BYTE_PAIRS = binary("vpmaddubsw", 0x660f3804);
+    /// VNNI's, for bytes and for halves.
+    ADD_DOT[2] = [binary("vpdpbusd", 0x660f3850).updating(), commuting("vpdpwssd", 0x660f3852).updating()];
     SATURATING_ADD[4] = [
         commuting("vpaddusb", 0x660fdc),
         commuting("vpaddusw", 0x660fdd),

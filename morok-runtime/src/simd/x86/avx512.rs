@@ -23,6 +23,12 @@ pub struct Mask(__mmask16);
 #[derive(Clone, Copy)]
 struct Halves(__mmask8, __mmask8);
 
+#[inline]
+#[target_feature(enable = "avx512f,avx512vnni")]
+pub fn add_dot_mixed_i32(sum: I32, a: I32, b: I32) -> I32 {
+    I32(_mm512_dpbusd_epi32(sum.0, a.0, b.0))
+}
+
 common_operations!();
 derived_operations!();
 bit_operations!();
@@ -128,6 +134,7 @@ registerwise! {
     pub sub_i32(a: I32, b: I32) -> I32 = _mm512_sub_epi32(a, b);
     pub mul_i32(a: I32, b: I32) -> I32 = _mm512_mullo_epi32(a, b);
     pub dot_i32(a: I32, b: I32) -> I32 = _mm512_madd_epi16(a, b);
+    pub dot_small_i32(a: I32, b: I32) -> I32 = _mm512_madd_epi16(_mm512_maddubs_epi16(a, b), _mm512_set1_epi16(1));
     pub and_i32(a: I32, b: I32) -> I32 = _mm512_and_si512(a, b);
     pub or_i32(a: I32, b: I32) -> I32 = _mm512_or_si512(a, b);
     pub xor_i32(a: I32, b: I32) -> I32 = _mm512_xor_si512(a, b);

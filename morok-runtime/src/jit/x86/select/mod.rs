@@ -51,6 +51,7 @@ struct Selector<'a> {
     operands: usize,
     /// The bytes in a vector register.
     width: u8,
+    has_vnni: bool,
     code: Code,
     /// The task's frame, its number, its scratch, and where a failed check leaves its values.
     parameters: [Value; 4],
@@ -87,6 +88,7 @@ pub fn select(program: &Program, kernel: &Kernel) -> Code {
         ir: &program.ir,
         operands: program.buffers.len(),
         width: 4 * program.target.lanes as u8,
+        has_vnni: program.target.has_vnni(),
         code,
         parameters,
         scopes: vec![Scope::default()],

@@ -2,6 +2,7 @@
 
 use morok_core::ir::{DType, Id};
 use morok_core::scalar::{Alu, Elem};
+use smallvec::smallvec;
 
 use super::scalars::{Test, logic};
 use super::{Held, Parts, Selector, log};
@@ -200,6 +201,10 @@ impl Selector<'_> {
             let lanes: Vec<Value> = (0..dtype.lanes as usize).map(lane).collect();
             return self.assemble(&lanes, dtype);
         }
+        if let Some((dot, operands)) = ir.as_added_dot(id).filter(|_| self.has_vnni) {
+            let operands = operands.map(|id| self.value(id));
+            return smallvec![self.apply(&ADD_DOT[usize::from(dot == Alu::Dot)], &operands)];
+        }
         let is_wide = |&id: &Id| matches!(self.held(id), Held::Parts(parts) if parts.len() == 2);
         let count = if dtype.is_bool() && src.iter().all(is_wide) { 2 } else { self.count(dtype) };
         let [masks, first, second] =
@@ -233,6 +238,14 @@ impl Selector<'_> {
             }
             Alu::Average => self.apply(&AVERAGE[log(bytes)], &[a, b]),
             Alu::Dot => self.apply(&DOT, &[a, b]),
+            Alu::DotMixed => {
+                let zero = self.repeated(8, 0);
+                self.apply(&ADD_DOT[0], &[zero, a, b])
+            }
+            Alu::DotSmall => {
+                let args = [self.apply(&BYTE_PAIRS, &[a, b]), self.repeated(2, 1)];
+                self.apply(&DOT, &args)
+            }
             Alu::Not => self.not(a),
             Alu::And if self.complements.contains_key(&b) => self.apply(&AND_NOT, &[self.complements[&b], a]),
             Alu::And if self.complements.contains_key(&a) => self.apply(&AND_NOT, &[self.complements[&a], b]),

@@ -61,7 +61,7 @@ impl Survey {
             }
             if ir.axis_kind(id) == Some(AxisKind::Ordered) {
                 survey.obstacles.insert(id, "its iterations must keep their order");
-            } else if ir.axis(id).is_some() && ir.uses_pool(ir.extent(id)) {
+            } else if ir.axis(id).is_some() && ir.follows_pool(ir.extent(id)) {
                 survey.obstacles.insert(id, "each iteration is a task");
             } else if ir.axis(id).is_some() && ir[id].max <= 0 {
                 // Its places may have lost its counter, and every lane would then write the same one.

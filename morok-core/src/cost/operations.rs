@@ -279,6 +279,8 @@ impl<'a> Tally<'a> {
             };
             let is_shuffled = match step {
                 _ if !can_shuffle(target, ir[id].dtype.elem(), is_masked) => false,
+                // Only the emitter shuffles narrow lanes.
+                _ if lanes.lanes > target.lanes && !target.is_bare => false,
                 Step::Constant(step) if is_read => step.abs() >= 2 && step.abs() as f64 <= furthest,
                 Step::Constant(step) => layout.widths.iter().any(|rows| {
                     i64::from(rows.factor) == step

@@ -96,6 +96,11 @@ impl Ir {
         self.find(id, OpSet::VAR).iter().any(is_pool)
     }
 
+    /// Whether an extent is a number of tasks that suits the pool, and not the share of one.
+    pub(crate) fn follows_pool(&self, extent: Id) -> bool {
+        self.is_fixed(extent) && self.uses_pool(extent)
+    }
+
     /// The bits of a variable in a call.
     pub(crate) fn variable(&self, var: u32, vars: &[u64]) -> u64 {
         if self.options.pool == Some(var) && vars.len() <= var as usize { 1 } else { vars[var as usize] }

@@ -328,8 +328,10 @@ impl Proposer<'_> {
                 || most > 0 && f64::from((vectors - 1) * self.target.lanes) < survey.extent(lanes)
             {
                 let tall = self.tuning.get(Knob::TileRows).unwrap_or(even(most.max(1)));
+                // One tile of rows has no others to share a packed operand with.
+                let is_one_tile = ir.as_int(ir.extent(rows)).is_some_and(|height| height <= tall.into());
                 shapes.extend(
-                    self.values(Knob::Pack, &[0, 1])
+                    self.values(Knob::Pack, if is_one_tile { &[0] } else { &[0, 1] })
                         .into_iter()
                         .map(|packs| (tall, vectors * self.target.lanes, packs != 0)),
                 );

@@ -57,7 +57,7 @@ impl Chooser<'_> {
             count_so_far = self.ir.mul(count_so_far, extent);
             let chunk = match range {
                 // Such a loop repeats work in each iteration, which pays only if that is a task.
-                _ if self.ir.uses_pool(extent) => self.ir.int(1),
+                _ if self.ir.follows_pool(extent) => self.ir.int(1),
                 None => {
                     let each = self.ir.max(count_so_far, 1);
                     let each = self.ir.div(whole, each);

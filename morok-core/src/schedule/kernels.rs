@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::facts::Inputs;
+use super::layout::dense_axis;
 use super::overlap::Bands;
 use super::walks::{cross, walks};
 use super::{Nest, Read, Scheduler, Site, Temporary};
@@ -118,17 +119,18 @@ impl Scheduler<'_> {
     }
 
     /// The node to store in an output, and the view of the output that has its shape. A result that only rearranges
-    /// a reduction is looped over in the shape before that, whose axes need no division and can be tiled.
+    /// a reduction is looped over in the shape before that, whose axes need no division and can be tiled. A scan is
+    /// stored straight through the movements after it.
     fn before_movements(&mut self, result: NodeId, place: Id) -> (NodeId, Id) {
         let (graph, mut id, mut view, mut best) = (self.graph, result, place, (result, place));
-        while let GraphOp::Move(movement @ (Movement::Reshape | Movement::Permute(_))) = &graph[id].op {
+        while let GraphOp::Move(movement @ (Movement::Reshape | Movement::Permute(_) | Movement::Flip(_))) = &graph[id].op {
             id = graph[id].sources[0];
             if self.facts(id).users > 1 || self.facts(id).level == 0 {
                 break;
             }
             view = self.viewed(view, &undone(movement), &graph[id].shape);
             let is_reshaped = *movement == Movement::Reshape || best.0 != result;
-            if is_reshaped
+            if self.accumulator_of(id).is_some() || is_reshaped
                 && matches!(
                     graph[id].op,
                     GraphOp::Tensor
@@ -253,14 +255,21 @@ impl Scheduler<'_> {
         self.drafts[site.kernel].has_loops = true;
         let mut places = Vec::new();
         for &(slot, result) in results {
-            let (mut place, note) =
-                self.home(result, &self.graph[result].shape, "it can only be computed whole");
+            // A scan runs along its last axis, but its temporary lies as its inputs do.
+            let is_free = self.graph[id].op == GraphOp::Scan && self.homes[result.0 as usize].is_none();
+            let shape = &self.graph[result].shape;
+            let mut order = Vec::from_iter(0..shape.len());
+            if let Some(dense) = dense_axis(self.function, result).filter(|_| is_free) {
+                order[dense..].rotate_left(1);
+            }
+            let stored: Vec<Size> = order.iter().map(|&axis| shape[axis].clone()).collect();
+            let (mut place, note) = self.home(result, &stored, "it can only be computed whole");
+            if !order.is_sorted() {
+                place = self.viewed(place, &undone(&Movement::Permute(order)), shape);
+            }
             let reads = std::mem::take(&mut self.reads[result.0 as usize]);
             self.serve(place, &reads);
             self.note(site.kernel, note);
-            if let GraphOp::Move(movement) = &self.graph[result].op {
-                place = self.viewed(place, &undone(movement), &self.graph[id].shape);
-            }
             places.push((slot, place));
         }
         if self.graph[id].op == GraphOp::ScatterAdd && self.share_scatter(id, &site, places[0].1, None) {
@@ -271,9 +280,9 @@ impl Scheduler<'_> {
     }
 }
 
-/// The inverse of a permutation or a reshape.
+/// The inverse of a permutation, a flip or a reshape.
 fn undone(movement: &Movement) -> Movement {
-    let Movement::Permute(axes) = movement else { return Movement::Reshape };
+    let Movement::Permute(axes) = movement else { return movement.clone() };
     Movement::Permute(
         (0..axes.len()).filter_map(|axis| axes.iter().position(|&other| other == axis)).collect(),
     )

@@ -11,6 +11,7 @@ mod facts;
 mod folds;
 mod idle;
 mod kernels;
+mod layout;
 mod loops;
 mod lower;
 mod masks;

@@ -228,18 +228,10 @@ impl Scheduler<'_> {
             > 2.0 * self.facts(id).largest_input.max(self.machine.cached_elements)
     }
 
-    /// The scan and the accumulator that a node holds. A scan runs along its last axis, so one along another is
-    /// permuted afterwards; if that is its only use, the permutation is what gets stored.
-    fn accumulator_of(&self, id: NodeId) -> Option<(NodeId, usize)> {
-        let graph = self.graph;
-        let source = *graph[id].sources.first()?;
-        match graph[id].op {
-            GraphOp::Pick(slot) if graph[source].op == GraphOp::Scan => Some((source, slot)),
-            GraphOp::Move(Movement::Permute(_)) if matches!(graph[source].op, GraphOp::Pick(_)) => self
-                .accumulator_of(source)
-                .filter(|_| self.facts(source).users == 1 && graph.free(id).is_empty()),
-            _ => None,
-        }
+    /// The scan and the accumulator that a node holds.
+    pub(super) fn accumulator_of(&self, id: NodeId) -> Option<(NodeId, usize)> {
+        let GraphOp::Pick(slot) = self.graph[id].op else { return None };
+        Some((self.graph[id].sources[0], slot)).filter(|pair| self.graph[pair.0].op == GraphOp::Scan)
     }
 
     /// Places a scan or a scatter, which can only be computed whole.

@@ -1,5 +1,6 @@
 //! Keeps a value in a row of scratch, inside the loops that all its reads share.
 
+use super::layout::{dense_axis, dense_index};
 use super::{Read, SHORT_AXIS, Scheduler};
 use crate::access::Roles;
 use crate::graph::{NodeId, Param, ParamKind, Size};
@@ -34,8 +35,10 @@ impl Scheduler<'_> {
             shared.iter().all(|pair| pair.0 != axis) && self.ir.as_int(shape[axis]) != Some(1)
         };
         let mut rest: Vec<usize> = (0..shape.len()).filter(is_rest).collect();
-        // A short axis will not be the lanes, so it goes outside those that may.
-        rest.sort_by_key(|&axis| estimate(self.ir, shape[axis]) > SHORT_AXIS);
+        // A short axis will not be the lanes, so it goes outside those that may, unless it can merge with its neighbour.
+        if !self.passes_channels_on(id, reads) {
+            rest.sort_by_key(|&axis| estimate(self.ir, shape[axis]) > SHORT_AXIS);
+        }
         let row: Vec<Id> = rest.iter().map(|&axis| shape[axis]).collect();
         // Scratch would keep the loops round it from being vectorised, and so short a row cannot be.
         let length: f64 = row.iter().map(|&extent| estimate(self.ir, extent)).product();
@@ -81,6 +84,19 @@ impl Scheduler<'_> {
             format!("{} is kept in scratch, a part at a time, for the loops that read it", self.describe(id)),
         );
         true
+    }
+
+    /// Whether a node's last axis is the last of what it is made from, and the last loop of the kernel that reads it.
+    fn passes_channels_on(&self, id: NodeId, reads: &[Read]) -> bool {
+        let (free, rank) = (self.graph.free(id), self.graph[id].shape.len());
+        let is_last_loop = |read: &Read| {
+            self.drafts[read.kernel].ranges.last() == Some(&self.ir[read.pending].src[free.len() + rank - 1])
+        };
+        let is_dense = match rank {
+            0 => dense_index(self.function, &[id], free) == free.len().checked_sub(1),
+            _ => dense_axis(self.function, id) == Some(rank - 1),
+        };
+        is_dense && reads.iter().all(is_last_loop)
     }
 
     /// Whether a contraction's value is kept for a tile of the innermost shared loop. A contraction needs many rows at

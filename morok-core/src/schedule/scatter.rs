@@ -102,9 +102,22 @@ impl Scheduler<'_> {
             let kind =
                 if subscripts.contains(&index) || is_last_term { AxisKind::Loop } else { AxisKind::Ordered };
             let opened;
-            (site, opened) = match share.chunk.filter(|_| at == 0) {
-                Some(chunk) => self.open_chunk(index, &site, chunk, kind),
-                None => self.open(&[index], &site, |_| kind),
+            let chunk = share.chunk.filter(|_| at == 0);
+            let run = owned.take_if(|owned| chunk.is_none() && self.runs_along(id, owned.0) == Some(index));
+            (site, opened) = match (chunk, run) {
+                (Some((chunk, length)), _) => {
+                    let first = self.ir.mul(chunk, length);
+                    self.open_part(index, &site, [first, length], kind)
+                }
+                (_, Some((axis, first, length, _))) => {
+                    let zero = self.ir.int(0);
+                    let start = self.subscript(subscripts[axis], &site.with(&[index], &[zero]), false);
+                    let gap = self.ir.sub(first, start);
+                    let (first, before) = (self.ir.max(gap, 0), self.ir.min(gap, 0));
+                    let length = self.ir.add(length, before);
+                    self.open_part(index, &site, [first, length], kind)
+                }
+                _ => self.open(&[index], &site, |_| kind),
             };
             ranges.extend(opened);
             let is_known = |&(axis, ..): &(usize, Id, Id, Id)| {
@@ -149,18 +162,27 @@ impl Scheduler<'_> {
         self.ir.group(&[clear, update])
     }
 
-    /// Opens a loop over one chunk of an index, and binds that.
-    fn open_chunk(
+    /// The last index of a scatter, if it steps through neighbouring places on an axis, by a formula that is proved to stay
+    /// within them. An owner then needs to look only at the values that are its own.
+    fn runs_along(&self, id: NodeId, axis: usize) -> Option<NodeId> {
+        let (graph, sources) = (self.graph, &self.graph[id].sources);
+        let (subscript, &last) = (sources[2 + axis], sources.last()?);
+        let is_proved = matches!(graph[sources[1]].op, GraphOp::Const(_)) && self.facts(subscript).formula.is_some();
+        (is_proved && has_term(graph, subscript, last)).then_some(last)
+    }
+
+    /// Opens a loop over the values of an index from `first` on, but no more than `length`, and binds that.
+    fn open_part(
         &mut self,
         index: NodeId,
         site: &Site,
-        (chunk, length): (Id, Id),
+        [first, length]: [Id; 2],
         kind: AxisKind,
     ) -> (Site, Vec<Id>) {
         let (extent, marker) = (self.extent_of_index(index, site), self.marker(site));
-        let first = self.ir.mul(chunk, length);
         let left = self.ir.sub(extent, first);
-        let part = self.ir.clamp(left, 0, length);
+        let part = self.ir.min(left, length);
+        let part = self.ir.max(part, 0);
         let part = self.ir.simplify(part);
         self.size_names.insert(part, self.size_names.get(&extent).cloned().unwrap_or_default());
         let range = self.ranges(self.scopes.of(self.ir, marker), &[part], kind)[0];
@@ -230,8 +252,9 @@ impl Scheduler<'_> {
             let (pool, one) = (self.ir.pool(), self.ir.int(1));
             let last =
                 indices.iter().rposition(|index| graph.free(subscripts[axis]).contains(index)).unwrap_or(0);
+            let row = if self.runs_along(id, axis).is_some() { last } else { last + 1 };
             let is_short =
-                extents[last + 1..].iter().map(|&extent| estimate(self.ir, extent)).product::<f64>()
+                extents[row..].iter().map(|&extent| estimate(self.ir, extent)).product::<f64>()
                     < LONG_ROW;
             let (is_small, owners) =
                 (self.ir.lt(pool, if is_short { FEWEST_OWNERS } else { 0 }), self.ir.div_ceil(pool, count));

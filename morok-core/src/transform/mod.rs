@@ -72,7 +72,7 @@ pub const PASSES: [Pass; 8] = [
     Pass { name: "masked_products", rules: &[masks::ONTO_FACTORS], suits_gpu: false },
     Pass { name: "convolutions", rules: &[padding::COPY], suits_gpu: false },
     Pass { name: "byte_products", rules: &[signs::MIXED], suits_gpu: false },
-    Pass { name: "scans", rules: &[scans::EPILOGUE], suits_gpu: false },
+    Pass { name: "scans", rules: &[scans::REARRANGED, scans::EPILOGUE], suits_gpu: false },
 ];
 
 /// The function after every pass. `trace` gets its graph before them, and each use of a rule and the graph after each.

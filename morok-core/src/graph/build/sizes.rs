@@ -36,7 +36,7 @@ impl Builder {
     }
 
     /// The size that a node simply is.
-    pub(super) fn plain_size(&self, node: NodeId) -> Option<Size> {
+    pub(crate) fn plain_size(&self, node: NodeId) -> Option<Size> {
         match &self[node].op {
             Op::Size(size) => Some(size.clone()),
             Op::Const(value) if value.elem.is_int() => value.as_int().try_into().ok().map(Size::constant),

@@ -70,7 +70,10 @@ pub(super) fn reshape(ir: &mut Ir, plan: &mut Plan, target: &Target, mut ranking
         let new = ir.simplify(new);
         let new = merge_ranges(ir, new, OpSet::CLOSERS);
         let mut other = Ranking::new(ir, new);
-        let pays = other.cycles(ir, target) <= MOST_KEPT * ranking.cycles(ir, target);
+        let [old, new] = [&mut ranking, &mut other].map(|ranking| ranking.price(ir, target));
+        // The data may well be nearer than the model has it, and then the instructions set the pace.
+        let pays = new.cycles() <= MOST_KEPT * old.cycles()
+            || new.cycles() <= old.cycles() && 2.0 * new.arithmetic <= old.arithmetic;
         if ir.options.tuning.decide(Knob::Reshape, pays) {
             (ranking, *plan) = (other, own_plan);
             plan.note(note.into());

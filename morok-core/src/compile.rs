@@ -93,6 +93,12 @@ impl<'a> Outline<'a> {
         ir.firings = watch.verifies.then(Vec::new);
         ir.options.pool = Some(function.vars.len() as u32);
         let mut schedule = schedule(&mut ir, &expanded, &first.machine);
+        let shapes = schedule.operands.iter().chain(schedule.temporaries.iter().map(|temporary| &temporary.shape));
+        let length = |(buffer, shape): (usize, &Vec<Id>)| {
+            let count = ir.product(shape);
+            Some(ir.simplify(count)).filter(|_| function.strides.get(buffer).is_none_or(Option::is_none))
+        };
+        ir.lengths = shapes.enumerate().map(length).collect();
         let launches = vec![Vec::new(); targets.len()];
         let mut outline =
             Self { function, targets, watch, ir, temporaries: Vec::new(), needs: Vec::new(), launches };
@@ -164,7 +170,8 @@ impl<'a> Outline<'a> {
             .flatten()
             .flat_map(|launch| [&mut launch.kernel].into_iter().chain(&mut launch.undo));
         let own = kernels.flat_map(|kernel| {
-            [&mut kernel.sink, &mut kernel.scratch].into_iter().chain(&mut kernel.plan.parallel)
+            let tables = kernel.plan.tables.iter_mut().map(|table| &mut table.1);
+            [&mut kernel.sink, &mut kernel.scratch].into_iter().chain(&mut kernel.plan.parallel).chain(tables)
         });
         own.chain(&mut self.needs)
             .chain(self.temporaries.iter_mut().flat_map(|temporary| &mut temporary.shape))

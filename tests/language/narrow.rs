@@ -109,6 +109,39 @@ fn products_of_narrow_integers_do_not_saturate() -> Outcome {
     Ok(())
 }
 
+macro_rules! byte_products {
+    ($($test:ident: $left:ident & $mask:literal, $right:ident;)*) => {$(
+        #[test]
+        fn $test() -> Outcome {
+            kernel!(
+                fn product<M, K, N>(a: &Tensor<$left, M, K>, b: &Tensor<$right, N, K>) -> Tensor<i32, M, N> {
+                    ((a & $mask) as i32).matmul((b as i32).t())
+                }
+                #[morok(aot)]
+                fn built<M, K, N>(a: &Tensor<$left, M, K>, b: &Tensor<$right, N, K>) -> Tensor<i32, M, N> {
+                    product(a, b)
+                }
+            );
+            let ends = [0x80u8, 0x80, 0x7f, 0xff, 0xff, 0x81, 0];
+            for [rows, terms, columns] in [[1, 200, 3], [9, 7, 37], [70, 64, 67]] {
+                let a = Tensor::from_fn([rows, terms], |[i, k]| ends[(i + i * k) % 7] as $left);
+                let b = Tensor::from_fn([columns, terms], |[j, k]| ends[(j + k * (j / 7)) % 7] as $right);
+                let sum = |[i, j]: [usize; 2]| (0..terms).map(|k| (a[[i, k]] & $mask) as i32 * b[[j, k]] as i32).sum();
+                let expected = Tensor::from_fn([rows, columns], sum);
+                assert_eq!(product(&a, &b)?, expected);
+                assert_eq!(built(&a, &b)?, expected);
+            }
+            Ok(())
+        }
+    )*};
+}
+
+byte_products! {
+    products_of_signed_bytes_do_not_saturate: i8 & -2, i8;
+    products_of_mixed_bytes_do_not_saturate: u8 & 254, i8;
+    products_of_seven_bits_and_a_byte_do_not_saturate: u8 & 127, i8;
+}
+
 #[test]
 fn a_stencil_of_bools() -> Outcome {
     kernel!(

@@ -10,7 +10,7 @@ mod step;
 mod survey;
 
 pub(crate) use dots::{Dots, byte_dot};
-pub(crate) use lanes::{can_shuffle, lane_bytes};
+pub(crate) use lanes::{can_shuffle, lane_bytes, table};
 pub use roles::Roles;
 pub use step::{Step, growth, step, stride};
 pub use survey::{Access, Survey, is_seldom};

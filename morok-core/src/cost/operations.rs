@@ -1,9 +1,9 @@
 //! The cycles that a nest's instructions take: their number at their real widths, their chains, and their tails.
 
 use super::{Apart, Layout, Model, Price, Width, work_of};
-use crate::access::{Step, can_shuffle, is_seldom};
+use crate::access::{Step, can_shuffle, is_seldom, table};
 use crate::ir::reduction::Slot;
-use crate::ir::{Id, IdMap, Op, OpSet};
+use crate::ir::{AxisKind, Id, IdMap, Op, OpSet};
 use crate::scalar::{Alu, Reducer};
 use crate::target::Timing;
 
@@ -88,8 +88,10 @@ impl<'a> Tally<'a> {
             for &id in survey.body(Some(range)).iter().filter(|id| !free.contains(id)) {
                 if !ir[id].op.is_closer() {
                     self.node(id, &mut counts);
+                } else if is_seldom(ir, id) {
+                    counts.integer += loops.step;
                 } else if self.layout.lanes().is_some_and(|lanes| ir.varies(id, lanes.range)) {
-                    self.nest(id, if is_seldom(ir, id) { 0.0 } else { runs });
+                    self.nest(id, runs);
                 } else {
                     self.apart.push((id, runs));
                 }
@@ -292,6 +294,9 @@ impl<'a> Tally<'a> {
             match step {
                 Step::Constant(0 | 1) => {}
                 Step::Constant(-1) => shuffles = registers,
+                Step::Constant(step) if self.group().is_some_and(|terms| {
+                    i64::from(terms.factor) == step && access.step(terms.range) == Step::Constant(1)
+                }) => {}
                 _ if layout.widths.iter().any(is_across) => {
                     shuffles = costs.transpose * registers + costs.block / rows
                 }
@@ -307,7 +312,10 @@ impl<'a> Tally<'a> {
                 }
                 Step::Periodic(_) => (moves, shuffles) = (each, costs.formula_lane * each),
                 Step::Clamped(_) => (moves, shuffles) = (each, costs.clamped_lane * each),
-                Step::Data => (moves, shuffles) = (each, costs.data_lane * each),
+                Step::Data => match table(ir, target, id) {
+                    Some((_, parts)) => shuffles = registers * (3.0 * parts - 1.0),
+                    None => (moves, shuffles) = (each, costs.data_lane * each),
+                },
             }
             let is_by_lane = moves > registers && !is_shuffled;
             if bytes < f64::from(4 * target.lanes / lanes.lanes) {
@@ -325,7 +333,12 @@ impl<'a> Tally<'a> {
             } else if is_gated {
                 shuffles += costs.guard * registers;
             }
-            shuffles += self.steps(lanes.range).masked * costs.masked_lane * at_edge;
+            // The emitter moves a few lanes that it knows as a short vector.
+            let is_short = target.is_bare
+                && step == Step::Constant(1)
+                && can_shuffle(target, ir[id].dtype.elem(), true)
+                && ir.as_int(ir.extent(lanes.range)).is_some_and(|extent| extent as f64 * bytes <= 32.0);
+            shuffles += self.steps(lanes.range).masked * if is_short { 1.0 } else { costs.masked_lane * at_edge };
             if let Some(share) = copied {
                 // It is copied with transposes in registers where those serve.
                 let copy = match moves > registers {
@@ -350,6 +363,12 @@ impl<'a> Tally<'a> {
             let apart = rows * if moves > registers { moves } else { 1.0 };
             counts.stores += rows * moves * (1.0 + target.timing.units.apart * apart.log2());
         }
+    }
+
+    /// The loop of a reduction whose terms lie in the lanes of the loop round it.
+    fn group(&self) -> Option<Width> {
+        let is_terms = |width: &Width| width.lanes == 1 && self.model.ir.axis_kind(width.range) == Some(AxisKind::Reduce);
+        self.layout.widths.iter().copied().find(is_terms)
     }
 
     /// If a node is part of an operand of a contraction that is computed into scratch first, the share of the steps for
@@ -413,6 +432,15 @@ impl<'a> Tally<'a> {
         if let Some(lanes) = own {
             let stages = f64::from(lanes.factor / lanes.lanes) + 2.0 * f64::from(lanes.lanes.ilog2());
             self.price.arithmetic += entries * rows * stages * loops.fold * (1.0 + folding) / 2.0;
+        }
+        if let Some(terms) = self.group().filter(|terms| ranges.contains(&terms.range)) {
+            // Each two vectors take two shuffles to become one, and what a whole group shares is spread over its lanes.
+            let is_spread = |&id: &Id| {
+                lanes.is_some_and(|lanes| ir.varies(id, lanes.range)) && !ir.varies(id, terms.range) && ir.reaches(id, OpSet::MEMORY)
+            };
+            let spread = survey.body(Some(terms.range)).iter().flat_map(|&id| ir[id].src.iter().copied()).filter(is_spread).count();
+            let each = (2.0 + folding) * held + spread as f64 * target.timing.accesses.shuffled_window;
+            self.price.arithmetic += entries * f64::from(terms.factor - 1) * each * units.arithmetic;
         }
         if let Some((_, terms)) = self.layout.lifted.filter(|lifted| lifted.0 == nest) {
             let visits = (ranges.iter().map(|&range| survey.extent(range)).product::<f64>() / terms).ceil();

@@ -76,6 +76,7 @@ impl Candidate {
             Form::Vectors => "vectors",
             Form::Stencil => "a stencil whose rows share their reads",
             Form::Transpose => "blocks transposed in registers",
+            Form::Groups => "vectors of whole groups of terms",
             Form::Columns => "a few rows at a time into a tile of accumulators",
             Form::Contraction { packs: true } => "a contraction, packed",
             Form::Contraction { .. } => "a contraction, read in place",

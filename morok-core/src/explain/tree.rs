@@ -50,6 +50,7 @@ impl Tree<'_> {
             () => format!("{first} at first"),
         };
         let label = match self.plan.labels.get(axis as usize) {
+            None if kind == AxisKind::Unroll => " over the terms of a group".into(),
             None => " over both borders".into(),
             Some(label) if label.is_empty() => String::new(),
             Some(label) => format!(" over {label}"),

@@ -177,6 +177,7 @@ impl<'a> Machine<'a> {
                 };
                 Scalar::from_bits(elem, (0..parts).map(part).sum())
             }
+            (Op::Lookup, _) => self.lane(step.src[1], of(0).bits as usize % step.lanes),
             (Op::Splat | Op::Check(_), _) => of(0),
             (Op::Vectorize, _) => of(lane),
             (Op::Gep(list), _) => self.lane(step.src[0], self.ir.values(list)[lane] as usize),

@@ -64,6 +64,8 @@ pub struct Ir {
     pub(crate) is_settled: bool,
     /// The half float that a GPU may round the operands of every contraction to, if there is one.
     pub(crate) product_type: Option<Elem>,
+    /// The elements of each buffer of a call, unless it has strides of its own.
+    pub(crate) lengths: Vec<Option<Id>>,
     /// What the source calls each axis that the scheduler has numbered.
     pub(crate) labels: Vec<String>,
     /// The likely values of the extents that cannot be told from those of their variables.

@@ -296,6 +296,8 @@ pub enum Op {
     Bitcast,
     /// `[vector]`: the bits of a vector of `u8` or `i16` as one of `i32`, with the first of each lane's parts lowest.
     Repack,
+    /// `[numbers, vector]`: for each of some `i32`, that lane of a vector of them, counting round and round.
+    Lookup,
     /// `[a, b, c]`: `a * b + c` for floats, rounded once if the target has an instruction for that, and else twice. No
     /// other product fuses with an addition, and no rule takes this one apart or folds it.
     Fused,
@@ -339,7 +341,7 @@ pub enum Op {
 }
 
 /// The tag of the first ALU operation.
-const FIRST_ALU: u32 = 54;
+const FIRST_ALU: u32 = 55;
 const _: () = assert!(FIRST_ALU as usize + Alu::ALL.len() <= 128, "every tag needs a bit of an OpSet");
 
 impl Op {
@@ -391,6 +393,7 @@ impl Op {
             Self::Prefetch => (37, 0),
             Self::Shuffle(list) => (36, list.0 as u64),
             Self::Repack => (38, 0),
+            Self::Lookup => (54, 0),
             Self::Shared => (39, 0),
             Self::Private(id) => (40, id as u64),
             Self::ThreadId => (41, 0),

@@ -37,6 +37,7 @@ pub(super) const PLAIN: &[(&str, Op)] = &[
     ("CAST", Op::Cast),
     ("BITCAST", Op::Bitcast),
     ("REPACK", Op::Repack),
+    ("LOOKUP", Op::Lookup),
     ("FUSED", Op::Fused),
     ("SPLAT", Op::Splat),
     ("VECTORIZE", Op::Vectorize),

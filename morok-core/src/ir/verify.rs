@@ -161,6 +161,7 @@ fn is_well_typed(ir: &Ir, id: Id) -> bool {
         }
         (Op::Cast, [from]) => from.is_data() && dtype.is_data() && from.lanes == dtype.lanes,
         (Op::Repack, [from]) => from.bytes() == dtype.bytes() && from.is_int() && dtype.elem() == Elem::I32,
+        (Op::Lookup, [numbers, table]) => *numbers == dtype && *table == dtype && dtype.elem() == Elem::I32,
         (Op::Bitcast, [from]) => from.lanes == dtype.lanes && from.elem().bits() == dtype.elem().bits(),
         (Op::Fused, [_, _, _]) => dtype.is_float() && src.iter().all(|source| *source == dtype),
         (Op::Patch(_), [rare, rest @ ..]) => {

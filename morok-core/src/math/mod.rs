@@ -109,6 +109,12 @@ pub fn expand_cast<E: Emit>(emit: &mut E, value: E::Value, to: Elem) -> Option<E
     Some(num::build(emit, &[value], &|nums| cast::convert(nums[0], to)))
 }
 
+/// Emits a cast of an `f32` to a narrow integer as AVX does it best, or returns `None` for any other.
+pub fn expand_narrowing<E: Emit>(emit: &mut E, value: E::Value, to: Elem) -> Option<E::Value> {
+    let is_narrowing = emit.elem(value) == Elem::F32 && to.is_int() && to.bits() <= 16;
+    is_narrowing.then(|| num::build(emit, &[value], &|nums| cast::to_narrow(nums[0], to)))
+}
+
 fn float<'a>(op: Alu, x: num::Num<'a>, y: num::Num<'a>) -> num::Num<'a> {
     match op {
         Alu::DivEuclid => exact::div_euclid(x, y),

@@ -295,7 +295,7 @@ fn casts() {
             let expanded = expand_cast(&mut { UNFUSED }, x, to);
             assert_eq!(expanded.is_none(), is_primitive_cast(from, to));
             let bare = [false, true].map(|is_vector| bare::cast(&mut { UNFUSED }, x, to, is_vector));
-            for got in bare.into_iter().chain([expanded]).flatten() {
+            for got in bare.into_iter().chain([expanded, expand_narrowing(&mut { UNFUSED }, x, to)]).flatten() {
                 assert_same(got, x.cast(to), format_args!("{x} as {from} as {to}"));
             }
         }

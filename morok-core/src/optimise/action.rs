@@ -102,6 +102,8 @@ pub struct Plan {
     pub borders: Vec<(Axis, Axis)>,
     /// Whether there is enough work for threads, as a `bool` of the call's variables.
     pub parallel: Option<Id>,
+    /// The buffers that may be small enough to be looked up in registers, each with the number of its elements.
+    pub tables: Vec<(Id, Id)>,
     /// The reasons that `explain` gives.
     pub notes: Vec<String>,
     /// What the source calls each axis that is in use, as `i < N`. That of an axis which it has no word for is empty.

@@ -22,7 +22,7 @@ fn moved(ir: &mut Ir, check: Id) -> Option<Id> {
     let mut excuses = ir.walk(src[1], |id| ir[id].op == Op::Alu(Alu::Or));
     excuses = excuses.iter().flat_map(|&or| ir[or].src.to_vec()).chain([src[1]]).collect();
     excuses.retain(|&id| ir[id].op != Op::Alu(Alu::Or));
-    let is_bound = |&id: &Id| ir.reaches(id, OpSet::MEMORY) && ir.implies(gate, id);
+    let is_bound = |&id: &Id| is_from_data(ir, id) && ir.implies(gate, id);
     let bounds = ir.conjuncts(excuses.remove(excuses.iter().position(is_bound)?));
     clauses.retain(|clause| !bounds.contains(clause));
     let rest = ir.all(&clauses);
@@ -48,4 +48,10 @@ fn moved(ir: &mut Ir, check: Id) -> Option<Id> {
     clauses.push(first);
     let gate = ir.all(&clauses);
     Some(if ir.is_read(value) { ir.with_source(value, ir[value].src.len() - 1, gate) } else { gate })
+}
+
+/// Whether a condition is more than a formula of indices, which a loop's interior could be spared.
+fn is_from_data(ir: &Ir, id: Id) -> bool {
+    let is_from_float = |cast: Id| ir[ir[cast].src[0]].dtype.is_float();
+    ir.reaches(id, OpSet::MEMORY) || ir.find(id, OpSet::of(&[Op::Cast])).into_iter().any(is_from_float)
 }

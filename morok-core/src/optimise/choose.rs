@@ -5,7 +5,7 @@ use super::rank::Ranking;
 use super::regroup::regroup;
 use super::reshape::reshape;
 use super::{Action, Candidate, Decision, Form, Plan, checks, fission, idle, pairs};
-use crate::access::Survey;
+use crate::access::{Survey, table};
 use crate::cost::{Quote, Width};
 use crate::ir::reduction::Slot;
 use crate::ir::{Axis, Id, IdMap, Ir, Op, OpSet};
@@ -55,13 +55,13 @@ pub fn choose(
     let masked = idle::stop_early(ir, masked, plan, &target.machine);
     let sink = if masked == sink { sink } else { ir.simplify(masked) };
     let ranking = regroup(ir, sink, plan, target);
-    let mut ranking = reshape(ir, plan, target, ranking);
-    let split = fission::split(ir, plan, target, &mut ranking);
-    if split != ranking.sink {
-        let sink = ir.simplify(split);
-        ranking = Ranking::new(ir, sink);
-    }
+    let ranking = reshape(ir, plan, target, ranking);
+    let mut ranking = fission::split(ir, plan, target, ranking);
     let (sink, chosen) = (ranking.sink, decide(ir, &mut ranking, plan, target, decisions));
+    for read in ir.find(sink, OpSet::of(&[Op::Index])) {
+        let found = table(ir, target, read).and_then(|(length, _)| Some((ir[read].src[0], length?)));
+        plan.tables.extend(found.filter(|found| !plan.tables.contains(found)));
+    }
     let root = Some(&ir[sink].src[..])
         .and_then(|effects| if let [nest] = effects { Some(*nest) } else { None })
         .filter(|&nest| ir[nest].op == Op::End && threaded);
@@ -193,6 +193,7 @@ impl Chooser<'_> {
             Form::Contraction { .. } => self.contraction(nest, lanes, mapping),
             Form::Columns => self.columns(nest, lanes, mapping),
             Form::Transpose => self.transpose(nest, lanes, mapping),
+            Form::Groups => self.groups(lanes, mapping.rows.expect("groups have terms")),
             Form::Scalar | Form::Vectors | Form::Stencil => self.vectorise(nest, lanes, mapping),
         }
     }
@@ -253,6 +254,13 @@ impl Chooser<'_> {
             self.stream(nest, along, suits);
             self.prefetch(nest, lanes.range, along);
         }
+    }
+
+    fn groups(&mut self, lanes: Width, Width { range, factor, .. }: Width) {
+        self.widen(lanes);
+        self.factors.insert(range, factor);
+        // With the last axis of all, the terms change fastest from lane to lane, in a border too.
+        self.plan.actions.push(Action::Widen { axis: self.axis(range), factor, vector: false, inner: Axis::MAX });
     }
 
     /// Tiles some loops of a nest, and makes them its innermost, in this order.

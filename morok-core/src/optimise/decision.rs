@@ -16,6 +16,8 @@ pub enum Form {
     Transpose,
     /// A reduction walks along a few rows at a time, and adds into a tile of accumulators.
     Columns,
+    /// One loop is the lanes, and those hold the terms of a short reduction inside it too.
+    Groups,
     /// A reduction has register tiles and cache tiles.
     Contraction {
         /// Whether its vectorised operand is copied into the order that it is read.

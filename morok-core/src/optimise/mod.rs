@@ -18,6 +18,7 @@ mod reshape;
 mod rows;
 mod scratch;
 mod threads;
+mod words;
 
 pub use action::{Action, Plan};
 pub use apply::apply;

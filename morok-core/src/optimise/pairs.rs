@@ -1,6 +1,8 @@
 //! Sums of narrow integers. They get narrow accumulators, and a contraction takes its terms two or four at a time, which is one
 //! instruction for each vector of sums.
 
+use super::propose::SHORT_GROUP;
+use super::words::Words;
 use crate::access::{Roles, byte_dot};
 use crate::ir::evaluate::trips;
 use crate::ir::reduction::Slot;
@@ -92,33 +94,49 @@ fn paired(ir: &mut Ir, target: &Target, reduce: Id) -> Option<Id> {
     let (a, b) = ir.as_binary(term, Alu::Mul).filter(|_| ir[term].dtype == DType::value(Elem::I32))?;
     let is_plain = |factor: Id| ir.fits(factor, Elem::I16) && !ir.reaches(factor, OpSet::CLOSERS);
     let is_free = |&range: &Id| ranges.iter().all(|&other| !ir.varies(ir.extent(other), range));
-    let range =
-        ranges.iter().copied().filter(is_free).max_by(|&a, &b| trips(ir, a).total_cmp(&trips(ir, b)))?;
+    let free = || ranges.iter().copied().filter(is_free);
+    let is_whole = |&range: &Id| ir.as_int(ir.extent(range)).is_some_and(|extent| extent % 4 == 0);
+    let range = free().next_back().filter(is_whole).or(free().max_by(|&a, &b| trips(ir, a).total_cmp(&trips(ir, b))))?;
     (is_plain(a) && is_plain(b) && trips(ir, range) >= 2.0).then_some(())?;
-    Roles::of(ir, reduce, ir.live(reduce)).widest(LEAST_REUSE, |range| trips(ir, range))?;
+    let is_reused = Roles::of(ir, reduce, ir.live(reduce)).widest(LEAST_REUSE, |range| trips(ir, range)).is_some();
 
     let bytes = byte_dot(ir, target, [a, b]).filter(|_| trips(ir, range) > 2.0);
     let (each, (dot, factors)) = bytes.map_or((2, (Alu::Dot, [a, b])), |bytes| (4, bytes));
-    let (extent, count, bits) = (ir.extent(range), ir.div_ceil(ir.extent(range), each), 32 / each);
+    let (extent, count) = (ir.extent(range), ir.div_ceil(ir.extent(range), each));
     let count = ir.simplify(count);
     let group = ir.range_like(range, count);
-    let first = ir.affine(group, each, 0);
+    let (first, is_whole) = (ir.affine(group, each, 0), ir.is_multiple(extent, each));
+    let words = factors.map(|factor| Words { range, each, group }.of(ir, factor).filter(|_| is_whole));
+    // Stage 9 gives a long row its dot products.
+    let is_short = ir.as_int(count).is_some_and(|count| count <= SHORT_GROUP);
+    (is_reused || is_short && words.iter().all(Option::is_some)).then_some(())?;
     Some(ir.recount_body(reduce, range, first, &[group], |ir, pairs| {
-        let mut words = ir.copy(&factors, pairs);
-        words.iter_mut().for_each(|word| *word = ir.with_integer(Alu::And, *word, (1 << bits) - 1));
-        for place in 1..each {
-            let position = ir.affine(group, each, place);
-            let is_there = ir.lt(position, extent);
-            let (mut parts, zero) = (ir.copy_masked(&factors, &[(range, position)], range, is_there), ir.zero(ir[term].dtype));
-            parts[0] = ir.select(is_there, parts[0], zero);
-            for (word, mut part) in words.iter_mut().zip(parts) {
-                if place + 1 < each {
-                    part = ir.with_integer(Alu::And, part, (1 << bits) - 1);
-                }
-                let part = ir.with_integer(Alu::Shl, part, place * bits);
-                *word = ir.alu(Alu::Or, &[*word, part]);
-            }
-        }
+        let word = |at: usize| {
+            // One factor is zero past the last term.
+            let word = words[at].unwrap_or_else(|| assembled(ir, factors[at], [range, group], each, at == 0));
+            ir.copy(&[word], pairs)[0]
+        };
+        let words = [0, 1].map(word);
         vec![ir.alu(dot, &words)]
     }))
+}
+
+/// The low bits of a factor in `each` iterations of a range, one by one, as a word for a loop over such groups.
+fn assembled(ir: &mut Ir, factor: Id, [range, group]: [Id; 2], each: i64, is_filled: bool) -> Id {
+    let (bits, zero) = (32 / each, ir.zero(ir[factor].dtype));
+    let mut word = zero;
+    for place in 0..each {
+        let position = ir.affine(group, each, place);
+        let is_there = if place == 0 { ir.bool(true) } else { ir.lt(position, ir.extent(range)) };
+        let mut part = ir.copy_masked(&[factor], &[(range, position)], range, is_there)[0];
+        if is_filled {
+            part = ir.select(is_there, part, zero);
+        }
+        if place + 1 < each {
+            part = ir.with_integer(Alu::And, part, (1 << bits) - 1);
+        }
+        let part = ir.with_integer(Alu::Shl, part, place * bits);
+        word = ir.alu(Alu::Or, &[word, part]);
+    }
+    word
 }

@@ -20,6 +20,8 @@ const TRANSPOSE_TILE: [f64; 2] = [256.0, 1024.0];
 /// From this many elements between terms, each has a cache line of its own, and those may share few sets.
 const FAR_STRIDE: f64 = 64.0;
 
+/// The most terms of a reduction that can lie in the lanes of the loop round it.
+pub(super) const SHORT_GROUP: i64 = 16;
 /// The longest step of narrow lanes.
 const MOST_NARROW_LANES: u32 = 64;
 
@@ -68,6 +70,7 @@ impl Proposer<'_> {
                 );
             }
             if !self.has_rows {
+                all.extend(self.groups(lanes));
                 all.extend(self.contractions(lanes));
             }
             if !self.has_rows && self.ir[self.nest].op == Op::End {
@@ -175,6 +178,21 @@ impl Proposer<'_> {
         self.target.lanes * 4 / bytes
     }
 
+    /// Vectors that have the terms of a short reduction in their lanes too, where those of the next iteration follow them in
+    /// memory. The sums of a whole vector of groups are then folded together.
+    fn groups(&self, range: Id) -> Option<Mapping> {
+        let (ir, survey) = (&*self.ir, self.survey);
+        let [reduce] = self.leaves(range)[..] else { return None };
+        let [terms] = *ir.closed(reduce) else { return None };
+        let count = ir.as_int(ir.extent(terms))?;
+        ((2..=SHORT_GROUP).contains(&count) && count.count_ones() == 1).then_some(())?;
+        let is_grouped = |&id: &Id| [terms, range].map(|range| survey.step(id, range)) == [1, count].map(Step::Constant);
+        (ir.slots(reduce).iter().all(|slot| slot.is_plain()) && survey.accesses(ir, reduce).iter().any(is_grouped)).then(|| {
+            let lanes = Width { range, factor: self.target.lanes, lanes: self.target.lanes, is_padded: false };
+            Mapping::new(Form::Groups, Some(lanes), Some(Self::rows(terms, count as u32, false)))
+        })
+    }
+
     /// Blocks of one vector's side, or as wide as a cache line of the result.
     fn transposes(&self, range: Id) -> Vec<Mapping> {
         let Some((rows, reads)) = transposed_reads(self.ir, self.survey, self.target, self.nest, range)
@@ -252,6 +270,14 @@ impl Proposer<'_> {
 
     fn terms(&self, reduce: Id) -> f64 {
         self.ir.closed(reduce).iter().map(|&range| self.survey.extent(range)).product()
+    }
+
+    /// The reductions in the nest that hold another, as that over the groups of a quantised product does. The outermost is first.
+    fn reductions_round(&self, reduce: Id) -> Vec<Id> {
+        let (ir, survey) = (&*self.ir, self.survey);
+        let loops = survey.scopes.chain(survey.scopes.of(ir, reduce));
+        let holds = |&id: &Id| matches!(ir[id].op, Op::Reduce(_)) && ir.closed(id).iter().any(|range| loops.contains(range));
+        survey.inside(ir, self.nest).into_iter().map(|pair| pair.0).filter(holds).collect()
     }
 
     /// Whether a reduction can be moved outside the loops of the nest.
@@ -374,10 +400,12 @@ impl Proposer<'_> {
     fn cache_tiles(&self, reductions: &[Id], [rows, lanes]: [Id; 2], layout: &mut Layout) {
         let (ir, survey, machine, reduce) = (&*self.ir, self.survey, &self.target.machine, reductions[0]);
         let (bytes, terms) = (accumulator_bytes(ir, reduce), ir.closed(reduce));
+        let around = self.reductions_round(reduce);
+        let outermost = around.first().copied().unwrap_or(reduce);
         let is_small =
             self.terms(reduce) * survey.extent(lanes) * bytes as f64 <= self.target.l1_bytes as f64 / 2.0;
         // Tiles would keep a small product on plain arrays from folding into its caller.
-        if ir.options.inline && is_small || !ir.closed(self.nest).contains(&rows) || !self.can_lift(reduce) {
+        if ir.options.inline && is_small || !ir.closed(self.nest).contains(&rows) || !self.can_lift(outermost) {
             return;
         }
         let is_plain = |&id: &Id| {
@@ -400,9 +428,10 @@ impl Proposer<'_> {
             }
             later *= survey.extent(range);
         }
-        let most_terms: f64 = terms.iter().map(|&range| ir.likely_most(ir.extent(range))).product();
+        let all = around.iter().flat_map(|&outer| ir.closed(outer)).chain(terms);
+        let most_terms: f64 = all.map(|&range| ir.likely_most(ir.extent(range))).product();
         // Only one reduction can have the loops of the nest inside it.
-        let lifts = most_terms > 1.5 * depth && reductions.len() == 1;
+        let lifts = most_terms > 1.5 * depth && reductions.len() == 1 && around.is_empty();
         let block = machine.tile_block as f64;
         let held =
             if lifts { depth.max(block) } else { (most_terms * reductions.len() as f64).max(block / 2.0) };

@@ -7,7 +7,7 @@ use super::propose::Mapping;
 use super::rank::Ranking;
 use super::{Form, Plan};
 use crate::access::{Roles, Survey, is_seldom};
-use crate::ir::{AxisKind, Id, Ir, Op, OpSet};
+use crate::ir::{Axis, AxisKind, Id, Ir, Op, OpSet};
 use crate::target::Target;
 
 /// With this many rows, a contraction gains little from more.
@@ -18,26 +18,34 @@ const ENOUGH_COLUMNS: f64 = 24.0;
 const ROWS_FOR_GATHERS: f64 = 192.0;
 
 /// The kernel with such loops merged.
-pub(super) fn regroup(ir: &mut Ir, mut sink: Id, plan: &mut Plan, target: &Target) -> Ranking {
+pub(super) fn regroup(ir: &mut Ir, sink: Id, plan: &mut Plan, target: &Target) -> Ranking {
+    let mut ranking = Ranking::new(ir, sink);
     loop {
-        let mut ranking = Ranking::new(ir, sink);
-        let mut nests = ir.find(sink, OpSet::of(&[Op::End]));
+        let mut nests = ir.find(ranking.sink, OpSet::of(&[Op::End]));
         nests.retain(|&nest| ir.closed(nest).len() > 2 && ir.reaches(nest, OpSet::REDUCE));
-        let found = nests.into_iter().find_map(|nest| {
-            let ranked = ranking.of(ir, target, nest, &[]);
-            // A side that is too short for tiles may be long enough once it is merged.
-            let best = ranked.iter().find(|(mapping, _)| matches!(mapping.form, Form::Contraction { .. }))?;
-            Some((nest, pair(ir, &ranking.survey, nest, &best.0)?))
-        });
-        let Some((nest, (outer, inner))) = found else { return ranking };
-        if let (Some(outer), Some(inner)) = (ir.axis(outer), ir.axis(inner)) {
-            plan.labels[inner as usize] =
-                format!("{}, {}", plan.labels[outer as usize], plan.labels[inner as usize]);
+        let Some((merged, axes)) = nests.into_iter().find_map(|nest| regrouped(ir, target, &mut ranking, nest)) else {
+            return ranking;
+        };
+        if let [Some(outer), Some(inner)] = axes {
+            plan.labels[inner as usize] = format!("{}, {}", plan.labels[outer as usize], plan.labels[inner as usize]);
         }
-        let merged = merge(ir, nest, outer, inner);
-        let merged = ir.replace(sink, &[(nest, merged)]);
-        sink = ir.simplify(merged);
+        ranking = merged;
     }
+}
+
+/// The kernel with two loops of a nest merged, and their axes.
+fn regrouped(ir: &mut Ir, target: &Target, ranking: &mut Ranking, nest: Id) -> Option<(Ranking, [Option<Axis>; 2])> {
+    // A side that is too short for tiles may be long enough once it is merged.
+    let ranked = ranking.of(ir, target, nest, &[]);
+    let contractions = ranked.iter().filter(|(mapping, _)| matches!(mapping.form, Form::Contraction { .. }));
+    let (rank, (outer, inner)) =
+        contractions.enumerate().find_map(|(rank, (mapping, _))| Some((rank, pair(ir, &ranking.survey, nest, mapping)?)))?;
+    let merged = merge(ir, nest, outer, inner);
+    let merged = ir.replace(ranking.sink, &[(nest, merged)]);
+    let merged = ir.simplify(merged);
+    let mut merged = Ranking::new(ir, merged);
+    // What suits only a runner-up must make it the best.
+    (rank == 0 || merged.price(ir, target).cycles() < ranking.price(ir, target).cycles()).then(|| (merged, [outer, inner].map(|range| ir.axis(range))))
 }
 
 /// Two loops of a nest to merge for a contraction, the outer first.

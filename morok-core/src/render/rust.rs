@@ -287,12 +287,12 @@ impl Body<'_> {
         text
     }
 
-    /// The element that a scalar `INDEX` points to, or the first two arguments of a vector access.
+    /// The pointer of a scalar `INDEX`, or the first two arguments of a vector access.
     fn place(&self, index: Id) -> String {
         let (ir, node) = (self.ir, &self.ir[index]);
         let (pointer, offset) = (self.names.of(ir.storage(index)), self.names.of(node.src[1]));
         if node.dtype.lanes == 1 {
-            return format!("*{pointer}.wrapping_offset({offset} as isize)");
+            return format!("{pointer}.wrapping_offset({offset} as isize)");
         }
         let cast = if memory_suffix(node.dtype.elem()) == node.dtype.elem().name()
             && self.names.narrow(index).is_none()
@@ -315,8 +315,12 @@ impl Body<'_> {
         }
         let (place, gate) = (self.place(index), ir.gate(index));
         let value = match (node.dtype.lanes, ir[gate].dtype.lanes, self.names.narrow(id)) {
-            (1, ..) if elem == Elem::Bool => format!("{place} != 0"),
-            (1, ..) => place,
+            (1, ..) if elem == Elem::Bool => format!("*{place} != 0"),
+            // It may be a word of narrower elements.
+            (1, ..) if elem == Elem::I32 && matches!(ir[ir.storage(index)].op, Op::Global(_)) => {
+                format!("{place}.read_unaligned()")
+            }
+            (1, ..) => format!("*{place}"),
             (.., Some(module)) => {
                 format!("{module}::load{}({place})", narrow_suffix(module, elem))
             }
@@ -339,7 +343,7 @@ impl Body<'_> {
         }
         let (place, gate, suffix) = (self.place(index), ir.gate(index), memory_suffix(dtype.elem()));
         if dtype.lanes == 1 {
-            return format!("{place} = {value}{};", if dtype.is_bool() { " as u8" } else { "" });
+            return format!("*{place} = {value}{};", if dtype.is_bool() { " as u8" } else { "" });
         }
         if let Some(module) = self.names.narrow(index) {
             return format!("{module}::store{}({place}, {value});", narrow_suffix(module, dtype.elem()));

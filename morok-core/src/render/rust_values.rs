@@ -186,6 +186,7 @@ impl<'a> Names<'a> {
             Op::Cast if is_vector => vector_cast(&self.of(src[0]), ir[src[0]].dtype.elem(), elem),
             Op::Cast => scalar_cast(&self.of(src[0]), ir[src[0]].dtype.elem(), elem),
             Op::Repack => format!("packed::to_i32({})", self.of(src[0])),
+            Op::Lookup => format!("look_up_i32({})", self.list(src)),
             Op::Bitcast => bitcast(&self.of(src[0]), ir[src[0]].dtype.elem(), elem, is_vector),
             Op::Vectorize => {
                 // The lanes of a mask go through integers, since Rust passes an array of `bool` as one number.

@@ -13,6 +13,7 @@ pub const RULES: &[Rule] = &[
     ),
     Rule::new("convert-through-i32", OpSet::of(&[Op::Cast]), convert_through_i32),
     Rule::new("convert-through-bits", OpSet::of(&[Op::Cast]), convert_through_bits),
+    Rule::new("compare-in-32-bits", OpSet::alus(&[Alu::Lt, Alu::Le, Alu::Eq, Alu::Ne]), compare_in_32_bits),
     Rule::new("range-as-one-comparison", OpSet::alus(&[Alu::And]), range_as_one_comparison),
     Rule::new("offset-as-wide-as-an-address", OpSet::of(&[Op::Index]), wide_offset),
     Rule::new("widen-before-arithmetic", OpSet::of(&[Op::Cast]), widen_before_arithmetic),
@@ -56,6 +57,19 @@ fn convert_through_bits(ir: &mut Ir, id: Id) -> Option<Id> {
             (ir.lanewise(Op::Bitcast, DType::value(Elem::F64), &[bits]), ir.constant(magic));
         let exact = ir.sub(shifted, magic);
         ir.cast(exact, dtype)
+    })
+}
+
+/// Vectors of 64-bit integers take two registers, which those that were widened to be compared do not need.
+fn compare_in_32_bits(ir: &mut Ir, id: Id) -> Option<Id> {
+    let (op, src, dtype) = (ir[id].op, ir[id].src.to_vec(), ir[ir[id].src[0]].dtype);
+    let is_widened = |&x: &Id| {
+        let is_free = ir[x].op == Op::Splat || ir[x].op == Op::Cast && ir[ir[x].src[0]].dtype.elem().bytes() <= 4;
+        is_free && ir.fits(x, Elem::I32)
+    };
+    (dtype.lanes > 1 && dtype.is_int() && dtype.elem().bytes() == 8 && src.iter().all(is_widened)).then(|| {
+        let narrow: Vec<Id> = src.into_iter().map(|x| ir.cast(x, DType::value(Elem::I32))).collect();
+        ir.node(op, ir[id].dtype, &narrow)
     })
 }
 

@@ -7,6 +7,12 @@ use crate::scalar::Alu;
 /// The most operations in a formula that is lowered at once, rather than when the walk reaches it.
 const MAX_FORMULA: u32 = 48;
 
+/// The work of a read that vectors do not serve.
+const GATHER: f64 = 8.0;
+
+/// The work of making a 64-bit integer of a float.
+const LONG_CONVERSION: f64 = 6.0;
+
 /// A set of parameters, a bit for each.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Inputs(Vec<u64>);
@@ -125,7 +131,12 @@ fn of(function: &Function, facts: &[Facts], (id, node): (NodeId, &Node), shallow
         }
         Op::Table(_) => (own.cost, own.is_costly) = (1.0, true),
         Op::Alu(_) | Op::Cast => {
-            own.cost += if let Op::Alu(alu) = node.op { f64::from(alu.cost()) } else { 0.0 };
+            let [from, to] = [graph[node.sources[0]].elem, node.elem];
+            own.cost += match node.op {
+                Op::Alu(alu) => f64::from(alu.cost()),
+                _ if from.is_float() && to.is_int() && to.bytes() == 8 => LONG_CONVERSION,
+                _ => 0.0,
+            };
             own.formula = formula
                 .filter(|&count| count <= MAX_FORMULA && node.shape.is_empty() && !node.elem.is_float());
         }
@@ -133,7 +144,7 @@ fn of(function: &Function, facts: &[Facts], (id, node): (NodeId, &Node), shallow
         // Whatever is read weighs its own case, once it knows the subscripts.
         Op::At { .. } => {
             (own.cost, own.contracts) = (
-                own.cost.min(1.0),
+                if is_crossed(graph, node) { GATHER } else { own.cost.min(1.0) },
                 own.contracts && graph.free(id).len() == graph[node.sources[0]].shape.len(),
             )
         }
@@ -149,6 +160,16 @@ fn of(function: &Function, facts: &[Facts], (id, node): (NodeId, &Node), shallow
         _ => {}
     }
     own
+}
+
+/// Whether a read's last subscript chooses between two indices, as that of a symmetric matrix's half does. It then goes a
+/// lane at a time along both.
+fn is_crossed(graph: &Graph, read: &Node) -> bool {
+    let last = &graph[read.sources[read.sources.len() - 1]];
+    let [.., a, b] = last.sources[..] else { return false };
+    matches!(last.op, Op::Alu(Alu::Min | Alu::Max | Alu::Select))
+        && [a, b].iter().all(|&side| !graph.free(side).is_empty())
+        && graph.free(a) != graph.free(b)
 }
 
 /// Whether a node is in memory however it is read.

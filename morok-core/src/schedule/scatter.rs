@@ -6,7 +6,7 @@
 //! | Chunks of the terms, whose number depends on the sizes alone | A copy of the places. A second kernel adds the copies |
 //! | Owners, as many as the pool can use | A range of the places. It looks at every term, and adds its own in their order |
 
-use super::{Scheduler, Site};
+use super::{SHORT_AXIS, Scheduler, Site};
 use crate::graph::{Graph, NodeId, Op as GraphOp, Size};
 use crate::ir::evaluate::estimate;
 use crate::ir::reduction::Slot;
@@ -47,13 +47,14 @@ pub(super) struct Update {
     pub passed: Id,
 }
 
-/// Whether an integer is an index, plus or minus what does not depend on that.
-fn has_term(graph: &Graph, sum: NodeId, index: NodeId) -> bool {
+/// If an integer is an index or its negative, plus what does not depend on that: whether it rises with the index.
+fn rises(graph: &Graph, sum: NodeId, index: NodeId) -> Option<bool> {
     match (&graph[sum].op, &graph[sum].sources[..]) {
-        (GraphOp::Alu(Alu::Add | Alu::Sub), &[a, b]) => [(a, b), (b, a)]
-            .into_iter()
-            .any(|(own, rest)| !graph.uses(rest, &[index]) && has_term(graph, own, index)),
-        _ => sum == index,
+        (GraphOp::Alu(Alu::Add | Alu::Sub), &[a, b]) if !graph.uses(b, &[index]) => rises(graph, a, index),
+        (&GraphOp::Alu(alu @ (Alu::Add | Alu::Sub)), &[a, b]) if !graph.uses(a, &[index]) => {
+            Some(rises(graph, b, index)? == (alu == Alu::Add))
+        }
+        _ => (sum == index).then_some(true),
     }
 }
 
@@ -93,12 +94,20 @@ impl Scheduler<'_> {
         let clear = self.store(place, &[&copy[..], &cells].concat(), always, zero);
         let clear = if share.update.is_some() { self.ir.group(&[]) } else { self.ir.end(clear, &loops) };
 
+        // On a CPU, a short last axis is written out, which leaves the loop before it the innermost.
+        let is_axis = |last: &NodeId| {
+            subscripts.split_last().is_some_and(|(own, others)| own == last && others.iter().all(|&other| !graph.uses(other, &[*last])))
+        };
+        let channels = indices.last().filter(|last| indices.len() > 1 && is_axis(last));
+        let channels = channels.and_then(|&last| Some((last, graph.size_of_index(last)?.as_constant()?)));
+        let channels = channels.filter(|&(_, count)| (1.0..=SHORT_AXIS).contains(&(count as f64)) && self.machine.many_terms.is_some());
+        let indices = &indices[..indices.len() - usize::from(channels.is_some())];
         let (mut ranges, mut is_own) = (Vec::new(), always);
         for (at, &index) in indices.iter().enumerate() {
             // Two values of an index that is itself a subscript never meet, so they need no order. Nor do those of the last
             // index, if it is a term of one.
             let is_last_term = at + 1 == indices.len()
-                && subscripts.iter().any(|&subscript| has_term(graph, subscript, index));
+                && subscripts.iter().any(|&subscript| rises(graph, subscript, index).is_some());
             let kind =
                 if subscripts.contains(&index) || is_last_term { AxisKind::Loop } else { AxisKind::Ordered };
             let opened;
@@ -146,18 +155,24 @@ impl Scheduler<'_> {
             gate: node.sources[1],
             passed: always,
         });
-        let (value, gate) = (self.read(value, &site, &[]), self.read(gate, &site, &[]));
-        let gate = self.ir.and(gate, passed);
-        let gate = self.ir.and(gate, site.gate);
-        let gate = self.ir.and(gate, is_own);
-        let mut target = copy;
-        target.extend(subscripts.iter().map(|&subscript| self.subscript(subscript, &site, false)));
         let (flat, shape) = (self.ir[place].src[0], self.ir[place].src.to_vec());
         let current = self.ir.after(flat, &[&[clear], &ranges[..]].concat());
         let current = self.ir.with_sources(place, &[&[current], &shape[1..]].concat());
-        let old = self.index(dtype, current, &target, gate);
-        let sum = self.ir.alu(alu, &[old, value]);
-        let update = self.store(current, &target, gate, sum);
+        let sites = match channels {
+            Some((last, count)) => (0..count).map(|channel| site.with(&[last], &[self.ir.int(channel)])).collect(),
+            None => vec![site],
+        };
+        let add = |site: &Site| {
+            let (value, gate) = (self.read(value, site, &[]), self.read(gate, site, &[]));
+            let gate = [passed, site.gate, is_own].into_iter().fold(gate, |gate, clause| self.ir.and(gate, clause));
+            let mut target = copy.clone();
+            target.extend(subscripts.iter().map(|&subscript| self.subscript(subscript, site, false)));
+            let old = self.index(dtype, current, &target, gate);
+            let sum = self.ir.alu(alu, &[old, value]);
+            self.store(current, &target, gate, sum)
+        };
+        let updates: Vec<Id> = sites.iter().map(add).collect();
+        let update = self.ir.group(&updates);
         let update = self.ir.end(update, &ranges);
         self.ir.group(&[clear, update])
     }
@@ -168,7 +183,7 @@ impl Scheduler<'_> {
         let (graph, sources) = (self.graph, &self.graph[id].sources);
         let (subscript, &last) = (sources[2 + axis], sources.last()?);
         let is_proved = matches!(graph[sources[1]].op, GraphOp::Const(_)) && self.facts(subscript).formula.is_some();
-        (is_proved && has_term(graph, subscript, last)).then_some(last)
+        (is_proved && rises(graph, subscript, last) == Some(true)).then_some(last)
     }
 
     /// Opens a loop over the values of an index from `first` on, but no more than `length`, and binds that.

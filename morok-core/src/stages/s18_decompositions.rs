@@ -89,7 +89,9 @@ fn run(ir: &mut Ir, kernel: &mut Kernel, target: &Target) {
             }
             Op::Cast => {
                 let emitter = &mut Emitter { ir, target };
-                math::expand_cast(emitter, src[0], dtype.elem())
+                let has_avx = target.gpu.is_none() && dtype.lanes >= 8;
+                (has_avx.then(|| math::expand_narrowing(emitter, src[0], dtype.elem())).flatten())
+                    .or_else(|| math::expand_cast(emitter, src[0], dtype.elem()))
                     .or_else(|| emitter.bare_cast(src[0], dtype.elem()))
             }
             _ => None,

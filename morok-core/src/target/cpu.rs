@@ -12,6 +12,7 @@ impl Target {
         lanes: 4,
         has_narrow_lanes: false,
         byte_dot: None,
+        table_registers: 0,
         registers: 16,
         fma: false,
         is_bare: false,
@@ -36,13 +37,14 @@ impl Target {
 
     /// x86-64 with AVX2, FMA and half-float conversions.
     pub const AVX2: Self =
-        Self { name: "avx2", features: "avx2,fma,f16c", lanes: 8, fma: true, ..Self::SSE2.with_vnni(false) };
+        Self { name: "avx2", features: "avx2,fma,f16c", lanes: 8, fma: true, table_registers: 4, ..Self::SSE2.with_vnni(false) };
 
     /// x86-64 with the parts of AVX-512 that x86-64-v4 has. Its code needs VNNI too if it has a dot product.
     pub const AVX512: Self = Self {
         name: "avx512",
         features: "avx512f,avx512bw,avx512cd,avx512dq,avx512vl",
         lanes: 16,
+        table_registers: 8,
         registers: 32,
         l2_bytes: 1 << 20,
         ..Self::AVX2.with_vnni(true)

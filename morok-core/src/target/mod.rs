@@ -29,6 +29,8 @@ pub struct Target {
     pub has_narrow_lanes: bool,
     /// Its dot product of the bytes in a lane, if it has one. With [`Alu::DotMixed`], it has x86's VNNI.
     pub byte_dot: Option<Alu>,
+    /// The most registers that may hold a table which subscripts from data read. It has no such lookups if that is 0.
+    pub table_registers: u32,
     /// The number of vector registers.
     pub registers: u32,
     /// Whether a product and a sum can round once, at full speed.
@@ -77,6 +79,7 @@ impl Target {
         is_bare: true,
         has_narrow_lanes: true,
         byte_dot: Some(Alu::DotMixed),
+        table_registers: 8,
         l1_bytes: 128,
         l2_bytes: 1024,
         streaming_bytes: Some(64),

@@ -17,19 +17,24 @@ fn masked_product(rewriter: &mut Rewriter<'_>, term: NodeId) -> Option<(NodeId, 
         return (rewriter[condition].elem == Elem::Bool)
             .then(|| (condition, [rewriter.number(elem, 1.0); 2]));
     }
-    let (Op::Alu(Alu::Select), &[condition, a, b]) = (&rewriter[term].op, &rewriter[term].sources[..]) else {
-        return None;
-    };
-    let is_zero = |id: NodeId| rewriter.as_constant(id).is_some_and(|value| value.bits == 0);
-    let (product, is_negated) = if is_zero(b) { (a, false) } else { is_zero(a).then_some((b, true))? };
+    let (condition, product) = masked(rewriter, term)?;
     let (Op::Alu(Alu::Mul), &[a, b]) = (&rewriter[product].op, &rewriter[product].sources[..]) else {
         return None;
     };
-    Some((if is_negated { rewriter.not(condition) } else { condition }, [a, b]))
+    Some((condition, [a, b]))
+}
+
+/// If a node is some value or else zero: the condition for that value, and the value.
+pub(super) fn masked(rewriter: &mut Rewriter<'_>, id: NodeId) -> Option<(NodeId, NodeId)> {
+    let (Op::Alu(Alu::Select), &[condition, a, b]) = (&rewriter[id].op, &rewriter[id].sources[..]) else {
+        return None;
+    };
+    let is_zero = |id: NodeId| rewriter.as_constant(id).is_some_and(|value| value.bits == 0);
+    if is_zero(b) { Some((condition, a)) } else { is_zero(a).then(|| (rewriter.not(condition), b)) }
 }
 
 /// The clauses that must all hold for a condition to.
-fn clauses(rewriter: &mut Rewriter<'_>, condition: NodeId) -> Vec<NodeId> {
+pub(super) fn clauses(rewriter: &mut Rewriter<'_>, condition: NodeId) -> Vec<NodeId> {
     let is_negated = rewriter[condition].op == Op::Alu(Alu::Not);
     let (root, joint) =
         if is_negated { (rewriter[condition].sources[0], Alu::Or) } else { (condition, Alu::And) };
@@ -70,19 +75,24 @@ fn onto_factors(rewriter: &mut Rewriter<'_>, term: NodeId, indices: &[NodeId]) -
     }
     let product = rewriter.alu(Alu::Mul, &masked);
     let quick = rewriter.reduce(Reducer::Sum, product, indices);
+    Some(unless(rewriter, is_unsafe, quick, term, indices))
+}
+
+/// A quicker form of a sum, unless a flag says that it must be taken as it was written.
+pub(super) fn unless(rewriter: &mut Rewriter<'_>, is_unsafe: NodeId, quick: NodeId, term: NodeId, indices: &[NodeId]) -> NodeId {
     if rewriter.as_truth(is_unsafe).is_some() {
-        return Some(quick);
+        return quick;
     }
     let (extent, none) = (rewriter[indices[0]].sources[0], rewriter.number(Elem::I64, 0.0));
     let extent = rewriter.alu(Alu::Select, &[is_unsafe, extent, none]);
     let first = rewriter.new_index(extent);
     let term = rewriter.substitute(term, [(indices[0], first)]);
     let literal = rewriter.reduce(Reducer::Sum, term, &[&[first], &indices[1..]].concat());
-    Some(rewriter.alu(Alu::Select, &[is_unsafe, literal, quick]))
+    rewriter.alu(Alu::Select, &[is_unsafe, literal, quick])
 }
 
 /// Whether a float is infinite or NaN for any value of its indices.
-fn has_special(rewriter: &mut Rewriter<'_>, x: NodeId) -> Option<NodeId> {
+pub(super) fn has_special(rewriter: &mut Rewriter<'_>, x: NodeId) -> Option<NodeId> {
     let free = rewriter.graph().free(x).to_vec();
     let indices = rewriter.twins(&free)?;
     let x = rewriter.substitute(x, free.into_iter().zip(indices.iter().copied()));

@@ -18,14 +18,18 @@ macro_rules! rule {
 mod expand;
 mod masks;
 mod padding;
+mod phases;
 mod powers;
+mod recurrences;
 mod rewriter;
 mod scans;
+mod scatters;
 mod searches;
 mod signs;
 mod sliding;
 mod sums;
 mod symmetry;
+mod whole;
 mod windows;
 
 pub use rewriter::Rewriter;
@@ -60,19 +64,21 @@ pub struct Pass {
 }
 
 /// The passes in their order.
-pub const PASSES: [Pass; 8] = [
+pub const PASSES: [Pass; 10] = [
     Pass { name: "split_composites", rules: expand::INTO_COMPOSITES, suits_gpu: true },
     Pass { name: "expand_composites", rules: expand::INTO_INDICES, suits_gpu: true },
-    Pass { name: "normal_forms", rules: &[powers::CONSTANT, sums::NESTED], suits_gpu: true },
+    Pass { name: "normal_forms", rules: &[powers::CONSTANT, sums::NESTED, whole::PART], suits_gpu: true },
     Pass {
         name: "shared_work",
-        rules: &[windows::SHARED, symmetry::HALF, searches::START],
+        rules: &[windows::SHARED, symmetry::HALF, phases::DENSE, searches::START],
         suits_gpu: false,
     },
     Pass { name: "masked_products", rules: &[masks::ONTO_FACTORS], suits_gpu: false },
     Pass { name: "convolutions", rules: &[padding::COPY], suits_gpu: false },
     Pass { name: "byte_products", rules: &[signs::MIXED], suits_gpu: false },
     Pass { name: "scans", rules: &[scans::REARRANGED, scans::EPILOGUE], suits_gpu: false },
+    Pass { name: "recurrences", rules: &[recurrences::IN_SCAN, recurrences::IN_FOLD], suits_gpu: false },
+    Pass { name: "scatters", rules: &[scatters::TOGETHER], suits_gpu: false },
 ];
 
 /// The function after every pass. `trace` gets its graph before them, and each use of a rule and the graph after each.

@@ -19,6 +19,8 @@ pub struct Rewriter<'a> {
     /// The new nodes that stand for old ones, and those that several things use.
     copies: HashSet<NodeId>,
     shared: HashSet<NodeId>,
+    /// The replacements that a rule has made for old nodes before their turn.
+    promised: HashMap<NodeId, NodeId>,
 }
 
 impl Deref for Rewriter<'_> {
@@ -42,12 +44,15 @@ impl<'a> Rewriter<'a> {
             node.sources.iter().for_each(|source| users[source.0 as usize].push(id));
         }
         old.outputs.iter().for_each(|output| users[output.node.0 as usize].push(output.node));
-        let (copies, shared) = Default::default();
-        Self { builder: Builder::anew(old), target, old, users, new_ids: Vec::new(), copies, shared }
+        let (copies, shared, promised) = Default::default();
+        Self { builder: Builder::anew(old), target, old, users, new_ids: Vec::new(), copies, shared, promised }
     }
 
     /// The first old node that has no replacement yet, with its new sources.
-    pub(super) fn next_node(&self) -> Option<(NodeId, Node)> {
+    pub(super) fn next_node(&mut self) -> Option<(NodeId, Node)> {
+        while let Some(new) = self.promised.remove(&NodeId(self.new_ids.len() as u32)) {
+            self.replace_by(new);
+        }
         let mut node = self.old.graph.nodes().get(self.new_ids.len())?.clone();
         node.sources.iter_mut().for_each(|source| *source = self.new_ids[source.0 as usize]);
         Some((NodeId(self.new_ids.len() as u32), node))
@@ -89,7 +94,38 @@ impl<'a> Rewriter<'a> {
         std::iter::successors(user(&NodeId(self.new_ids.len() as u32)), user).map(|id| (&self.old.graph, id))
     }
 
-    /// A node with values in place of some of its free indices.
+    /// The old nodes after the one being replaced that are still without a replacement.
+    pub(super) fn later(&self) -> impl Iterator<Item = (NodeId, &'a Node)> {
+        let nodes = (0..).map(NodeId).zip(self.old.graph.nodes());
+        nodes.skip(self.new_ids.len() + 1).filter(|(id, _)| !self.promised.contains_key(id))
+    }
+
+    /// Copies of the sources of such a node, unless they need the one being replaced, or a write after it.
+    pub(super) fn sources_ahead(&mut self, old: NodeId) -> Option<Vec<NodeId>> {
+        let (graph, current) = (&self.old.graph, NodeId(self.new_ids.len() as u32));
+        let mut new = HashMap::new();
+        for id in graph.cone(old, |id| id > current) {
+            let Node { op, elem, shape, mut sources } = graph[id].clone();
+            if id < current {
+                new.insert(id, self.new_ids[id.0 as usize]);
+                continue;
+            }
+            (id != current && op != Op::Write).then_some(())?;
+            sources.iter_mut().for_each(|source| *source = new[source]);
+            if id == old {
+                return Some(sources);
+            }
+            new.insert(id, self.node(op, elem, shape, sources));
+        }
+        None
+    }
+
+    /// Gives such a node its replacement.
+    pub(super) fn promise(&mut self, old: NodeId, new: NodeId) {
+        self.promised.insert(old, new);
+    }
+
+    /// A node with values in place of some of its free indices, and of any nodes that use those.
     pub(super) fn substitute(
         &mut self,
         root: NodeId,

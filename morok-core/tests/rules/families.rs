@@ -43,6 +43,12 @@ families! {
         ],
         ..INDICES
     },
+    masks_of_low_bits: Family {
+        fires: "mask-clears-nothing",
+        types: INTEGERS,
+        templates: &["(and {a..3|a..4|a..5|x} {0|1|2|3|7|-1})"],
+        ..INDICES
+    },
     float_identities: Family {
         fires: "identity involution",
         types: FLOATS,
@@ -200,6 +206,13 @@ families! {
         types: "i8 i32 u32 i64",
         stages: &[17],
         templates: &["(and (le {0|1} x) (lt {x|y} {0|3|a..9|y}))", "(and (lt x a..9) ({le|lt} 0 x))"],
+        ..INDICES
+    },
+    widened_comparisons: Family {
+        fires: "compare-in-32-bits",
+        types: "i64 u64",
+        stages: &[17],
+        templates: &["({lt|le|eq|ne} (own (vector {x:i8 y:i8|x:u32 y:u32|x:i32 y:i32})) (splat {K|a..9|z}))"],
         ..INDICES
     },
     narrow_integers: Family {

@@ -144,3 +144,103 @@ fn a_search_finds_an_element_at_its_start_its_end_or_nowhere() {
         .check_rule("start-of-a-search", &[&[1500], &[5], &[0]]);
     }
 }
+
+#[test]
+fn a_scan_is_stored_through_the_subscripts_that_rearrange_it() {
+    for place in ["j, i", "j, M - 1 - i", "N - 1 - j, i"] {
+        let case = Case::new(&format!(
+            "fn f<M, N>(x: &Tensor<f32, M, N>) -> Tensor<f32, M, N> {{
+                let s = scan([N, M], |_| 0.0f32, |sum, j, i| sum * 0.5 + x[[i, j]]);
+                tensor([M, N], |i, j| s[[{place}]])
+            }}"
+        ));
+        case.check_rule("rearranged-scan", &[&[9, 21], &[1, 1], &[0, 3], &[3, 0]]);
+        assert!(!case.plan(&[900, 800]).text.contains("kernel 1"));
+    }
+}
+
+#[test]
+fn scans_that_are_read_in_step_are_not_stored() {
+    for (axis, size) in [(0, "N"), (1, "M")] {
+        for reduction in ["max", "min", "sum"] {
+            let case = Case::new(&format!(
+                "fn f<M, N>(x: &Tensor<f32, M, N>) -> Tensor<f32, {size}> {{
+                    let level = x.cumsum({axis});
+                    (level.scan_axis({axis}, 0.0, |top, v| top.max(v)) - level).{reduction}_axis({axis})
+                }}"
+            ))
+            .with_values(&SPECIALS);
+            for rule in ["scan-of-scans", "reduction-of-scans"] {
+                case.check_rule(rule, &[&[9, 21], &[1, 1], &[0, 3], &[3, 0]]);
+            }
+            assert!(!case.plan(&[900, 800]).text.contains("kernel 1"));
+        }
+    }
+    let crossed = "fn f<N>(x: &Tensor<f32, N, N>) -> Tensor<f32, N> { x.cumsum(0).cumsum(1).flip(1).max_axis(1) }";
+    assert!(["scan-of-scans", "reduction-of-scans"].iter().all(|rule| !Case::new(crossed).uses_rule(rule, &[9])));
+}
+
+#[test]
+fn scatters_to_the_same_places_share_a_pass() {
+    let scatters = |second: &str| {
+        Case::new(&format!(
+            "fn f<N>(x: &Tensor<f32, N>, key: &Tensor<i64, N>, k: usize) -> (Tensor<f32, k>, Tensor<i64, k>) {{
+                let sums = scatter_add([k], [N], |n| ([key[n]], x[n]));
+                (sums, scatter_add([k], [N], |n| {second}))
+            }}"
+        ))
+        .with_values(&SPECIALS)
+    };
+    // Keys are up to 4, so the third call fails.
+    scatters("([key[n]], (x[n] > 0.0) as i64)").check_rule("scatters-together", &[&[90, 5], &[3, 9], &[90, 3], &[0, 0]]);
+    for second in ["([4 - key[n]], 1)", "([key[n]], (key[n] << 55) + 1)", "([key[n]], (sums[0] > 0.0) as i64)"] {
+        assert!(!scatters(second).uses_rule("scatters-together", &[90, 5]), "{second}");
+    }
+}
+
+#[test]
+fn bytes_of_one_sign_are_multiplied_as_bytes_of_both() {
+    for (elem, ends) in [("i8", [-128.0, 127.0, -1.0]), ("u8", [255.0, 128.0, 127.0])] {
+        Case::new(&format!(
+            "fn f<M, K>(a: &Tensor<{elem}, M, K>) -> Tensor<i32, M, M> {{ (a as i32).matmul((a.flip(1) as i32).t()) }}"
+        ))
+        .with_values(&ends)
+        .check_rule("bytes-of-mixed-signs", &[&[19, 13], &[17, 8], &[1, 3], &[17, 0]]);
+    }
+}
+
+#[test]
+fn a_float_goes_through_an_integer_without_becoming_one() {
+    for (float, integer) in [("f32", "usize"), ("f32", "i64"), ("f64", "u64"), ("f64", "i64")] {
+        // The reciprocal shows the sign of a zero.
+        Case::new(&format!(
+            "fn f<N>(x: &Tensor<{float}, N>) -> (Tensor<{float}, N>, Tensor<{float}, N>) {{
+                let whole = tensor([N], |i| x[i] as {integer} as {float});
+                (whole, 1.0 / whole)
+            }}"
+        ))
+        .with_values(&[f64::NAN, f64::INFINITY, f64::NEG_INFINITY, -0.0, -0.37, 0.99, -7.5, 1e19, 1e30, 16_777_218.0])
+        .check_rule("whole-part", &[&[120]]);
+    }
+}
+
+#[test]
+fn a_transposed_convolution_skips_the_taps_of_other_phases() {
+    let read = "x.get([c, u / S]).unwrap_or(0.0)";
+    for term in [
+        format!("(if u % S == 0 {{ {read} }} else {{ 0.0 }}) * w[[f, c, k]]"),
+        format!("if u >= 0 && u.rem_euclid(S) == 0 {{ {read} * w[[f, c, k]] }} else {{ 0.0 }}"),
+        format!("if u % S != 0 {{ 0.0 }} else {{ {read} * w[[f, c, k]] }}"),
+    ] {
+        for (step, taps, place) in [("2", 3, "t + 1 - k"), ("3", 2, "t + k - 4"), ("4", 9, "7 - t + k")] {
+            Case::new(&format!(
+                "fn f<F, C, N>(w: &Tensor<f32, F, C, {taps}>, x: &Tensor<f32, C, N>) -> Tensor<f32, F, {{ 2 * N + 1 }}> {{
+                    tensor([F, 2 * N + 1], |f, t| sum([C, {taps}], |c, k| {{ let u = {place}; {} }}))
+                }}",
+                term.replace('S', step)
+            ))
+            .with_values(&SPECIALS[..taps % 3])
+            .check_rule("sums-by-phase", &[&[5, 3, 11], &[1, 1, 1], &[2, 0, 3], &[2, 2, 0]]);
+        }
+    }
+}

@@ -18,6 +18,7 @@
 //! |---|---|
 //! | `splat`, `pack`, `unpack` | a vector from one value, from an array, and to an array |
 //! | `shuffle` | the listed lanes of two vectors, those of the second counted from `LANES` |
+//! | `look_up` | the lanes of the second vector that those of the first number, modulo `LANES`; only with AVX2 and AVX-512 |
 //! | `min_fast`, `max_fast` | `if a < b { a } else { b }`, `if a > b { a } else { b }` |
 //! | `shl_by`, `shr_by` | every lane shifted by the same count |
 //! | `wrap_u8` and the like | the low bits of each lane, extended again |

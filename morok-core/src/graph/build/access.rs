@@ -30,7 +30,8 @@ impl Builder {
         self.gated(tensor, gate, true, subscripts)
     }
 
-    pub(super) fn gated(
+    /// An element, or zero where `gate` is false. The subscripts are in bounds where it is true.
+    pub(crate) fn gated(
         &mut self,
         tensor: NodeId,
         gate: NodeId,

@@ -15,12 +15,34 @@ use crate::ir::evaluate::trips;
 use crate::ir::{Axis, AxisKind, DType, Id, IdMap, Ir, Op, OpSet};
 use crate::scalar::Elem;
 use crate::target::Target;
+use crate::tuning::Knob;
 
 /// The most values that pass through scratch. A body that needs more is bound by its arithmetic.
 const MOST_PASSED: usize = 16;
 
 /// The kernel with every such body split. The plan gains the reasons, and the new axes.
-pub(super) fn split(ir: &mut Ir, plan: &mut Plan, target: &Target, ranking: &mut Ranking) -> Id {
+pub(super) fn split(ir: &mut Ir, plan: &mut Plan, target: &Target, mut ranking: Ranking) -> Ranking {
+    let by_memory = |fission: &mut Fission<'_>, nest: Id| {
+        fission.by_transpose(nest).or_else(|| fission.by_transposed_rows(nest)).or_else(|| fission.by_streams(nest))
+    };
+    ranking = each_nest(ir, plan, target, &mut ranking, by_memory).unwrap_or(ranking);
+    let mut own_plan = plan.clone();
+    if let Some(mut apart) = each_nest(ir, &mut own_plan, target, &mut ranking, |fission, nest| fission.by_serial_part(nest))
+        && (ir.options.tuning.get(Knob::Reshape) == Some(1) || apart.price(ir, target).cycles() < ranking.price(ir, target).cycles())
+    {
+        (ranking, *plan) = (apart, own_plan);
+    }
+    ranking
+}
+
+/// The kernel with its nests split in some way, if any is.
+fn each_nest(
+    ir: &mut Ir,
+    plan: &mut Plan,
+    target: &Target,
+    ranking: &mut Ranking,
+    split: impl Fn(&mut Fission<'_>, Id) -> Option<Id>,
+) -> Option<Ranking> {
     let (sink, mut lanes, mut nests) = (ranking.sink, IdMap::default(), ranking.survey.nests(ir, None));
     while let Some(nest) = nests.pop() {
         match ranking.best(ir, target, nest).lanes {
@@ -34,12 +56,7 @@ pub(super) fn split(ir: &mut Ir, plan: &mut Plan, target: &Target, ranking: &mut
     // A nest that is replaced takes those inside it along as they are.
     let mut nests = survey.nests(fission.ir, None);
     while let Some(nest) = nests.pop() {
-        match fission
-            .by_transpose(nest)
-            .or_else(|| fission.by_transposed_rows(nest))
-            .or_else(|| fission.by_streams(nest))
-            .or_else(|| fission.by_serial_part(nest))
-        {
+        match split(&mut fission, nest) {
             Some(new) => pairs.push((nest, new)),
             None if fission.lanes(nest).is_none() => nests.extend(survey.children(fission.ir, nest)),
             None => {}
@@ -47,7 +64,9 @@ pub(super) fn split(ir: &mut Ir, plan: &mut Plan, target: &Target, ranking: &mut
     }
     pairs.sort_unstable();
     // One nest may use the results of another, so the later is replaced first and then updated like any other node.
-    pairs.iter().rev().fold(sink, |sink, &pair| ir.replace(sink, &[pair]))
+    let new = pairs.iter().rev().fold(sink, |sink, &pair| ir.replace(sink, &[pair]));
+    let new = Some(ir.simplify(new)).filter(|_| new != sink)?;
+    Some(Ranking::new(ir, new))
 }
 
 struct Fission<'a> {

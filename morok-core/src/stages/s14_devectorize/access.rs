@@ -40,6 +40,9 @@ impl Splitter<'_> {
         if let Some(windows) = self.windows(index, lanes) {
             return self.load_windows(load, lanes, windows);
         }
+        if let Some(length) = self.table_length(load) {
+            return self.look_up(load, lanes, length);
+        }
         let places = self.scalars(index, lanes)?;
         let scalars: Vec<Id> =
             places.iter().map(|&place| self.ir.node(Op::Load, dtype.with_lanes(1), &[place])).collect();

@@ -1,6 +1,6 @@
 //! How the lanes of an integer vector differ from one another, and the masks that follow from that.
 
-use super::{Piece, Splitter};
+use super::{LOADS, Piece, Splitter};
 use crate::ir::{DType, Id, List, Op, OpSet};
 use crate::scalar::{Alu, Elem};
 
@@ -104,6 +104,16 @@ impl Splitter<'_> {
             .map(small)
             .collect::<Option<_>>()
             .filter(|_| self.ir.is_modest(a) || self.ir.is_modest(b))
+    }
+
+    /// If a `GEP` takes lanes of a condition on indices: that condition, on those lanes of its operands.
+    pub(super) fn spread_mask(&mut self, gep: Id) -> Option<Id> {
+        let (mask, ir) = (self.ir[gep].src[0], &mut *self.ir);
+        let (Op::Gep(list), Op::Alu(alu @ (Alu::Lt | Alu::And))) = (ir[gep].op, ir[mask].op) else { return None };
+        (ir[mask].dtype.is_bool() && !ir.reaches(mask, LOADS.union(OpSet::CHECK))).then_some(())?;
+        let lanes = ir.values(list).to_vec();
+        let operands = [0, 1].map(|at| ir.gep(ir[mask].src[at], &lanes));
+        Some(ir.alu(alu, &operands))
     }
 
     /// `a < b` as `steps < b₀ - a₀`, which is small enough for narrow lanes however wide the indices are.

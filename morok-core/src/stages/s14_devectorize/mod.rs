@@ -11,6 +11,7 @@ mod lanes;
 mod runs;
 mod scalars;
 mod shuffles;
+mod tables;
 mod widths;
 
 use super::{Kernel, Stage, forbid};
@@ -66,6 +67,7 @@ fn run(ir: &mut Ir, kernel: &mut Kernel, target: &Target) {
         ir,
         target,
         written,
+        tables: &kernel.plan.tables,
         width: target.lanes,
         usual: target.lanes,
         widths: IdMap::default(),
@@ -118,6 +120,8 @@ struct Splitter<'a> {
     target: &'a Target,
     /// The buffers of the call that the kernel writes.
     written: IdMap<()>,
+    /// Those that may fit in registers, with their lengths.
+    tables: &'a [(Id, Id)],
     /// The lanes of the vectors that are being built.
     width: u32,
     /// Those of 32 bits in a register, and those of the nodes that may have more.
@@ -272,6 +276,8 @@ impl Splitter<'_> {
                     self.one(src[0], Piece::Vector(source))
                 } else if self.is_one_narrow_vector(src[0], &picked) {
                     self.out_of_narrow_lanes(src[0], &picked)
+                } else if let Some(mask) = self.spread_mask(id).filter(|_| picked[0] != picked[picked.len() - 1]) {
+                    self.one(mask, piece)
                 } else {
                     self.assemble(id, lanes)
                 };

@@ -1,12 +1,14 @@
-//! Removes the instructions whose results nothing needs, and merges loads into their readers.
+//! Removes the instructions whose results nothing needs, merges loads into their readers, and sets the
+//! gate only when it changes.
 
 use super::code::{Code, Inst, Kind, Value, Values};
-use super::form::Form;
+use super::form::{File, Form};
 use super::forms::{MOV, MOVE, SIGN_EXTEND, TO_VECTOR, ZERO_EXTEND};
 
 pub fn tidy(code: &mut Code) {
     remove_unused(code);
     merge_loads(code);
+    keep_gates(code);
 }
 
 /// Calls `visit` with the instructions that open, leave and close each loop and branch: those that pass it values.
@@ -116,4 +118,22 @@ fn merge_loads(code: &mut Code) {
     }
     let mut is_merged = is_merged.into_iter();
     insts.retain(|_| is_merged.next() == Some(false));
+}
+
+fn keep_gates(code: &mut Code) {
+    // What last set the gate, here and at the end of each usual path whose other is still open.
+    let (mut gate, mut usual_paths, mut has_returned) = (None::<Inst>, Vec::new(), false);
+    code.insts.retain(|inst| {
+        let was_return = std::mem::replace(&mut has_returned, matches!(inst.kind, Kind::Return(_)));
+        match inst.kind {
+            Kind::Form(form, ..) if form.operands().first().is_some_and(|first| first.file == File::Mask) => {
+                return gate.replace(inst.clone()).is_none_or(|last| last != *inst || inst.memory.is_some());
+            }
+            Kind::Form(..) | Kind::Double(..) | Kind::If(_) | Kind::Leave(_) => {}
+            Kind::Else => usual_paths.push(gate.take()),
+            Kind::Join => gate = usual_paths.pop().flatten().filter(|_| was_return),
+            Kind::Start | Kind::Call | Kind::Return(_) | Kind::Enter(_) | Kind::Again(_) => gate = None,
+        }
+        true
+    });
 }

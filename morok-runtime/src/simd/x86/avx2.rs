@@ -91,6 +91,7 @@ registerwise! {
     pub add_i32(a: I32, b: I32) -> I32 = _mm256_add_epi32(a, b);
     pub sub_i32(a: I32, b: I32) -> I32 = _mm256_sub_epi32(a, b);
     pub dot_i32(a: I32, b: I32) -> I32 = _mm256_madd_epi16(a, b);
+    pub look_up_i32(numbers: I32, table: I32) -> I32 = _mm256_permutevar8x32_epi32(table, numbers);
     pub dot_small_i32(a: I32, b: I32) -> I32 = _mm256_madd_epi16(_mm256_maddubs_epi16(a, b), _mm256_set1_epi16(1));
     pub and_i32(a: I32, b: I32) -> I32 = _mm256_and_si256(a, b);
     pub or_i32(a: I32, b: I32) -> I32 = _mm256_or_si256(a, b);

@@ -134,6 +134,7 @@ registerwise! {
     pub sub_i32(a: I32, b: I32) -> I32 = _mm512_sub_epi32(a, b);
     pub mul_i32(a: I32, b: I32) -> I32 = _mm512_mullo_epi32(a, b);
     pub dot_i32(a: I32, b: I32) -> I32 = _mm512_madd_epi16(a, b);
+    pub look_up_i32(numbers: I32, table: I32) -> I32 = _mm512_permutexvar_epi32(numbers, table);
     pub dot_small_i32(a: I32, b: I32) -> I32 = _mm512_madd_epi16(_mm512_maddubs_epi16(a, b), _mm512_set1_epi16(1));
     pub and_i32(a: I32, b: I32) -> I32 = _mm512_and_si512(a, b);
     pub or_i32(a: I32, b: I32) -> I32 = _mm512_or_si512(a, b);

@@ -11,8 +11,8 @@ use crate::value::{Class, Dim, Kind, Value, list, volume};
 impl Generator {
     /// Adds a statement of one such kind.
     pub(super) fn normal_form(&mut self) {
-        let choice = self.random.below(20);
-        let source = self.tensor(if choice >= 13 { 2 } else { 1 });
+        let choice = self.random.below(27);
+        let source = self.tensor(if (13..21).contains(&choice) { 2 } else { 1 });
         let value = match choice {
             0..4 => self.windows(&source),
             4..6 => self.phases(&source),
@@ -23,7 +23,12 @@ impl Generator {
             12 | 13 => self.nested_sums(&source),
             14 | 15 => self.pairs_of_rows(&source),
             16 | 17 => self.masked_product(&source),
-            _ => self.recurrence(&source),
+            18 | 19 => self.recurrence(&source),
+            20 => self.byte_product(&source),
+            23 => self.upsampled(&source),
+            24 => self.lookup(&source),
+            21 | 22 => self.chained_scans(&source),
+            _ => return self.groups(&source),
         };
         self.bind(value);
     }
@@ -101,6 +106,38 @@ impl Generator {
         if volume(&shape) <= self.budget { all } else { self.total(all, at) }
     }
 
+    /// A weighted sum over the last axis of a tensor, with zeros put between its elements.
+    fn upsampled(&mut self, source: &Value) -> Value {
+        let (ty, rank) = (self.summable_type(source), source.shape.len());
+        let (step, taps) = (self.random.pick(&[2, 2, 3]), Dim::literal(self.random.pick(&[1, 2, 3, 4, 5])));
+        let (scope, mut names) = self.enter(&Scope::default(), &source.shape);
+        let (_, tap) = self.enter(&scope, std::slice::from_ref(&taps));
+        let place = format!("({} {} {} + {})", names[rank - 1], self.random.pick(&['+', '-']), tap[0], self.random.below(3));
+        let index = std::mem::replace(&mut names[rank - 1], format!("{place} / {step}"));
+        let zero = Value::number(ty.0, 0);
+        let element = self.param(&source.shape, ty).then(&format!("$.get([{}]).unwrap_or({zero})", list(&names))).shaped(Vec::new());
+        let weight = self.param(std::slice::from_ref(&taps), ty).then(&format!("$[{}]", tap[0])).shaped(Vec::new());
+        let kept = format!("(if {place} % {step} == 0 {{ $ }} else {{ {zero} }})");
+        let term = if self.random.chance(50) { element.then(&kept).times(weight) } else { element.times(weight).then(&kept) };
+        let term = term.addend(taps.greatest());
+        names[rank - 1] = index;
+        let sum = term.then(&format!("sum([{taps}], |{}| $)", tap[0])).classed(term.summed(taps.greatest()));
+        sum.then(&format!("tensor([{}], |{}| $)", list(&source.shape), list(&names))).shaped(source.shape.clone())
+    }
+
+    /// A small table, read at subscripts from data, some of which may miss it.
+    fn lookup(&mut self, source: &Value) -> Value {
+        let (length, ty) = (self.random.pick(&[1, 3, 8, 16, 17, 40, 64, 100, 256]), self.sharp_type());
+        let table = self.param(&[Dim::literal(length)], ty);
+        let at = self.param(&source.shape, (self.random.pick(&[Elem::U8, Elem::U16, Elem::U32]), Kind::Exact));
+        let outside = self.literal(ty);
+        let read = match self.random.chance(50) {
+            true => format!("$[t as i64 % {length}]"),
+            false => format!("$.get([t as i64 % {} - 1]).unwrap_or({outside})", length + 2),
+        };
+        table.then(&format!("{at}.map(|t| {read})")).classed(table.class.or(outside.class)).shaped(source.shape.clone())
+    }
+
     /// A tensor reduced along an axis.
     fn total(&mut self, value: Value, axis: usize) -> Value {
         let mut shape = value.shape.clone();
@@ -166,6 +203,69 @@ impl Generator {
             term.then("$.sum_axis(-1)").shaped(shape)
         } else {
             term.then("$.sum()").shaped(Vec::new())
+        }
+    }
+
+    /// A product of matrices of bytes, or of some of their bits. Its terms may come in groups.
+    fn byte_product(&mut self, source: &Value) -> Value {
+        let [.., rows, terms] = &source.shape[..] else { unreachable!("it has two axes") };
+        let columns = self.dim(volume(&[rows.clone(), terms.clone()]).div_ceil(4));
+        let group = Dim::literal(self.random.pick(&[1, 1, 4, 8, 6]));
+        let [a, b] = [(rows, "i"), (&columns, "j")].map(|(side, index)| {
+            let elem = self.random.pick(&[Elem::U8, Elem::I8, Elem::I8, Elem::I16]);
+            let mut axes = [(side.clone(), index), (terms.clone(), "b"), (group.clone(), "k")];
+            axes.rotate_left(usize::from(self.random.chance(30)));
+            let bytes = self.param(&axes.clone().map(|axis| axis.0), (elem, Kind::Exact));
+            let bits = self.random.pick(&["$", "$", "$", "($ & 15)", "($ >> 4)", "($ ^ 85)"]);
+            bytes.then(&format!("$[[{}]]", list(axes.map(|axis| axis.1)))).then(bits).shaped(Vec::new()).converted(Elem::I32, Kind::Exact)
+        });
+        let sum = match self.random.chance(50) {
+            true => format!("sum([{terms}, {group}], |b, k| $ * #)"),
+            false => format!("sum([{terms}], |b| (b as i32 + 2) * sum([{group}], |k| $ * #))"),
+        };
+        a.join(&format!("tensor([{rows}, {columns}], |i, j| {sum})"), &b).shaped(vec![rows.clone(), columns])
+    }
+
+    /// Scans of scans, most of them along one axis, which may then be reduced along it.
+    fn chained_scans(&mut self, source: &Value) -> Value {
+        let rank = source.shape.len();
+        let axis = self.random.below(rank);
+        let first = self.scan_along(source, axis);
+        let first = self.bind(first);
+        let mut value = self.scan_along(&first, if self.random.chance(80) { axis } else { self.random.below(rank) });
+        if value.elem == first.elem && value.elem != Elem::Bool && value.class.kind() == first.class.kind() {
+            value = value.plus('-', first);
+        }
+        if self.random.chance(40) {
+            let (_, names) = self.enter(&Scope::default(), &value.shape);
+            let (mut places, order) = (names.clone(), self.random.order(rank));
+            if self.random.chance(50) {
+                places[axis] = format!("{} - 1 - {}", value.shape[axis], names[axis]);
+            }
+            let (shape, names) = order.iter().map(|&at| (value.shape[at].clone(), names[at].clone())).unzip::<_, _, Vec<_>, Vec<_>>();
+            let element = self.bind(value).then(&format!("$[[{}]]", list(places)));
+            return element.then(&format!("tensor([{}], |{}| $)", list(&shape), list(names))).shaped(shape);
+        }
+        if self.random.chance(70) { self.total(value, axis) } else { value }
+    }
+
+    /// Scatters of several types to the same few places, or to runs of places that overlap.
+    fn groups(&mut self, source: &Value) {
+        let (scope, names) = self.enter(&Scope::default(), &source.shape);
+        let mut places = Dim::literal(self.random.pick(&[1, 2, 3, 5]));
+        let mut place = self.safe_subscript(&scope, &places);
+        if let ([.., rows, columns], [.., row, column]) = (&source.shape[..], &names[..])
+            && self.random.chance(40)
+        {
+            let hop = self.random.pick(&[0, 1, 2, 5]);
+            (places, place) = (rows.by('*', hop).with('+', columns), format!("{row} * {hop} + {column}"));
+        }
+        let count = volume(&source.shape);
+        for _ in 0..self.random.between(1, 3) {
+            let (elem, kind) = self.summable_type(source);
+            let term = self.element(&scope, source).converted(elem, kind).addend(count);
+            let form = format!("scatter_add([{places}], [{}], |{}| ([{place}], $))", list(&source.shape), list(&names));
+            self.bind(term.then(&form).classed(term.summed(count)).shaped(vec![places.clone()]));
         }
     }
 

@@ -227,7 +227,10 @@ impl Generator {
     }
 
     pub(super) fn scan_axis(&mut self, source: &Value) -> Value {
-        let axis = self.random.below(source.shape.len());
+        self.scan_along(source, self.random.below(source.shape.len()))
+    }
+
+    pub(super) fn scan_along(&mut self, source: &Value, axis: usize) -> Value {
         let (written, count) = (self.axis(axis, source.shape.len()), source.shape[axis].greatest());
         if source.class.kind() == Kind::Near || self.random.chance(50) {
             let (elem, kind) = self.summable_type(source);

@@ -140,6 +140,15 @@ impl Selector<'_> {
         self.has_evex() || dtype.elem().bytes() >= 4
     }
 
+    /// The length of the masked move of one register of a vector. It is shorter if only the first lanes are known to be on,
+    /// and so crosses fewer cache lines. It is 0 if none is.
+    fn masked_length(&self, dtype: DType, gate: Id, part: usize) -> u8 {
+        let (whole, each) = (self.part_bytes(dtype), dtype.lanes as usize / self.count(dtype));
+        let Some(lanes) = self.known(gate) else { return whole };
+        let last = lanes[part * each..][..each].iter().rposition(|&lane| lane == 1);
+        last.map_or(0, |last| ((last + 1) * dtype.elem().bytes()).next_power_of_two().max(16).min(whole.into()) as u8)
+    }
+
     fn read_masked(&mut self, memory: Memory, dtype: DType, gate: Id) -> Parts {
         if let Some(runs) = self.runs(gate, dtype).filter(|_| !self.has_masked_moves(dtype)) {
             let mut groups = vec![self.filled(16, 8, |_| 0); (dtype.bytes() as usize).div_ceil(16)];
@@ -170,13 +179,19 @@ impl Selector<'_> {
         let (masks, bytes) =
             (self.in_parts(self.held(gate), self.ir[gate].dtype, self.count(dtype)), self.part_bytes(dtype));
         let part = |(part, mask): (usize, Value)| {
-            let memory = memory.plus(part * usize::from(bytes));
-            let elements = if self.has_evex() {
-                let load = Inst::new(&GATED_LOAD[log(dtype.elem().bytes() as u8)], bytes, &[]).at(memory);
-                self.define(Some(self.gate(mask, self.lane_bytes(dtype))), load, self.scopes.len() - 1)
-            } else {
-                self.here(Inst::new(&MASKED_LOAD, bytes, &[mask]).at(memory))
+            let (memory, length) = (memory.plus(part * usize::from(bytes)), self.masked_length(dtype, gate, part));
+            let (before, load) = match self.has_evex() {
+                _ if length == 0 => return self.repeated(8, 0),
+                true => {
+                    let load = Inst::new(&GATED_LOAD[log(dtype.elem().bytes() as u8)], length, &[]);
+                    (Some(self.gate(mask, self.lane_bytes(dtype))), load)
+                }
+                false => (None, Inst::new(&MASKED_LOAD, length, &[mask])),
             };
+            // The zeros above a short load are part of its value.
+            let elements = self.fresh(bytes.max(16), self.scopes.len() - 1);
+            before.into_iter().for_each(|gate| self.effect(gate));
+            self.effect(Inst { results: smallvec![elements], ..load.at(memory) });
             self.unpack(elements, dtype)
         };
         masks.into_iter().enumerate().map(part).collect()
@@ -279,7 +294,10 @@ impl Selector<'_> {
             (self.in_parts(self.held(gate), self.ir[gate].dtype, value.len()), self.part_bytes(dtype));
         for (part, (&x, mask)) in value.iter().zip(masks).enumerate() {
             let (memory, x) = (memory.plus(part * usize::from(bytes)), self.pack(x, dtype));
-            if self.has_evex() {
+            let bytes = self.masked_length(dtype, gate, part);
+            if bytes == 0 {
+                continue;
+            } else if self.has_evex() {
                 self.effect(self.gate(mask, self.lane_bytes(dtype)));
                 self.effect(Inst::new(&GATED_STORE[log(dtype.elem().bytes() as u8)], bytes, &[x]).at(memory));
             } else {

@@ -30,7 +30,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::code::{Code, Inst, Kind, Memory, Value};
 use super::form::{File, Form};
-use super::forms::{LEA, MOV};
+use super::forms::{LEA, MOV, PICK};
 use crate::launch::Frame;
 use combine::Waiting;
 use control::Scope;
@@ -182,6 +182,10 @@ impl Selector<'_> {
             Op::Cast => self.cast(id),
             Op::Bitcast => self.bitcast(id),
             Op::Repack => self.parts(node.src[0]),
+            Op::Lookup => {
+                let args = [0, 1].map(|at| self.value(node.src[at]));
+                smallvec![self.apply(&PICK, &args)]
+            }
             Op::Splat => self.splat(id),
             Op::Vectorize => self.vectorize(id),
             Op::Gep(list) => smallvec![self.lane(node.src[0], self.ir.values(list)[0] as usize)],

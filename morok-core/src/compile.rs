@@ -85,7 +85,8 @@ impl<'a> Outline<'a> {
         }
         let (mut ir, first) = (Ir::default(), targets.first().unwrap_or(&Target::PORTABLE));
         // The targets share one graph, which suits the widest.
-        let expanded = transform(function, targets.last().unwrap_or(first), watch.trace.as_deref_mut()).map_err(in_graph)?;
+        let expanded = transform(function, targets.last().unwrap_or(first), watch.trace.as_deref_mut())
+            .map_err(in_graph)?;
         if watch.verifies {
             expanded.verify().map_err(in_graph)?;
         }
@@ -93,7 +94,8 @@ impl<'a> Outline<'a> {
         ir.firings = watch.verifies.then(Vec::new);
         ir.options.pool = Some(function.vars.len() as u32);
         let mut schedule = schedule(&mut ir, &expanded, &first.machine);
-        let shapes = schedule.operands.iter().chain(schedule.temporaries.iter().map(|temporary| &temporary.shape));
+        let shapes =
+            schedule.operands.iter().chain(schedule.temporaries.iter().map(|temporary| &temporary.shape));
         let length = |(buffer, shape): (usize, &Vec<Id>)| {
             let count = ir.product(shape);
             Some(ir.simplify(count)).filter(|_| function.strides.get(buffer).is_none_or(Option::is_none))

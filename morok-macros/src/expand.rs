@@ -125,7 +125,8 @@ impl Expansion<'_> {
     /// The private function that gives the runtime's description of the kernel, or else the kernel's errors.
     fn table(&self) -> TokenStream {
         let support = &self.support;
-        let Some((_, Build { graph, code, is_fallback, needs_vnni, stack_bytes, cuda, .. })) = self.compiled else {
+        let Some((_, Build { graph, code, is_fallback, needs_vnni, stack_bytes, cuda, .. })) = self.compiled
+        else {
             let errors = errors(self.interface.kernel);
             return quote! {
                 const __ERRORS: ::core::primitive::usize = [#(#errors,)* 0][0];

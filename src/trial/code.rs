@@ -23,7 +23,9 @@ pub fn named(name: &str) -> Result<Target> {
 /// every processor of its kind has.
 pub fn target(function: &Function) -> Result<Target> {
     let inline = function.options.inline;
-    let as_here = |target: Target| if target.has_vnni() { target.with_vnni(simd::has_vnni(target.name)) } else { target };
+    let as_here = |target: Target| {
+        if target.has_vnni() { target.with_vnni(simd::has_vnni(target.name)) } else { target }
+    };
     if let Some(forced) = variable("MOROK_ISA").filter(|_| !inline) {
         return named(&forced).map(as_here).map_err(|why| format!("MOROK_ISA: {why}"));
     }

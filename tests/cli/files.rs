@@ -65,6 +65,12 @@ fn a_constant_comes_from_the_file_unless_it_is_given() {
 }
 
 #[test]
+fn a_constant_of_std_needs_no_value() {
+    let file = "kernel! { fn f(x: &Tensor<f32, 9>) -> f32 { x.sum() * std::f32::consts::TAU } }";
+    assert!(morok(file, "explain lib.rs f").output().contains("kernel 0 of `f`"));
+}
+
+#[test]
 fn a_constant_is_the_one_that_its_path_names() {
     // `@` stands for a kernel whose size is the path.
     let explain = |file: &str, path: &str, values: &str| {

@@ -45,12 +45,17 @@ pub(crate) fn lane_bytes(ir: &Ir, id: Id) -> u32 {
 pub(crate) fn table(ir: &Ir, target: &Target, read: Id) -> Option<(Option<Id>, f64)> {
     let elem = ir[read].dtype.elem();
     let (length, most) = match ir[ir[read].src[0]].op {
-        Op::Global(buffer) => (*ir.lengths.get(buffer as usize)?).filter(|&length| !ir.is_open(length)).map(|length| (Some(length), ir.likely_most(length)))?,
+        Op::Global(buffer) => (*ir.lengths.get(buffer as usize)?)
+            .filter(|&length| !ir.is_open(length))
+            .map(|length| (Some(length), ir.likely_most(length)))?,
         Op::Table(list) => (None, ir.values(list).len() as f64),
         _ => return None,
     };
     let registers = (most * elem.bytes() as f64 / f64::from(4 * target.lanes)).ceil();
-    let is_wanted = ir.is_read(read) && ir.reaches(ir[read].src[1], OpSet::MEMORY) && elem.bytes() <= 4 && elem != Elem::Bool;
+    let is_wanted = ir.is_read(read)
+        && ir.reaches(ir[read].src[1], OpSet::MEMORY)
+        && elem.bytes() <= 4
+        && elem != Elem::Bool;
     (is_wanted && registers <= target.table_registers.into()).then_some((length, registers))
 }
 

@@ -294,9 +294,10 @@ impl<'a> Tally<'a> {
             match step {
                 Step::Constant(0 | 1) => {}
                 Step::Constant(-1) => shuffles = registers,
-                Step::Constant(step) if self.group().is_some_and(|terms| {
-                    i64::from(terms.factor) == step && access.step(terms.range) == Step::Constant(1)
-                }) => {}
+                Step::Constant(step)
+                    if self.group().is_some_and(|terms| {
+                        i64::from(terms.factor) == step && access.step(terms.range) == Step::Constant(1)
+                    }) => {}
                 _ if layout.widths.iter().any(is_across) => {
                     shuffles = costs.transpose * registers + costs.block / rows
                 }
@@ -338,7 +339,8 @@ impl<'a> Tally<'a> {
                 && step == Step::Constant(1)
                 && can_shuffle(target, ir[id].dtype.elem(), true)
                 && ir.as_int(ir.extent(lanes.range)).is_some_and(|extent| extent as f64 * bytes <= 32.0);
-            shuffles += self.steps(lanes.range).masked * if is_short { 1.0 } else { costs.masked_lane * at_edge };
+            shuffles +=
+                self.steps(lanes.range).masked * if is_short { 1.0 } else { costs.masked_lane * at_edge };
             if let Some(share) = copied {
                 // It is copied with transposes in registers where those serve.
                 let copy = match moves > registers {
@@ -367,7 +369,9 @@ impl<'a> Tally<'a> {
 
     /// The loop of a reduction whose terms lie in the lanes of the loop round it.
     fn group(&self) -> Option<Width> {
-        let is_terms = |width: &Width| width.lanes == 1 && self.model.ir.axis_kind(width.range) == Some(AxisKind::Reduce);
+        let is_terms = |width: &Width| {
+            width.lanes == 1 && self.model.ir.axis_kind(width.range) == Some(AxisKind::Reduce)
+        };
         self.layout.widths.iter().copied().find(is_terms)
     }
 
@@ -436,9 +440,16 @@ impl<'a> Tally<'a> {
         if let Some(terms) = self.group().filter(|terms| ranges.contains(&terms.range)) {
             // Each two vectors take two shuffles to become one, and what a whole group shares is spread over its lanes.
             let is_spread = |&id: &Id| {
-                lanes.is_some_and(|lanes| ir.varies(id, lanes.range)) && !ir.varies(id, terms.range) && ir.reaches(id, OpSet::MEMORY)
+                lanes.is_some_and(|lanes| ir.varies(id, lanes.range))
+                    && !ir.varies(id, terms.range)
+                    && ir.reaches(id, OpSet::MEMORY)
             };
-            let spread = survey.body(Some(terms.range)).iter().flat_map(|&id| ir[id].src.iter().copied()).filter(is_spread).count();
+            let spread = survey
+                .body(Some(terms.range))
+                .iter()
+                .flat_map(|&id| ir[id].src.iter().copied())
+                .filter(is_spread)
+                .count();
             let each = (2.0 + folding) * held + spread as f64 * target.timing.accesses.shuffled_window;
             self.price.arithmetic += entries * f64::from(terms.factor - 1) * each * units.arithmetic;
         }

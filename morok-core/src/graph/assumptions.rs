@@ -1,7 +1,7 @@
 //! What code that is compiled for one call may take for granted, beyond the function's own signature.
 
-use super::{Function, ParamKind, Size, Var, VarKind};
-use crate::scalar::Elem;
+use super::{Composite, Function, Node, Op, Param, ParamKind, Size, Var, VarKind};
+use crate::scalar::{Alu, Elem, Reducer};
 
 /// Facts about the calls that some code will serve.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -48,6 +48,23 @@ pub enum Stride {
 }
 
 impl Function {
+    /// The variables that are the lengths of rows of narrow integers, if it may have sums of their products. Rows that are
+    /// whole words are read as those.
+    pub fn rows_of_narrow_factors(&self) -> Vec<usize> {
+        let is_product = |node: &Node| match node.op {
+            Op::Reduce(Reducer::Sum) => self.graph[node.sources[0]].op == Op::Alu(Alu::Mul),
+            ref op => matches!(op, Op::Composite(Composite::Contract(_))),
+        };
+        let has_products = self.graph.nodes().iter().any(|node| node.elem == Elem::I32 && is_product(node));
+        let is_row = |var: usize, param: &Param| {
+            matches!(&param.kind, ParamKind::Tensor { elem, shape, .. }
+                if elem.is_int() && elem.bytes() < 4 && shape.last() == Some(&Size::var(var)))
+        };
+        (0..self.vars.len())
+            .filter(|&var| has_products && self.params.iter().any(|param| is_row(var, param)))
+            .collect()
+    }
+
     /// The function for calls that meet some assumptions. It is only for compiling: its text leaves them out.
     pub fn specialised(&self, assumptions: &Assumptions) -> Self {
         let mut function = self.clone();

@@ -1,6 +1,6 @@
 //! The likely sizes of a graph's axes and loops, for cost models.
 
-use super::{Atom, Function, Graph, Known, MAX_SIZE, NodeId, Op, Size, VarKind};
+use super::{Atom, Function, Graph, Known, MAX_SIZE, NodeId, Op, ParamKind, Size, VarKind};
 
 /// What the cost models take an extent read from data to be.
 pub const TYPICAL_DATA: f64 = 16.0;
@@ -61,6 +61,24 @@ impl Function {
     /// The same for some indices together.
     pub fn likely_count(&self, indices: &[NodeId]) -> f64 {
         indices.iter().map(|&index| self.likely_extent(index)).product()
+    }
+
+    /// Whether a node is likely to have more than `most` values, and far more than any parameter. Where a size could be any,
+    /// so has one with more axes of that size than any parameter, as a table of pairs does.
+    pub fn is_vast(&self, id: NodeId, most: f64) -> bool {
+        let free = self.graph.free(id).iter().filter_map(|&index| self.graph.size_of_index(index));
+        let own: Vec<Size> = free.chain(self.graph[id].shape.iter().cloned()).collect();
+        let shapes = self.params.iter().filter_map(|param| match &param.kind {
+            ParamKind::Tensor { shape, .. } => Some(shape),
+            ParamKind::Scalar(_) => None,
+        });
+        let elements = |shape: &Vec<Size>| shape.iter().map(|size| self.likely(size)).product::<f64>();
+        let is_squared = |var: usize| {
+            let count = |shape: &Vec<Size>| shape.iter().filter(|&size| *size == Size::var(var)).count();
+            self.options.is_open(var) && count(&own) > shapes.clone().map(count).fold(1, usize::max)
+        };
+        self.likely_elements(id) > shapes.clone().map(|shape| 2.0 * elements(shape)).fold(most, f64::max)
+            || (0..self.vars.len()).any(is_squared)
     }
 
     /// The likely number of values that a node takes, over its free indices and its shape.

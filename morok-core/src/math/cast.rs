@@ -50,7 +50,8 @@ pub(super) fn odd_double(x: Num<'_>) -> Num<'_> {
 /// An `f32` as an integer of up to 16 bits, for a target that truncates in one instruction and whose conversion does not
 /// saturate. The last addition leaves the integer in the low bits of the mantissa.
 pub fn to_narrow(x: Num<'_>, to: Elem) -> Num<'_> {
-    let [least, greatest] = [Scalar::lowest(to), Scalar::highest(to)].map(|end| x.constant(end.cast(Elem::F32)));
+    let [least, greatest] =
+        [Scalar::lowest(to), Scalar::highest(to)].map(|end| x.constant(end.cast(Elem::F32)));
     let number = if to.is_signed() { x.ne(x).select(0.0, x) } else { x };
     let above = least.lt(number).select(number, least);
     let within = above.lt(greatest).select(above, greatest);

@@ -40,7 +40,8 @@ pub fn rem_euclid<'a>(x: Num<'a>, y: Num<'a>) -> Num<'a> {
 
 fn dot_of_bytes<'a>(op: Alu, x: Num<'a>, y: Num<'a>) -> Num<'a> {
     let signed = |word: Num<'a>, at: i64| (word << (24 - 8 * at)) >> 24;
-    let product = |at: i64| signed(y, at) * if op == Alu::DotSigned { signed(x, at) } else { (x >> (8 * at)) & 0xff };
+    let product =
+        |at: i64| signed(y, at) * if op == Alu::DotSigned { signed(x, at) } else { (x >> (8 * at)) & 0xff };
     let [low, high] = [0, 2].map(|at| {
         let sum = product(at) + product(at + 1);
         if op == Alu::DotSmall { sum.binary(Alu::Max, -0x8000).binary(Alu::Min, 0x7fff) } else { sum }

@@ -1,6 +1,6 @@
 //! Runs the expansions directly on numbers.
 
-use super::{Emit, bare, expand, expand_cast, is_primitive, is_primitive_cast};
+use super::{Emit, bare, expand, expand_cast, expand_narrowing, is_primitive, is_primitive_cast};
 use crate::scalar::Alu::{self, *};
 use crate::scalar::{Elem, Scalar};
 
@@ -295,7 +295,8 @@ fn casts() {
             let expanded = expand_cast(&mut { UNFUSED }, x, to);
             assert_eq!(expanded.is_none(), is_primitive_cast(from, to));
             let bare = [false, true].map(|is_vector| bare::cast(&mut { UNFUSED }, x, to, is_vector));
-            for got in bare.into_iter().chain([expanded, expand_narrowing(&mut { UNFUSED }, x, to)]).flatten() {
+            for got in bare.into_iter().chain([expanded, expand_narrowing(&mut { UNFUSED }, x, to)]).flatten()
+            {
                 assert_same(got, x.cast(to), format_args!("{x} as {from} as {to}"));
             }
         }

@@ -34,10 +34,10 @@ pub(super) struct Chooser<'a> {
 /// A kernel whose narrow integers make the most of the registers.
 fn narrowed(ir: &mut Ir, target: &Target, sink: Id) -> Id {
     let sums = pairs::narrow_sums(ir, sink);
-    let sums = pairs::narrow_factors(ir, sums);
-    let narrow = rewrite(ir, sums, &[narrow::RULES], Direction::TopDown);
-    let paired = pairs::pair_terms(ir, target, narrow);
-    if paired == sink { sink } else { ir.simplify(paired) }
+    let paired = pairs::pair_terms(ir, target, sums);
+    let factors = pairs::narrow_factors(ir, paired);
+    let narrow = rewrite(ir, factors, &[narrow::RULES], Direction::TopDown);
+    if narrow == sink { sink } else { ir.simplify(narrow) }
 }
 
 /// Merges and splits the loops of a kernel, and fills in its plan. `decisions` counts those of its function so far.
@@ -260,7 +260,12 @@ impl Chooser<'_> {
         self.widen(lanes);
         self.factors.insert(range, factor);
         // With the last axis of all, the terms change fastest from lane to lane, in a border too.
-        self.plan.actions.push(Action::Widen { axis: self.axis(range), factor, vector: false, inner: Axis::MAX });
+        self.plan.actions.push(Action::Widen {
+            axis: self.axis(range),
+            factor,
+            vector: false,
+            inner: Axis::MAX,
+        });
     }
 
     /// Tiles some loops of a nest, and makes them its innermost, in this order.

@@ -75,7 +75,13 @@ impl Chooser<'_> {
 
     /// Cuts the rows and the columns of a contraction into tiles that are no longer than these, and enough for the pool.
     /// The columns are not cut below `narrowest` for its sake.
-    fn cache_tiles(&mut self, nest: Id, reduce: Id, [(rows, tallest), (lanes, widest)]: [(Width, i64); 2], narrowest: i64) {
+    fn cache_tiles(
+        &mut self,
+        nest: Id,
+        reduce: Id,
+        [(rows, tallest), (lanes, widest)]: [(Width, i64); 2],
+        narrowest: i64,
+    ) {
         let wanted = self.wanted_tiles(reduce, FAST_TERMS, FEWEST_TILES);
         let mut counts = self.other_extents(nest, &[rows.range, lanes.range]);
         // Narrower tiles cost less than shorter ones, which repeat the packing, so the columns are cut first.

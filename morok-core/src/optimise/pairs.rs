@@ -96,9 +96,13 @@ fn paired(ir: &mut Ir, target: &Target, reduce: Id) -> Option<Id> {
     let is_free = |&range: &Id| ranges.iter().all(|&other| !ir.varies(ir.extent(other), range));
     let free = || ranges.iter().copied().filter(is_free);
     let is_whole = |&range: &Id| ir.as_int(ir.extent(range)).is_some_and(|extent| extent % 4 == 0);
-    let range = free().next_back().filter(is_whole).or(free().max_by(|&a, &b| trips(ir, a).total_cmp(&trips(ir, b))))?;
+    let range = free()
+        .next_back()
+        .filter(is_whole)
+        .or(free().max_by(|&a, &b| trips(ir, a).total_cmp(&trips(ir, b))))?;
     (is_plain(a) && is_plain(b) && trips(ir, range) >= 2.0).then_some(())?;
-    let is_reused = Roles::of(ir, reduce, ir.live(reduce)).widest(LEAST_REUSE, |range| trips(ir, range)).is_some();
+    let is_reused =
+        Roles::of(ir, reduce, ir.live(reduce)).widest(LEAST_REUSE, |range| trips(ir, range)).is_some();
 
     let bytes = byte_dot(ir, target, [a, b]).filter(|_| trips(ir, range) > 2.0);
     let (each, (dot, factors)) = bytes.map_or((2, (Alu::Dot, [a, b])), |bytes| (4, bytes));

@@ -71,7 +71,10 @@ impl Ranking {
     /// What the kernel would take with the best candidate of each nest.
     pub fn price(&mut self, ir: &mut Ir, target: &Target) -> Price {
         let mut price = Price::default();
-        self.survey.nests(ir, None).into_iter().for_each(|nest| price.add(&self.of(ir, target, nest, &[])[0].1, 1.0));
+        self.survey
+            .nests(ir, None)
+            .into_iter()
+            .for_each(|nest| price.add(&self.of(ir, target, nest, &[])[0].1, 1.0));
         price
     }
 

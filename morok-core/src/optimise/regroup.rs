@@ -23,29 +23,39 @@ pub(super) fn regroup(ir: &mut Ir, sink: Id, plan: &mut Plan, target: &Target) -
     loop {
         let mut nests = ir.find(ranking.sink, OpSet::of(&[Op::End]));
         nests.retain(|&nest| ir.closed(nest).len() > 2 && ir.reaches(nest, OpSet::REDUCE));
-        let Some((merged, axes)) = nests.into_iter().find_map(|nest| regrouped(ir, target, &mut ranking, nest)) else {
+        let Some((merged, axes)) =
+            nests.into_iter().find_map(|nest| regrouped(ir, target, &mut ranking, nest))
+        else {
             return ranking;
         };
         if let [Some(outer), Some(inner)] = axes {
-            plan.labels[inner as usize] = format!("{}, {}", plan.labels[outer as usize], plan.labels[inner as usize]);
+            plan.labels[inner as usize] =
+                format!("{}, {}", plan.labels[outer as usize], plan.labels[inner as usize]);
         }
         ranking = merged;
     }
 }
 
 /// The kernel with two loops of a nest merged, and their axes.
-fn regrouped(ir: &mut Ir, target: &Target, ranking: &mut Ranking, nest: Id) -> Option<(Ranking, [Option<Axis>; 2])> {
+fn regrouped(
+    ir: &mut Ir,
+    target: &Target,
+    ranking: &mut Ranking,
+    nest: Id,
+) -> Option<(Ranking, [Option<Axis>; 2])> {
     // A side that is too short for tiles may be long enough once it is merged.
     let ranked = ranking.of(ir, target, nest, &[]);
     let contractions = ranked.iter().filter(|(mapping, _)| matches!(mapping.form, Form::Contraction { .. }));
-    let (rank, (outer, inner)) =
-        contractions.enumerate().find_map(|(rank, (mapping, _))| Some((rank, pair(ir, &ranking.survey, nest, mapping)?)))?;
+    let (rank, (outer, inner)) = contractions
+        .enumerate()
+        .find_map(|(rank, (mapping, _))| Some((rank, pair(ir, &ranking.survey, nest, mapping)?)))?;
     let merged = merge(ir, nest, outer, inner);
     let merged = ir.replace(ranking.sink, &[(nest, merged)]);
     let merged = ir.simplify(merged);
     let mut merged = Ranking::new(ir, merged);
     // What suits only a runner-up must make it the best.
-    (rank == 0 || merged.price(ir, target).cycles() < ranking.price(ir, target).cycles()).then(|| (merged, [outer, inner].map(|range| ir.axis(range))))
+    (rank == 0 || merged.price(ir, target).cycles() < ranking.price(ir, target).cycles())
+        .then(|| (merged, [outer, inner].map(|range| ir.axis(range))))
 }
 
 /// Two loops of a nest to merge for a contraction, the outer first.

@@ -24,7 +24,9 @@ impl Words {
     /// The same bits in each part of a word.
     fn repeated(&self, bits: i64) -> i64 {
         let width = 32 / self.each;
-        i64::from((0..self.each).map(|place| (bits & ((1 << width) - 1)) << (place * width)).sum::<i64>() as i32)
+        i64::from(
+            (0..self.each).map(|place| (bits & ((1 << width) - 1)) << (place * width)).sum::<i64>() as i32
+        )
     }
 
     fn build(&self, ir: &mut Ir, id: Id, depth: u32) -> Option<Id> {
@@ -46,9 +48,14 @@ impl Words {
                 }
             }
             Op::Alu(alu @ (Alu::Shl | Alu::Shr)) if alu == Alu::Shl || is_within(ir, src[0], 2 * sign) => {
-                let (count, word) = (by.filter(|count| (0..width).contains(count))?, self.build(ir, src[0], depth)?);
+                let (count, word) =
+                    (by.filter(|count| (0..width).contains(count))?, self.build(ir, src[0], depth)?);
                 let (moved, all) = (ir.with_integer(alu, word, count), 2 * sign - 1);
-                ir.with_integer(Alu::And, moved, self.repeated(if alu == Alu::Shl { all << count } else { all >> count }))
+                ir.with_integer(
+                    Alu::And,
+                    moved,
+                    self.repeated(if alu == Alu::Shl { all << count } else { all >> count }),
+                )
             }
             // With the sign bit flipped, no part borrows from the next.
             Op::Alu(alu @ (Alu::Add | Alu::Sub)) if is_within(ir, src[0], sign) => {
@@ -73,7 +80,8 @@ impl Words {
         let zero = ir.int(0);
         let start = ir.copy(&[offset], &[(self.range, zero)])[0];
         ir.is_multiple(start, self.each).then_some(())?;
-        let (first, words) = (ir.div(start, self.each), ir.node(ir[buffer].op, DType::pointer(Elem::I32), &[]));
+        let (first, words) =
+            (ir.div(start, self.each), ir.node(ir[buffer].op, DType::pointer(Elem::I32), &[]));
         let offset = ir.add(first, self.group);
         Some(ir.read(words, offset, gate))
     }

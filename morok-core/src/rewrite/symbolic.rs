@@ -21,6 +21,7 @@ const RULES: &[Rule] = &[
     Rule::new("uniform-lanes", ARITHMETIC.union(OpSet::INEXACT), uniform_lanes),
     Rule::new("identity", HAVE_IDENTITY, identity),
     Rule::new("mask-clears-nothing", OpSet::alus(&[Alu::And]), mask_clears_nothing),
+    Rule::new("difference-undone", OpSet::alus(&[Alu::Add]), difference_undone),
     Rule::new("fast-math", OpSet::alus(&[Alu::Add, Alu::Mul, Alu::Div]), fast_math),
     Rule::new("involution", OpSet::alus(&[Alu::Not, Alu::Neg]), involution),
     Rule::new("extreme-by-bounds", OpSet::alus(&[Alu::Min, Alu::Max]), extreme_by_bounds),
@@ -133,6 +134,12 @@ fn mask_clears_nothing(ir: &mut Ir, id: Id) -> Option<Id> {
     (ir[id].dtype.is_int() && mask & (mask + 1) == 0 && ir[x].min >= 0 && ir[x].max <= mask).then_some(x)
 }
 
+/// `(x - y) + y → x`, for integers.
+fn difference_undone(ir: &mut Ir, id: Id) -> Option<Id> {
+    let (x, y) = ir.as_binary(ir[id].src[0], Alu::Sub)?;
+    (ir[id].dtype.is_int() && y == ir[id].src[1] && !ir.reaches(y, OpSet::CHECK)).then_some(x)
+}
+
 /// `x*0 → 0`, `x + 0 → x` and `x/x → 1`.
 fn fast_math(ir: &mut Ir, id: Id) -> Option<Id> {
     let (dtype, a, b) = (ir[id].dtype, ir[id].src[0], ir[id].src[1]);
@@ -188,7 +195,10 @@ fn opposite_clauses(ir: &mut Ir, id: Id) -> Option<Id> {
 fn decided_select(ir: &mut Ir, id: Id) -> Option<Id> {
     let [condition, a, b] = ir[id].src[..] else { return None };
     match ir.as_scalar(condition) {
-        Some(value) => Some(if value.bits == 0 { b } else { a }),
+        Some(value) => {
+            let (taken, other) = if value.bits == 0 { (b, a) } else { (a, b) };
+            can_go_unused(ir, other).then_some(taken)
+        }
         None if a == b && !ir.reaches(condition, OpSet::CHECK) => Some(a),
         None if ir[condition].op == Op::Alu(Alu::Not) => Some(ir.select(ir[condition].src[0], b, a)),
         None => None,
@@ -218,11 +228,15 @@ fn passed_check(ir: &mut Ir, id: Id) -> Option<Id> {
     ir.is_true(ir[id].src[1]).then(|| ir[id].src[0])
 }
 
+/// No result needs the checks of an unused value, but folding sizes in must not change which ones a call makes.
+fn can_go_unused(ir: &Ir, id: Id) -> bool {
+    !ir.is_settled || !ir.reaches(id, OpSet::CHECK)
+}
+
 /// A read under a false gate is zero, and a write is nothing.
 fn closed_gate(ir: &mut Ir, id: Id) -> Option<Id> {
     let index = if ir[id].op == Op::Index { id } else { ir[id].src[0] };
-    // No result needs the checks of such an access, but folding sizes in must not change which ones a call makes.
-    if ir[index].op != Op::Index || !ir.is_zero(ir.gate(index)) || ir.is_settled && ir.reaches(id, OpSet::CHECK) {
+    if ir[index].op != Op::Index || !ir.is_zero(ir.gate(index)) || !can_go_unused(ir, id) {
         return None;
     }
     match ir[id].dtype.kind {

@@ -64,13 +64,16 @@ fn convert_through_bits(ir: &mut Ir, id: Id) -> Option<Id> {
 fn compare_in_32_bits(ir: &mut Ir, id: Id) -> Option<Id> {
     let (op, src, dtype) = (ir[id].op, ir[id].src.to_vec(), ir[ir[id].src[0]].dtype);
     let is_widened = |&x: &Id| {
-        let is_free = ir[x].op == Op::Splat || ir[x].op == Op::Cast && ir[ir[x].src[0]].dtype.elem().bytes() <= 4;
+        let is_free =
+            ir[x].op == Op::Splat || ir[x].op == Op::Cast && ir[ir[x].src[0]].dtype.elem().bytes() <= 4;
         is_free && ir.fits(x, Elem::I32)
     };
-    (dtype.lanes > 1 && dtype.is_int() && dtype.elem().bytes() == 8 && src.iter().all(is_widened)).then(|| {
-        let narrow: Vec<Id> = src.into_iter().map(|x| ir.cast(x, DType::value(Elem::I32))).collect();
-        ir.node(op, ir[id].dtype, &narrow)
-    })
+    (dtype.lanes > 1 && dtype.is_int() && dtype.elem().bytes() == 8 && src.iter().all(is_widened)).then(
+        || {
+            let narrow: Vec<Id> = src.into_iter().map(|x| ir.cast(x, DType::value(Elem::I32))).collect();
+            ir.node(op, ir[id].dtype, &narrow)
+        },
+    )
 }
 
 /// `0 <= x & x < n` is `x < n` without a sign, for scalars and an `n` that is not negative.

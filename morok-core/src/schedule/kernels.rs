@@ -123,22 +123,25 @@ impl Scheduler<'_> {
     /// stored straight through the movements after it.
     fn before_movements(&mut self, result: NodeId, place: Id) -> (NodeId, Id) {
         let (graph, mut id, mut view, mut best) = (self.graph, result, place, (result, place));
-        while let GraphOp::Move(movement @ (Movement::Reshape | Movement::Permute(_) | Movement::Flip(_))) = &graph[id].op {
+        while let GraphOp::Move(movement @ (Movement::Reshape | Movement::Permute(_) | Movement::Flip(_))) =
+            &graph[id].op
+        {
             id = graph[id].sources[0];
             if self.facts(id).users > 1 || self.facts(id).level == 0 {
                 break;
             }
             view = self.viewed(view, &undone(movement), &graph[id].shape);
             let is_reshaped = *movement == Movement::Reshape || best.0 != result;
-            if self.accumulator_of(id).is_some() || is_reshaped
-                && matches!(
-                    graph[id].op,
-                    GraphOp::Tensor
-                        | GraphOp::Alu(_)
-                        | GraphOp::Cast
-                        | GraphOp::Move(_)
-                        | GraphOp::Concat { .. }
-                )
+            if self.accumulator_of(id).is_some()
+                || is_reshaped
+                    && matches!(
+                        graph[id].op,
+                        GraphOp::Tensor
+                            | GraphOp::Alu(_)
+                            | GraphOp::Cast
+                            | GraphOp::Move(_)
+                            | GraphOp::Concat { .. }
+                    )
             {
                 best = (id, view);
             }

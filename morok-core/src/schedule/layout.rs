@@ -36,7 +36,8 @@ fn axis(function: &Function, id: NodeId, depth: u32) -> Option<usize> {
         }
         _ => {
             let is_whole = |&&source: &&NodeId| {
-                graph[source].shape.len() == node.shape.len() && graph[source].op != Op::Move(Movement::Expand)
+                graph[source].shape.len() == node.shape.len()
+                    && graph[source].op != Op::Move(Movement::Expand)
             };
             axis(function, *node.sources.iter().find(is_whole)?, depth)
         }

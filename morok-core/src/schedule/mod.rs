@@ -5,7 +5,9 @@
 //! its indices and the loops round it. The node is then computed in place at each read, kept in a row of
 //! scratch inside the loops that all reads share, or given a kernel of its own.
 
+mod blocks;
 mod concat;
+mod copies;
 mod cut;
 mod facts;
 mod folds;

@@ -47,13 +47,20 @@ impl Scheduler<'_> {
         {
             return self.store_whole(id, &reads, why);
         }
-        if shape.is_some() && self.is_reduced_contraction(id, &reads) {
+        for reads in self.readers_of_copies(id, &reads).unwrap_or_else(|| vec![reads]) {
+            self.place_cheapest(id, reads, shape.is_some());
+        }
+    }
+
+    /// Serves some reads of a node that need not be stored. If it `has_shape`, it can be.
+    fn place_cheapest(&mut self, id: NodeId, reads: Vec<Read>, has_shape: bool) {
+        if has_shape && self.is_reduced_contraction(id, &reads) {
             if !self.store_rows(id, &reads) {
                 self.store_whole(id, &reads, "a contraction needs tiles of its own");
             }
             return;
         }
-        if shape.is_some() && self.is_reshaped_reduction(id, &reads) {
+        if has_shape && self.is_reshaped_reduction(id, &reads) {
             return self.store_whole(
                 id,
                 &reads,
@@ -87,18 +94,18 @@ impl Scheduler<'_> {
             } else {
                 self.machine.cached_traffic
             };
-            if shape.is_some() && waste > traffic {
+            if has_shape && waste > traffic {
                 return self.store_whole(
                     id,
                     &reads,
                     "recomputing it at each read would cost more than its traffic",
                 );
             }
-            if shape.is_none() && !node.shape.is_empty() {
+            if !has_shape && !self.graph[id].shape.is_empty() {
                 return self.store_at_sites(id, &[(0, reads)]);
             }
         }
-        self.in_order[at] = has_copies;
+        self.in_order[id.0 as usize] = has_copies;
         for read in reads {
             self.inline(id, read);
         }
@@ -138,7 +145,7 @@ impl Scheduler<'_> {
         let is_in_loops = |read: &Read| self.drafts[read.kernel].has_loops || reads.len() > 1;
         match node.op {
             _ if self.pinned[id.0 as usize].is_some() => self.pinned[id.0 as usize],
-            GraphOp::Contiguous => Some("`contiguous()` asks for it"),
+            GraphOp::Contiguous => Some("`contiguous()` asks for it, or a rule of the graph"),
             _ if self.has_many_parts(id) => Some("it has too many parts to choose among"),
             GraphOp::Fold | GraphOp::Move(Movement::Expand) => None,
             _ if reads.iter().any(is_stale) => {
@@ -166,7 +173,7 @@ impl Scheduler<'_> {
     }
 
     /// How often an element of a node would be computed, in the mean, if each read did that.
-    fn evaluations(&self, id: NodeId, reads: &[Read]) -> f64 {
+    pub(super) fn evaluations(&self, id: NodeId, reads: &[Read]) -> f64 {
         let is_oversize = self.is_oversize(id);
         let evaluations = |read: &Read| {
             let (mut count, mut shared, mut packed) = (1.0, 1.0, self.packed_reuse(id, read));

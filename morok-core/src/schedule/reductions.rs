@@ -137,7 +137,18 @@ impl Scheduler<'_> {
         let sizes = |id: NodeId| {
             graph[id].sources[1..].iter().map(|&index| graph.size_of_index(index)).collect::<Option<Vec<_>>>()
         };
-        let (own, shape) = (self.facts(id), sizes(id)?);
+        // One loop may have any extent, as the segments of a list do.
+        let extent = match graph[id].sources[1..] {
+            [index] if sizes(id).is_none() => Some(self.extent_of_index(index, site)),
+            _ => None,
+        };
+        let (own, shape) = (self.facts(id), sizes(id));
+        let is_alike = |group: &ReduceGroup| match group.ranges[..] {
+            [range] if shape.is_none() => {
+                self.ir.axis(range).is_some() && extent == Some(self.ir.extent(range))
+            }
+            _ => shape.is_some() && sizes(group.leader) == shape,
+        };
         // A site whose indices are read from data might depend on the group's own results.
         let is_plain =
             |marker: Id| !self.ir[marker].src.iter().any(|&value| self.ir.reaches(value, OpSet::PENDING));
@@ -147,7 +158,7 @@ impl Scheduler<'_> {
                 && self.ir.same_live(group.pending, marker)
                 && (own.level, own.contracts, false) == (other.level, false, other.contracts)
                 && own.inputs.meets(&other.inputs)
-                && sizes(group.leader).as_ref() == Some(&shape)
+                && is_alike(group)
                 && !self.are_crossed(id, group.leader)
                 && is_plain(marker)
                 && is_plain(group.pending)

@@ -23,7 +23,7 @@ impl Scheduler<'_> {
         }
         let long_axes = shape.iter().filter(|&&extent| self.ir.as_int(extent) != Some(1)).count();
         let is_chained = shared.len() + 1 == long_axes && self.meets_contraction(id, reads);
-        let is_tiled = is_chained && self.wants_tiles(id, kernel, &shape, &shared);
+        let is_tiled = is_chained && self.wants_tiles(id, reads, &shape, &shared);
         if is_chained && !is_tiled {
             shared.pop();
         }
@@ -101,12 +101,12 @@ impl Scheduler<'_> {
 
     /// Whether a contraction's value is kept for a tile of the innermost shared loop. A contraction needs many rows at
     /// once, but a tile of them repeats its packing, so a value that is no burden is kept whole.
-    fn wants_tiles(&self, id: NodeId, kernel: usize, shape: &[Id], shared: &[(usize, Id)]) -> bool {
-        let (draft, Some(&(_, rows))) = (&self.drafts[kernel], shared.last()) else { return false };
+    fn wants_tiles(&self, id: NodeId, reads: &[Read], shape: &[Id], shared: &[(usize, Id)]) -> bool {
+        let (draft, Some(&(_, rows))) = (&self.drafts[reads[0].kernel], shared.last()) else { return false };
         let is_burden = self.is_oversize(id)
             || shared.len() > 1
             || draft.tiled.is_some()
-            || self.may_be_oversize(id, shape);
+            || self.may_be_oversize(id, reads, shape);
         let can_skip = self.facts(id).is_masked
             && trips(self.ir, rows) >= MASKED_TILES * f64::from(self.machine.chain_rows.unwrap_or(0));
         // One tile would be all of it, and each task would fill that.
@@ -152,14 +152,14 @@ impl Scheduler<'_> {
     }
 
     /// Whether a value between two contractions has run-time sizes that no one input has all of, as attention's
-    /// shares have. The result of a contraction is left out, since tiles would take threads from a wide layer.
-    fn may_be_oversize(&self, id: NodeId, shape: &[Id]) -> bool {
+    /// shares have. The result of a contraction is left out unless it is reduced, since tiles would take threads from a wide layer.
+    fn may_be_oversize(&self, id: NodeId, reads: &[Read], shape: &[Id]) -> bool {
         let holds_all = |param: &Param| {
             let ParamKind::Tensor { shape: sizes, .. } = &param.kind else { return false };
             let count = |sizes: &[Size], size: &Size| sizes.iter().filter(|&other| other == size).count();
             self.graph[id].shape.iter().all(|size| count(sizes, size) >= count(&self.graph[id].shape, size))
         };
-        !self.facts(id).contracts
+        (!self.facts(id).contracts || self.is_reduced_contraction(id, reads))
             && self.facts(id).level > 0
             && shape.iter().any(|&extent| self.ir.is_open(extent))
             && !self.function.params.iter().any(holds_all)

@@ -96,11 +96,15 @@ impl Scheduler<'_> {
 
         // On a CPU, a short last axis is written out, which leaves the loop before it the innermost.
         let is_axis = |last: &NodeId| {
-            subscripts.split_last().is_some_and(|(own, others)| own == last && others.iter().all(|&other| !graph.uses(other, &[*last])))
+            subscripts.split_last().is_some_and(|(own, others)| {
+                own == last && others.iter().all(|&other| !graph.uses(other, &[*last]))
+            })
         };
         let channels = indices.last().filter(|last| indices.len() > 1 && is_axis(last));
         let channels = channels.and_then(|&last| Some((last, graph.size_of_index(last)?.as_constant()?)));
-        let channels = channels.filter(|&(_, count)| (1.0..=SHORT_AXIS).contains(&(count as f64)) && self.machine.many_terms.is_some());
+        let channels = channels.filter(|&(_, count)| {
+            (1.0..=SHORT_AXIS).contains(&(count as f64)) && self.machine.many_terms.is_some()
+        });
         let indices = &indices[..indices.len() - usize::from(channels.is_some())];
         let (mut ranges, mut is_own) = (Vec::new(), always);
         for (at, &index) in indices.iter().enumerate() {
@@ -159,12 +163,15 @@ impl Scheduler<'_> {
         let current = self.ir.after(flat, &[&[clear], &ranges[..]].concat());
         let current = self.ir.with_sources(place, &[&[current], &shape[1..]].concat());
         let sites = match channels {
-            Some((last, count)) => (0..count).map(|channel| site.with(&[last], &[self.ir.int(channel)])).collect(),
+            Some((last, count)) => {
+                (0..count).map(|channel| site.with(&[last], &[self.ir.int(channel)])).collect()
+            }
             None => vec![site],
         };
         let add = |site: &Site| {
             let (value, gate) = (self.read(value, site, &[]), self.read(gate, site, &[]));
-            let gate = [passed, site.gate, is_own].into_iter().fold(gate, |gate, clause| self.ir.and(gate, clause));
+            let gate =
+                [passed, site.gate, is_own].into_iter().fold(gate, |gate, clause| self.ir.and(gate, clause));
             let mut target = copy.clone();
             target.extend(subscripts.iter().map(|&subscript| self.subscript(subscript, site, false)));
             let old = self.index(dtype, current, &target, gate);
@@ -182,7 +189,8 @@ impl Scheduler<'_> {
     fn runs_along(&self, id: NodeId, axis: usize) -> Option<NodeId> {
         let (graph, sources) = (self.graph, &self.graph[id].sources);
         let (subscript, &last) = (sources[2 + axis], sources.last()?);
-        let is_proved = matches!(graph[sources[1]].op, GraphOp::Const(_)) && self.facts(subscript).formula.is_some();
+        let is_proved =
+            matches!(graph[sources[1]].op, GraphOp::Const(_)) && self.facts(subscript).formula.is_some();
         (is_proved && rises(graph, subscript, last) == Some(true)).then_some(last)
     }
 
@@ -269,8 +277,7 @@ impl Scheduler<'_> {
                 indices.iter().rposition(|index| graph.free(subscripts[axis]).contains(index)).unwrap_or(0);
             let row = if self.runs_along(id, axis).is_some() { last } else { last + 1 };
             let is_short =
-                extents[row..].iter().map(|&extent| estimate(self.ir, extent)).product::<f64>()
-                    < LONG_ROW;
+                extents[row..].iter().map(|&extent| estimate(self.ir, extent)).product::<f64>() < LONG_ROW;
             let (is_small, owners) =
                 (self.ir.lt(pool, if is_short { FEWEST_OWNERS } else { 0 }), self.ir.div_ceil(pool, count));
             let owners = self.ir.select(is_small, one, owners);

@@ -4,12 +4,13 @@
 //! kernel's loop over rows is cut into tiles, and each such buffer is filled for a whole tile before it is read.
 //! A tile is also what a mask can rule out terms for, since all its rows must have loops of one length.
 
+use super::blocks::in_blocks;
 use super::kernels::Draft;
 use super::masks::Trim;
 use super::overlap::Bands;
 use super::{Hidden, Scheduler, Temporaries};
 use crate::ir::evaluate::trips;
-use crate::ir::{AxisKind, Id, Ir, Op, OpSet};
+use crate::ir::{AxisKind, Id, IdMap, Ir, Op, OpSet};
 use crate::tuning::Knob;
 
 /// Keeps the rows of a tile from being a power of two apart, where they would compete for the same sets of the cache.
@@ -38,59 +39,85 @@ impl Scheduler<'_> {
         match (tiled.or(trim.as_ref().and_then(|trim| trim.rows)), trim) {
             (Some(rows), trim) => {
                 let height = self.ir.options.tuning.ask(Knob::Chain).unwrap_or(usual);
-                tile_rows(self.ir, nest, rows, height.into(), &buffers, trim.as_ref())
+                self.tile_rows(nest, (rows, height.into()), buffers, trim.as_ref(), &mut draft.notes)
             }
             (None, Some(trim)) => trim.apply(self.ir, nest, &[]),
             (None, None) => nest,
         }
     }
-}
 
-/// A nest in which these buffers, each of which has a row for every value of `rows`, have a tile of rows instead.
-fn tile_rows(ir: &mut Ir, nest: Id, rows: Id, height: i64, buffers: &[Op], trim: Option<&Trim>) -> Id {
-    let axis = ir.parts_of(rows, "tiles");
-    let cut = ir.tiles(rows, height, axis);
-    let (tile, row, counter) = (cut.tile, cut.part, cut.counter);
-    let ends = [0, height - 1].map(|row| ir.affine(tile, height, row));
-    let body = trim.map_or(ir[nest].src[0], |trim| trim.apply(ir, ir[nest].src[0], &ends));
-    let mut body = ir.replace(body, &[(rows, counter)]);
-    // A buffer that another is filled from comes first, so that it is not copied along with that one.
-    let is_waiting = |ir: &Ir, id: Id| buffers.contains(&ir[ir[id].src[0]].op);
-    while let Some(filled) =
-        ir.find(body, OpSet::of(&[Op::Bufferize])).into_iter().find(|&id| is_waiting(ir, id))
-    {
-        body = widen(ir, body, filled, row, height);
+    /// A nest in which these buffers, each of which has a row for every value of `rows`, have a tile of rows instead.
+    fn tile_rows(
+        &mut self,
+        nest: Id,
+        (rows, height): (Id, i64),
+        mut buffers: Vec<Op>,
+        trim: Option<&Trim>,
+        notes: &mut Vec<String>,
+    ) -> Id {
+        let ir = &mut *self.ir;
+        let axis = ir.parts_of(rows, "tiles");
+        let cut = ir.tiles(rows, height, axis);
+        let (tile, row, counter) = (cut.tile, cut.part, cut.counter);
+        let ends = [0, height - 1].map(|row| ir.affine(tile, height, row));
+        let body = trim.map_or(ir[nest].src[0], |trim| trim.apply(ir, ir[nest].src[0], &ends));
+        let mut body = ir.replace(body, &[(rows, counter)]);
+        let mut ranges = ir.closed(nest).to_vec();
+        let at = ranges.iter().take_while(|&&range| range != rows).count();
+        ranges.splice(at..=at, [tile, row]);
+        if let Some(blocked) = in_blocks(ir, self.machine, body, &ranges[..at + 2], &mut buffers) {
+            notes.push("long rows of scratch are taken a block of columns at a time".into());
+            body = blocked;
+        }
+        let body = widen(ir, body, &buffers, row, height);
+        ir.end(body, &ranges)
     }
-    let ranges: Vec<Id> = ir
-        .closed(nest)
-        .iter()
-        .flat_map(|&range| if range == rows { vec![tile, row] } else { vec![range] })
-        .collect();
-    ir.end(body, &ranges)
 }
 
-/// Gives one buffer a row for every value of `row`, and fills them all in a nest of its own.
-fn widen(ir: &mut Ir, body: Id, filled: Id, row: Id, height: i64) -> Id {
-    let (old, fill) = (ir[filled].src[0], ir[filled].src[1]);
-    let stride = ir.add(ir[old].src[0], ROW_PADDING);
-    let (size, outer) = (
-        ir.mul(stride, height),
-        ir.live(old).iter().copied().filter(|&range| range != row).collect::<Vec<_>>(),
-    );
-    let new = ir.buffer(ir[old].dtype, size, &outer);
-    let redirect = |ir: &mut Ir, root: Id, from: Id, to: Id| {
-        ir.transform(root, OpSet::BUFFER, |ir, id, src| match (ir[id].op, src) {
-            (Op::Index, &[_, offset, gate]) if ir[id].src[0] == from => {
-                let offset = ir.affine(row, stride, offset);
-                ir.with_sources(id, &[to, offset, gate])
-            }
-            _ => ir.with_sources(id, src),
-        })
+/// Gives some buffers a row for every value of `row`, and fills them all in nests of their own.
+fn widen(ir: &mut Ir, body: Id, buffers: &[Op], row: Id, height: i64) -> Id {
+    let stride_of = |ir: &mut Ir, buffer: Id| match ir.as_int(ir[buffer].src[0]) {
+        Some(1) => ir[buffer].src[0],
+        _ => ir.add(ir[buffer].src[0], ROW_PADDING),
     };
-    let (fill, twin) = (redirect(ir, fill, old, new), ir.range_like(row, ir.extent(row)));
-    let fill = ir.copy(&[fill], &[(row, twin)])[0];
-    let ranges = [&[twin], ir.closed(fill)].concat();
-    let fill = ir.end(ir[fill].src[0], &ranges);
-    let tile = ir.bufferize(new, fill);
-    redirect(ir, body, filled, tile)
+    let mut fills = IdMap::default();
+    ir.transform(body, OpSet::BUFFER, |ir, old, src| {
+        let (new, buffer) = (ir.with_sources(old, src), ir.storage(old));
+        if !buffers.contains(&ir[buffer].op) {
+            return new;
+        }
+        let stride = stride_of(ir, buffer);
+        match ir[old].op {
+            Op::Index => {
+                let offset = ir.affine(row, stride, src[1]);
+                ir.with_source(new, 1, offset)
+            }
+            Op::Bufferize => {
+                let fill = fills.get(src[1]).unwrap_or_else(|| for_each_row(ir, src[1], row));
+                fills.insert(src[1], fill);
+                ir.bufferize(src[0], fill)
+            }
+            _ => {
+                let (size, mut outer) = (ir.mul(stride, height), ir.live(new).to_vec());
+                outer.retain(|&range| range != row);
+                ir.buffer(ir[old].dtype, size, &outer)
+            }
+        }
+    })
+}
+
+/// An effect for all the rows of a tile. A loop over blocks of columns stays outermost.
+fn for_each_row(ir: &mut Ir, effect: Id, row: Id) -> Id {
+    if let [block] = *ir.closed(effect)
+        && ir.axis_kind(block) == Some(AxisKind::Ordered)
+    {
+        let parts = ir[ir[effect].src[0]].src.to_vec();
+        let parts: Vec<Id> = parts.into_iter().map(|part| for_each_row(ir, part, row)).collect();
+        let parts = ir.group(&parts);
+        return ir.end(parts, &[block]);
+    }
+    let twin = ir.range_like(row, ir.extent(row));
+    let effect = ir.copy(&[effect], &[(row, twin)])[0];
+    let body = if ir[effect].op != Op::End { effect } else { ir[effect].src[0] };
+    ir.end(body, &[&[twin], ir.closed(effect)].concat())
 }

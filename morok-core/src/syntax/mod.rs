@@ -9,11 +9,13 @@ mod diagnostic;
 mod elaborate;
 mod kernel;
 mod parse;
+mod standard;
 #[cfg(test)]
 mod tests;
 mod validate;
 
 pub use kernel::{Block, ConstGeneric, Constant, Conversion, Form, Kernel, Parameter, Passing};
+pub use standard::std_constant;
 
 use std::borrow::Cow;
 

@@ -36,8 +36,14 @@ impl Target {
     };
 
     /// x86-64 with AVX2, FMA and half-float conversions.
-    pub const AVX2: Self =
-        Self { name: "avx2", features: "avx2,fma,f16c", lanes: 8, fma: true, table_registers: 4, ..Self::SSE2.with_vnni(false) };
+    pub const AVX2: Self = Self {
+        name: "avx2",
+        features: "avx2,fma,f16c",
+        lanes: 8,
+        fma: true,
+        table_registers: 4,
+        ..Self::SSE2.with_vnni(false)
+    };
 
     /// x86-64 with the parts of AVX-512 that x86-64-v4 has. Its code needs VNNI too if it has a dot product.
     pub const AVX512: Self = Self {

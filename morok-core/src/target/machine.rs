@@ -9,6 +9,8 @@ pub struct Machine {
     pub memory_traffic: f64,
     /// The most elements that count as staying in a cache.
     pub cached_elements: f64,
+    /// A product of more elements than this is not stored for readers that can take it in tiles.
+    pub vast_elements: f64,
     /// The most memory streams that one loop may walk before more of them cost time. Half may be writes.
     pub streams: u32,
     /// A loop with fewer iterations than this is not worth splitting, trimming or tiling.
@@ -19,6 +21,10 @@ pub struct Machine {
     /// `gpu::split` fuses or stores whole. They are a multiple of every register tile's height, and enough to pay
     /// for packing the other operand.
     pub chain_rows: Option<u32>,
+    /// The most bytes in one such row. A longer one is taken in blocks of `chain_columns`.
+    pub chain_bytes: f64,
+    /// The columns of such a block.
+    pub chain_columns: i64,
     /// The most terms that one lane adds in a row before its sum joins those of other blocks.
     pub sum_block: i64,
     /// The same in the register tile of a contraction, which has no registers to spare for the blocks.
@@ -49,10 +55,13 @@ impl Machine {
         cached_traffic: 6.0,
         memory_traffic: 24.0,
         cached_elements: 65536.0,
+        vast_elements: 4194304.0,
         streams: 8,
         short_loop: 32,
         most_stores: 64,
         chain_rows: Some(96),
+        chain_bytes: 32768.0,
+        chain_columns: 1024,
         sum_block: 64,
         tile_block: 256,
         task_work: 1 << 18,
@@ -70,9 +79,12 @@ impl Machine {
         cached_traffic: 0.5,
         memory_traffic: 1.5,
         cached_elements: 8.0,
+        vast_elements: 16.0,
         streams: 3,
         short_loop: 1,
         chain_rows: Some(2),
+        chain_bytes: 16.0,
+        chain_columns: 4,
         sum_block: 4,
         tile_block: 4,
         task_work: 8,

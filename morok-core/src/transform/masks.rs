@@ -79,7 +79,13 @@ fn onto_factors(rewriter: &mut Rewriter<'_>, term: NodeId, indices: &[NodeId]) -
 }
 
 /// A quicker form of a sum, unless a flag says that it must be taken as it was written.
-pub(super) fn unless(rewriter: &mut Rewriter<'_>, is_unsafe: NodeId, quick: NodeId, term: NodeId, indices: &[NodeId]) -> NodeId {
+pub(super) fn unless(
+    rewriter: &mut Rewriter<'_>,
+    is_unsafe: NodeId,
+    quick: NodeId,
+    term: NodeId,
+    indices: &[NodeId],
+) -> NodeId {
     if rewriter.as_truth(is_unsafe).is_some() {
         return quick;
     }

@@ -22,6 +22,7 @@ mod phases;
 mod powers;
 mod recurrences;
 mod rewriter;
+mod rows;
 mod scans;
 mod scatters;
 mod searches;
@@ -64,7 +65,7 @@ pub struct Pass {
 }
 
 /// The passes in their order.
-pub const PASSES: [Pass; 10] = [
+pub const PASSES: [Pass; 11] = [
     Pass { name: "split_composites", rules: expand::INTO_COMPOSITES, suits_gpu: true },
     Pass { name: "expand_composites", rules: expand::INTO_INDICES, suits_gpu: true },
     Pass { name: "normal_forms", rules: &[powers::CONSTANT, sums::NESTED, whole::PART], suits_gpu: true },
@@ -78,6 +79,7 @@ pub const PASSES: [Pass; 10] = [
     Pass { name: "byte_products", rules: &[signs::MIXED], suits_gpu: false },
     Pass { name: "scans", rules: &[scans::REARRANGED, scans::EPILOGUE], suits_gpu: false },
     Pass { name: "recurrences", rules: &[recurrences::IN_SCAN, recurrences::IN_FOLD], suits_gpu: false },
+    Pass { name: "totals", rules: &[rows::FIRST], suits_gpu: false },
     Pass { name: "scatters", rules: &[scatters::TOGETHER], suits_gpu: false },
 ];
 

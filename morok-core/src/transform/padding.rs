@@ -43,8 +43,9 @@ fn copied(rewriter: &mut Rewriter<'_>, factor: NodeId, other: NodeId, terms: &[N
         }
         ref op => matches!(op, Op::Pad(_)),
     });
-    (has_edges && function.likely_count(&reuse) >= f64::from(rewriter.target.machine.short_loop / 4).max(2.0))
-        .then_some(())?;
+    (has_edges
+        && function.likely_count(&reuse) >= f64::from(rewriter.target.machine.short_loop / 4).max(2.0))
+    .then_some(())?;
 
     let mut slides: Vec<Slide> = Vec::new();
     for (&along, &tap) in free.iter().flat_map(|along| free.iter().map(move |tap| (along, tap))) {

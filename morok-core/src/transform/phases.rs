@@ -45,8 +45,13 @@ fn stride(rewriter: &Rewriter<'_>, clause: NodeId, terms: &[NodeId]) -> Option<S
         Op::Alu(Alu::Not) => (graph[clause].sources[0], Alu::Ne),
         _ => (clause, Alu::Eq),
     };
-    let ([rest, zero], &[a, b]) = (<[NodeId; 2]>::try_from(&graph[test].sources[..]).ok()?, graph.free(test)) else { return None };
-    let (Op::Alu(Alu::Rem | Alu::RemEuclid), Elem::I64, &[dividend, step]) = (&graph[rest].op, graph[rest].elem, &graph[rest].sources[..]) else {
+    let ([rest, zero], &[a, b]) = (<[NodeId; 2]>::try_from(&graph[test].sources[..]).ok()?, graph.free(test))
+    else {
+        return None;
+    };
+    let (Op::Alu(Alu::Rem | Alu::RemEuclid), Elem::I64, &[dividend, step]) =
+        (&graph[rest].op, graph[rest].elem, &graph[rest].sources[..])
+    else {
         return None;
     };
     let indices = if terms.contains(&b) { [a, b] } else { [b, a] };
@@ -63,7 +68,9 @@ fn stride(rewriter: &Rewriter<'_>, clause: NodeId, terms: &[NodeId]) -> Option<S
 fn by_phase(rewriter: &mut Rewriter<'_>, term: NodeId, terms: &[NodeId]) -> Option<NodeId> {
     // A zero factor leaves its term out only if the other is finite.
     let (condition, other) = match (&rewriter[term].op, &rewriter[term].sources[..]) {
-        (Op::Alu(Alu::Mul), &[a, b]) => [(a, b), (b, a)].into_iter().find_map(|(own, other)| Some((masked(rewriter, own)?.0, Some(other))))?,
+        (Op::Alu(Alu::Mul), &[a, b]) => [(a, b), (b, a)]
+            .into_iter()
+            .find_map(|(own, other)| Some((masked(rewriter, own)?.0, Some(other))))?,
         _ => (masked(rewriter, term)?.0, None),
     };
     let mut strides: Vec<Stride> = Vec::new();
@@ -92,10 +99,15 @@ fn by_phase(rewriter: &mut Rewriter<'_>, term: NodeId, terms: &[NodeId]) -> Opti
             number /= stride.step;
             (stride, phase)
         }));
-        let (sums, mut subscripts, mut is_phase) = (dense(rewriter, term, &free, terms, &phases)?, free.clone(), rewriter.truth(true));
+        let (sums, mut subscripts, mut is_phase) =
+            (dense(rewriter, term, &free, terms, &phases)?, free.clone(), rewriter.truth(true));
         for (Stride { indices: [output, _], step, .. }, phase) in phases {
-            let [quotient, rest] = [Alu::Div, Alu::Rem].map(|alu| rewriter.with_number(alu, output, step as f64));
-            subscripts.iter_mut().filter(|subscript| **subscript == output).for_each(|subscript| *subscript = quotient);
+            let [quotient, rest] =
+                [Alu::Div, Alu::Rem].map(|alu| rewriter.with_number(alu, output, step as f64));
+            subscripts
+                .iter_mut()
+                .filter(|subscript| **subscript == output)
+                .for_each(|subscript| *subscript = quotient);
             let is_own = rewriter.with_number(Alu::Eq, rest, phase as f64);
             is_phase = rewriter.and(is_phase, is_own);
         }
@@ -110,16 +122,28 @@ fn by_phase(rewriter: &mut Rewriter<'_>, term: NodeId, terms: &[NodeId]) -> Opti
 }
 
 /// The stored sums for the outputs that have one phase of each stride.
-fn dense(rewriter: &mut Rewriter<'_>, term: NodeId, free: &[NodeId], terms: &[NodeId], phases: &[(Stride, i64)]) -> Option<NodeId> {
+fn dense(
+    rewriter: &mut Rewriter<'_>,
+    term: NodeId,
+    free: &[NodeId],
+    terms: &[NodeId],
+    phases: &[(Stride, i64)],
+) -> Option<NodeId> {
     let all = [free, terms].concat();
     let mut twins = rewriter.twins(&all)?;
     let mut pairs = Vec::from_iter(all.iter().copied().zip(twins.iter().copied()));
     for &(Stride { clause, dividend, indices, signs, offset, step, taps }, phase) in phases {
         let firsts = [phase, (-signs[1] * (signs[0] * phase + offset)).rem_euclid(step)];
-        let mut quotient = rewriter.number(Elem::I64, ((signs[0] * firsts[0] + signs[1] * firsts[1] + offset) / step) as f64);
-        for (at, size) in [rewriter.graph().size_of_index(indices[0])?, Size::constant(taps)].into_iter().enumerate() {
-            let count = size.checked_add(&Size::constant(step - 1 - firsts[at]))?.checked_div(&Size::constant(step))?;
-            let (place, own) = (all.iter().position(|&index| index == indices[at])?, rewriter.axis_index(&count));
+        let mut quotient = rewriter
+            .number(Elem::I64, ((signs[0] * firsts[0] + signs[1] * firsts[1] + offset) / step) as f64);
+        for (at, size) in
+            [rewriter.graph().size_of_index(indices[0])?, Size::constant(taps)].into_iter().enumerate()
+        {
+            let count = size
+                .checked_add(&Size::constant(step - 1 - firsts[at]))?
+                .checked_div(&Size::constant(step))?;
+            let (place, own) =
+                (all.iter().position(|&index| index == indices[at])?, rewriter.axis_index(&count));
             let start = rewriter.with_number(Alu::Mul, own, step as f64);
             (twins[place], pairs[place].1) = (own, rewriter.with_number(Alu::Add, start, firsts[at] as f64));
             quotient = rewriter.alu(if signs[at] > 0 { Alu::Add } else { Alu::Sub }, &[quotient, own]);
@@ -129,7 +153,13 @@ fn dense(rewriter: &mut Rewriter<'_>, term: NodeId, free: &[NodeId], terms: &[No
             matches!((&graph[id].op, &graph[id].sources[..]), (Op::Alu(Alu::Div | Alu::DivEuclid), &[own, by])
                 if own == dividend && rewriter.plain_size(by) == Some(Size::constant(step)))
         };
-        pairs.extend(graph.cone(term, |id| graph.uses(id, &indices)).into_iter().filter(is_quotient).map(|id| (id, quotient)));
+        pairs.extend(
+            graph
+                .cone(term, |id| graph.uses(id, &indices))
+                .into_iter()
+                .filter(is_quotient)
+                .map(|id| (id, quotient)),
+        );
         let test = if graph[clause].op == Op::Alu(Alu::Not) { graph[clause].sources[0] } else { clause };
         pairs.push((test, if test == clause { always } else { rewriter.truth(false) }));
     }

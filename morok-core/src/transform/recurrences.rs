@@ -75,27 +75,48 @@ fn work(graph: &Graph, id: NodeId) -> u32 {
 }
 
 impl<'a, 'b> Joiner<'a, 'b> {
-    fn new(rewriter: &'a mut Rewriter<'b>, index: NodeId, rows: &[NodeId], carries: &[NodeId]) -> Option<Self> {
-        rows.iter().chain([&index]).all(|&index| rewriter.graph().size_of_index(index).is_some()).then_some(())?;
+    fn new(
+        rewriter: &'a mut Rewriter<'b>,
+        index: NodeId,
+        rows: &[NodeId],
+        carries: &[NodeId],
+    ) -> Option<Self> {
+        rows.iter()
+            .chain([&index])
+            .all(|&index| rewriter.graph().size_of_index(index).is_some())
+            .then_some(())?;
         let (rows, carries) = (rewriter.function.likely_count(rows), carries.to_vec());
-        Some(Self { rewriter, index, rows, carries, steps: Vec::new(), joined: HashMap::new(), work: 0, seen: 0 })
+        Some(Self {
+            rewriter,
+            index,
+            rows,
+            carries,
+            steps: Vec::new(),
+            joined: HashMap::new(),
+            work: 0,
+            seen: 0,
+        })
     }
 
     /// All the carries, and the steps of the new ones, if some scan has joined and that pays.
     fn finish(self) -> Option<(Vec<NodeId>, Vec<NodeId>)> {
         let has_lanes = self.rows >= f64::from(self.rewriter.target.machine.short_loop);
-        (!self.steps.is_empty() && (has_lanes || self.work <= MOST_SCALAR)).then_some((self.carries, self.steps))
+        (!self.steps.is_empty() && (has_lanes || self.work <= MOST_SCALAR))
+            .then_some((self.carries, self.steps))
     }
 
     /// A scalar in the loop, made of steps where it can be.
     fn scalar(&mut self, root: NodeId) -> NodeId {
         let graph = self.rewriter.graph();
-        let is_plain = |id: NodeId| graph.uses(id, &[self.index]) && matches!(graph[id].op, Op::Alu(_) | Op::Cast);
+        let is_plain =
+            |id: NodeId| graph.uses(id, &[self.index]) && matches!(graph[id].op, Op::Alu(_) | Op::Cast);
         let mut new = HashMap::new();
         for id in graph.cone(root, is_plain) {
             let Node { op, elem, shape, sources } = self.rewriter[id].clone();
             let value = match op {
-                Op::At { .. } if self.rewriter.as_truth(sources[1]) == Some(true) => self.element(sources[0], &sources[2..]),
+                Op::At { .. } if self.rewriter.as_truth(sources[1]) == Some(true) => {
+                    self.element(sources[0], &sources[2..])
+                }
                 Op::Alu(_) | Op::Cast if sources.iter().any(|source| new.contains_key(source)) => {
                     self.work += work(self.rewriter.graph(), id);
                     let sources = sources.iter().map(|source| *new.get(source).unwrap_or(source)).collect();
@@ -121,11 +142,15 @@ impl<'a, 'b> Joiner<'a, 'b> {
                 self.element(sources[0], &permuted)
             }
             Op::Tensor if self.rewriter.is_alone(tensor) && self.rewriter.graph().free(tensor).is_empty() => {
-                let body = self.rewriter.substitute(sources[0], sources[1..].iter().copied().zip(subscripts.iter().copied()));
+                let body = self
+                    .rewriter
+                    .substitute(sources[0], sources[1..].iter().copied().zip(subscripts.iter().copied()));
                 Some(self.scalar(body)).filter(|&new| new != body)
             }
             Op::Alu(_) | Op::Cast => {
-                let own = |&source: &NodeId| (!self.rewriter[source].shape.is_empty()).then(|| self.element(source, subscripts))?;
+                let own = |&source: &NodeId| {
+                    (!self.rewriter[source].shape.is_empty()).then(|| self.element(source, subscripts))?
+                };
                 let elements: Vec<Option<NodeId>> = sources.iter().map(own).collect();
                 elements.iter().any(Option::is_some).then_some(())?;
                 self.work += work(self.rewriter.graph(), tensor);
@@ -149,7 +174,8 @@ impl<'a, 'b> Joiner<'a, 'b> {
         let (indices, values) = node.sources.split_at(node.shape.len());
         let ((&last, rows), (carries, steps)) = (subscripts.split_last()?, values.split_at(values.len() / 2));
         let is_row = |(&row, &own): (&NodeId, &NodeId)| {
-            row != self.index && graph.size_of_index(row).is_some_and(|size| Some(size) == graph.size_of_index(own))
+            row != self.index
+                && graph.size_of_index(row).is_some_and(|size| Some(size) == graph.size_of_index(own))
         };
         let is_in_step = node.op == Op::Scan
             && graph.free(scan).is_empty()
@@ -157,7 +183,8 @@ impl<'a, 'b> Joiner<'a, 'b> {
             && graph.size_of_index(last) == graph.size_of_index(indices[rows.len()])
             && rows.iter().zip(indices).all(is_row)
             && self.rows <= self.rewriter.function.likely_count(&indices[..rows.len()]);
-        let mut nodes = Vec::from_iter(steps.iter().flat_map(|&step| graph.cone(step, |id| !graph.free(id).is_empty())));
+        let mut nodes =
+            Vec::from_iter(steps.iter().flat_map(|&step| graph.cone(step, |id| !graph.free(id).is_empty())));
         nodes.retain(|&id| !graph.free(id).is_empty());
         nodes.sort_unstable();
         nodes.dedup();
@@ -172,7 +199,8 @@ impl<'a, 'b> Joiner<'a, 'b> {
             pairs.push((carry, own));
             self.carries.push(own);
         }
-        let steps: Vec<NodeId> = steps.iter().map(|&step| self.rewriter.substitute(step, pairs.clone())).collect();
+        let steps: Vec<NodeId> =
+            steps.iter().map(|&step| self.rewriter.substitute(step, pairs.clone())).collect();
         self.steps.extend(&steps);
         self.joined.insert((scan, subscripts.to_vec()), steps.clone());
         Some(steps)

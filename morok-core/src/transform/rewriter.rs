@@ -45,7 +45,16 @@ impl<'a> Rewriter<'a> {
         }
         old.outputs.iter().for_each(|output| users[output.node.0 as usize].push(output.node));
         let (copies, shared, promised) = Default::default();
-        Self { builder: Builder::anew(old), target, old, users, new_ids: Vec::new(), copies, shared, promised }
+        Self {
+            builder: Builder::anew(old),
+            target,
+            old,
+            users,
+            new_ids: Vec::new(),
+            copies,
+            shared,
+            promised,
+        }
     }
 
     /// The first old node that has no replacement yet, with its new sources.

@@ -10,7 +10,8 @@ pub(super) const EPILOGUE: Rule = rule!("scan-with-epilogue": Op::Alu(_) | Op::C
     (0..node.sources.len()).rev().find_map(|at| fused(rewriter, node, at))
 });
 
-pub(super) const REARRANGED: Rule = rule!("rearranged-scan": Op::Tensor => |rewriter, node| rearranged(rewriter, node));
+pub(super) const REARRANGED: Rule =
+    rule!("rearranged-scan": Op::Tensor => |rewriter, node| rearranged(rewriter, node));
 
 fn fused(rewriter: &mut Rewriter<'_>, node: &Node, at: usize) -> Option<NodeId> {
     let (mut pick, mut movements) = (node.sources[at], Vec::new());
@@ -28,12 +29,15 @@ fn fused(rewriter: &mut Rewriter<'_>, node: &Node, at: usize) -> Option<NodeId> 
     // With few rows, the steps are scalar.
     let rows = rewriter.function.likely_count(&indices[..rank - 1]);
     let is_closed = node.sources.iter().all(|&source| rewriter.graph().free(source).is_empty());
-    (rows >= f64::from(rewriter.target.machine.short_loop) && is_closed && !node.elem.is_half()).then_some(())?;
+    (rows >= f64::from(rewriter.target.machine.short_loop) && is_closed && !node.elem.is_half())
+        .then_some(())?;
 
     let mut subscripts = indices.to_vec();
     for step in movements.iter().rev() {
         match step {
-            Step::Move(Movement::Permute(axes), _) => subscripts = axes.iter().map(|&axis| subscripts[axis]).collect(),
+            Step::Move(Movement::Permute(axes), _) => {
+                subscripts = axes.iter().map(|&axis| subscripts[axis]).collect()
+            }
             Step::Move(Movement::Flip(axis), shape) => {
                 let last = rewriter.size(&shape[*axis].checked_sub(&Size::constant(1))?);
                 subscripts[*axis] = rewriter.alu(Alu::Sub, &[last, subscripts[*axis]]);

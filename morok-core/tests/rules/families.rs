@@ -43,10 +43,10 @@ families! {
         ],
         ..INDICES
     },
-    masks_of_low_bits: Family {
-        fires: "mask-clears-nothing",
+    idle_integer_steps: Family {
+        fires: "mask-clears-nothing difference-undone",
         types: INTEGERS,
-        templates: &["(and {a..3|a..4|a..5|x} {0|1|2|3|7|-1})"],
+        templates: &["(and {a..3|a..4|a..5|x} {0|1|2|3|7|-1})", "(add (sub x {y|K}) {x|y|K})"],
         ..INDICES
     },
     float_identities: Family {

@@ -35,13 +35,13 @@ fn a_serial_part_leaves_the_rest_its_vectors() {
         ("a fold", "(f32, f32)", "fold(N, (0.0, 1.0), |(a, b), t| (b * 0.25 + x[t].sin(), a * 0.5))"),
         (
             "a scatter",
-            "Tensor<f32, 8>",
-            "scatter_add([8], |n| ([((x[n].abs() + 1.0).ln() * 3.0) as i64], x[n].exp()))",
+            "Tensor<f32, 80>",
+            "scatter_add([80], |n| ([((x[n].abs() + 1.0).ln() * 3.0) as i64], x[n].exp()))",
         ),
         ("an inner loop", "Tensor<f32, N>", "tensor([N], |i| sum([x[i] as i64], |k| x[(i + k) % N]).gelu())"),
     ];
     for (part, result, body) in bodies {
-        Case::new(&format!("fn f<N>(x: &Tensor<f32, N>) -> {result} {{ {body} }}"))
+        Case::new(&format!("#[morok(threads = 1, schedule = \"v1 reshape=on\")] fn f<N>(x: &Tensor<f32, N>) -> {result} {{ {body} }}"))
             .check(&format!("since {part} would keep the rest"), &[&[11], &[0], &[1], &[1030]]);
     }
 }

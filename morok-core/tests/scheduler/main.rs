@@ -3,6 +3,7 @@
 
 #![cfg(feature = "syntax")]
 
+mod chains;
 mod check;
 mod contractions;
 mod fusion;

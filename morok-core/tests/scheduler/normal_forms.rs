@@ -176,8 +176,11 @@ fn scans_that_are_read_in_step_are_not_stored() {
             assert!(!case.plan(&[900, 800]).text.contains("kernel 1"));
         }
     }
-    let crossed = "fn f<N>(x: &Tensor<f32, N, N>) -> Tensor<f32, N> { x.cumsum(0).cumsum(1).flip(1).max_axis(1) }";
-    assert!(["scan-of-scans", "reduction-of-scans"].iter().all(|rule| !Case::new(crossed).uses_rule(rule, &[9])));
+    let crossed =
+        "fn f<N>(x: &Tensor<f32, N, N>) -> Tensor<f32, N> { x.cumsum(0).cumsum(1).flip(1).max_axis(1) }";
+    assert!(
+        ["scan-of-scans", "reduction-of-scans"].iter().all(|rule| !Case::new(crossed).uses_rule(rule, &[9]))
+    );
 }
 
 #[test]
@@ -192,8 +195,11 @@ fn scatters_to_the_same_places_share_a_pass() {
         .with_values(&SPECIALS)
     };
     // Keys are up to 4, so the third call fails.
-    scatters("([key[n]], (x[n] > 0.0) as i64)").check_rule("scatters-together", &[&[90, 5], &[3, 9], &[90, 3], &[0, 0]]);
-    for second in ["([4 - key[n]], 1)", "([key[n]], (key[n] << 55) + 1)", "([key[n]], (sums[0] > 0.0) as i64)"] {
+    scatters("([key[n]], (x[n] > 0.0) as i64)")
+        .check_rule("scatters-together", &[&[90, 5], &[3, 9], &[90, 3], &[0, 0]]);
+    for second in
+        ["([4 - key[n]], 1)", "([key[n]], (key[n] << 55) + 1)", "([key[n]], (sums[0] > 0.0) as i64)"]
+    {
         assert!(!scatters(second).uses_rule("scatters-together", &[90, 5]), "{second}");
     }
 }
@@ -219,7 +225,18 @@ fn a_float_goes_through_an_integer_without_becoming_one() {
                 (whole, 1.0 / whole)
             }}"
         ))
-        .with_values(&[f64::NAN, f64::INFINITY, f64::NEG_INFINITY, -0.0, -0.37, 0.99, -7.5, 1e19, 1e30, 16_777_218.0])
+        .with_values(&[
+            f64::NAN,
+            f64::INFINITY,
+            f64::NEG_INFINITY,
+            -0.0,
+            -0.37,
+            0.99,
+            -7.5,
+            1e19,
+            1e30,
+            16_777_218.0,
+        ])
         .check_rule("whole-part", &[&[120]]);
     }
 }
@@ -242,5 +259,18 @@ fn a_transposed_convolution_skips_the_taps_of_other_phases() {
             .with_values(&SPECIALS[..taps % 3])
             .check_rule("sums-by-phase", &[&[5, 3, 11], &[1, 1, 1], &[2, 0, 3], &[2, 2, 0]]);
         }
+    }
+}
+
+#[test]
+fn zero_points_leave_a_product_of_bytes() {
+    for (left, right) in [("u8", "i8"), ("u8", "u8"), ("i8", "i8"), ("i8", "u8")] {
+        Case::new(&format!(
+            "fn f<M, K>(a: &Tensor<{left}, M, K>, b: &Tensor<{right}, M, K>, z: usize) -> Tensor<i32, M, M> {{
+                (a as i32 - 128).matmul((b as i32 - z as i32).t())
+            }}"
+        ))
+        .with_values(&[255.0, -128.0, 127.0, -1.0])
+        .check_rule("bytes-of-mixed-signs", &[&[19, 12, 3], &[17, 7, 1000], &[1, 3, 0], &[17, 0, 9]]);
     }
 }

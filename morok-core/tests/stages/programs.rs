@@ -119,7 +119,14 @@ const PROGRAMS: &[(&str, &[u64])] = &[
         "fn f<M, K, N>(a: &Tensor<i8, M, K>, b: &Tensor<u8, K, N>) -> Tensor<i32, M, N> { (a as i32).matmul(b as i32) }",
         &[7, 5, 19],
     ),
+    ("fn f<N>(x: &Tensor<i32, N>, y: &Tensor<i32, N>) -> Tensor<i32, N> { x - y + y }", &[9]),
     // Logic, and checks.
+    (
+        "fn f<M, N>(x: &Tensor<f32, M>, at: &Tensor<i32, N>) -> Tensor<f32, N> {
+            scan([N], || 0.0, |level, t| level * 0.5 + x.get([at[t] as i64]).unwrap_or(1.0))
+        }",
+        &[3, 9],
+    ),
     (
         "fn f<N>(x: &Tensor<f32, N>) -> Tensor<f32, N> {
             select(!(x < 0.0) & !(x > 2.0), x, [1.0, 2.0, 3.0].flip(0)[0])

@@ -23,7 +23,8 @@ const EXACT_STRIDE: [u64; 2] = [1, 8];
 const SHORT: i64 = 31;
 /// On a GPU, powers of two up to this are classes of their own, since tiles and teams are made for such lengths.
 const EXACT_POWER: i64 = 256;
-/// Rows of this many elements of any type but bytes are a whole number of a GPU's widest accesses.
+/// Rows of this many elements of any type but bytes are a whole number of a GPU's widest accesses, and those of bytes a
+/// whole number of words.
 const ROUND: i64 = 8;
 /// The lists that the classes of a function are hashed into.
 const BUCKETS: usize = 16;
@@ -56,6 +57,8 @@ pub(crate) struct Classes<T> {
     pub(crate) scheme: Scheme,
     /// The variables that are sizes, and whether rustc knows each. The value of any other makes no difference.
     sizes: Box<[(usize, bool)]>,
+    /// Those that a CPU's plan is better for if they are round.
+    round: Box<[usize]>,
     formulas: Box<[Size]>,
     work: Work,
     buckets: [Link<T>; BUCKETS],
@@ -124,6 +127,7 @@ impl<T: Default> Classes<T> {
         Self {
             scheme,
             sizes: function.size_variables().into_iter().map(size).collect(),
+            round: function.rows_of_narrow_factors().into(),
             formulas: sizes::formulas(function).into(),
             work: Work::new(function).largest(),
             buckets: Default::default(),
@@ -161,7 +165,8 @@ impl<T: Default> Classes<T> {
             || operands.iter().all(|operand| operand.data().addr().is_multiple_of(Gpu::ALIGNMENT as usize));
         add(Trait::IsAligned(is_aligned));
         for &(var, is_constant) in &self.sizes {
-            let known = magnitude(vars[var] as i64, is_light, self.scheme, is_gpu && is_aligned);
+            let is_round = if is_gpu { is_aligned } else { !is_light && self.round.contains(&var) };
+            let known = magnitude(vars[var] as i64, is_light, self.scheme, is_round);
             add(Trait::Size(if is_constant { Known::Exactly(vars[var] as i64) } else { known }));
         }
         for formula in &self.formulas {

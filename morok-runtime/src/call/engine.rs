@@ -25,7 +25,13 @@ use crate::{Backend, Error, Plan, stack};
 pub(super) enum Code {
     /// A function for each of some instruction sets, whether rustc optimised them, and the stack that they need. The
     /// one for AVX-512 may need VNNI.
-    Entries { entries: &'static [Entry], is_optimised: bool, is_fallback: bool, needs_vnni: bool, stack_bytes: usize },
+    Entries {
+        entries: &'static [Entry],
+        is_optimised: bool,
+        is_fallback: bool,
+        needs_vnni: bool,
+        stack_bytes: usize,
+    },
     /// Code for this instruction set, inside the host function. No variable changes how that runs.
     Inline(&'static str),
     /// None, because the running program made it. The JIT has these classes.

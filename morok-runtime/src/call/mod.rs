@@ -51,7 +51,13 @@ impl Kernel {
         Self::with_code(
             graph,
             debug_at_build,
-            Code::Entries { entries: code, is_optimised: true, is_fallback: false, needs_vnni: false, stack_bytes: 0 },
+            Code::Entries {
+                entries: code,
+                is_optimised: true,
+                is_fallback: false,
+                needs_vnni: false,
+                stack_bytes: 0,
+            },
         )
     }
 

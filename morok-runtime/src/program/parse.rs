@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use morok_core::graph::{Function, Var};
-use morok_core::scalar::{Elem, Scalar};
 use morok_core::syntax::{self, Block, Constant, Conversion};
 use proc_macro2::{LexError, Span, TokenStream, TokenTree};
 
@@ -97,7 +96,7 @@ fn value(constant: &Constant, var: &Var, consts: &[TokenStream]) -> Result<u64, 
              help: define it by literals that fit its type, or write its formula where it is used"
         ));
     }
-    let value = std_constant(path).ok_or_else(|| {
+    let value = syntax::std_constant(path).ok_or_else(|| {
         format!(
             "text that is parsed at run time cannot read the Rust constant `{path}`\n\
              help: define it with `const` in the text, or make it a parameter or a declared size"
@@ -110,31 +109,5 @@ fn value(constant: &Constant, var: &Var, consts: &[TokenStream]) -> Result<u64, 
             "`{path}` has the type `{}`, which does not fit here\nhelp: convert it with `as`",
             value.elem
         )),
-    }
-}
-
-fn std_constant(path: &str) -> Option<Scalar> {
-    let mut segments: Vec<&str> = path.trim_start_matches("::").split("::").collect();
-    if let ["std" | "core", ..] = segments[..] {
-        segments.remove(0);
-    }
-    let elem = Elem::from_name(segments.first()?)?;
-    macro_rules! consts {
-        ($wanted:expr, $($name:ident)*) => {
-            match $wanted {
-                $(stringify!($name) => Some(Scalar::float(elem, std::f64::consts::$name)),)*
-                _ => None,
-            }
-        };
-    }
-    match (elem, &segments[1..]) {
-        (Elem::F32 | Elem::F64, &["consts", name]) => consts!(
-            name,
-            E PI TAU SQRT_2 LN_2 LN_10 LOG2_E LOG2_10 LOG10_E LOG10_2 FRAC_1_PI FRAC_2_PI FRAC_1_SQRT_2
-            FRAC_2_SQRT_PI FRAC_PI_2 FRAC_PI_3 FRAC_PI_4 FRAC_PI_6 FRAC_PI_8
-        ),
-        (Elem::F32, ["MIN_POSITIVE"]) => Some(Scalar::float(elem, f32::MIN_POSITIVE.into())),
-        (Elem::F64, ["MIN_POSITIVE"]) => Some(Scalar::float(elem, f64::MIN_POSITIVE)),
-        _ => None,
     }
 }

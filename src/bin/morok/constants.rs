@@ -1,5 +1,6 @@
 //! Finds the `const` that a path in a kernel names, by Rust's rules, as far as one file can tell.
 
+use morok_core::syntax::std_constant;
 use proc_macro2::{Delimiter, LineColumn, TokenStream, TokenTree};
 use syn::UseTree;
 
@@ -89,11 +90,14 @@ impl Constants {
         this
     }
 
-    /// The value of the constant with this path, if the file has it as a literal.
+    /// The value of the constant with this path, if the file has it as a literal or it is one of `std`.
     pub fn value(&self, path: &str) -> Option<String> {
         let path: Vec<_> = path.split("::").map(|segment| plain(&segment.trim())).collect();
         match self.resolve(self.home, &path, &mut Vec::new()) {
             Meaning::Literal(value) => Some(value),
+            _ if ["std", "core"].contains(&&path[0][..]) => {
+                Some(std_constant(&path.join("::"))?.as_float().to_string())
+            }
             _ => None,
         }
     }

@@ -23,12 +23,17 @@ const MOST_PASSED: usize = 16;
 /// The kernel with every such body split. The plan gains the reasons, and the new axes.
 pub(super) fn split(ir: &mut Ir, plan: &mut Plan, target: &Target, mut ranking: Ranking) -> Ranking {
     let by_memory = |fission: &mut Fission<'_>, nest: Id| {
-        fission.by_transpose(nest).or_else(|| fission.by_transposed_rows(nest)).or_else(|| fission.by_streams(nest))
+        fission
+            .by_transpose(nest)
+            .or_else(|| fission.by_transposed_rows(nest))
+            .or_else(|| fission.by_streams(nest))
     };
     ranking = each_nest(ir, plan, target, &mut ranking, by_memory).unwrap_or(ranking);
     let mut own_plan = plan.clone();
-    if let Some(mut apart) = each_nest(ir, &mut own_plan, target, &mut ranking, |fission, nest| fission.by_serial_part(nest))
-        && (ir.options.tuning.get(Knob::Reshape) == Some(1) || apart.price(ir, target).cycles() < ranking.price(ir, target).cycles())
+    if let Some(mut apart) =
+        each_nest(ir, &mut own_plan, target, &mut ranking, |fission, nest| fission.by_serial_part(nest))
+        && (ir.options.tuning.get(Knob::Reshape) == Some(1)
+            || apart.price(ir, target).cycles() < ranking.price(ir, target).cycles())
     {
         (ranking, *plan) = (apart, own_plan);
     }

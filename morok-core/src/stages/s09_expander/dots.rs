@@ -46,7 +46,8 @@ impl Expander<'_> {
                 [mut alone] => {
                     if bytes == 1 {
                         let odd = self.ir.with_integer(Alu::Shr, alone, 8);
-                        let halves = [alone, odd].map(|bytes| self.ir.with_integer(Alu::And, bytes, 0x00ff_00ff));
+                        let halves =
+                            [alone, odd].map(|bytes| self.ir.with_integer(Alu::And, bytes, 0x00ff_00ff));
                         alone = self.ir.alu(Alu::Add, &halves);
                     }
                     self.ir.with_integer(Alu::Dot, alone, 0x0001_0001)

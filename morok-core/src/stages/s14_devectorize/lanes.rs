@@ -109,7 +109,9 @@ impl Splitter<'_> {
     /// If a `GEP` takes lanes of a condition on indices: that condition, on those lanes of its operands.
     pub(super) fn spread_mask(&mut self, gep: Id) -> Option<Id> {
         let (mask, ir) = (self.ir[gep].src[0], &mut *self.ir);
-        let (Op::Gep(list), Op::Alu(alu @ (Alu::Lt | Alu::And))) = (ir[gep].op, ir[mask].op) else { return None };
+        let (Op::Gep(list), Op::Alu(alu @ (Alu::Lt | Alu::And))) = (ir[gep].op, ir[mask].op) else {
+            return None;
+        };
         (ir[mask].dtype.is_bool() && !ir.reaches(mask, LOADS.union(OpSet::CHECK))).then_some(())?;
         let lanes = ir.values(list).to_vec();
         let operands = [0, 1].map(|at| ir.gep(ir[mask].src[at], &lanes));

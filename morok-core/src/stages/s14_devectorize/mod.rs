@@ -276,7 +276,9 @@ impl Splitter<'_> {
                     self.one(src[0], Piece::Vector(source))
                 } else if self.is_one_narrow_vector(src[0], &picked) {
                     self.out_of_narrow_lanes(src[0], &picked)
-                } else if let Some(mask) = self.spread_mask(id).filter(|_| picked[0] != picked[picked.len() - 1]) {
+                } else if let Some(mask) =
+                    self.spread_mask(id).filter(|_| picked[0] != picked[picked.len() - 1])
+                {
                     self.one(mask, piece)
                 } else {
                     self.assemble(id, lanes)

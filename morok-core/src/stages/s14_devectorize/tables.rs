@@ -12,15 +12,22 @@ impl Splitter<'_> {
             Op::Table(list) => self.ir.values(list).len() as i64,
             _ => self.ir.as_int(self.tables.iter().find(|table| table.0 == buffer)?.1)?,
         };
-        let (bytes, most) = (length * elem.bytes() as i64, i64::from(4 * self.usual * self.target.table_registers));
-        let is_plain = self.width == self.usual && elem.bytes() <= 4 && elem != Elem::Bool && !self.written.contains(buffer);
+        let (bytes, most) =
+            (length * elem.bytes() as i64, i64::from(4 * self.usual * self.target.table_registers));
+        let is_plain = self.width == self.usual
+            && elem.bytes() <= 4
+            && elem != Elem::Bool
+            && !self.written.contains(buffer);
         (is_plain && (1..=most).contains(&bytes)).then_some(length)
     }
 
     pub(super) fn look_up(&mut self, load: Id, lanes: Lanes, length: i64) -> Option<Id> {
         let [buffer, offset, gate] = self.ir[self.ir[load].src[0]].src[..] else { return None };
-        let [offset, gate] = self.need([offset, gate].map(|id| (id, Piece::Vector(lanes))))?[..] else { return None };
-        let (dtype, words) = (self.ir[load].dtype.with_lanes(self.width), DType::value(Elem::I32).with_lanes(self.width));
+        let [offset, gate] = self.need([offset, gate].map(|id| (id, Piece::Vector(lanes))))?[..] else {
+            return None;
+        };
+        let (dtype, words) =
+            (self.ir[load].dtype.with_lanes(self.width), DType::value(Elem::I32).with_lanes(self.width));
         // Narrow elements lie several to a lane.
         let each = 4 / dtype.elem().bytes() as i64;
         let registers = (0..length).step_by(self.width as usize * each as usize);
@@ -29,7 +36,8 @@ impl Splitter<'_> {
         let ir = &mut *self.ir;
         let offset = ir.cast(offset, words);
         let number = ir.with_integer(Alu::Shr, offset, each.ilog2().into());
-        let mut found: Vec<Id> = registers.into_iter().map(|table| ir.node(Op::Lookup, words, &[number, table])).collect();
+        let mut found: Vec<Id> =
+            registers.into_iter().map(|table| ir.node(Op::Lookup, words, &[number, table])).collect();
         for bit in (self.width.ilog2()..).take(found.len().next_power_of_two().ilog2() as usize) {
             let is_later = ir.with_integer(Alu::Shl, number, (31 - bit).into());
             let is_later = ir.with_integer(Alu::Lt, is_later, 0);
@@ -59,11 +67,17 @@ impl Splitter<'_> {
             let (offset, lanes) = (ir.int(first + at), lanes as u32);
             let place = ir.node(Op::Index, DType::pointer(elem).with_lanes(lanes), &[buffer, offset, always]);
             let value = ir.node(Op::Load, DType::value(elem).with_lanes(lanes), &[place]);
-            if elem.is_float() { ir.node(Op::Bitcast, DType::value(bits).with_lanes(lanes), &[value]) } else { ir.cast(value, DType::value(bits)) }
+            if elem.is_float() {
+                ir.node(Op::Bitcast, DType::value(bits).with_lanes(lanes), &[value])
+            } else {
+                ir.cast(value, DType::value(bits))
+            }
         };
         if count == width * each && !elem.is_half() {
             let whole = load(ir, 0, count);
-            return if each == 1 { ir.cast(whole, words) } else {
+            return if each == 1 {
+                ir.cast(whole, words)
+            } else {
                 let parts = ir.cast(whole, DType::value(if each == 4 { Elem::U8 } else { Elem::I16 }));
                 ir.node(Op::Repack, words, &[parts])
             };

@@ -51,7 +51,9 @@ suite!(neon, narrow_tests);
 /// Checks a dot product of bytes, given as a function of one lane.
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 fn check_byte_dot(alu: Alu, dot: impl Fn(i32, i32) -> i32) {
-    let word = |turn: usize| i32::from_le_bytes([1, 5, 25, 125].map(|step| [0x80, 0x7f, 0xff, 0, 3][turn / step % 5]));
+    let word = |turn: usize| {
+        i32::from_le_bytes([1, 5, 25, 125].map(|step| [0x80, 0x7f, 0xff, 0, 3][turn / step % 5]))
+    };
     for (a, b) in (0..625 * 625).step_by(7).map(|turn| (word(turn), word(turn / 625))) {
         let expected = alu.apply(&[a, b].map(|bits| Scalar::int(Elem::I32, bits.into())));
         assert_eq!(i128::from(dot(a, b)), expected.as_int(), "{alu:?} of {a:#x} and {b:#x}");
@@ -81,4 +83,27 @@ byte_dots! {
     small_bytes_with_avx512: "x86_64", avx512, DotSmall, |a, b| dot_small_i32(a, b);
     mixed_bytes_with_vnni: "x86_64", avx512, DotMixed, |a, b| sub_i32(add_dot_mixed_i32(b, a, b), b);
     signed_bytes_with_neon: "aarch64", neon, DotSigned, |a, b| sub_i32(add_dot_signed_i32(b, a, b), b);
+}
+
+macro_rules! look_ups {
+    ($($test:ident: $isa:ident;)*) => {$(
+        #[cfg(target_arch = "x86_64")]
+        #[test]
+        fn $test() {
+            use crate::simd::{is_supported, $isa::*};
+            if !is_supported(stringify!($isa)) {
+                return println!("skipped: this processor lacks {}", stringify!($isa));
+            }
+            let table: [i32; LANES] = std::array::from_fn(|at| 1000 - 77 * at as i32);
+            let numbers: [i32; LANES] = std::array::from_fn(|at| 7 * at as i32 - 20);
+            // SAFETY: the processor has the instruction set.
+            let found = unsafe { unpack_i32(look_up_i32(pack_i32(numbers), pack_i32(table))) };
+            assert_eq!(found, numbers.map(|number| table[number.rem_euclid(LANES as i32) as usize]));
+        }
+    )*};
+}
+
+look_ups! {
+    avx2_looks_up: avx2;
+    avx512_looks_up: avx512;
 }

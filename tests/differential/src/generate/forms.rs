@@ -6,12 +6,12 @@ use morok_core::scalar::Elem;
 use super::loops::Reduction;
 use super::{Generator, Scope, Type};
 use crate::program::Passing;
-use crate::value::{Class, Dim, Kind, Value, list, volume};
+use crate::value::{Dim, Kind, Value, list, volume};
 
 impl Generator {
     /// Adds a statement of one such kind.
     pub(super) fn normal_form(&mut self) {
-        let choice = self.random.below(27);
+        let choice = self.random.below(31);
         let source = self.tensor(if (13..21).contains(&choice) { 2 } else { 1 });
         let value = match choice {
             0..4 => self.windows(&source),
@@ -28,13 +28,14 @@ impl Generator {
             23 => self.upsampled(&source),
             24 => self.lookup(&source),
             21 | 22 => self.chained_scans(&source),
+            25..29 => self.chain(),
             _ => return self.groups(&source),
         };
         self.bind(value);
     }
 
     /// A reduction that gives the type of its terms.
-    fn plain_reduction(&self, ty: Type, extents: &[Dim]) -> Reduction {
+    pub(super) fn plain_reduction(&self, ty: Type, extents: &[Dim]) -> Reduction {
         let mut reductions = std::iter::repeat_with(|| self.reduction(ty, extents));
         reductions.find(|reduction| !reduction.name.starts_with("arg")).expect("there is no end to them")
     }
@@ -112,34 +113,53 @@ impl Generator {
         let (step, taps) = (self.random.pick(&[2, 2, 3]), Dim::literal(self.random.pick(&[1, 2, 3, 4, 5])));
         let (scope, mut names) = self.enter(&Scope::default(), &source.shape);
         let (_, tap) = self.enter(&scope, std::slice::from_ref(&taps));
-        let place = format!("({} {} {} + {})", names[rank - 1], self.random.pick(&['+', '-']), tap[0], self.random.below(3));
+        let place = format!(
+            "({} {} {} + {})",
+            names[rank - 1],
+            self.random.pick(&['+', '-']),
+            tap[0],
+            self.random.below(3)
+        );
         let index = std::mem::replace(&mut names[rank - 1], format!("{place} / {step}"));
         let zero = Value::number(ty.0, 0);
-        let element = self.param(&source.shape, ty).then(&format!("$.get([{}]).unwrap_or({zero})", list(&names))).shaped(Vec::new());
-        let weight = self.param(std::slice::from_ref(&taps), ty).then(&format!("$[{}]", tap[0])).shaped(Vec::new());
+        let element = self
+            .param(&source.shape, ty)
+            .then(&format!("$.get([{}]).unwrap_or({zero})", list(&names)))
+            .shaped(Vec::new());
+        let weight =
+            self.param(std::slice::from_ref(&taps), ty).then(&format!("$[{}]", tap[0])).shaped(Vec::new());
         let kept = format!("(if {place} % {step} == 0 {{ $ }} else {{ {zero} }})");
-        let term = if self.random.chance(50) { element.then(&kept).times(weight) } else { element.times(weight).then(&kept) };
+        let term = if self.random.chance(50) {
+            element.then(&kept).times(weight)
+        } else {
+            element.times(weight).then(&kept)
+        };
         let term = term.addend(taps.greatest());
         names[rank - 1] = index;
         let sum = term.then(&format!("sum([{taps}], |{}| $)", tap[0])).classed(term.summed(taps.greatest()));
-        sum.then(&format!("tensor([{}], |{}| $)", list(&source.shape), list(&names))).shaped(source.shape.clone())
+        sum.then(&format!("tensor([{}], |{}| $)", list(&source.shape), list(&names)))
+            .shaped(source.shape.clone())
     }
 
     /// A small table, read at subscripts from data, some of which may miss it.
     fn lookup(&mut self, source: &Value) -> Value {
         let (length, ty) = (self.random.pick(&[1, 3, 8, 16, 17, 40, 64, 100, 256]), self.sharp_type());
         let table = self.param(&[Dim::literal(length)], ty);
-        let at = self.param(&source.shape, (self.random.pick(&[Elem::U8, Elem::U16, Elem::U32]), Kind::Exact));
+        let at =
+            self.param(&source.shape, (self.random.pick(&[Elem::U8, Elem::U16, Elem::U32]), Kind::Exact));
         let outside = self.literal(ty);
         let read = match self.random.chance(50) {
             true => format!("$[t as i64 % {length}]"),
             false => format!("$.get([t as i64 % {} - 1]).unwrap_or({outside})", length + 2),
         };
-        table.then(&format!("{at}.map(|t| {read})")).classed(table.class.or(outside.class)).shaped(source.shape.clone())
+        table
+            .then(&format!("{at}.map(|t| {read})"))
+            .classed(table.class.or(outside.class))
+            .shaped(source.shape.clone())
     }
 
     /// A tensor reduced along an axis.
-    fn total(&mut self, value: Value, axis: usize) -> Value {
+    pub(super) fn total(&mut self, value: Value, axis: usize) -> Value {
         let mut shape = value.shape.clone();
         let reduction = self.plain_reduction((value.elem, value.class.kind()), &[shape.remove(axis)]);
         reduction.of(value, &format!("$.{}_axis({axis})", reduction.name)).shaped(shape)
@@ -206,33 +226,14 @@ impl Generator {
         }
     }
 
-    /// A product of matrices of bytes, or of some of their bits. Its terms may come in groups.
-    fn byte_product(&mut self, source: &Value) -> Value {
-        let [.., rows, terms] = &source.shape[..] else { unreachable!("it has two axes") };
-        let columns = self.dim(volume(&[rows.clone(), terms.clone()]).div_ceil(4));
-        let group = Dim::literal(self.random.pick(&[1, 1, 4, 8, 6]));
-        let [a, b] = [(rows, "i"), (&columns, "j")].map(|(side, index)| {
-            let elem = self.random.pick(&[Elem::U8, Elem::I8, Elem::I8, Elem::I16]);
-            let mut axes = [(side.clone(), index), (terms.clone(), "b"), (group.clone(), "k")];
-            axes.rotate_left(usize::from(self.random.chance(30)));
-            let bytes = self.param(&axes.clone().map(|axis| axis.0), (elem, Kind::Exact));
-            let bits = self.random.pick(&["$", "$", "$", "($ & 15)", "($ >> 4)", "($ ^ 85)"]);
-            bytes.then(&format!("$[[{}]]", list(axes.map(|axis| axis.1)))).then(bits).shaped(Vec::new()).converted(Elem::I32, Kind::Exact)
-        });
-        let sum = match self.random.chance(50) {
-            true => format!("sum([{terms}, {group}], |b, k| $ * #)"),
-            false => format!("sum([{terms}], |b| (b as i32 + 2) * sum([{group}], |k| $ * #))"),
-        };
-        a.join(&format!("tensor([{rows}, {columns}], |i, j| {sum})"), &b).shaped(vec![rows.clone(), columns])
-    }
-
     /// Scans of scans, most of them along one axis, which may then be reduced along it.
     fn chained_scans(&mut self, source: &Value) -> Value {
         let rank = source.shape.len();
         let axis = self.random.below(rank);
         let first = self.scan_along(source, axis);
         let first = self.bind(first);
-        let mut value = self.scan_along(&first, if self.random.chance(80) { axis } else { self.random.below(rank) });
+        let mut value =
+            self.scan_along(&first, if self.random.chance(80) { axis } else { self.random.below(rank) });
         if value.elem == first.elem && value.elem != Elem::Bool && value.class.kind() == first.class.kind() {
             value = value.plus('-', first);
         }
@@ -242,7 +243,10 @@ impl Generator {
             if self.random.chance(50) {
                 places[axis] = format!("{} - 1 - {}", value.shape[axis], names[axis]);
             }
-            let (shape, names) = order.iter().map(|&at| (value.shape[at].clone(), names[at].clone())).unzip::<_, _, Vec<_>, Vec<_>>();
+            let (shape, names) = order
+                .iter()
+                .map(|&at| (value.shape[at].clone(), names[at].clone()))
+                .unzip::<_, _, Vec<_>, Vec<_>>();
             let element = self.bind(value).then(&format!("$[[{}]]", list(places)));
             return element.then(&format!("tensor([{}], |{}| $)", list(&shape), list(names))).shaped(shape);
         }
@@ -264,7 +268,11 @@ impl Generator {
         for _ in 0..self.random.between(1, 3) {
             let (elem, kind) = self.summable_type(source);
             let term = self.element(&scope, source).converted(elem, kind).addend(count);
-            let form = format!("scatter_add([{places}], [{}], |{}| ([{place}], $))", list(&source.shape), list(&names));
+            let form = format!(
+                "scatter_add([{places}], [{}], |{}| ([{place}], $))",
+                list(&source.shape),
+                list(&names)
+            );
             self.bind(term.then(&form).classed(term.summed(count)).shaped(vec![places.clone()]));
         }
     }
@@ -290,76 +298,6 @@ impl Generator {
             value = self.total(value.clone(), self.random.below(value.shape.len()));
         }
         value
-    }
-
-    /// A mask on two indices.
-    fn index_mask(&self, [i, j]: [&str; 2]) -> String {
-        self.random
-            .pick(&["# <= $", "# < $", "$ + 1 < #", "(# <= $ && # + 5 > $)", "($ + #) % 3 == 0"])
-            .replace('$', i)
-            .replace('#', j)
-    }
-
-    /// A reduction for each pair of rows, which may not mind their order, and may be wanted only under a mask.
-    fn pairs_of_rows(&mut self, source: &Value) -> Value {
-        let [.., rows, columns] = &source.shape[..] else { unreachable!("it has two axes") };
-        let rows = if rows.greatest() * volume(&source.shape) <= 16 * self.budget {
-            rows.clone()
-        } else {
-            self.shape(1, self.budget / 4).remove(0)
-        };
-        let ty = self.summable_type(source);
-        let (matrix, reduction) = (
-            self.param(&[rows.clone(), columns.clone()], ty),
-            self.plain_reduction(ty, std::slice::from_ref(columns)),
-        );
-        let [a, b] = ["$[[i, k]]", "$[[j, k]]"].map(|form| matrix.then(form).shaped(Vec::new()));
-        let term = match self.random.below(5) {
-            0 => a.plus('-', b).squared(),
-            1 => a.plus(self.random.pick(&['+', '-']), b),
-            2 => a.clone().times(b).plus('+', a),
-            _ => a.times(b),
-        };
-        let mut body = reduction.of(term, &format!("{}([{columns}], |k| $)", reduction.name));
-        if self.random.chance(40) {
-            body = body.then(&format!(
-                "(if {} {{ $ }} else {{ {} }})",
-                self.index_mask(["i", "j"]),
-                Value::number(ty.0, 0)
-            ));
-        }
-        let all = body.then(&format!("tensor([{rows}, {rows}], |i, j| $)")).shaped(vec![rows.clone(), rows]);
-        if volume(&all.shape) <= self.budget { all } else { self.total(all, 1) }
-    }
-
-    /// A matrix product that leaves some terms out. If those are infinite or NaN, none may show.
-    fn masked_product(&mut self, source: &Value) -> Value {
-        let [.., rows, inner] = &source.shape[..] else { unreachable!("it has two axes") };
-        let is_special = !self.program.fast_math && self.random.chance(60);
-        let ty = if is_special {
-            (self.random.pick(&[Elem::F32, Elem::F64]), Kind::Exact)
-        } else {
-            self.summable_type(source)
-        };
-        let columns = self.dim(volume(&[rows.clone(), inner.clone()]).div_ceil(4));
-        let [a, b] = [([rows, inner], "$[[i, k]]"), ([inner, &columns], "$[[k, j]]")].map(|(shape, form)| {
-            let element = self.param(&shape.map(Dim::clone), ty).then(form).shaped(Vec::new());
-            if is_special { element.tamed(4.0) } else { element }
-        });
-        let mut conditions = vec![self.index_mask(["i", "k"]), self.index_mask(["j", "k"])];
-        conditions.extend([&a, &b].map(|factor| factor.clone().converted(Elem::Bool, Kind::Exact).text));
-        let mask = self.random.order(4)[..self.random.between(1, 2) as usize]
-            .iter()
-            .map(|&at| &conditions[at][..])
-            .collect::<Vec<_>>();
-        let (mask, term) =
-            (mask.join(self.random.pick(&[" && ", " && ", " || "])), a.times(b).addend(inner.greatest()));
-        let zero = Value::number(ty.0, 0);
-        let sum = format!("(sum([{inner}], |k| if {mask} {{ $ }} else {{ {zero} }}) + {zero})");
-        let class = if is_special { Class::Exact } else { term.summed(inner.greatest()) };
-        term.then(&format!("tensor([{rows}, {columns}], |i, j| {sum})"))
-            .classed(class)
-            .shaped(vec![rows.clone(), columns])
     }
 
     /// A scan along any axis, forwards or backwards, and an operation on its results.

@@ -7,6 +7,7 @@ mod functions;
 mod loops;
 mod movement;
 mod patterns;
+mod products;
 mod reads;
 mod statements;
 mod writes;

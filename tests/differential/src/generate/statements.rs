@@ -74,7 +74,7 @@ impl Generator {
         self.define(&parts, |pattern| format!("let {pattern} = {tensors};"));
     }
 
-    fn reduced(&mut self, source: &Value) -> Value {
+    pub(super) fn reduced(&mut self, source: &Value) -> Value {
         let (rank, mut shape) = (source.shape.len(), source.shape.clone());
         let axis = self.random.below(rank);
         let written = self.axis(axis, rank);

@@ -5,21 +5,25 @@ use morok_differential::back_end::rustc::Call;
 mod seed_1000000 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
+pub const R: usize = 2;
 morok::kernel! {
 #[morok(aot, schedule = "v1 block_columns=16 pack=on vectors=2 rows=1 task=2 bypass=off candidate=13 nest=1048576")]
-pub fn seed_1000000(x2: &Tensor<i8, 13, 13, 3>, x3: &Tensor<i8, 13, 13, 3>, x7: &Tensor<i64, 2, 2>) -> (Tensor<u16, 13, 13>, Tensor<f32, 13, 13, 3>, Tensor<i64, 2, 2>) {
-    let v4 = (((x2 as u16) - (x3 as u16)) * ((x2 as u16) - (x3 as u16))).sum_axis(-1);
-    let v6 = (x3 as f32).tanh();
-    let v8 = x7.wrapping_add(x7);
-    (v4, v6, v8)
+pub fn seed_1000000(x1: &Tensor<f64, 13, 13, 3>, x8: &Tensor<i64, 13, 13, 3>, x10: &Tensor<i64, 13, 3, 2>, x18: &Tensor<i64, 16, 2, 13>) -> (Tensor<f64, 13, 3, 13>, Tensor<i64, 13, 13, 3>, Tensor<i64, 13, 13, 2>, Tensor<i64, 13, 13>) {
+    let v7 = tensor([13, 3, 13], |i2, i3, i4| sum([R, 3], |i5, i6| x1.permute([0, 2, 1]).get([i2, i3 + i5 - 3, i4 + i6 - 0]).unwrap_or((-3f64))));
+    let v11 = ((x1 as i64) + x8);
+    let v12 = x10;
+    let v17 = tensor([13, 13, 2], |i13, i14, i15| sum([3], |i16| (v11[[i13, i14, i16]] * v12[[i13, i16, i15]])));
+    let v22 = scatter_add([13, 13], [16, 2, 13], |i19, i20, i21| ([((i21 + 1) % 13), (i21 / 3)], x18.get([(i19 / 2), i20, (i21 + 2)]).unwrap_or(3i64).abs()));
+    (v7, v11, v17, v22)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x2, x3, x7, to_v4, to_v6, to_v8] = operands else { unreachable!() };
-    let (v4, v6, v8) = seed_1000000(&x2.view::<i8>(), &x3.view::<i8>(), &x7.view::<i64>())?;
-    to_v4.store(v4);
-    to_v6.store(v6);
-    to_v8.store(v8);
+    let [x1, x8, x10, x18, _, to_v7, to_v11, to_v17, to_v22] = operands else { unreachable!() };
+    let (v7, v11, v17, v22) = seed_1000000(&x1.view::<f64>(), &x8.view::<i64>(), &x10.view::<i64>(), &x18.view::<i64>())?;
+    to_v7.store(v7);
+    to_v11.store(v11);
+    to_v17.store(v17);
+    to_v22.store(v22);
     Ok(())
 }
 }
@@ -46,20 +50,22 @@ mod seed_1000002 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-#[morok(schedule = "v1 keep=off reshape=on nest=11")]
-pub fn seed_1000002(x1: &Tensor<f32, 3>, x5: &Tensor<f16, 256, 3>, x7: &Tensor<i16, 256>, x11: &Tensor<i16>) -> (Tensor<f16, 256>, Tensor<i16, 256>) {
-    let v4 = tensor([3], |i2| (prod([1], |i3| ({ let t = x1[[(i2 + i3 - 1).rem_euclid((3 as i64))]]; select(t.is_finite(), t.clamp(-1.0, 1.0).trunc(), t) })) + 0.0));
-    let v6 = (({ let t = (v4 as f16); select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t as f16) }).matmul(({ let t = x5.permute([1, 0]); select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t as f16) })) + 0.0);
-    let v10 = tensor([256], |i8| (prod([4], |i9| (x7[i8] >> (x7.get([(i8 + 0)]).unwrap_or(2i16) as u8))) as usize as i16));
-    let v13 = (v10 | ({ let t12 = x11; (t12 & t12) }));
-    (v6, v13)
+#[morok(schedule = "v1 keep=off chain=4 tile_rows=13 block_rows=8 reshape=on nest=11")]
+pub fn seed_1000002(x1: &Tensor<f32, 3>, x6: &Tensor<i16, 256, 3>, x7: &Tensor<i16, 3, 4>, x9: &Tensor<i16, 256, 4>, x10: &Tensor<u8, 256, 4>) -> (f32, Tensor<f32, 3>, Tensor<i16, 256, 4>, Tensor<u32, 256>) {
+    let v2 = ((x1 as i32 % 7) as f32).clamp(-2.0, 2.0).prod_axis(0);
+    let v5 = tensor([3], |i3| (min([7], |i4| x1[[(i3 - i4 - 0).abs() % (3 as i64)]]) + 0.0));
+    let v8 = x6.matmul(x7);
+    let v11 = ((x9 as u32) * (x10 as u32)).sum_axis(-1);
+    (v2, v5, v8, v11)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x5, x7, x11, to_v6, to_v13] = operands else { unreachable!() };
-    let (v6, v13) = seed_1000002(&x1.view::<f32>(), &x5.view::<f16>(), &x7.view::<i16>(), &x11.view::<i16>())?;
-    to_v6.store(v6);
-    to_v13.store(v13);
+    let [x1, x6, x7, x9, x10, to_v2, to_v5, to_v8, to_v11] = operands else { unreachable!() };
+    let (v2, v5, v8, v11) = seed_1000002(&x1.view::<f32>(), &x6.view::<i16>(), &x7.view::<i16>(), &x9.view::<i16>(), &x10.view::<u8>())?;
+    *to_v2.plain() = v2;
+    to_v5.store(v5);
+    to_v8.store(v8);
+    to_v11.store(v11);
     Ok(())
 }
 }
@@ -69,19 +75,20 @@ mod seed_1000003 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
 #[morok(schedule = "v1 reshape=on")]
-pub fn seed_1000003(x1: &Tensor<u64, 2, 64>, x14: &Tensor<f32, 2, 192>, x15: f32, x16: &Tensor<f32, 2>, x19: &Tensor<f32, 2, 192>) -> (Tensor<u64, 2, 64>, Tensor<f32, 2, 2>) {
+pub fn seed_1000003(x1: &Tensor<u64, 2, 64>, x9: &Tensor<u64, 3>, x11: &Tensor<u64, 2, 64>, x12: &Tensor<u64, 64, 3>) -> (Tensor<u64, 2, 3>, Tensor<u64, 3>) {
     let v2 = x1.saturating_sub(x1);
     let v3 = v2.cumsum(-1);
-    let v6 = tensor([2, 192], |i4, i5| (if i5 % 3 == 1 { v3[[i4, i5 / 3]] } else { v3[[i4, 64 - 1 - i5 / 3]] }));
-    let v13 = tensor([192, 2], |i7, i8| (if (i8 + -2) >= 0 && (i8 + -2) < 2 { tensor([2], |i9| tensor([1], |i10| min([4, 1], |i11, i12| v6[[i8, i7]])).get([((-1 - i7) % 5)]).unwrap_or(2u64))[(i8 + -2)] } else { 1u64 }));
-    let v17 = x14.rem_euclid(((x15 + x16.unsqueeze(1)) - (v13.permute([1, 0]) as f32).copysign(x16.unsqueeze(1).max(-1.0))));
-    let v20 = (({ let t = x19; select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) }).matmul(({ let t = (v17.permute([1, 0]) + x14.permute([1, 0])); select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) })) + 0.0);
-    (v3, v20)
+    let v6 = scatter_add([3], [2, 64], |i4, i5| ([((i5 * 1 + -1) / 2).rem_euclid(3)], v3[[(i4 - 1).max(0), i5]]));
+    let v7 = scatter_add([3], [2, 64], |i4, i5| ([((i5 * 1 + -1) / 2).rem_euclid(3)], v3[[i4, i5]]));
+    let v10 = (tensor([3], |i8| (v7.get([1 * i8 + 0 - 1]).unwrap_or(0u64) + v7.get([1 * i8 + 2 - 1]).unwrap_or(0u64))).clamp(v7.min(3), 9) - x9);
+    let v13 = tensor([2, 3], |i, j| (sum([64], |k| if (x12[[k, j]] > 1u64) && (x11[[i, k]] > 1u64) { (x11[[i, k]] * x12[[k, j]]) } else { 0u64 }) + 0u64));
+    let v18 = tensor(|i14| ((v7[i14] + v10[i14]) << (v6[i14] ^ ((-3f32).max(-9.0).to_bits() as u64))).min((fold(2, (v10.get([((131 - i14) / (i14.abs() + 1))]).unwrap_or(2u64), v10[i14]), |(a15, a16), i17| (((a15 - (i14 as u64)) + v10[i14]), (a16.div_euclid(4u64) + (((i17 * 0 + 2) / 2) as u64)))).0.leading_zeros() as u64)));
+    (v13, v18)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x14, x15, x16, x19, to_v3, to_v20] = operands else { unreachable!() };
-    seed_1000003::into((&mut to_v3.view_mut::<u64>(), &mut to_v20.view_mut::<f32>()), &x1.view::<u64>(), &x14.view::<f32>(), *x15.plain(), &x16.view::<f32>(), &x19.view::<f32>())?;
+    let [x1, x9, x11, x12, to_v13, to_v18] = operands else { unreachable!() };
+    seed_1000003::into((&mut to_v13.view_mut::<u64>(), &mut to_v18.view_mut::<u64>()), &x1.view::<u64>(), &x9.view::<u64>(), &x11.view::<u64>(), &x12.view::<u64>())?;
     Ok(())
 }
 }
@@ -91,20 +98,18 @@ mod seed_1000004 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
 #[morok(schedule = "v1 reshape=on")]
-pub fn seed_1000004<H, Q, U, V>(x1: &Tensor<f32, 4, Q, H, 3>, x9: &Tensor<f32, 3, 2>, x18: &Tensor<f32, U>, x23: f32, x25: &Tensor<f32, 1, V, U>, x29: &Tensor<f32, 1, V, U>, x30: &Tensor<f32, 1, V>, x31: &Tensor<f32, 1, V, U>, x32: &Tensor<f32, V>, r: usize) -> (Tensor<i64, 1>, Tensor<f32, 4, Q, H, 2>, Tensor<f32, 1, V, U>) {
-    let v7 = tensor([3, H, 4, Q], |i2, i3, i4, i5| sum([r], |i6| x1.permute([3, 2, 0, 1]).get([i2, i3, i4, i5 + i6 - 1]).unwrap_or(1f32)));
-    let v10 = x1;
-    let v11 = x9;
-    let v17 = tensor([4, Q, H, 2], |i12, i13, i14, i15| sum([3], |i16| (v10[[i12, i13, i14, i16]] * v11[[i16, i15]])));
-    let v19 = (x18 + x18).argmax_keepdim(0);
-    let v24 = { let mut a20 = v17; let mut a21 = 0f32.broadcast([4, Q, H, 2]); for r22 in (0..4).step_by(2) { if (x23 >= ((r22 % 7) as f32)) { a21 = a21.powi(2).clamp(-64.0, 64.0); } else if (v11.get([(2i64 + -2), 5i64.clamp(0, 2 - 1)]).unwrap_or(4f32) >= ((r22 % 7) as f32)) { a21 = (a21 / 2.0).floor(); } else { a20 = a21; } } a20 };
-    let v33 = tensor([1, V, U], |i26, i27, i28| ((if (i28 == (((-4 - i27) % 4) / 4 * 4 + i28 % 4)) { (x25[i26][i27][i28] * x29.get([v19[(x25[[i26, i28.clamp(0, V - 1), i28]] as i64).rem_euclid(1)], (i27 + 1), i28]).unwrap_or((-2f32))) } else { (if (U - i28) >= 0 && (U - i28) < V { x30[[i26.rem_euclid(1), (U - i28)]] } else { 2f32 }).powi(2) }) - ((if (x31[[i26, i27, i28]] != (if (i28 + 1) >= 0 && (i28 + 1) < Q && 9223372036854775807i64 >= 0 && 9223372036854775807i64 < 2 { v17[[(4 - i28).rem_euclid(4), (i28 + 1), 0i64.rem_euclid(H), 9223372036854775807i64]] } else { (-1f32) })) { v7.get([(i28 + 1), ((i27 + -2) as i8 as i64 + ((i28 * 4 + 4) / 4) as u8 as i64), ((i27 * 2 + 4) / 4).rem_euclid(4), (1 - i28)]).unwrap_or(1f32) } else { 4f32 }) - (v11.get([(i28 - i27).clamp(0, 3 - 1), i28]).unwrap_or(3f32) * x32[i27]))));
-    (v19, v24, v33)
+pub fn seed_1000004<H>(x2: &Tensor<f32, H, 3>, x4: &Tensor<u8, H, H>, x5: &Tensor<u8, H, H>, x9: f32, w: usize) -> (i32, Tensor<f32, { ((H * H) + (w + 1)) + 2 }>) {
+    let v3 = tensor([H, H], |i, j| max([3], |k| (x2[[i, k]] - x2[[j, k]])));
+    let v6 = ((x4 as i32) * (x5 as i32)).sum();
+    let v7 = v3.powi(2);
+    let v8 = select(tensor([H, H], |i, j| j <= i + 1), v7.clamp(-8.0, 8.0), f32::NEG_INFINITY).softmax(1);
+    let v10 = v8.reshape([H, H]).reshape([(H * H)]).pad([(w, 1)], x9).pad([(0, 2)], v8.get([((0i64 * 1 + 2) / 2), 3i64]).unwrap_or(1f32));
+    (v6, v10)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x9, x18, x23, x25, x29, x30, x31, x32, r, to_v19, to_v24, to_v33] = operands else { unreachable!() };
-    seed_1000004::into((&mut to_v19.view_mut::<i64>(), &mut to_v24.view_mut::<f32>(), &mut to_v33.view_mut::<f32>()), &x1.view::<f32>(), &x9.view::<f32>(), &x18.view::<f32>(), *x23.plain(), &x25.view::<f32>(), &x29.view::<f32>(), &x30.view::<f32>(), &x31.view::<f32>(), &x32.view::<f32>(), *r.plain::<i64>() as usize)?;
+    let [x2, x4, x5, x9, w, to_v6, to_v10] = operands else { unreachable!() };
+    seed_1000004::into((to_v6.plain(), &mut to_v10.view_mut::<f32>()), &x2.view::<f32>(), &x4.view::<u8>(), &x5.view::<u8>(), *x9.plain(), *w.plain::<i64>() as usize)?;
     Ok(())
 }
 }
@@ -141,22 +146,21 @@ mod seed_1000006 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
 #[morok(aot)]
-pub fn seed_1000006<H, V>(x1: &Tensor<i32, H, V>, x4: &Tensor<f32, 1, V>, x7: &Tensor<f32, 1, { V - 2 }>, x11: &Tensor<i32, 1>) -> (Tensor<f32, H, V>, Tensor<f32, 1, { V - 2 }>, Tensor<f32, 1>, bool) {
+pub fn seed_1000006<H, V>(x1: &Tensor<i32, H, V>, x4: &Tensor<f32, 1, V>, x7: &Tensor<f32, 1, { V - 2 }>) -> (Tensor<f32, H, V>, Tensor<f32, 1, { V - 2 }>, Tensor<f32, 1>) {
     let v2 = ((x1 % 7) as f32);
     let v3 = (v2 - v2.powi(2).sum_keepdim(-1));
     let v8 = (tensor([1, (V - 2)], |i5, i6| ((((x4[[i5, 1 * i6 + 1 - 0]] - x4[[i5, 1 * i6 + 2 - 0]]) + x4[[i5, 1 * i6 + 2 - 0]]) + x4[[i5, 1 * i6 + 2 - 0]]) + x4[[i5, 1 * i6 + 2 - 0]])) + x7);
     let v10 = tensor([1], |i9| ((v2.get([i9, ((i9 >> 1) + ((5 * i9 + i9 + -1) & 3))]).unwrap_or(0f32) + 3f32) % 3.0));
-    let v12 = (x11 % 101 == 5).any();
-    (v3, v8, v10, v12)
+    let v13 = tensor([1], |i11| max([50], |i12| v10[[(i11 - i12 - 2).clamp(0, (1 as i64) - 1)]]));
+    (v3, v8, v13)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x4, x7, x11, to_v3, to_v8, to_v10, to_v12] = operands else { unreachable!() };
-    let (v3, v8, v10, v12) = seed_1000006(&x1.view::<i32>(), &x4.view::<f32>(), &x7.view::<f32>(), &x11.view::<i32>())?;
+    let [x1, x4, x7, to_v3, to_v8, to_v13] = operands else { unreachable!() };
+    let (v3, v8, v13) = seed_1000006(&x1.view::<i32>(), &x4.view::<f32>(), &x7.view::<f32>())?;
     to_v3.store(v3);
     to_v8.store(v8);
-    to_v10.store(v10);
-    *to_v12.plain() = v12;
+    to_v13.store(v13);
     Ok(())
 }
 }
@@ -166,20 +170,20 @@ mod seed_1000007 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
 #[morok(schedule = "v1 reshape=on")]
-pub fn seed_1000007<const Q: usize, const U: usize, const V: usize, const R: usize>(x2: &mut Tensor<f32, 2, Q, U>, x3: f32, x4: &Tensor<f32, 2, Q, U>, x5: &Tensor<bf16, U, V>, x17: &Tensor<f32, Q, 2, V, 2>, x18: f32, x19: &Tensor<f32, Q>) -> (Tensor<f32, V, Q, 2>, Tensor<f32, 2>) {
+pub fn seed_1000007<const Q: usize, const U: usize, const V: usize>(x2: &mut Tensor<f32, 2, Q, U>, x3: f32, x4: &Tensor<f32, 2, Q, U>, x5: &Tensor<bf16, U, V>, x11: &Tensor<bf16, V, Q>) -> (bf16, Tensor<bf16, 2, Q, V>) {
     *x2.flip(0) = (if ((x3 * x3) <= x3) { x2.flip(0).minimum(x4) } else { x2.flip(0).powi(2) });
     let v6 = (({ let t = (((x2 + 0.0) as bf16) * (f32::NAN as bf16)); select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t as bf16) }).matmul(({ let t = x5; select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t as bf16) })) + 0.0);
-    let v12 = tensor([V, Q, 2], |i7, i8, i9| (sum([24, R], |i10, i11| ({ let t = v6.permute([2, 1, 0])[[i7, (i8 + i10 - 2).max(0).min((Q as i64) - 1), (i9 + i11 - 2).max(0).min((2 as i64) - 1)]]; select(t.is_finite(), t.clamp(-8.0, 8.0).trunc(), t as bf16) })) + 0.0));
-    let v16 = tensor([V, Q, 2], |i13, i14, i15| ((((((v12.get([i13, i14, 1 * i15 + 1 - 1]).unwrap_or((0.0f32 as bf16)) as i32 % 7) as f32) + ((v12.get([i13, i14, 1 * i15 + 1 - 1]).unwrap_or((0.0f32 as bf16)) as i32 % 7) as f32)) + ((v12.get([i13, i14, 1 * i15 + 2 - 1]).unwrap_or((0.0f32 as bf16)) as i32 % 7) as f32)) + ((v12.get([i13, i14, 1 * i15 + 1 - 1]).unwrap_or((0.0f32 as bf16)) as i32 % 7) as f32)) + ((v12.get([i13, i14, 1 * i15 + 1 - 1]).unwrap_or((0.0f32 as bf16)) as i32 % 7) as f32)));
-    let v20 = einsum("abc,acdb,b", ((v12 as i32 % 7) as f32), x17.permute([2, 1, 3, 0]), (x19 * x18).clamp(-16.0, 16.0));
-    (v16, v20)
+    let v10 = tensor([2, Q, V], |i7, i8, i9| v6[[i7, i8, i9 / 8]]);
+    let v12 = einsum("abc,cb->", ((v10 as i32 % 7) as bf16).clamp(-4.0, 4.0), x11);
+    let v13 = v6.sqrt();
+    (v12, v13)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x2, x3, x4, x5, x17, x18, x19, _, to_v16, to_v20] = operands else { unreachable!() };
-    let (v16, v20) = seed_1000007::<1, 1, 0, 3, _>(&mut x2.view_mut::<f32>(), *x3.plain(), &x4.view::<f32>(), &x5.view::<bf16>(), &x17.view::<f32>(), *x18.plain(), &x19.view::<f32>())?;
-    to_v16.store(v16);
-    to_v20.store(v20);
+    let [x2, x3, x4, x5, x11, to_v12, to_v13] = operands else { unreachable!() };
+    let (v12, v13) = seed_1000007::<1, 1, 0, _>(&mut x2.view_mut::<f32>(), *x3.plain(), &x4.view::<f32>(), &x5.view::<bf16>(), &x11.view::<bf16>())?;
+    *to_v12.plain() = v12;
+    to_v13.store(v13);
     Ok(())
 }
 }
@@ -187,19 +191,17 @@ pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
 mod seed_1000009 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
-pub const H: usize = 7;
-pub const Q: usize = 2;
 morok::kernel! {
 #[morok(schedule = "v1 reshape=on")]
-pub fn seed_1000009(x1: &[u8; 4], x4: &mut [[u8; H + 1]; Q]) -> [[u8; H + 1]; Q] {
-    *x4 += scatter_add([Q, (H + 1)], [4, Q], |i2, i3| ([i3, ((-4 - i3) % 3).rem_euclid((H + 1))], x1[i2]));
-    let v7 = (tensor([Q, (H + 1)], |i5, i6| (((x4.get([i5, 1 * i6 + 0 - 1]).unwrap_or((u8::BITS as u8)) - x4.get([i5, 1 * i6 + 0 - 1]).unwrap_or((u8::BITS as u8))) + x4.get([i5, 1 * i6 + 2 - 1]).unwrap_or((u8::BITS as u8))) + x4.get([i5, 1 * i6 + 1 - 1]).unwrap_or((u8::BITS as u8)))) * x4);
-    v7
+pub fn seed_1000009(x1: &[u8; 4]) -> ([u8; 4], [u8; 4]) {
+    let v3 = tensor([4], |i2| x1[[i2 / 3]]);
+    let v4 = (x1 ^ (([(0.0f32 as f16), f16::NEG_INFINITY, (0f32 as f16), (-2f32 as f16)] / (x1 as f16)).max(-9.0).to_bits() as u8));
+    (v3, v4)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x4, _, to_v7] = operands else { unreachable!() };
-    seed_1000009::into(to_v7.plain(), x1.plain(), x4.plain());
+    let [x1, to_v3, to_v4] = operands else { unreachable!() };
+    seed_1000009::into((to_v3.plain(), to_v4.plain()), x1.plain());
     Ok(())
 }
 }
@@ -208,22 +210,22 @@ mod seed_1000010 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-#[morok(schedule = "v1 streams=10 tile_rows=1 depth=16 block_rows=4096 block_columns=17 vectors=8 rows=1 task=1048576 bypass=off reshape=on candidate=12")]
-pub fn seed_1000010<U, V>(x1: &Tensor<f32, 2>, x5: &Tensor<f32, 5>, x7: &mut Tensor<f32, 2>, x10: &Tensor<f64, 1, U>, x11: &Tensor<f64, U, U>, x16: &Tensor<f32, V>, q: usize) -> (Tensor<f32, 2>, Tensor<f64, 1, U>, Tensor<i64, q, V>) {
+#[morok(schedule = "v1 streams=10 vectors=8 rows=1 task=1048576 bypass=off reshape=on candidate=12")]
+pub fn seed_1000010(x1: &Tensor<f32, 2>, x5: &Tensor<f32, 5>, x7: &mut Tensor<f32, 2>) -> (Tensor<f32, 1>, Tensor<f32, 2>, Tensor<f32, 1>) {
     let v2 = (-x1);
     let v6 = tensor([1], |i3| sum([5], |i4| (v2.get([2 * i3 + i4 - 1]).unwrap_or((-2f32)) * x5[[i4]])));
     *x7.narrow(0, 0, 1).step_by(0, 2).narrow(-1, 1, 0) = tensor([0], |i8| v6[(1 - 1)]);
-    let v12 = tensor([1, U], |i, j| (sum([U], |k| if (j + k) % 3 == 0 { (({ let t = x10[[i, k]]; select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) }) * ({ let t = x11[[k, j]]; select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) })) } else { 0f64 }) + 0f64));
-    let v17 = tensor([q, V], |i14, i15| (x16[i15] as i64));
-    (v2, v12, v17)
+    let v10 = tensor([2], |i9| v2[[(i9 + 2) / 3 % 2]]);
+    let v11 = v6.powi(2);
+    (v6, v10, v11)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x5, x7, x10, x11, x16, q, to_v2, to_v12, to_v17] = operands else { unreachable!() };
-    let (v2, v12, v17) = seed_1000010(&x1.view::<f32>(), &x5.view::<f32>(), &mut x7.view_mut::<f32>(), &x10.view::<f64>(), &x11.view::<f64>(), &x16.view::<f32>(), *q.plain::<i64>() as usize)?;
-    to_v2.store(v2);
-    to_v12.store(v12);
-    to_v17.store(v17);
+    let [x1, x5, x7, to_v6, to_v10, to_v11] = operands else { unreachable!() };
+    let (v6, v10, v11) = seed_1000010(&x1.view::<f32>(), &x5.view::<f32>(), &mut x7.view_mut::<f32>())?;
+    to_v6.store(v6);
+    to_v10.store(v10);
+    to_v11.store(v11);
     Ok(())
 }
 }
@@ -232,23 +234,24 @@ mod seed_1000011 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-#[morok(aot, schedule = "v1 rows=2 bypass=on reshape=off nest=15")]
-pub fn seed_1000011<H, Q, U, V>(x2: &Tensor<f32, U, Q>, x9: &mut Tensor<u16, U>, x10: &Tensor<i32, U>, x12: &Tensor<u16, V, U>, x15: &Tensor<f32, U, H>) -> (Tensor<f32, U>, Tensor<u16, U>, Tensor<u16, U>, Tensor<bool, U, 1>) {
-    let v8 = scatter_add([U], [U, Q, U], |i5, i6, i7| ([i7], ((x2[[(i5 % 3), i6]] as i32 % 7) as f32)));
-    *x9.flip(0) *= (((x10 * (x9.flip(0) as i32)) as u16) | 1);
-    let v11 = x9;
-    let v13 = x12.max_axis(-2);
-    let v16 = ({ let x = x15; let y = (x * 0.0001 + 1.0).prod_keepdim(0).broadcast([U, H]); (y == y.max_keepdim(1)).any_keepdim(1) });
-    (v8, v11, v13, v16)
+#[morok(aot, schedule = "v1 chain=23 depth=17 pack=on rows=2 bypass=on reshape=off nest=15")]
+pub fn seed_1000011<Q, U>(x2: &Tensor<u16, U, Q>, x4: &mut Tensor<u16, U, U>, x5: &Tensor<u16, { U / 2 }, U>, x10: i64) -> (Tensor<u16, U, U>, Tensor<u16, { U / 2 }, U>) {
+    let v3 = tensor([U, U], |i, j| (if (j <= i && j + 5 > i) { prod([Q], |k| (x2[[i, k]] * x2[[j, k]])) } else { 0u16 }));
+    *x4.narrow(0, (U / 3), (U / 2)) = (x5 * x5);
+    let v6 = (einsum("ay,yz->az", x4, x4.wrapping_mul(v3)) + x4);
+    let v7 = x5.cumsum(0);
+    let v11 = (v7.scan_axis(-2, x4.get([(2i64 + -2), (3i64 * x10)]).unwrap_or(2u16), |a8, t9| ((a8 + v7.get([0i64, (3 * 1i64 + 2i64 + 0).clamp(0, U - 1)]).unwrap_or((u16::MIN as u16))) + (t9 as usize as u16))) - v7);
+    let v12 = (v11 * v7);
+    let v13 = v3;
+    let v17 = tensor([(U / 2), U], |i14, i15| sum([U], |i16| (v12[[i14, i16]] - v13[[i16, i15]]).pow(2)));
+    (v6, v17)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x2, x9, x10, x12, x15, to_v8, to_v11, to_v13, to_v16] = operands else { unreachable!() };
-    let (v8, v11, v13, v16) = seed_1000011(&x2.view::<f32>(), &mut x9.view_mut::<u16>(), &x10.view::<i32>(), &x12.view::<u16>(), &x15.view::<f32>())?;
-    to_v8.store(v8);
-    to_v11.store(v11);
-    to_v13.store(v13);
-    to_v16.store(v16);
+    let [x2, x4, x5, x10, to_v6, to_v17] = operands else { unreachable!() };
+    let (v6, v17) = seed_1000011(&x2.view::<u16>(), &mut x4.view_mut::<u16>(), &x5.view::<u16>(), *x10.plain())?;
+    to_v6.store(v6);
+    to_v17.store(v17);
     Ok(())
 }
 }
@@ -277,22 +280,20 @@ mod seed_1000013 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
 #[morok(schedule = "v1 reshape=on")]
-pub fn seed_1000013(x1: &Tensor<u64, 1>, x3: &Tensor<i64, 1>, x4: &mut Tensor<u64, 13, 13>, x5: &Tensor<f32, 13, 1>, x7: &Tensor<f64, 13, 1>, x8: &Tensor<f64, 1, 1>) -> (Tensor<f32, 13, 1>, Tensor<f64, 13, 1>, Tensor<f64, 13, 1>) {
-    *x4 += scatter_add([13, 13], |i2| ([5i64.clamp(0, 13 - 1), x3[i2].rem_euclid(13)], x1[(3 * i2 + i2 + 1).clamp(0, 1 - 1)].div_euclid(127u64)));
-    let v6 = (einsum("ay,yz->az", ((x4 % 7) as f32).softmax(0), x5) * 0.125).sin().erf();
-    let v9 = (select(tensor([13, 1], |i, k| k <= i), ({ let t = (x7 * x7); select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) }), 0.0).matmul(({ let t = x8; select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) })) + 0.0);
-    let v10 = ((x7 as i32 % 7) as f64);
-    let v11 = ((x8 as i32 % 7) as f64);
-    let v15 = tensor([13, 1], |i12, i13| sum([1], |i14| (v10[[i12, i14]] * v11[[i14, i13]]))).powi(2);
-    (v6, v9, v15)
+pub fn seed_1000013(x2: &Tensor<i8, 1, 1, 8>, x3: &Tensor<u8, 4, 1, 8>, x7: &Tensor<u64, 1, 4>, x10: &Tensor<u64, 1>) -> (Tensor<i32, 1, 4>, Tensor<u64, 1, 4>, Tensor<u64, 0>) {
+    let v4 = tensor([1, 4], |i, j| sum([1], |b| (b as i32 + 2) * sum([8], |k| (x2[[i, b, k]] as i32) * (((x3[[j, b, k]] & 15) as i32) - 8))));
+    let v8 = { let mut a5 = x7; let mut a6 = x7; a5 = (a5 as usize as u64); a5 };
+    let v11 = tensor(|i9| x10[i9]);
+    let v12 = v11.flip(0).narrow(0, 0, 0);
+    (v4, v8, v12)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x3, x4, x5, x7, x8, to_v6, to_v9, to_v15] = operands else { unreachable!() };
-    let (v6, v9, v15) = seed_1000013(&x1.view::<u64>(), &x3.view::<i64>(), &mut x4.view_mut::<u64>(), &x5.view::<f32>(), &x7.view::<f64>(), &x8.view::<f64>())?;
-    to_v6.store(v6);
-    to_v9.store(v9);
-    to_v15.store(v15);
+    let [x2, x3, x7, x10, to_v4, to_v8, to_v12] = operands else { unreachable!() };
+    let (v4, v8, v12) = seed_1000013(&x2.view::<i8>(), &x3.view::<u8>(), &x7.view::<u64>(), &x10.view::<u64>())?;
+    to_v4.store(v4);
+    to_v8.store(v8);
+    to_v12.store(v12);
     Ok(())
 }
 }
@@ -303,17 +304,17 @@ use morok_differential::{Placed, morok::{self, bf16, f16}};
 pub const V: usize = 11;
 morok::kernel! {
 #[morok(aot, fast_math, schedule = "v1 streams=2 chain=23 depth=8 pack=off vectors=1 task=1048576 nest=3")]
-pub fn seed_1000014(x1: &Tensor<i8, 1, V, V, V>, x5: &mut Tensor<i8, V, 4, 4>, x6: &Tensor<i16, V, 4, 4>, x7: &Tensor<i8, V, 4, 4>) -> (i8, Tensor<u32, V, 4>) {
+pub fn seed_1000014(x1: &Tensor<i8, 1, V, V, V>, x5: &mut Tensor<i8, V, 4, 4>, x6: &Tensor<i8, 4, 4>, x7: &Tensor<i8, 4, 4>) -> (Tensor<i8, V>, i8, Tensor<i8, 4, 4>) {
     let v2 = einsum("abbb->b", x1);
     let v3 = (v2 / 7i8).sum_axis(-1);
     x5[[(4 - 0i64).rem_euclid(V), 0, ((if 2i64 >= 0 && 2i64 < V { v2[2i64] } else { 127i8 }) as i64).rem_euclid(4)]] = x5[[(4 - 0i64).rem_euclid(V), 0, ((if 2i64 >= 0 && 2i64 < V { v2[2i64] } else { 127i8 }) as i64).rem_euclid(4)]];
-    let v8 = ((x6 as u32) * (x7 as u32)).sum_axis(-1);
-    (v3, v8)
+    let v8 = tensor([4, 4], |i, j| (sum([4], |k| if (x6[[i, k]] > 1i8) { (x6[[i, k]] * x7[[k, j]]) } else { 0i8 }) + 0i8));
+    (v2, v3, v8)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x5, x6, x7, to_v3, to_v8] = operands else { unreachable!() };
-    seed_1000014::into((to_v3.plain(), &mut to_v8.view_mut::<u32>()), &x1.view::<i8>(), &mut x5.view_mut::<i8>(), &x6.view::<i16>(), &x7.view::<i8>())?;
+    let [x1, x5, x6, x7, to_v2, to_v3, to_v8] = operands else { unreachable!() };
+    seed_1000014::into((&mut to_v2.view_mut::<i8>(), to_v3.plain(), &mut to_v8.view_mut::<i8>()), &x1.view::<i8>(), &mut x5.view_mut::<i8>(), &x6.view::<i8>(), &x7.view::<i8>())?;
     Ok(())
 }
 }
@@ -344,14 +345,14 @@ mod seed_1000016 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
 #[morok(aot, schedule = "v1 reshape=on")]
-pub fn seed_1000016<const U: usize, const V: usize>(x1: &Tensor<bool, V, V, U, 2>) -> Tensor<i32, V, V, 2> {
-    let v2 = (x1 as i32).max_axis(2);
-    v2
+pub fn seed_1000016<const U: usize, const V: usize>(x1: &Tensor<bool, V, V, U, 2>) -> Tensor<bool, V, V, { U / 2 }, 2> {
+    let v6 = tensor([V, V, (U / 2), 2], |i2, i3, i4, i5| x1[[i2, i3, 2 * i4 + 1, i5]]);
+    v6
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, to_v2] = operands else { unreachable!() };
-    seed_1000016::into::<24, 12, _>(&mut to_v2.view_mut::<i32>(), &x1.view::<bool>())?;
+    let [x1, to_v6] = operands else { unreachable!() };
+    seed_1000016::into::<24, 12, _>(&mut to_v6.view_mut::<bool>(), &x1.view::<bool>())?;
     Ok(())
 }
 }
@@ -378,20 +379,21 @@ mod seed_1000018 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
 #[morok(schedule = "v1 fuse=off chain=21 tile_vectors=4 depth=19 vectors=4 task=19 bypass=off reshape=off nest=7")]
-pub fn seed_1000018(x1: &Tensor<bool, 13, 3, 11>, x2: &Tensor<f32, 13, 3, 11>, x4: &Tensor<u16, 13, 3, 11>, x5: &Tensor<i8, 13, 3, 11>, x9: &Tensor<bool, 13, 3>) -> (Tensor<u32, 13, 3>, Tensor<bool, 13, 3, 11>, Tensor<f32, 13, 3>) {
+pub fn seed_1000018(x1: &Tensor<bool, 13, 3, 11>, x2: &Tensor<f32, 13, 3, 11>) -> (bool, Tensor<f32, 13, 1, 11>, Tensor<bool, 13, 1, 11>, Tensor<f32, 13, 1, 11, 3>) {
     let v3 = (x1 ^ ((x1 as f32) >= x2)).all();
-    let v6 = (((x4 as u32) - (x5 as u32)) * ((x4 as u32) - (x5 as u32))).sum_axis(-1);
-    let v14 = { let mut a7 = x9.unsqueeze(2).broadcast([13, 3, 11]); let mut a8 = true.broadcast([13, 3, 11]); for r10 in 1..1 { for r11 in (0..4).step_by(2) { a7 = (a7 ^ (select(a7, (-2f32), (x1 as f32)) >= (a7 as f32))); } } for r12 in 1..3 { for r13 in 1..3 { a8 = (a8 | (true != a8)); } } a7 };
-    let v15 = ((x9.flip(0) as f32).cumsum(1).flip(0) - (v3 as f32));
-    (v6, v14, v15)
+    let v7 = tensor([13, 1, 11], |i4, i5, i6| x2[[i4, 3 * i5 + 0, i6]]);
+    let v8 = ({ let x = v7; let y = (x * 0.05).softmax(0); (y == y.contiguous()).all_keepdim(1) });
+    let v9 = v7.unsqueeze(3).broadcast([13, 1, 11, 3]);
+    (v3, v7, v8, v9)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x2, x4, x5, x9, to_v6, to_v14, to_v15] = operands else { unreachable!() };
-    let (v6, v14, v15) = seed_1000018(&x1.view::<bool>(), &x2.view::<f32>(), &x4.view::<u16>(), &x5.view::<i8>(), &x9.view::<bool>())?;
-    to_v6.store(v6);
-    to_v14.store(v14);
-    to_v15.store(v15);
+    let [x1, x2, to_v3, to_v7, to_v8, to_v9] = operands else { unreachable!() };
+    let (v3, v7, v8, v9) = seed_1000018(&x1.view::<bool>(), &x2.view::<f32>())?;
+    *to_v3.plain() = v3;
+    to_v7.store(v7);
+    to_v8.store(v8);
+    to_v9.store(v9);
     Ok(())
 }
 }
@@ -444,20 +446,20 @@ mod seed_1000022 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
 #[morok(schedule = "v1 candidate=15")]
-pub fn seed_1000022<H, U>(x6: &Tensor<i64, H, 3>, x10: &mut Tensor<i64, U>, x13: &Tensor<i64, H, 3>, x15: &Tensor<f32, H>, x16: &Tensor<f32, 3>) -> (Tensor<f32, H, 3>, Tensor<i32, H, 3>) {
+pub fn seed_1000022<H>(x1: &Tensor<i64, H, H, 3>, x15: &Tensor<i64, 3, 3>, x19: &mut Tensor<i64, H, 3>) -> (Tensor<i64, H, H, 3>, Tensor<i64, 3, H, H, 3>) {
     let v5 = tensor([H, H, 3], |i2, i3, i4| (((i3 * 1 + -1) / 2).div_euclid(3) - i4.rem_euclid(4)));
-    let v7 = tensor([H, H], |i, j| (if j <= i { prod([3], |k| (x6[[i, k]] * x6[[j, k]])) } else { 0i64 }));
-    *x10 -= scatter_add([U], [H, H], |i8, i9| ([(i9 + -3).rem_euclid(U)], v7.get([i8, ((-2 - i9) % 3)]).unwrap_or(2i64)));
-    let (v17, v18) = tensor([H, 3], |i11, i12| { let t14 = (3i64 * (if (i12 + 1) >= 0 && (i12 + 1) < 3 { x13[[(i11 / 4), (i12 + 1)]] } else { 3i64 })); (select((x15[i11] >= x16[i12]), ((t14 % 7) as f32), ((v5.get([i11, ((0 - i11) % 4), (i12 + 2)]).unwrap_or(0i64) % 7) as f32)), (v7.get([i11, (i11 + -2)]).unwrap_or(2i64) + t14)) });
-    let v22 = { let call21 = |p19: i32, p20: i64| (p19 / (p19 | 1)); call21((v18 as i32), v18) };
-    (v17, v22)
+    let v6 = x1.max_axis(0);
+    let v9 = tensor([H, 3], |i7, i8| ((((v6.get([1 * i7 + 1 - 1, 1 * i8 + 1 - 1]).unwrap_or((i64::MIN as i64)) + v6.get([1 * i7 + 0 - 1, 1 * i8 + 1 - 1]).unwrap_or((i64::MIN as i64))) + v6.get([1 * i7 + 2 - 1, 1 * i8 + 3 - 1]).unwrap_or((i64::MIN as i64))) + v6.get([1 * i7 + 0 - 1, 1 * i8 + 1 - 1]).unwrap_or((i64::MIN as i64))) + v6.get([1 * i7 + 2 - 1, 1 * i8 + 3 - 1]).unwrap_or((i64::MIN as i64))));
+    let v18 = tensor([3, H, H, 3], |i10, i11, i12, i13| (fold(4, x15.get([(i12 + 1), i13]).unwrap_or(0i64), |a14, i16| ((a14 - 4i64) + v9[[i12, i13]].signum())) + argmax([2], |i17| ((x1[[i11, i12, i10]] % 7) as bf16)).rotate_right(v6[[i11, (i10 / 3)]] as u32)));
+    *x19.t().flip(0) = tensor([3, H], |i20, i21| (i21 | (((3 * i20 + i20 + 0) - (i21 + i21)) << ((((1 - i21) % 4) * 6 + (i21 + -2)) % 3).min((3 * i21 + i20 + -1).max(i20)))));
+    (v5, v18)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x6, x10, x13, x15, x16, to_v17, to_v22] = operands else { unreachable!() };
-    let (v17, v22) = seed_1000022(&x6.view::<i64>(), &mut x10.view_mut::<i64>(), &x13.view::<i64>(), &x15.view::<f32>(), &x16.view::<f32>())?;
-    to_v17.store(v17);
-    to_v22.store(v22);
+    let [x1, x15, x19, to_v5, to_v18] = operands else { unreachable!() };
+    let (v5, v18) = seed_1000022(&x1.view::<i64>(), &x15.view::<i64>(), &mut x19.view_mut::<i64>())?;
+    to_v5.store(v5);
+    to_v18.store(v18);
     Ok(())
 }
 }
@@ -465,28 +467,23 @@ pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
 mod seed_1000023 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
-pub const H: usize = 7;
-pub const Q: usize = 9;
-pub const U: usize = 9;
-pub const V: usize = 17;
 morok::kernel! {
-#[morok(fast_math, schedule = "v1 reshape=on")]
-pub fn seed_1000023(x1: &[[f32; 3]; V], x5: &[[bool; U]; H], x12: &[[i32; U]; H]) -> ([f32; Q], [[bool; U]; H], [[bool; U]; H], [i64; H]) {
+#[morok(aot, fast_math, schedule = "v1 reshape=on")]
+pub fn seed_1000023<const H: usize, const Q: usize, const U: usize, const V: usize, const R: usize, const W: usize, const Z: usize>(x1: &Tensor<f32, V, 3>, x5: &Tensor<bool, H, U>, x17: &Tensor<f32, H, R, W>, x19: i64) -> (Tensor<f32, Q>, Tensor<bool, H, U>, Tensor<f32, H, { U + 2 }, H>) {
     let v4 = scatter_add([Q], [V, 3], |i2, i3| ([i2.clamp(0, Q - 1)], ((if (i3 + -1) >= 0 && (i3 + -1) < 3 { x1[i2][(i3 + -1)] } else { 1f32 }) / 2.0).floor()));
     let v6 = (!x5);
     let (v10, v11) = tensor([H, U], |i7, i8| { let t9 = (x5[[i7, i8.rem_euclid(U)]] || (x5.get([i7, (i8 + 2)]).unwrap_or(false) || (if i8 >= 0 && i8 < U { v6[[(i7 / 2), i8]] } else { true }))); (t9, (v6.get([(i7 + 2), i8]).unwrap_or(false) != t9)) });
-    let v13 = tensor([H, H], |i, j| (if i + 1 < j { sum([U], |k| (x12[[i, k]] * x12[[j, k]])) } else { 0i32 }));
-    let v14 = ((v13 as i64) + (v13 as i64)).argmax_axis(0);
-    (v4, v10, v11, v14)
+    let v18 = tensor([H, H, U], |i16, i12, i13| sum([R, W], |i14, i15| ((v11[[(i12 + i14 - 0).rem_euclid((H as i64)), (i13 + i15 - 2).rem_euclid((U as i64))]] as f32) * x17[[i16, i14, i15]])));
+    let v20 = v18.narrow(0, Z, H).flip(1).pad([(0, 0), (0, 0), (0, 2)], x17[[x19.rem_euclid(H), (U - 1i64).rem_euclid(R), (0i64 + -1).clamp(0, W - 1)]]).reshape([H, (U + 2), H]);
+    (v4, v10, v20)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x5, x12, _, to_v4, to_v10, to_v11, to_v14] = operands else { unreachable!() };
-    let (v4, v10, v11, v14) = seed_1000023(x1.plain(), x5.plain(), x12.plain());
-    *to_v4.plain() = v4;
-    *to_v10.plain() = v10;
-    *to_v11.plain() = v11;
-    *to_v14.plain() = v14;
+    let [x1, x5, x17, x19, _, _, to_v4, to_v10, to_v20] = operands else { unreachable!() };
+    let (v4, v10, v20) = seed_1000023::<7, 9, 9, 17, 3, 5, 0, _>(&x1.view::<f32>(), &x5.view::<bool>(), &x17.view::<f32>(), *x19.plain())?;
+    to_v4.store(v4);
+    to_v10.store(v10);
+    to_v20.store(v20);
     Ok(())
 }
 }
@@ -496,20 +493,22 @@ mod seed_1000024 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
 #[morok(aot, threads = 1)]
-pub fn seed_1000024<H>(x4: &Tensor<i64>, x5: i64, x7: &Tensor<i64>, x11: &Tensor<f64, 17>, x12: &Tensor<f64, 17, H>, x16: &Tensor<f64, 17, H>) -> (Tensor<f64, 17, H>, Tensor<f64, H>) {
+pub fn seed_1000024<H>(x4: &Tensor<i64>, x5: i64, x7: &Tensor<i64>, x11: &Tensor<f64, 17>, x12: &Tensor<f64, 17, H>, x16: &Tensor<i64, H>, x19: &Tensor<i64, 2>) -> (i64, Tensor<f64, H>, Tensor<f64, 17, H>, Tensor<i64, H>) {
     let v9 = { let mut a2 = x4; let mut a3 = x5; for r6 in 1..3 { a2 = (a2 - ({ let t8 = x7; (if x7 == 0 { 1 } else { (t8 / x7) }) })); } a2 };
     let v13 = (({ let t = x11; select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) }).matmul(({ let t = x12; select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) })) + 0.0);
-    let v17 = (x12.scan_axis(-2, v13.get([v9]).unwrap_or((f32::NAN as f64)), |a14, t15| (a14 + (v13[((1i64 * -1 + 4) / 3).rem_euclid(H)] / a14))) + x16);
-    let v18 = ((v13 as i32 % 7) as f64);
-    let v19 = ((v18 - v18.sum_keepdim(0)) / 2.0).floor();
-    (v17, v19)
+    let v14 = ((x12 as i32 % 7) as f64).cumsum(0);
+    let v15 = (v14.cumsum(0) - v14);
+    let v20 = tensor([H], |i17| sum([2], |i18| (x16.get([1 * i17 + i18 - 1]).unwrap_or((-2i64)) * x19[[i18]])));
+    (v9, v13, v15, v20)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x4, x5, x7, x11, x12, x16, to_v17, to_v19] = operands else { unreachable!() };
-    let (v17, v19) = seed_1000024(&x4.view::<i64>(), *x5.plain(), &x7.view::<i64>(), &x11.view::<f64>(), &x12.view::<f64>(), &x16.view::<f64>())?;
-    to_v17.store(v17);
-    to_v19.store(v19);
+    let [x4, x5, x7, x11, x12, x16, x19, to_v9, to_v13, to_v15, to_v20] = operands else { unreachable!() };
+    let (v9, v13, v15, v20) = seed_1000024(&x4.view::<i64>(), *x5.plain(), &x7.view::<i64>(), &x11.view::<f64>(), &x12.view::<f64>(), &x16.view::<i64>(), &x19.view::<i64>())?;
+    *to_v9.plain() = v9;
+    to_v13.store(v13);
+    to_v15.store(v15);
+    to_v20.store(v20);
     Ok(())
 }
 }
@@ -518,19 +517,27 @@ mod seed_1000025 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
+#[morok(helper)]
+fn call18((p16, p17): (&Tensor<u8, 1>, &Tensor<u64, 1>)) -> Tensor<u8, 1> {
+    (p16 * ((3u8 * 0u8) & (p16 & (p17 as u8))))
+}
 #[morok(schedule = "v1 reshape=on")]
-pub fn seed_1000025(x1: &Tensor<u8, 2, 9>, x17: &Tensor<f32, 9>, x18: u64, w: usize) -> (Tensor<bool, 1>, Tensor<bool, 9, { 1 + (1 + w) }>, Tensor<f32, 9, { 1 + (1 + w) }>, Tensor<u64, 9, { 1 + (1 + w) }>) {
+pub fn seed_1000025<U>(x1: &Tensor<u8, 2, 9>, x7: &mut Tensor<u8, 2>, x14: &Tensor<u8, 1>, x20: &Tensor<f32, U, 17>) -> (Tensor<u8, 2, 9>, Tensor<u8, 1>, Tensor<u8, 1>, Tensor<f32, U, 2>) {
     let v4 = (tensor([2, 9], |i2, i3| ((x1.get([1 * i2 + 2 - 1, 1 * i3 + 1 - 1]).unwrap_or(2u8) - x1.get([1 * i2 + 0 - 1, 1 * i3 + 0 - 1]).unwrap_or(2u8)) + x1.get([1 * i2 + 2 - 1, 1 * i3 + 2 - 1]).unwrap_or(2u8))).div_euclid(2u8) * [[2u8, 0u8, 2u8, 0u8, 1u8, 4u8, (u8::MIN as u8), 2u8, 2u8], [1u8, 0u8, 4u8, 3u8, 0u8, 4u8, 4u8, 0u8, (u8::MAX as u8)]]);
-    let v8 = ({ let x = ((v4 % 7) as f32); let y = (x * x.flip(1)).mean_keepdim(1) * 0.37 + x; (y == y.min_keepdim(0)).any_keepdim(0) });
-    let (v11, v12) = tensor([1], |i9| { let t10 = (select((i9 < (17 - i9)), false, v8.get([i9, i9]).unwrap_or(false)) || ((((i9 + -3) / 2 + i9 % 3) as i8 as i64 + i9 as u8 as i64) < 0i64)); (v8[[i9, (t10 as i64).rem_euclid(9)]], select(true, (x1.get([i9, (9 - 1)]).unwrap_or(0u8) > 1u8), t10)) });
-    let v13 = v8.t().pad([(0, 0), (1, w)], v12.get([((0i64 * 4 + 0) / 2)]).unwrap_or(true)).contiguous();
-    let (v20, v21) = scan([9, (1 + (1 + w))], |i14| ((if (i14 + 0) >= 0 && (i14 + 0) < 9 { x17[(i14 + 0)] } else { (-3f32) }), x18), |(a15, a16), i14, i19| ((a15.div_euclid(x17[i14]) + (a15 * (i14 as f32))), ((((a16 as u8 as usize - i19) / 2) as u64) + (a16 + (a15 as u64)))));
-    (v11, v13, v20, v21)
+    *x7 -= scatter_add([2], [2, 9], |i5, i6| ([i5], (v4[[i5, i6]] * 3u8)));
+    let v8 = v4;
+    let v9 = (v8 - v8.pow(2).sum_keepdim(1));
+    let v10 = x7;
+    let v11 = x7.unsqueeze(1);
+    let v15 = tensor([1], |i12| sum([2], |i13| (v10[[i13]] * v11[[i13, i12]]))).clamp(x14.min(3), 9);
+    let v19 = call18((v15, ((v15 as u64) + ((2 as i64) as u64))));
+    let v24 = scatter_add([U, 2], [U, 17, 2], |i21, i22, i23| ([(-2i64).clamp(0, U - 1), (i23 / 3)], x20.get([(v10[i23.clamp(0, 2 - 1)] as i64).clamp(0, U - 1), i64::max(i21, i21)]).unwrap_or((-1f32))));
+    (v9, v15, v19, v24)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x17, x18, w, to_v11, to_v13, to_v20, to_v21] = operands else { unreachable!() };
-    seed_1000025::into((&mut to_v11.view_mut::<bool>(), &mut to_v13.view_mut::<bool>(), &mut to_v20.view_mut::<f32>(), &mut to_v21.view_mut::<u64>()), &x1.view::<u8>(), &x17.view::<f32>(), *x18.plain(), *w.plain::<i64>() as usize)?;
+    let [x1, x7, x14, x20, to_v9, to_v15, to_v19, to_v24] = operands else { unreachable!() };
+    seed_1000025::into((&mut to_v9.view_mut::<u8>(), &mut to_v15.view_mut::<u8>(), &mut to_v19.view_mut::<u8>(), &mut to_v24.view_mut::<f32>()), &x1.view::<u8>(), &mut x7.view_mut::<u8>(), &x14.view::<u8>(), &x20.view::<f32>())?;
     Ok(())
 }
 }
@@ -539,27 +546,25 @@ mod seed_1000026 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-#[morok(helper)]
-fn call16<U, V>(p14: &Tensor<f32, 1, U, V>, p15: &Tensor<f64, 1, U, V>) -> Tensor<f32, 1, U, V> {
-    (p14 * 0.25).round()
-}
 #[morok(schedule = "v1 tile_rows=1 tile_vectors=3 block_columns=4096 pack=on bypass=on reshape=on nest=15")]
-pub fn seed_1000026<const Q: usize, const U: usize, const V: usize, const R: usize>(x1: &Tensor<f32, 1>, x5: &Tensor<f32, Q, R>, x7: &mut Tensor<f32, 1>, x10: &Tensor<f32, Q>, x13: &Tensor<f32, 1, U, V>) -> (Tensor<f32, Q, 1>, Tensor<f32, 1, U, V>, Tensor<bool, 1, U, V>) {
-    let v6 = tensor([Q, 1], |i4, i2| sum([R], |i3| (x1.get([i2 + i3 - 2]).unwrap_or(4f32) * x5[[i4, i3]])));
-    if (min([Q, U], |i8, i9| ((((3 * i9 + i9 + 4) % 7) as f32) + (if (((i9 * 2 + 2) / 4) / 2 + (i8 - i9) % 3) >= 0 && (((i9 * 2 + 2) / 4) / 2 + (i8 - i9) % 3) < Q { x10[(((i9 * 2 + 2) / 4) / 2 + (i8 - i9) % 3)] } else { 1f32 }))) < x5.get([(4 * 1i64 + 3i64 + 3), ((((2i64 + 2i64) * (3 - 1i64)) * 8 + (U - 0i64)) / 8)]).unwrap_or(4f32)) { *x7.narrow(0, (v6.get([((3 - 0i64) % 3).rem_euclid(Q), (((2i64 + -2) * 6 + ((-3 - 0i64) % 2)) % 3)]).unwrap_or(2f32) as i64).rem_euclid(1), 1).flip(0).flip(0) += select((x7.narrow(0, (v6.get([((3 - 0i64) % 3).rem_euclid(Q), (((2i64 + -2) * 6 + ((-3 - 0i64) % 2)) % 3)]).unwrap_or(2f32) as i64).rem_euclid(1), 1).flip(0).flip(0) <= x7.narrow(0, (v6.get([((3 - 0i64) % 3).rem_euclid(Q), (((2i64 + -2) * 6 + ((-3 - 0i64) % 2)) % 3)]).unwrap_or(2f32) as i64).rem_euclid(1), 1).flip(0).flip(0)), x7, x7.narrow(0, (v6.get([((3 - 0i64) % 3).rem_euclid(Q), (((2i64 + -2) * 6 + ((-3 - 0i64) % 2)) % 3)]).unwrap_or(2f32) as i64).rem_euclid(1), 1).flip(0).flip(0)); }
-    let v12 = (v6 - v6.map(|t11| (t11 * t11)));
-    let v17 = call16(x13, (x13 as f64));
-    let v18 = ({ let x = (x13 as f64); let y = (x * x.flip(1)).mean_keepdim(1) * 0.37 + x; (y.flip(0) == y.flip(0).contiguous()).all_keepdim(0) });
-    let v19 = (v18 == (((((x13 as i16) as usize) < 3usize || (v18 as i16) as usize >= (x13 as i16) as usize) as i16) != (x7 as i16)));
-    (v12, v17, v19)
+pub fn seed_1000026<const U: usize, const V: usize>(x2: &Tensor<u64, 1, V>, x3: &Tensor<u64, V, U>, x8: &Tensor<f32, U, 1>, x11: &Tensor<f32, U, 1>, x13: &Tensor<f32, 1>) -> (Tensor<u64, 1, U, U>, Tensor<bool, { (((U * U) + 3) - 1) / 3 }>, Tensor<f32, U>) {
+    let v4 = tensor([1, U], |i, j| (sum([V], |k| if (x2[[i, k]] > 1u64) && i + 1 < k { (x2[[i, k]] * x3[[k, j]]) } else { 0u64 }) + 0u64));
+    let v5 = v4.pad([(0, 0), (0, 0)], x3[[(2i64 + -2).rem_euclid(V), (U - 1)]]).unsqueeze(2).broadcast([1, U, U]);
+    let v6 = (x3 > 1u64).any_axis(0);
+    let v7 = v6.unsqueeze(0).broadcast([U, U]).reshape([(U * U)]).flip(0).step_by(-1, 3);
+    let v12 = { let mut a9 = (x8 + 0.0); let mut a10 = x11; *a9.permute([1, 0]) = (a9.permute([1, 0]).abs() + (v6 as f32)); a9 = ((a9 + a9) + (v4.permute([1, 0]) as f32).sqrt()); a9 };
+    let v14 = ((v12 as i32 % 7) as f32);
+    let v15 = x13;
+    let v18 = (tensor([U], |i16| sum([1], |i17| (if (v15[((i17 + 5) % 1)] >= v15[i17]) { (v14[[i16, i17]] * v15[[i17]]) } else { 0f32 }))) + x13).clamp(-4.0, 4.0).abs().ln_1p();
+    (v5, v7, v18)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x5, x7, x10, x13, to_v12, to_v17, to_v19] = operands else { unreachable!() };
-    let (v12, v17, v19) = seed_1000026::<6, 37, 67, 4, _>(&x1.view::<f32>(), &x5.view::<f32>(), &mut x7.view_mut::<f32>(), &x10.view::<f32>(), &x13.view::<f32>())?;
-    to_v12.store(v12);
-    to_v17.store(v17);
-    to_v19.store(v19);
+    let [x2, x3, x8, x11, x13, to_v5, to_v7, to_v18] = operands else { unreachable!() };
+    let (v5, v7, v18) = seed_1000026::<37, 67, _>(&x2.view::<u64>(), &x3.view::<u64>(), &x8.view::<f32>(), &x11.view::<f32>(), &x13.view::<f32>())?;
+    to_v5.store(v5);
+    to_v7.store(v7);
+    to_v18.store(v18);
     Ok(())
 }
 }
@@ -569,19 +574,21 @@ mod seed_1000027 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
 #[morok(aot, fast_math)]
-pub fn seed_1000027<const Q: usize, const U: usize, const V: usize>(x1: &Tensor<u8, U, V, U>, x5: &Tensor<u64, Q, Q>, x6: &Tensor<u64, Q, Q>, x11: &Tensor<i8, Q, Q>, x12: &Tensor<i8, Q, Q>, x18: &Tensor<f32, Q>, x19: &Tensor<f32, Q>, x22: &Tensor<f32, Q>) -> (Tensor<u8, U, V>, Tensor<u64, Q, Q>, Tensor<u16, Q>, Tensor<f32, Q>) {
+pub fn seed_1000027<const Q: usize, const U: usize, const V: usize>(x1: &Tensor<u8, U, V, U>, x5: &Tensor<u64, Q>, x8: u64, x12: i64, x13: i64, x15: &Tensor<u64>, x19: &Tensor<i8, V, U, 8>, x20: &Tensor<i8, V, U, 8>, x24: u64) -> (Tensor<u8, U, V>, Tensor<u64, Q>, Tensor<i32, V, V>, i64) {
     let v4 = tensor([U, V], |i2, i3| (((if (i2 + -2) >= 0 && (i2 + -2) < V { x1[[(i2 / 4), (i2 + -2), i2]] } else { 1u8 }) - (!x1.get([(i2 + -2), i3, (i3 - i2)]).unwrap_or(0u8))) - (((x1.get([i2, (i2 + i2), i2]).unwrap_or((u8::BITS as u8)) as u64) >> (((U as i64) as u64) as u8)) as u8)));
-    let v7 = tensor([Q, Q], |i, j| sum([Q], |k| (x6[[i, k]] * x6[[j, k]])));
-    let v10 = { let mut a8 = x5; let mut a9 = v7; (a9, a8) = (a8, ((a9 << a8) + ((x5 as i32) as u64))); a8 };
-    let v13 = ((x11 as u16) * (x12 as u16)).sum_axis(-1);
-    let v15 = tensor([Q], |i14| ((v13.get([1 * i14 + 0 - 1]).unwrap_or(4u16) + v13.get([1 * i14 + 1 - 1]).unwrap_or(4u16)) - v13.get([1 * i14 + 0 - 1]).unwrap_or(4u16)));
-    let v23 = { let mut a16 = x18; let mut a17 = x19; for r20 in 1..3 { for r21 in (0..3).rev() { a16 = ((a16 % 3.0) + x22).clamp(-64.0, 64.0); } } a16 = (-a16); a16 };
-    (v4, v10, v15, v23)
+    let v9 = x5.scan_axis(-1, x8, |a6, t7| ((a6 + x5.get([((Q - 0i64).min((2 * 0i64 + 2i64 + 3)) - 3i64)]).unwrap_or(0u64)) + (((if (-1i64) >= 0 && (-1i64) < U { v4[[(-1i64), ((0 - 1i64) % 4).rem_euclid(V)]] } else { 1u8 }) as u64) + 0u64)));
+    let v17 = (v9.scan_axis(0, ((if ((if x12 >= 0 && x12 < U { v4[[x12, (2i64 + 2).rem_euclid(V)]] } else { 0u8 }) as i64) >= 0 && ((if x12 >= 0 && x12 < U { v4[[x12, (2i64 + 2).rem_euclid(V)]] } else { 0u8 }) as i64) < U && x13 >= 0 && x13 < V && 3i64 >= 0 && 3i64 < U { x1[[((if x12 >= 0 && x12 < U { v4[[x12, (2i64 + 2).rem_euclid(V)]] } else { 0u8 }) as i64), x13, 3i64]] } else { (u8::BITS as u8) }) as u64), |a10, t11| (a10 - ({ let t14 = a10; t14.rotate_left(x15 as u32) }))) - v9);
+    let v18 = tensor([Q], |i16| v17[[i16]]);
+    let v21 = tensor([V, V], |i, j| sum([U, 8], |b, k| (x19[[i, b, k]] as i32) * (((x20[[j, b, k]] >> 4) as i32) - 8)));
+    let v25 = tensor([V, V], |i22, i23| (if (((i22 * 3 + 4) / 2) == i23) { x24 } else { v9[(Q - 1)] }));
+    let v28 = tensor([V, (V - 1)], |i26, i27| (((v25[[i26, 1 * i27 + 0 - 0]] - v25[[i26, 1 * i27 + 0 - 0]]) + v25[[i26, 1 * i27 + 1 - 0]]) - v25[[i26, 1 * i27 + 1 - 0]]));
+    let v29 = (v28 as i64).sum();
+    (v4, v18, v21, v29)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x5, x6, x11, x12, x18, x19, x22, to_v4, to_v10, to_v15, to_v23] = operands else { unreachable!() };
-    seed_1000027::into::<2, 3, 3, _>((&mut to_v4.view_mut::<u8>(), &mut to_v10.view_mut::<u64>(), &mut to_v15.view_mut::<u16>(), &mut to_v23.view_mut::<f32>()), &x1.view::<u8>(), &x5.view::<u64>(), &x6.view::<u64>(), &x11.view::<i8>(), &x12.view::<i8>(), &x18.view::<f32>(), &x19.view::<f32>(), &x22.view::<f32>())?;
+    let [x1, x5, x8, x12, x13, x15, x19, x20, x24, to_v4, to_v18, to_v21, to_v29] = operands else { unreachable!() };
+    seed_1000027::into::<2, 3, 3, _>((&mut to_v4.view_mut::<u8>(), &mut to_v18.view_mut::<u64>(), &mut to_v21.view_mut::<i32>(), to_v29.plain()), &x1.view::<u8>(), &x5.view::<u64>(), *x8.plain(), *x12.plain(), *x13.plain(), &x15.view::<u64>(), &x19.view::<i8>(), &x20.view::<i8>(), *x24.plain())?;
     Ok(())
 }
 }
@@ -590,18 +597,20 @@ mod seed_1000028 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 pub const H: usize = 256;
+pub const U: usize = 2;
+pub const V: usize = 100;
 morok::__private::for_other! { ::morok_differential::morok {
-pub fn seed_1000028(x1: &[i32; H], x7: &[i32; 8]) -> [bool; 8] {
+pub fn seed_1000028(x1: &[i32; H], x5: &[[i32; 1]; V]) -> ([bool; 1], [i32; V]) {
     let v3 = tensor([H], |i2| (((x1.get([1 * i2 + 2 - 1]).unwrap_or(2i32) + x1.get([1 * i2 + 0 - 1]).unwrap_or(2i32)) + x1.get([1 * i2 + 1 - 1]).unwrap_or(2i32)) - x1.get([1 * i2 + 0 - 1]).unwrap_or(2i32)));
     let v4 = ({ let x = ((v3 % 7) as f32); let y = (x * x.flip(0)).mean_keepdim(0) * 0.37 + x; (y == y.contiguous()).all_keepdim(0) });
-    let v6 = tensor([8], |i5| (if i5 % 8 == 2 { v4[[i5 / 8]] } else { v4[[1 - 1 - i5 / 8]] }));
-    let v8 = (v6 | (x7 >= (v6 as i32)));
-    v8
+    let v6 = (x5.cumsum(0) + ((U as i64) as i32));
+    let v8 = tensor([V], |i7| (select(((i7 + -3) == i7), x1[((i7 * 3 + -4) / 5).rem_euclid(H)], v6.get([(i7 + 1), i7.clamp(0, 1 - 1)]).unwrap_or(3i32)) + i32::max((((i7 * -2 + 4) / 4) as i32), (i7 as i32))));
+    (v4, v8)
 }
 } }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x7, to_v8] = operands else { unreachable!() };
-    seed_1000028::into(to_v8.plain(), x1.plain(), x7.plain());
+    let [x1, x5, _, to_v4, to_v8] = operands else { unreachable!() };
+    seed_1000028::into((to_v4.plain(), to_v8.plain()), x1.plain(), x5.plain());
     Ok(())
 }
 }
@@ -749,21 +758,23 @@ pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
 mod seed_1000036 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
+pub const V: usize = 8;
 morok::__private::for_other! { ::morok_differential::morok {
 #[morok(schedule = "v1 chain=1024 tile_rows=8 tile_vectors=1 depth=512 block_rows=8 rows=1 task=24 bypass=on reshape=on")]
-pub fn seed_1000036<const V: usize>(x1: &Tensor<f32, V, 1>, x7: &Tensor<f32, V, V>, x13: &Tensor<f32, 17, 1>) -> (Tensor<f32, V, V>, Tensor<f32, 17, V, V>) {
+pub fn seed_1000036(x1: &[[f32; 1]; V], x7: &[[f32; V]; V]) -> ([[f32; 1]; V], [[f32; V]; V], [[f32; V]; V]) {
     let v2 = ((x1 as i32 % 7) as f32);
     let v3 = ((x1.permute([1, 0]) as i32 % 7) as f32);
     let v8 = (tensor([V, V], |i4, i5| sum([1], |i6| (v2[[i4, i6]] * v3[[i6, i5]]))).maximum(x7) - x7);
-    let v14 = tensor([17, V, V], |i12, i9, i10| sum([1], |i11| (x7[[i9, (i10 - i11 - 0).clamp(0, (V as i64) - 1)]] * x13[[i12, i11]])));
-    (v8, v14)
+    let v9 = (x7.flip(1).cumsum(0).flip(1) * 0.25).round();
+    (v2, v8, v9)
 }
 } }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x7, x13, to_v8, to_v14] = operands else { unreachable!() };
-    let (v8, v14) = seed_1000036::<8, _>(&x1.view::<f32>(), &x7.view::<f32>(), &x13.view::<f32>())?;
-    to_v8.store(v8);
-    to_v14.store(v14);
+    let [x1, x7, to_v2, to_v8, to_v9] = operands else { unreachable!() };
+    let (v2, v8, v9) = seed_1000036(x1.plain(), x7.plain());
+    *to_v2.plain() = v2;
+    *to_v8.plain() = v8;
+    *to_v9.plain() = v9;
     Ok(())
 }
 }
@@ -790,20 +801,21 @@ pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
 mod seed_1000038 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
-pub const H: usize = 4;
+pub const R: usize = 5;
+pub const W: usize = 2;
 morok::kernel! {
 #[morok(aot, schedule = "v1 candidate=1")]
-pub fn seed_1000038(x1: &Tensor<i32, 8, 8, 3, 5>, x13: &Tensor<i32, H>) -> (Tensor<i32, 8, 8, 3, 5>, Tensor<i32, H>, Tensor<bool, 1>) {
-    let v7 = tensor([8, 8, 3, 5], |i2, i3, i4, i5| prod([5], |i6| x1.get([i2, i3, i4, i5 + i6 - 0]).unwrap_or(3i32)));
-    let v12 = scatter_add([H], [8, 8, 3, 5], |i8, i9, i10, i11| ([(3 * i11 + i10 + 3).clamp(0, H - 1)], (if (i8 + 2) >= 0 && (i8 + 2) < 8 { x1[[i9, (i8 + 2), i10, i11]] } else { 1i32 }).rotate_left((-3i32) as u32)));
-    let v14 = (v12 + x13);
-    let v15 = ({ let x = ((x13 % 7) as f32).clamp(-1.0, 1.0); let y = (x * x.flip(0)).mean_keepdim(0) * 0.37 + x; (y == y.contiguous()).all_keepdim(0) });
-    (v7, v14, v15)
+pub fn seed_1000038(x1: &Tensor<i32, 8, 8, 3, 5>, x9: &Tensor<i32, 1, R, W>, x15: &Tensor<i32, 1, R, W>, x16: &Tensor<i32, 4>, x18: &mut Tensor<f32, 1, R, W>, x22: &Tensor<i32, 1, W>) -> (Tensor<i32, 1, 8, 8, 3, 5>, Tensor<i32, 1, R, W>, Tensor<i32, 1, R, W>) {
+    let v10 = tensor([1, 8, 8, 3, 5], |i8, i2, i3, i4, i5| sum([R, W], |i6, i7| (x1[[i2, i3, (i4 - i6 - 1).clamp(0, (3 as i64) - 1), (i5 + i7 - 3).clamp(0, (5 as i64) - 1)]] * x9[[i8, i6, i7]])));
+    let v17 = tensor([1, R, W], |i11, i12, i13| sum([4], |i14| (if (i13 + i14 + 1) % 3 == 0 { (x15.get([i11, i12, (i13 + i14 + 1) / 3]).unwrap_or(0i32) * x16[i14]) } else { 0i32 })));
+    *x18.step_by(2, 2) = x18.step_by(2, 2);
+    let (v25, v26) = tensor([1, R, W], |i19, i20, i21| { let t23 = (if (((-2i32) + x15[[i21.clamp(0, 1 - 1), i20, i21]]) >= 4i32) { (x9[[i19, i20, i21]] ^ ((v17.get([i19, i20, (i21 + 0)]).unwrap_or(4i32) as f64).max(-9.0).to_bits() as i32)) } else { (if (v17[[i19, i20, i21]] > x22[[i19, i21]]) { 4i32 } else { (-1i32) }) }); (({ let t24 = 0i32; (t24 + (x18[[i19, (i20 - 1).max(0), i21]] as i32)) }), t23) });
+    (v10, v25, v26)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x13, to_v7, to_v14, to_v15] = operands else { unreachable!() };
-    seed_1000038::into((&mut to_v7.view_mut::<i32>(), &mut to_v14.view_mut::<i32>(), &mut to_v15.view_mut::<bool>()), &x1.view::<i32>(), &x13.view::<i32>())?;
+    let [x1, x9, x15, x16, x18, x22, to_v10, to_v25, to_v26] = operands else { unreachable!() };
+    seed_1000038::into((&mut to_v10.view_mut::<i32>(), &mut to_v25.view_mut::<i32>(), &mut to_v26.view_mut::<i32>()), &x1.view::<i32>(), &x9.view::<i32>(), &x15.view::<i32>(), &x16.view::<i32>(), &mut x18.view_mut::<f32>(), &x22.view::<i32>())?;
     Ok(())
 }
 }
@@ -884,19 +896,20 @@ mod seed_1000042 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
 #[morok(schedule = "v1 candidate=10")]
-pub fn seed_1000042<H, V>(x1: &Tensor<i64, 1, 4, 31, V>, x2: &Tensor<i32, 1, 4, 31, V>, x4: &mut Tensor<i32, 1, 4, 31, V>, x6: &Tensor<u16, 1, 4, 31, V>, x7: &Tensor<i8, 1, 4, 31, V>, x13: &Tensor<u8, V, 1, H>, x15: &Tensor<f64, H>) -> (bool, Tensor<i32, 1, 4, 31, V>, Tensor<i32, 0, 4, 31>, Tensor<f64, V, 1>) {
-    let v3 = (x2 % 101 == 5).any();
-    *x4 = (x1 as i32);
-    let v5 = x4;
-    let v8 = ((x6 as i32) * (x7 as i32)).sum_axis(-1);
-    let v12 = tensor([0, 4, 31], |i9, i10, i11| v8[[4 * i9 + 1, i10, i11]]);
-    let v16 = (select(tensor([1, H], |i, k| k <= i && k + 3 > i), ({ let t = (x13 as f64); select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) }), 0.0).matmul(({ let t = x15; select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) })) + 0.0);
-    (v3, v5, v12, v16)
+pub fn seed_1000042<V>(x1: &Tensor<i64, 1, 4, 31, V>, x17: &mut Tensor<u8, 1, 4, 31, V>, x18: &Tensor<u8, 4, 31, V>) -> (Tensor<u8, 1, 4, 31, V>, Tensor<i64, 1, 4, 31, V>, Tensor<i64, 1, 4, 31, V>, Tensor<u8, 1, 4, 31, V>) {
+    let v8 = tensor([1, 4, 31, V], |i2, i3, i4, i5| prod([4, 5], |i6, i7| (x1.get([i2, i3, i4 + i6 - 2, i5 + i7 - 1]).unwrap_or(1i64) as u8)));
+    let v9 = x1;
+    let v10 = (v9 * v9.pow(2).prod_keepdim(-1));
+    let v16 = tensor([1, 4, 31, V], |i11, i12, i13, i14| sum([3], |i15| x1.get([i11, i12, i13, i14 + i15 - 3]).unwrap_or(2i64)));
+    *x17.permute([1, 3, 2, 0]) &= ((x18.permute([0, 2, 1]).unsqueeze(3) * x18.permute([0, 2, 1]).unsqueeze(3)) | 1);
+    let v19 = x17;
+    let v23 = { let call22 = |p20: u8, p21: u8| (p20 * ((p21 << p20) << (((if (((3i64 + 0) >> 1) + (2i64 & 3)) >= 0 && (((3i64 + 0) >> 1) + (2i64 & 3)) < 4 && (3 * 0i64 + 0i64 + 1) >= 0 && (3 * 0i64 + 0i64 + 1) < V { x1[[0, (((3i64 + 0) >> 1) + (2i64 & 3)), (1i64 + -2).clamp(0, 31 - 1), (3 * 0i64 + 0i64 + 1)]] } else { (-3i64) }) as u8) + (v10.get([((0i64 * 4 + 4) / 3).rem_euclid(1), (4 - 1), ((((2i64 + 0) - (((2i64 as i8 as i64 + (1i64 + -2) as u8 as i64) * 6 + (3i64 + 0i64)) % 3)) >> 1) + (2i64 & 3)).rem_euclid(31), ((4 * 2i64 + 0i64 + 3) * (if 4i64 >= 0 && 4i64 < 31 && ((2i64 / (1i64.abs() + 1)) as i8 as i64 + (0i64 + 2i64) as u8 as i64) >= 0 && ((2i64 / (1i64.abs() + 1)) as i8 as i64 + (0i64 + 2i64) as u8 as i64) < V { v9[2i64.clamp(0, 1 - 1)][(3i64 + -3).clamp(0, 4 - 1)][4i64][((2i64 / (1i64.abs() + 1)) as i8 as i64 + (0i64 + 2i64) as u8 as i64)] } else { 3i64 }))]).unwrap_or(3i64) as u8)))); call22(v19, v19.rotate_left(v19 as u32)) };
+    (v8, v10, v16, v23)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x2, x4, x6, x7, x13, x15, to_v3, to_v5, to_v12, to_v16] = operands else { unreachable!() };
-    seed_1000042::into((to_v3.plain(), &mut to_v5.view_mut::<i32>(), &mut to_v12.view_mut::<i32>(), &mut to_v16.view_mut::<f64>()), &x1.view::<i64>(), &x2.view::<i32>(), &mut x4.view_mut::<i32>(), &x6.view::<u16>(), &x7.view::<i8>(), &x13.view::<u8>(), &x15.view::<f64>())?;
+    let [x1, x17, x18, to_v8, to_v10, to_v16, to_v23] = operands else { unreachable!() };
+    seed_1000042::into((&mut to_v8.view_mut::<u8>(), &mut to_v10.view_mut::<i64>(), &mut to_v16.view_mut::<i64>(), &mut to_v23.view_mut::<u8>()), &x1.view::<i64>(), &mut x17.view_mut::<u8>(), &x18.view::<u8>())?;
     Ok(())
 }
 }
@@ -906,18 +919,18 @@ mod seed_1000043 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
 #[morok(aot, fast_math, schedule = "v1 candidate=10")]
-pub fn seed_1000043(x1: &Tensor<i32, 9, 9, 8, 2>, x6: &Tensor<i32, 9, 9, 8, 2>, x7: &Tensor<i32, 9, 9, 8, 2>, x21: &mut Tensor<i32, 131>) -> Tensor<i32, 9, 8, 2> {
+pub fn seed_1000043(x1: &Tensor<i32, 9, 9, 8, 2>, x6: &Tensor<i32, 9, 9, 8, 2>, x7: &Tensor<i32, 9, 9, 8, 2>) -> (Tensor<i32, 9, 8, 2>, Tensor<i32, 9>) {
     let v8: Tensor<i32, 9, 9, 8, 2> = tensor([9, 9, 8, 2], |i2, i3, i4, i5| select((x6.get([i2, (i3 + -2), i4, i5]).unwrap_or(3i32) > x1.get([(9 - i4), (i2 / 4), i4, i5]).unwrap_or(100i32)), x6[[(i2 / 4), i3, i4, i5]], x7.get([(i3 + 2), i2, i4, i5]).unwrap_or((-1i32))));
     let v13: Tensor<i32, 9, 8, 2> = tensor(|i9, i10, i11| max([9], |i12| ((4 as i64) as i32)));
     let v14 = (v13 - v13);
     let v19 = scatter_add([9], [9, 9, 8, 2], |i15, i16, i17, i18| ([i15], v8[[i16, i15, (i17 / 2), i18]]));
-    *x21 -= scatter_add([131], [9], |i20| ([i20.clamp(0, 131 - 1)], v19[(i20 % 4)]));
-    v14
+    let v21 = tensor([9], |i20| v19[[i20 / 4]]);
+    (v14, v21)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x6, x7, x21, to_v14] = operands else { unreachable!() };
-    seed_1000043::into(&mut to_v14.view_mut::<i32>(), &x1.view::<i32>(), &x6.view::<i32>(), &x7.view::<i32>(), &mut x21.view_mut::<i32>())?;
+    let [x1, x6, x7, to_v14, to_v21] = operands else { unreachable!() };
+    seed_1000043::into((&mut to_v14.view_mut::<i32>(), &mut to_v21.view_mut::<i32>()), &x1.view::<i32>(), &x6.view::<i32>(), &x7.view::<i32>())?;
     Ok(())
 }
 }
@@ -928,19 +941,19 @@ use morok_differential::{Placed, morok::{self, bf16, f16}};
 pub const Q: usize = 16;
 pub const U: usize = 13;
 morok::kernel! {
-#[morok(aot, schedule = "v1 fuse=off vectors=7 task=1048576 nest=8")]
-pub fn seed_1000044(x1: &Tensor<bf16, Q, 5>, x5: &Tensor<bf16, { Q * 19 }, 5>, x7: &Tensor<bf16, 5, U>) -> (Tensor<bf16, Q, 5>, Tensor<bf16, { Q * 19 }>, Tensor<bf16, 5, { ((((U + 3) - 1) / 3) + (((U + 3) - 1) / 3)) + U }>) {
+#[morok(aot, schedule = "v1 fuse=off chain=16 block_columns=36 vectors=7 task=1048576 nest=8")]
+pub fn seed_1000044(x1: &Tensor<bf16, Q, 5>, x4: &Tensor<bf16, 2, 5>, x6: &Tensor<bf16, 2, 5>, x8: &mut Tensor<bf16, 2, 2>, x9: f32) -> (Tensor<bf16, Q, 5>, Tensor<bf16, { Q * 19 }, 5>, Tensor<bf16, 2, 2>, Tensor<bf16, 2, 5>) {
     let v2 = x1.relu();
     let v3 = ({ let x = x1; concat(0, [x.flip(-1), x.flip(-1), x.flip(0), x, x.flip(0), x, x, x, x.flip(-1), x, x, x, x, x, x.flip(0), x.flip(0), x, x.flip(0), x.flip(-1)]) });
-    let v4 = v3.sum_axis(0).max_axis(0);
-    let v6 = (v3 * x5).clamp(-2.0, 2.0).prod_axis(1);
-    let v8 = concat(-1, [x7.step_by(-1, 3), x7, v4.clamp(-128.0, 128.0).powi(2).broadcast([5, (((U + 3) - 1) / 3)])]);
-    (v2, v6, v8)
+    let v5 = tensor([2, 2], |i, j| (if i + 1 < j { min([5], |k| ((x4[[i, k]] * x4[[j, k]]) + x4[[i, k]])) } else { (0f32 as bf16) }));
+    let v7 = (x4 - x6);
+    x8[[1i64.clamp(0, 2 - 1), 0i64.rem_euclid(2)]] = (if (2 - 3i64) >= 0 && (2 - 3i64) < 2 { x4[[(2 - 3i64), (((U - 2i64) / 4 * 4 + ((4 - 1i64) % 4) % 4) ^ (x9.max(-9.0).to_bits() as i64)).rem_euclid(5)]] } else { (1f32 as bf16) });
+    (v2, v3, v5, v7)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x5, x7, to_v2, to_v6, to_v8] = operands else { unreachable!() };
-    seed_1000044::into((&mut to_v2.view_mut::<bf16>(), &mut to_v6.view_mut::<bf16>(), &mut to_v8.view_mut::<bf16>()), &x1.view::<bf16>(), &x5.view::<bf16>(), &x7.view::<bf16>())?;
+    let [x1, x4, x6, x8, x9, _, to_v2, to_v3, to_v5, to_v7] = operands else { unreachable!() };
+    seed_1000044::into((&mut to_v2.view_mut::<bf16>(), &mut to_v3.view_mut::<bf16>(), &mut to_v5.view_mut::<bf16>(), &mut to_v7.view_mut::<bf16>()), &x1.view::<bf16>(), &x4.view::<bf16>(), &x6.view::<bf16>(), &mut x8.view_mut::<bf16>(), *x9.plain())?;
     Ok(())
 }
 }
@@ -969,23 +982,24 @@ mod seed_1000046 {
 #[allow(unused_imports)]
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
-pub fn seed_1000046(x3: &Tensor<i16, 3>, x9: &mut Tensor<f32, 3>, x10: &Tensor<f32, 2>, x13: &mut Tensor<i16, 3>, x14: i16, x16: &Tensor<i32, 3>, h: usize, v: usize, w: usize, z: usize) -> (Tensor<f32, 3>, Tensor<i16, { ((((((v + 1) + 1) + (w + z)) + 4) + 2) - 1) / 2 }>, bool) {
+pub fn seed_1000046<Q, U>(x3: &Tensor<i16, 3>, x9: &mut Tensor<f32, 3>, x10: &Tensor<f32, 2>, x12: &Tensor<f32, 3, U>, x13: &Tensor<f32, U, Q>, x17: &Tensor<f32, 3>, x19: f32, h: usize, v: usize) -> (Tensor<i16, { v + 1 }>, Tensor<f32, 3>, Tensor<f32, 3, Q>, Tensor<f32, 0>) {
     let v5 = tensor(|i2| ({ let t4 = (x3[i2] >> (x3[i2] as u8)); (t4 - t4) }));
     let v8 = scatter_add([(v + 1)], [3, h], |i6, i7| ([(i7 + 1).clamp(0, (v + 1) - 1)], (v5.get([((i6 * 2 + 0) / 3)]).unwrap_or(1i16) * v5[((i6 * (i6 + -2)).div_euclid(3) - i6.rem_euclid(4)).rem_euclid(3)])));
     *x9.narrow(0, 1, 2) = (4f32 - x10);
     let v11 = x9;
-    *x13 += scatter_add([3], [(v + 1)], |i12| ([((i12 * 4 + 2) / 2).rem_euclid(3)], v8[(i12 % 4)].max(x3[((i12 + -3) * ((i12 + 4) * (i12 + 3))).rem_euclid(3)])));
-    let v15 = v8.pad([(1, 0)], v8[3i64.rem_euclid((v + 1))]).pad([(w, z)], x14).pad([(4, 0)], v5[(1i64 + 1i64).clamp(0, 3 - 1)]).step_by(0, 2);
-    let v17 = (x16 % 7 != 5).all();
-    (v11, v15, v17)
+    let v14 = tensor([3, Q], |i, j| (sum([U], |k| if k <= i { (({ let t = x12[[i, k]]; select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) }) * ({ let t = x13[[k, j]]; select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) })) } else { 0f32 }) + 0f32));
+    let v18 = tensor([0], |i15| sum([3], |i16| (x10[[1 * i15 + i16 - 0]] * x17[[i16]])));
+    x9[[(5 * 0i64 + 2i64 + 4).rem_euclid(3)]] += (x19 % 3.0).powi(2);
+    (v8, v11, v14, v18)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x3, x9, x10, x13, x14, x16, h, v, w, z, to_v11, to_v15, to_v17] = operands else { unreachable!() };
-    let (v11, v15, v17) = seed_1000046(&x3.view::<i16>(), &mut x9.view_mut::<f32>(), &x10.view::<f32>(), &mut x13.view_mut::<i16>(), *x14.plain(), &x16.view::<i32>(), *h.plain::<i64>() as usize, *v.plain::<i64>() as usize, *w.plain::<i64>() as usize, *z.plain::<i64>() as usize)?;
+    let [x3, x9, x10, x12, x13, x17, x19, h, v, to_v8, to_v11, to_v14, to_v18] = operands else { unreachable!() };
+    let (v8, v11, v14, v18) = seed_1000046(&x3.view::<i16>(), &mut x9.view_mut::<f32>(), &x10.view::<f32>(), &x12.view::<f32>(), &x13.view::<f32>(), &x17.view::<f32>(), *x19.plain(), *h.plain::<i64>() as usize, *v.plain::<i64>() as usize)?;
+    to_v8.store(v8);
     to_v11.store(v11);
-    to_v15.store(v15);
-    *to_v17.plain() = v17;
+    to_v14.store(v14);
+    to_v18.store(v18);
     Ok(())
 }
 }
@@ -1079,15 +1093,15 @@ mod seed_1000051 {
 use morok_differential::{Placed, morok::{self, bf16, f16}};
 morok::kernel! {
 #[morok(aot, schedule = "v1 candidate=4")]
-pub fn seed_1000051<const Q: usize, const V: usize>(x1: &Tensor<f32, Q, Q>, x2: &Tensor<i16, Q, Q>, x4: &Tensor<f64, Q, Q>, x5: &Tensor<f64, Q, V>) -> (Tensor<i16, Q, Q>, Tensor<f64, Q, V>) {
+pub fn seed_1000051<const Q: usize, const V: usize>(x1: &Tensor<f32, Q, Q>, x2: &Tensor<i16, Q, Q>, x4: &Tensor<i16, V, Q>) -> (Tensor<i16, Q, Q>, Tensor<i16, V, V>) {
     let v3 = (x1 as i16).max(x2);
-    let v6 = tensor([Q, V], |i, j| (sum([Q], |k| if (({ let t = x5[[k, j]]; select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) }) > 1f64) { (({ let t = x4[[i, k]]; select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) }) * ({ let t = x5[[k, j]]; select(t.is_finite(), t.clamp(-4.0, 4.0).trunc(), t) })) } else { 0f64 }) + 0f64));
-    (v3, v6)
+    let v5 = tensor([V, V], |i, j| (if i + 1 < j { sum([Q], |k| ((x4[[i, k]] * x4[[j, k]]) + x4[[i, k]])) } else { 0i16 }));
+    (v3, v5)
 }
 }
 pub fn call(operands: &mut [Placed]) -> Result<(), morok::Error> {
-    let [x1, x2, x4, x5, to_v3, to_v6] = operands else { unreachable!() };
-    seed_1000051::into::<33, 4, _>((&mut to_v3.view_mut::<i16>(), &mut to_v6.view_mut::<f64>()), &x1.view::<f32>(), &x2.view::<i16>(), &x4.view::<f64>(), &x5.view::<f64>())?;
+    let [x1, x2, x4, to_v3, to_v5] = operands else { unreachable!() };
+    seed_1000051::into::<33, 4, _>((&mut to_v3.view_mut::<i16>(), &mut to_v5.view_mut::<i16>()), &x1.view::<f32>(), &x2.view::<i16>(), &x4.view::<i16>())?;
     Ok(())
 }
 }

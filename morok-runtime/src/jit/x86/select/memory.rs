@@ -146,7 +146,9 @@ impl Selector<'_> {
         let (whole, each) = (self.part_bytes(dtype), dtype.lanes as usize / self.count(dtype));
         let Some(lanes) = self.known(gate) else { return whole };
         let last = lanes[part * each..][..each].iter().rposition(|&lane| lane == 1);
-        last.map_or(0, |last| ((last + 1) * dtype.elem().bytes()).next_power_of_two().max(16).min(whole.into()) as u8)
+        last.map_or(0, |last| {
+            ((last + 1) * dtype.elem().bytes()).next_power_of_two().max(16).min(whole.into()) as u8
+        })
     }
 
     fn read_masked(&mut self, memory: Memory, dtype: DType, gate: Id) -> Parts {
@@ -179,7 +181,8 @@ impl Selector<'_> {
         let (masks, bytes) =
             (self.in_parts(self.held(gate), self.ir[gate].dtype, self.count(dtype)), self.part_bytes(dtype));
         let part = |(part, mask): (usize, Value)| {
-            let (memory, length) = (memory.plus(part * usize::from(bytes)), self.masked_length(dtype, gate, part));
+            let (memory, length) =
+                (memory.plus(part * usize::from(bytes)), self.masked_length(dtype, gate, part));
             let (before, load) = match self.has_evex() {
                 _ if length == 0 => return self.repeated(8, 0),
                 true => {

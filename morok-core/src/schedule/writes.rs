@@ -130,9 +130,16 @@ impl Scheduler<'_> {
                 }
                 GraphOp::Tensor if part == version && self.reads_only_its_own_element(id, write, version) => {
                 }
+                // A view of what is stored anyway needs no copy.
+                GraphOp::Move(_) if self.is_filled(version_under(graph, id)) => {}
                 _ => self.pinned[id.0 as usize] = Some("a write replaces what it is computed from"),
             }
         }
+    }
+
+    /// Whether a node is a result of a scan or a scatter.
+    fn is_filled(&self, id: NodeId) -> bool {
+        self.accumulator_of(id).is_some() || self.graph[id].op == GraphOp::ScatterAdd
     }
 
     /// Whether each element of a tensor reads `version` only at that element's own indices.

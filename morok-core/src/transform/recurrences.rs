@@ -39,7 +39,7 @@ fn in_fold(rewriter: &mut Rewriter<'_>, reducer: Reducer, node: &Node, index: No
     let (term, first) = (node.sources[0], rewriter.constant(first));
     let rows = Vec::from_iter(rewriter.graph().free(term).iter().copied().filter(|&other| other != index));
     let total = rewriter.carries(index, &[first])[0];
-    let mut joiner = Joiner::new(rewriter, index, &rows, &[total])?;
+    let mut joiner = Joiner { is_serial: false, ..Joiner::new(rewriter, index, &rows, &[total])? };
     let term = joiner.scalar(term);
     let (carries, later) = joiner.finish()?;
     let term = rewriter.cast(term, elem);
@@ -56,6 +56,8 @@ struct Joiner<'a, 'b> {
     index: NodeId,
     /// How often the loop runs.
     rows: f64,
+    /// Whether its steps wait for each other as it is.
+    is_serial: bool,
     /// Its carries, and the steps of those that it has gained.
     carries: Vec<NodeId>,
     steps: Vec<NodeId>,
@@ -90,6 +92,7 @@ impl<'a, 'b> Joiner<'a, 'b> {
             rewriter,
             index,
             rows,
+            is_serial: true,
             carries,
             steps: Vec::new(),
             joined: HashMap::new(),
@@ -101,7 +104,9 @@ impl<'a, 'b> Joiner<'a, 'b> {
     /// All the carries, and the steps of the new ones, if some scan has joined and that pays.
     fn finish(self) -> Option<(Vec<NodeId>, Vec<NodeId>)> {
         let has_lanes = self.rows >= f64::from(self.rewriter.target.machine.short_loop);
-        (!self.steps.is_empty() && (has_lanes || self.work <= MOST_SCALAR))
+        // A scan that is stored anyway is better read back in vectors than run again without.
+        let is_stored = self.joined.keys().any(|key| self.rewriter.is_kept(key.0));
+        (!self.steps.is_empty() && (has_lanes || self.work <= MOST_SCALAR && (self.is_serial || !is_stored)))
             .then_some((self.carries, self.steps))
     }
 

@@ -19,6 +19,9 @@ pub struct Rewriter<'a> {
     /// The new nodes that stand for old ones, and those that several things use.
     copies: HashSet<NodeId>,
     shared: HashSet<NodeId>,
+    /// Whether a result needs each old node other than through a loop over it, and the new nodes for which one does.
+    is_kept: Vec<bool>,
+    kept: HashSet<NodeId>,
     /// The replacements that a rule has made for old nodes before their turn.
     promised: HashMap<NodeId, NodeId>,
 }
@@ -44,7 +47,15 @@ impl<'a> Rewriter<'a> {
             node.sources.iter().for_each(|source| users[source.0 as usize].push(id));
         }
         old.outputs.iter().for_each(|output| users[output.node.0 as usize].push(output.node));
-        let (copies, shared, promised) = Default::default();
+        let mut is_kept = vec![false; users.len()];
+        for (at, users) in users.iter().enumerate().rev() {
+            let passes_on = |user: &NodeId| {
+                is_kept[user.0 as usize]
+                    && !matches!(old.graph[*user].op, Op::Reduce(_) | Op::Fold | Op::Scan)
+            };
+            is_kept[at] = users.iter().any(|user| user.0 as usize == at || passes_on(user));
+        }
+        let (copies, shared, kept, promised) = Default::default();
         Self {
             builder: Builder::anew(old),
             target,
@@ -53,6 +64,8 @@ impl<'a> Rewriter<'a> {
             new_ids: Vec::new(),
             copies,
             shared,
+            is_kept,
+            kept,
             promised,
         }
     }
@@ -72,6 +85,7 @@ impl<'a> Rewriter<'a> {
         if !self.copies.insert(new) || self.users[self.new_ids.len()].len() > 1 {
             self.shared.insert(new);
         }
+        self.kept.extend(self.is_kept[self.new_ids.len()].then_some(new));
         self.new_ids.push(new);
     }
 
@@ -89,6 +103,11 @@ impl<'a> Rewriter<'a> {
     /// Whether only one thing uses a new node, so that nothing else can see its value.
     pub(super) fn is_alone(&self, id: NodeId) -> bool {
         !self.shared.contains(&id)
+    }
+
+    /// Whether a result needs a new node other than through a loop over it.
+    pub(super) fn is_kept(&self, id: NodeId) -> bool {
+        self.kept.contains(&id)
     }
 
     /// The old nodes that the one being replaced leads to, for as long as each has one user.

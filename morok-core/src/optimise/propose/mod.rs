@@ -61,7 +61,9 @@ impl Proposer<'_> {
         free.retain(|&range| self.survey.obstacle(range).is_none());
         for &lanes in free.iter().rev() {
             let unrolled = self.short_axis(Some(lanes));
-            for rows in [None].into_iter().chain(unrolled.map(Some)) {
+            for rows in
+                [None].into_iter().chain(unrolled.into_iter().chain(self.chains_beside(lanes)).map(Some))
+            {
                 all.extend(
                     self.vectors(lanes, &[1, 2, 4])
                         .map(|lanes| Mapping::new(Form::Vectors, Some(lanes), rows)),
@@ -133,6 +135,22 @@ impl Proposer<'_> {
             .rev()
             .find_map(whole)
             .filter(|_| !self.has_rows && ir[self.nest].op == Op::End)
+    }
+
+    /// Rows whose folds run side by side, where the lanes are too few for several vectors to hide each step's wait.
+    fn chains_beside(&self, lanes: Id) -> Vec<Width> {
+        let (ir, survey) = (&*self.ir, self.survey);
+        let [.., rows, last] = *ir.closed(self.nest) else { return Vec::new() };
+        let is_chain = |&child: &Id| ir[child].op == Op::Fold && ir.varies(child, rows);
+        let is_wanted = last == lanes
+            && !self.has_rows
+            && ir[self.nest].op == Op::End
+            && survey.extent(lanes) < f64::from(2 * self.target.lanes)
+            && survey.extent(rows) > SHORT_AXIS
+            && survey.obstacle(rows).is_none()
+            && survey.children(ir, self.nest).iter().any(is_chain);
+        let counts = self.values(Knob::Rows, &[2, 4]).into_iter().filter(|&count| is_wanted && count > 1);
+        counts.map(|count| Self::rows(rows, count, true)).collect()
     }
 
     /// The rows that the nests inside could walk together.

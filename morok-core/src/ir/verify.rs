@@ -40,12 +40,15 @@ pub fn graph(ir: &Ir, root: Id) -> Result<(), Violation> {
     ir.live(root).first().map_or(Ok(()), |&range| Err((range, "a range is used outside its loop")))
 }
 
-/// Whether each accumulator of a fold depends on every loop that the fold does. The threads of a block have their own.
+/// Whether each accumulator of a fold depends on every loop that the fold does. The threads of a block have their own,
+/// and a loop of one iteration needs no reset.
 fn starts_anew(ir: &Ir, fold: Id) -> bool {
     let state = &ir.body(fold)[2..];
-    let is_thread = |range: Id| matches!(ir.axis_kind(range), Some(AxisKind::Local | AxisKind::Warp));
+    let runs_once = |range: Id| {
+        ir[range].max < 1 || matches!(ir.axis_kind(range), Some(AxisKind::Local | AxisKind::Warp))
+    };
     let is_reset =
-        |&carry: &Id| ir.live(fold).iter().all(|&range| is_thread(range) || ir.varies(carry, range));
+        |&carry: &Id| ir.live(fold).iter().all(|&range| runs_once(range) || ir.varies(carry, range));
     state[..state.len() / 2].iter().all(is_reset)
 }
 

@@ -147,7 +147,7 @@ impl Scheduler<'_> {
                 // A loop of one iteration or none skips a whole row that is another's.
                 let ([none, one], marker) = ([0, 1].map(|count| self.ir.int(count)), self.marker(&site));
                 let count = self.ir.select(std::mem::replace(&mut is_own, always), one, none);
-                let count = self.ir.simplify(count);
+                let count = self.simplify_unless_pending(count);
                 let once = self.ranges(self.scopes.of(self.ir, marker), &[count], AxisKind::Ordered)[0];
                 site.bound.push((id, once));
                 ranges.push(once);
@@ -206,7 +206,7 @@ impl Scheduler<'_> {
         let left = self.ir.sub(extent, first);
         let part = self.ir.min(left, length);
         let part = self.ir.max(part, 0);
-        let part = self.ir.simplify(part);
+        let part = self.simplify_unless_pending(part);
         self.size_names.insert(part, self.size_names.get(&extent).cloned().unwrap_or_default());
         let range = self.ranges(self.scopes.of(self.ir, marker), &[part], kind)[0];
         self.name(range, index);

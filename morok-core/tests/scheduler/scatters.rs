@@ -49,3 +49,14 @@ fn a_sparse_update_goes_straight_into_its_parameter() {
         assert!(case.plan(&[50_000, 256, 1000]).scratch_bytes < 1 << 10);
     }
 }
+
+/// Simplifying an owner's test once rebuilt a read that had not been served yet.
+#[test]
+fn owners_skip_rows_by_a_subscript_that_is_read_in_chunks() {
+    Case::new(
+        "fn f<N>(x: &Tensor<f32, N, 4>, at: &Tensor<i32, N>) -> Tensor<f32, 5> {
+            scatter_add([5], [N, 4], |i, j| ([at[i]], x[[i, j]]))
+        }",
+    )
+    .check("owners of the places", &[&[90], &[3], &[0]]);
+}

@@ -104,25 +104,47 @@ impl Generator {
     /// A product that is only reduced, along one of its axes or both, or that weighs the rows of another.
     pub(super) fn chain(&mut self) -> Value {
         let ty = (self.random.pick(&[Elem::F32, Elem::F32, Elem::F64]), Kind::Whole);
-        let [rows, columns] = [(); 2].map(|()| self.dim(self.budget.isqrt()));
+        let side = self.budget.isqrt().clamp(6, 24);
+        let [rows, columns] =
+            [(); 2].map(|()| self.amount(if self.random.chance(20) { 1 } else { side / 2 }, side));
         let (columns, depth) =
-            (if self.random.chance(40) { rows.clone() } else { columns }, self.dim(self.budget / 8));
+            (if self.random.chance(40) { rows.clone() } else { columns }, self.amount(4, 6));
         let [a, b] = [&rows, &columns].map(|dim| self.param(&[dim.clone(), depth.clone()], ty).within(2.0));
         let term = a.then("$[[i, k]]").shaped(Vec::new()).times(b.then("$[[j, k]]").shaped(Vec::new()));
-        let terms = depth.greatest();
-        let sum = term.then(&format!("tensor([{rows}, {columns}], |i, j| sum([{depth}], |k| $))"));
-        let scores = self.bind(sum.classed(term.summed(terms)).shaped(vec![rows, columns]));
-        let mut along = |axis: usize| {
+        let product = format!("tensor([{rows}, {columns}], |i, j| sum([{depth}], |k| {term}))");
+        let scores = term
+            .named("s")
+            .classed(term.summed(depth.greatest()))
+            .shaped(vec![rows.clone(), columns.clone()]);
+        let mut along = |scores: &Value, axis: usize| {
             let reduction = self.plain_reduction(ty, &scores.shape[axis..=axis]);
             let rest = reduction.of(scores.clone(), &format!("$.{}_axis({axis})", reduction.name));
             self.total(rest.shaped(vec![scores.shape[1 - axis].clone()]), 0)
         };
-        let (by_rows, by_columns) = (along(1), along(0));
-        match self.random.below(5) {
+        let running = scores.then("$.cumsum(1)").classed(scores.summed(columns.greatest()));
+        let (by_rows, by_columns, of_running) = (along(&scores, 1), along(&scores, 0), along(&running, 1));
+        let value = match self.random.below(8) {
             0 => by_rows,
-            1 => by_rows.plus('+', by_columns),
-            2 => self.reduced(&scores),
-            _ => self.softmax(&scores),
-        }
+            1 | 2 => by_rows.plus('+', by_columns),
+            3 => of_running,
+            4 => self.reduced(&scores),
+            _ => {
+                let mask = self
+                    .random
+                    .pick(&["true", "j <= i", "j <= i + 9", "j == 0 || j % 8 >= 5", "j + 2 >= #"])
+                    .replace('#', &columns.to_string());
+                let masked = format!(
+                    "select(tensor([{rows}, {columns}], |i, j| {mask}), 0.25 * $, {}::NEG_INFINITY)",
+                    ty.0
+                );
+                let roundings = 64.0 + 4.0 * columns.greatest() as f64;
+                let weights = scores.then(&masked).then("$.softmax(1)");
+                weights
+                    .then(&format!("$.matmul({b})"))
+                    .classed(Class::near(ty.0, 2.0, 6.0 * self.laxity(), 2.0 * roundings))
+                    .shaped(vec![rows, depth])
+            }
+        };
+        value.then(&format!("({{ let s = {product}; $ }})"))
     }
 }

@@ -38,8 +38,8 @@ kernel! {
         down: f64,
     ) {
         let price = tensor([nodes], |i| spot * (jump * (2 * i + 1 - nodes) as f64).exp());
-        let hold = down * value.narrow(0, 0, nodes) + up * value.narrow(0, 1, nodes);
-        *value.narrow(0, 0, nodes) = hold.max(strike - price.unsqueeze(1));
+        let hold = down * value[..nodes] + up * value[1..=nodes];
+        value[..nodes] = hold.max(strike - price.unsqueeze(1));
     }
 }
 

@@ -78,6 +78,7 @@ impl Checks<'_> {
             Atom::Var(var) => quote!(#value::var(#vars[#var])),
             Atom::Div(a, b) => self.apply(a, quote!(over), b),
             Atom::Rem(a, b) => self.apply(a, quote!(modulo), b),
+            Atom::Min(a, b) => self.apply(a, quote!(least), b),
         }
     }
 

@@ -1,8 +1,5 @@
 morok::kernel! {
     fn f<N>(x: &Tensor<f32, N>) -> f32 {
-        for _ in 0..2 {
-            continue;
-        }
         fn inner() {}
         use std::f32::consts::PI;
         struct Point;

@@ -1,7 +1,6 @@
 morok::kernel! {
     fn f<M, N>(a: &Tensor<f32, M, N>) -> Tensor<f32, M, N> {
         let _ = a[0, 1];
-        let _ = a[1..3];
         a
     }
 }

@@ -39,7 +39,7 @@ impl Function {
             for atom in size.terms().iter().flat_map(|(atoms, _)| atoms) {
                 match atom {
                     Atom::Var(var) => is_size[*var] = true,
-                    Atom::Div(a, b) | Atom::Rem(a, b) => sizes.extend([a, b]),
+                    Atom::Div(a, b) | Atom::Rem(a, b) | Atom::Min(a, b) => sizes.extend([a, b]),
                 }
             }
         }

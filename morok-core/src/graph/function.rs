@@ -110,6 +110,7 @@ impl Function {
             Atom::Var(var) => return self.vars[*var].name.clone(),
             Atom::Div(a, b) => (self.show(a), '/', self.show(b)),
             Atom::Rem(a, b) => (self.show(a), '%', self.show(b)),
+            Atom::Min(a, b) => return format!("min({}, {})", self.show(a), self.show(b)),
         };
         let bracket = |text: String| if text.contains(' ') { format!("({text})") } else { text };
         let text = format!("{} {symbol} {}", bracket(a), bracket(b));

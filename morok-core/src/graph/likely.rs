@@ -5,6 +5,9 @@ use super::{Atom, Function, Graph, Known, MAX_SIZE, NodeId, Op, ParamKind, Size,
 /// What the cost models take an extent read from data to be.
 pub const TYPICAL_DATA: f64 = 16.0;
 
+/// The extent of a loop that only its condition ends. No loop lives to count this far.
+pub const ENDLESS: i64 = 1 << 55;
+
 impl Graph {
     /// The extent of an index, if it is a size.
     pub fn size_of_index(&self, index: NodeId) -> Option<Size> {
@@ -26,6 +29,7 @@ impl Function {
             Atom::Var(var) => self.options.typical_size(*var),
             Atom::Div(a, b) => self.likely(a) / self.likely(b),
             Atom::Rem(_, b) => self.likely(b),
+            Atom::Min(a, b) => self.likely(a).min(self.likely(b)),
         };
         let term = |(atoms, coefficient): &(Vec<Atom>, i64)| {
             *coefficient as f64 * atoms.iter().map(atom).product::<f64>()
@@ -42,6 +46,7 @@ impl Function {
                 _ => u64::MAX as f64,
             },
             Atom::Div(ref dividend, _) | Atom::Rem(ref dividend, _) => self.most(dividend),
+            Atom::Min(ref a, ref b) => self.most(a).max(self.most(b)),
         };
         size.terms()
             .iter()
@@ -52,6 +57,7 @@ impl Function {
     /// The likely number of values of an index. A carry counts as having one.
     pub fn likely_extent(&self, index: NodeId) -> f64 {
         match self.graph.size_of_index(index) {
+            Some(size) if size.as_constant() == Some(ENDLESS) => TYPICAL_DATA,
             Some(size) => self.likely(&size),
             None if matches!(self.graph[index].op, Op::Carry(_)) => 1.0,
             None => TYPICAL_DATA,

@@ -28,7 +28,7 @@ pub use composite::{Composite, Contraction};
 pub use eval::{Array, EvalError, Evaluation};
 pub use fault::{Fault, MOST_SHOWN};
 pub use function::{Function, Options, Output, Param, ParamKind, Requirement, Test, Var, VarKind};
-pub use likely::TYPICAL_DATA;
+pub use likely::{ENDLESS, TYPICAL_DATA};
 pub use size::{Atom, MAX_SIZE, Size};
 
 use std::collections::{BTreeSet, HashMap};
@@ -133,6 +133,9 @@ pub enum Movement {
     },
     /// Reverses this axis.
     Flip(usize),
+    /// A part of this axis, which is no longer than the axis. It starts at a second source, a stored `i64` scalar, or as
+    /// near to that as keeps it in bounds. Only the place of an [`Op::Write`] has one.
+    Window(usize),
 }
 
 /// One operation, with the type and shape of its result.
@@ -216,9 +219,7 @@ impl Graph {
     /// The value that a write replaces, and then the movements that lead from it to the place.
     fn written_place(&self, write: NodeId) -> Vec<NodeId> {
         let inner = |&id: &NodeId| match self[id].op {
-            Op::Move(Movement::Permute(_) | Movement::Slice { .. } | Movement::Flip(_)) => {
-                Some(self[id].sources[0])
-            }
+            Op::Move(ref movement) if *movement != Movement::Expand => Some(self[id].sources[0]),
             _ => None,
         };
         let mut chain: Vec<NodeId> = std::iter::successors(Some(self[write].sources[0]), inner).collect();

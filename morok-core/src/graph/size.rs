@@ -12,6 +12,8 @@ pub enum Atom {
     Div(Size, Size),
     /// The remainder of a truncating division.
     Rem(Size, Size),
+    /// The lesser of two.
+    Min(Size, Size),
 }
 
 /// A sum of products. Equal polynomials are equal values.
@@ -131,6 +133,16 @@ impl Size {
         }
     }
 
+    /// The lesser of two.
+    pub fn checked_min(&self, other: &Self) -> Option<Self> {
+        match self.checked_sub(other)?.as_constant() {
+            Some(gap) => Some(if gap < 0 { self } else { other }.clone()),
+            None => {
+                Self::from_terms(vec![(vec![Atom::Min(self.max(other).clone(), self.min(other).clone())], 1)])
+            }
+        }
+    }
+
     /// The value for these variables, or `None` on overflow or division by zero.
     ///
     /// The terms of each sign are added apart, so that a value means that they overflow in no order. Compiled code
@@ -144,6 +156,7 @@ impl Size {
                     Atom::Var(var) => vars[*var] as i64,
                     Atom::Div(a, b) => a.evaluate(vars)?.checked_div(b.evaluate(vars)?)?,
                     Atom::Rem(a, b) => a.evaluate(vars)?.checked_rem(b.evaluate(vars)?)?,
+                    Atom::Min(a, b) => a.evaluate(vars)?.min(b.evaluate(vars)?),
                 })?;
             }
             let total = if product < 0 { &mut below } else { &mut above };
@@ -160,7 +173,7 @@ impl Size {
     pub(super) fn atoms(&self) -> usize {
         let count = |atom: &Atom| match atom {
             Atom::Var(_) => 1,
-            Atom::Div(a, b) | Atom::Rem(a, b) => 1 + a.atoms() + b.atoms(),
+            Atom::Div(a, b) | Atom::Rem(a, b) | Atom::Min(a, b) => 1 + a.atoms() + b.atoms(),
         };
         self.terms.iter().flat_map(|term| &term.0).map(count).sum()
     }

@@ -142,6 +142,7 @@ impl Display for Node {
                 write!(f, "slice {axis} {} {}", Text(start), Text(step))
             }
             Op::Move(Movement::Flip(axis)) => write!(f, "flip {axis}"),
+            Op::Move(Movement::Window(axis)) => write!(f, "window {axis}"),
             Op::Pad(before) => write!(f, "pad {}", Text(&before[..])),
             Op::Concat { axis, starts } => write!(f, "concat {axis} {}", Text(&starts[..])),
             Op::Composite(composite) => Text(composite).fmt(f),
@@ -191,6 +192,7 @@ impl Display for Text<'_, Size> {
                     Atom::Var(var) => write!(f, "{separator}v{var}"),
                     Atom::Div(a, b) => write!(f, "{separator}div({},{})", Text(a), Text(b)),
                     Atom::Rem(a, b) => write!(f, "{separator}rem({},{})", Text(a), Text(b)),
+                    Atom::Min(a, b) => write!(f, "{separator}min({},{})", Text(a), Text(b)),
                 }?;
                 separator = "*";
             }

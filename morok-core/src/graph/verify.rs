@@ -152,6 +152,14 @@ impl Checker<'_> {
                 let adds = self.is_scalar(*value, elem) && elem != Elem::Bool && !elem.is_half();
                 adds && self.is_access(*gate, subscripts, rank) && self.are_indices(indices)
             }
+            (&Op::Move(Movement::Window(axis)), &[x, start]) => {
+                let slice = Movement::Slice { axis, start: Size::constant(0), step: Size::constant(1) };
+                let is_stored = graph[start].op == Op::Contiguous && graph.free(start).is_empty();
+                has_type(x)
+                    && self.is_movement(&slice, x, shape)
+                    && self.is_scalar(start, Elem::I64)
+                    && is_stored
+            }
             (Op::Move(movement), &[x]) => has_type(x) && self.is_movement(movement, x, shape),
             (Op::Pad(before), &[x, fill]) => {
                 has_type(x)
@@ -238,6 +246,7 @@ impl Checker<'_> {
                     && step.as_constant().is_none_or(|step| step > 0)
             }
             Movement::Flip(axis) => *axis < to.len() && from == to,
+            Movement::Window(_) => false,
         }
     }
 }

@@ -32,8 +32,7 @@ pub fn size(ir: &Ir, root: Id, vars: &[u64]) -> i64 {
     values.get(root).unwrap_or_default()
 }
 
-/// The extent of a loop that only its condition ends. No loop lives to count this far.
-pub const ENDLESS: i64 = 1 << 55;
+pub use crate::graph::ENDLESS;
 
 /// A likely value of an index, for cost models.
 pub fn estimate(ir: &Ir, root: Id) -> f64 {

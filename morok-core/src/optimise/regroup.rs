@@ -5,6 +5,7 @@
 
 use super::propose::Mapping;
 use super::rank::Ranking;
+use super::reshape::MOST_KEPT;
 use super::{Form, Plan};
 use crate::access::{Roles, Survey, is_seldom};
 use crate::ir::{Axis, AxisKind, Id, Ir, Op, OpSet};
@@ -53,8 +54,8 @@ fn regrouped(
     let merged = ir.replace(ranking.sink, &[(nest, merged)]);
     let merged = ir.simplify(merged);
     let mut merged = Ranking::new(ir, merged);
-    // What suits only a runner-up must make it the best.
-    (rank == 0 || merged.price(ir, target).cycles() < ranking.price(ir, target).cycles())
+    // What suits only a runner-up must make it clearly the best, since merged lanes are packed more slowly.
+    (rank == 0 || merged.price(ir, target).cycles() < MOST_KEPT * ranking.price(ir, target).cycles())
         .then(|| (merged, [outer, inner].map(|range| ir.axis(range))))
 }
 

@@ -71,6 +71,9 @@ impl Scheduler<'_> {
                 Move::Permute(self.ir.list(&axes.iter().map(|&axis| axis as i64).collect::<Vec<_>>()))
             }
             Movement::Flip(axis) => Move::Flip(*axis as u32),
+            Movement::Window(_) => {
+                unreachable!("only a place has a window, and no place is a view of an input")
+            }
             Movement::Slice { axis, start, step } => {
                 to.extend([self.size(start, DType::INDEX), self.size(step, DType::INDEX)]);
                 Move::Shrink(*axis as u32)
@@ -79,10 +82,26 @@ impl Scheduler<'_> {
         (movement, to)
     }
 
+    /// Has a kernel read the start of a movement, if it is a window.
+    pub(super) fn read_start(&mut self, id: NodeId, kernel: usize) {
+        if let [_, start] = self.graph[id].sources[..] {
+            let site = Site { kernel, bound: Vec::new(), gate: self.ir.bool(true) };
+            let start = self.read(start, &site, &[]);
+            self.starts.entry(id).or_insert(start);
+        }
+    }
+
     /// The indices into the source of a movement.
     pub(super) fn moved(&mut self, id: NodeId, indices: &[Id]) -> Vec<Id> {
         let (graph, node) = (self.graph, &self.graph[id]);
         let GraphOp::Move(movement) = &node.op else { return indices.to_vec() };
+        if let &Movement::Window(axis) = movement {
+            let [whole, part] = [&graph[node.sources[0]], node].map(|node| self.extent(&node.shape[axis]));
+            let (start, last) = (self.ir.cast(self.starts[&id], DType::INDEX), self.ir.sub(whole, part));
+            let (start, mut indices) = (self.ir.clamp(start, 0, last), indices.to_vec());
+            indices[axis] = self.ir.add(start, indices[axis]);
+            return indices;
+        }
         let ((movement, to), from) =
             (self.movement(movement, &node.shape), self.extents(&graph[node.sources[0]].shape));
         source_indices(self.ir, movement, &from, &to, indices)
@@ -96,9 +115,14 @@ impl Scheduler<'_> {
             for atom in atoms {
                 let factor = match atom {
                     Atom::Var(var) => self.var(*var),
-                    Atom::Div(a, b) | Atom::Rem(a, b) => {
+                    Atom::Div(a, b) | Atom::Rem(a, b) | Atom::Min(a, b) => {
                         let operands = [self.size(a, dtype), self.size(b, dtype)];
-                        self.ir.alu(if let Atom::Div(..) = atom { Alu::Div } else { Alu::Rem }, &operands)
+                        let alu = match atom {
+                            Atom::Div(..) => Alu::Div,
+                            Atom::Rem(..) => Alu::Rem,
+                            _ => Alu::Min,
+                        };
+                        self.ir.alu(alu, &operands)
                     }
                 };
                 let factor = self.ir.cast(factor, dtype);
@@ -243,6 +267,7 @@ impl Scheduler<'_> {
                 self.ir.node(Op::Pick(*slot as u32), dtype, &[fold])
             }
             GraphOp::Move(_) => {
+                self.read_start(id, site.kernel);
                 let (indices, always) = (self.moved(id, indices), self.ir.bool(true));
                 self.read_under(sources[0], site, &indices, always)
             }

@@ -140,6 +140,8 @@ struct Scheduler<'a> {
     in_order: Vec<bool>,
     /// For each scan, the nodes that hold its accumulators, with the number of each.
     accumulators: BTreeMap<NodeId, Vec<(usize, NodeId)>>,
+    /// Where each window starts.
+    starts: BTreeMap<NodeId, Id>,
     /// What each `PENDING` stands for, or itself until that is known.
     resolved: IdMap<Id>,
     scopes: Scopes,
@@ -173,6 +175,7 @@ impl<'a> Scheduler<'a> {
             pinned: vec![None; count],
             in_order: vec![false; count],
             accumulators: BTreeMap::new(),
+            starts: BTreeMap::new(),
             resolved: IdMap::default(),
             scopes: Scopes::default(),
             known_extents: BTreeMap::new(),

@@ -33,6 +33,11 @@ impl Scheduler<'_> {
         let kernel = shared.unwrap_or_else(|| self.draft(Self::time(id), &graph[part].shape).0.kernel);
         let (ranges, gate) = (self.drafts[kernel].ranges.clone(), self.ir.bool(true));
         let value = self.read(value, &Site { kernel, bound: Vec::new(), gate }, &ranges);
+        let mut view = part;
+        while let GraphOp::Move(_) = graph[view].op {
+            self.read_start(view, kernel);
+            view = graph[view].sources[0];
+        }
         let (place, indices) = self.destination(part, &ranges);
         let store = self.store(place, &indices, gate, value);
         for read in self.reads[id.0 as usize].extract_if(.., |read| read.kernel == kernel) {
@@ -230,6 +235,7 @@ impl Scheduler<'_> {
             stores.push(self.store(to.0, &to.1, always, value));
         }
         let stores = self.ir.group(&stores);
+        let stores = self.resolve(stores);
         let body = self.ir.end(stores, &ranges);
         self.ir.node(Op::Sink, DType::VOID, &[body])
     }

@@ -164,6 +164,16 @@ pub(super) struct Expr {
 }
 
 impl Expr {
+    /// The variables that writing to it changes.
+    pub fn targets(&self) -> Vec<Slot> {
+        match &self.kind {
+            ExprKind::Local(slot) => vec![*slot],
+            ExprKind::Unary(_, inner) | ExprKind::Postfix(inner, _) => inner.targets(),
+            ExprKind::Tuple(parts) => parts.iter().flat_map(Self::targets).collect(),
+            _ => Vec::new(),
+        }
+    }
+
     /// The variable, if this is one standing alone.
     pub fn as_local(&self) -> Option<Slot> {
         match &self.kind {
@@ -195,12 +205,15 @@ pub(super) enum ExprKind {
     Block(Vec<Stmt>, Option<Box<Expr>>),
     /// The conditions with their branches, and the last `else`.
     If(Vec<(Expr, Expr)>, Option<Box<Expr>>),
-    For(Box<(Pattern, Expr, Expr)>),
+    Loop(Box<Loop>),
+    Break,
+    Continue,
     Range {
-        start: Box<Expr>,
-        end: Box<Expr>,
+        ends: Box<[Option<Expr>; 2]>,
         inclusive: bool,
     },
+    /// The `_` that leaves a size to the value.
+    Infer,
     Assign {
         target: Box<Expr>,
         op: Option<BinaryOp>,
@@ -208,6 +221,23 @@ pub(super) enum ExprKind {
     },
     /// Something that has been reported.
     Error,
+}
+
+pub(super) struct Loop {
+    pub header: Header,
+    pub body: Expr,
+    /// Its keyword.
+    pub site: Site,
+    /// The first variable that it binds, and those from outside that it assigns to or lends as `&mut`.
+    pub first_slot: Slot,
+    pub assigned: Vec<Slot>,
+    pub has_break: bool,
+}
+
+pub(super) enum Header {
+    For(Pattern, Expr),
+    While(Expr),
+    Loop,
 }
 
 pub(super) struct Number {

@@ -67,7 +67,7 @@ fn has_run_time_size(function: &Function, node: &Node) -> bool {
 fn mentions(size: &Size, wanted: &impl Fn(usize) -> bool) -> bool {
     size.terms().iter().flat_map(|term| &term.0).any(|atom| match atom {
         Atom::Var(var) => wanted(*var),
-        Atom::Div(a, b) | Atom::Rem(a, b) => mentions(a, wanted) || mentions(b, wanted),
+        Atom::Div(a, b) | Atom::Rem(a, b) | Atom::Min(a, b) => mentions(a, wanted) || mentions(b, wanted),
     })
 }
 

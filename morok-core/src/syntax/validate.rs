@@ -56,6 +56,12 @@ impl Rules {
         let borrowed = matches!(ty.kind, TypeKind::Ref { .. });
         match &ty.referent().kind {
             TypeKind::Infer => Some("a signature needs its types written out".to_owned()),
+            TypeKind::Tensor(_, sizes) if sizes.iter().any(|size| matches!(size.kind, ExprKind::Infer)) => {
+                Some(with_help(
+                    "only a result or a `let` can leave a size as `_`",
+                    "declare a name for it, as in `fn f<N>`",
+                ))
+            }
             TypeKind::Tuple(parts) if self.helper => parts.iter().find_map(|part| self.parameter(part)),
             _ if self.helper => None,
             TypeKind::Tuple(_) => Some(with_help(

@@ -81,7 +81,7 @@ fn writes_that_share_a_loop_see_the_right_values_and_are_undone_together() {
 fn a_kernel_that_is_full_of_loops_leaves_the_rest_to_others() {
     let bodies = [
         "let mut v = x; for _ in 0..40 { v = (v - v.max_keepdim(1)).abs() + x; } v",
-        "x * tensor(|j| { let mut s = 0.0; for k in 0..70 { s = max(|i| x[[i, j]] - s); } s })",
+        "x * tensor(|j| { let mut s = 0.0; for _ in 0..2 { for _ in 0..35 { s = max(|i| x[[i, j]] - s); } } s })",
     ];
     for body in bodies {
         let case = Case::new(&format!("fn f<M, N>(x: &Tensor<f32, M, N>) -> Tensor<f32, M, N> {{ {body} }}"));

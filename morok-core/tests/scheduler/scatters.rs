@@ -53,10 +53,12 @@ fn a_sparse_update_goes_straight_into_its_parameter() {
 /// Simplifying an owner's test once rebuilt a read that had not been served yet.
 #[test]
 fn owners_skip_rows_by_a_subscript_that_is_read_in_chunks() {
-    Case::new(
-        "fn f<N>(x: &Tensor<f32, N, 4>, at: &Tensor<i32, N>) -> Tensor<f32, 5> {
-            scatter_add([5], [N, 4], |i, j| ([at[i]], x[[i, j]]))
+    let case = Case::new(
+        "fn f<M, N>(x: &Tensor<i32, M, N>, at: &Tensor<u8, M>) -> (Tensor<f32, 5>, Tensor<i32, 5>) {
+            let sums = scatter_add([5], [M, N], |i, j| ([at[i]], (x[[i, j]] % 7) as f32));
+            (sums, scatter_add([5], [M, N], |i, j| ([at[i]], x[[(i + 3) % M, ((-4 - j) % 4).clamp(0, N - 1)]])))
         }",
-    )
-    .check("owners of the places", &[&[90], &[3], &[0]]);
+    );
+    assert!(case.generic_plan(&[90, 3]).text.contains("owners of the places"));
+    case.check("", &[&[90, 3], &[3, 1], &[0, 2]]);
 }

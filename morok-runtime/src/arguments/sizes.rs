@@ -15,7 +15,7 @@ pub(crate) fn formulas(function: &Function) -> Vec<Size> {
         let is_plain = |atom: &Atom| match atom {
             Atom::Var(var) => variables.contains(var),
             Atom::Div(_, divisor) => divisor.as_constant().is_some(),
-            Atom::Rem(..) => false,
+            Atom::Rem(..) | Atom::Min(..) => false,
         };
         *coefficient < if atoms.is_empty() { -HALO } else { 0 } || !atoms.iter().all(is_plain)
     };

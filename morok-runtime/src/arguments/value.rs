@@ -57,6 +57,15 @@ impl Value {
     }
 
     operations!(plus: checked_add, times: checked_mul, over: checked_div, modulo: checked_rem);
+
+    /// The lesser of two.
+    #[must_use]
+    pub const fn least(self, other: Self) -> Self {
+        match (self.0, other.0) {
+            (Some(a), Some(b)) => Self(Some(if a < b { a } else { b })),
+            _ => Self(None),
+        }
+    }
     comparisons!(equals: ==, is_below: <, is_at_most: <=);
 
     /// Whether a `usize` variable fits an `i64`.

@@ -114,7 +114,11 @@ impl Program {
     /// Whether its tensors would do as plain arrays.
     pub(crate) fn is_small(&self) -> bool {
         let variables = self.statements.iter().flat_map(|statement| &statement.defines);
-        self.params.iter().map(|param| &param.value).chain(variables).all(|value| volume(&value.shape) <= 300)
+        // Rust cannot evaluate `min` in the length of one.
+        let suits = |value: &Value| {
+            volume(&value.shape) <= 300 && value.shape.iter().all(|dim| !dim.text.contains(".min("))
+        };
+        self.params.iter().map(|param| &param.value).chain(variables).all(suits)
     }
 
     /// One argument for each parameter.

@@ -68,6 +68,16 @@ impl Dim {
     }
 
     /// The same with a number.
+    pub fn lesser(&self, other: &Self) -> Self {
+        let values = std::array::from_fn(|run| self.values[run].min(other.values[run]));
+        match (self.is_literal(), other.is_literal()) {
+            _ if self == other => self.clone(),
+            (true, true) => Self::literal(values[0]),
+            (true, _) => Self { text: format!("({other}.min({self}))"), values },
+            _ => Self { text: format!("({self}.min({other}))"), values },
+        }
+    }
+
     pub fn by(&self, operator: char, number: usize) -> Self {
         self.with(operator, &Self::literal(number))
     }

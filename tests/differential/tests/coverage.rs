@@ -39,7 +39,8 @@ macro_rules! operations {
 operations! {
     Op::Const(_), Op::Table(_), Op::Size(_), Op::Var(_), Op::Param(_), Op::Index(_), Op::Carry(_), Op::Cast, Op::Bitcast,
     Op::Check(_), Op::At { exact: true }, Op::At { exact: false }, Op::Tensor, Op::Fold, Op::Scan, Op::Pick(_),
-    Op::ScatterAdd, Op::Concat { .. }, Op::Pad(_), Op::Contiguous, Op::Write, Op::Move(Movement::Reshape), Op::Move(Movement::Permute(_)),
+    Op::ScatterAdd, Op::Concat { .. }, Op::Pad(_), Op::Contiguous, Op::Write, Op::Move(Movement::Window(_)),
+    Op::Move(Movement::Reshape), Op::Move(Movement::Permute(_)),
     Op::Move(Movement::Expand), Op::Move(Movement::Slice { .. }), Op::Move(Movement::Flip(_)),
     Op::Composite(Composite::Reduce(..)), Op::Composite(Composite::Contract(_)), Op::Composite(Composite::Softmax(_)),
     Op::Composite(Composite::LogSoftmax(_)), Op::Composite(Composite::Cumsum(_)),
@@ -79,7 +80,8 @@ fn programs_have_every_operation_and_read_and_write_every_type() {
 fn programs_have_every_method_in_the_manual_and_every_form() {
     const FORMS: &str = "tensor sum prod max min mean any all argmax argmin fold fold_while scan scatter_add get select \
         map sum_axis max_keepdim cumsum scan_axis matmul einsum softmax log_softmax contiguous reshape permute t \
-        broadcast narrow step_by flip pad unsqueeze squeeze concat if else for rev mut const helper usize fast_math \
+        broadcast narrow step_by flip pad unsqueeze squeeze concat if else for while break continue rev diagonal pad_edge pad_wrap pad_mirror \
+        mut const helper usize fast_math \
         INFINITY NEG_INFINITY NAN MIN MAX EPSILON BITS from_bits";
     let (_, section) =
         include_str!("../../../docs/language.md").split_once("\n## Operators and methods").unwrap();

@@ -47,6 +47,18 @@ impl Builder {
         self.check(result, ok, &[a], "integer division by zero: the dividend is {0}".to_owned())
     }
 
+    /// A quotient of integers, rounded up.
+    pub fn div_ceil(&mut self, a: NodeId, b: NodeId) -> NodeId {
+        let (quotient, rest) = (self.divide(Alu::Div, a, b), self.alu(Alu::Rem, &[a, b]));
+        let zero = self.number(self[a].elem, 0.0);
+        let [is_above, rises] = [rest, b].map(|x| self.alu(Alu::Lt, &[zero, x]));
+        let (is_alike, is_inexact) =
+            (self.compare(Alu::Eq, is_above, rises), self.alu(Alu::Ne, &[rest, zero]));
+        let is_short = self.and(is_alike, is_inexact);
+        let more = self.cast(is_short, self[a].elem);
+        self.alu(Alu::Add, &[quotient, more])
+    }
+
     /// A comparison of numbers or of `bool`s.
     pub fn compare(&mut self, alu: Alu, a: NodeId, b: NodeId) -> NodeId {
         if self[a].elem != Elem::Bool {

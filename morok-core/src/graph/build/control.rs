@@ -3,7 +3,7 @@
 use std::mem::replace;
 
 use super::Builder;
-use crate::graph::{MAX_SIZE, NodeId, Op, Size, Test};
+use crate::graph::{ENDLESS, MAX_SIZE, NodeId, Op, Size, Test};
 use crate::scalar::{Alu, Elem, Reducer};
 
 /// Facts come from only this many enclosing conditions and loops, the innermost.
@@ -37,6 +37,42 @@ impl Builder {
     /// Ends the innermost condition.
     pub fn leave_condition(&mut self) {
         self.conditions.pop();
+    }
+
+    /// How many conditions enclose the code.
+    pub fn open_conditions(&self) -> usize {
+        self.conditions.len()
+    }
+
+    /// Ends all the conditions but the first few.
+    pub fn keep_conditions(&mut self, count: usize) {
+        self.conditions.truncate(count);
+    }
+
+    /// The conjunction of all the conditions but the first few.
+    pub fn guard_after(&mut self, count: usize) -> NodeId {
+        self.all(&Vec::from_iter(self.conditions[count..].iter().map(|pair| pair.0)))
+    }
+
+    /// A new index for a loop that only its condition ends, and whether the source program gets to that loop.
+    pub fn endless_index(&mut self) -> (NodeId, NodeId) {
+        (self.axis_index(&Size::constant(ENDLESS)), self.reached(&[]))
+    }
+
+    /// Whether every check passes that some nodes make directly in the loop over an index, if there is any.
+    pub fn checks_pass(&mut self, roots: &[NodeId], carries: &[NodeId], index: NodeId) -> Option<NodeId> {
+        let (graph, own) = (&self.function.graph, [carries, &[index]].concat());
+        let mut checks =
+            Vec::from_iter(roots.iter().flat_map(|&root| graph.cone(root, |id| graph.uses(id, &own))));
+        let is_direct =
+            |id: NodeId| graph.free(id).iter().all(|variable| own.contains(variable) || *variable < index);
+        checks.retain(|&id| matches!(graph[id].op, Op::Check(_)) && graph.uses(id, &own) && is_direct(id));
+        let mut tests = Vec::from_iter(
+            checks.iter().map(|&id| graph[id].sources[1]).filter(|&ok| graph[ok].shape.is_empty()),
+        );
+        tests.sort_unstable();
+        tests.dedup();
+        (!tests.is_empty()).then(|| self.all(&tests))
     }
 
     /// Starts the bodies of loops over these indices.

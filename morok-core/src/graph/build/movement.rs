@@ -7,7 +7,7 @@ use crate::scalar::{Alu, Elem};
 /// A view that can be written through.
 #[derive(Clone)]
 pub enum Step {
-    /// A permutation, a flip or a slice, with the shape that it gives.
+    /// A permutation, a flip, a slice or a reshape, with the shape that it gives.
     Move(Movement, Vec<Size>),
     /// A range of an axis that is not known on entry to be in bounds.
     Window {
@@ -48,6 +48,7 @@ impl Builder {
                 start.as_constant() == Some(0) && step.as_constant() == Some(1)
             }
             Movement::Flip(axis) => shape[*axis].as_constant() == Some(1),
+            Movement::Window(_) => false,
         };
         if keeps_order && self[x].shape == shape {
             return x;
@@ -187,9 +188,17 @@ impl Builder {
         if self.sketching {
             return parameter;
         }
-        let direct = steps.iter().take_while(|step| matches!(step, Step::Move(..))).count();
-        let place = steps[..direct].iter().fold(parameter, |x, step| self.view(x, step));
-        let mut value = self.replace(place, &steps[direct..], value);
+        // A window that is longer than its axis is never written, so `place` may be smaller than the `part` that it stands for.
+        let (mut place, mut part, mut rest) = (parameter, parameter, steps);
+        while let Some(narrower) = rest.first().and_then(|step| self.within_place(place, part, step)) {
+            (place, part, rest) = (narrower, self.view(part, &rest[0]), &rest[1..]);
+        }
+        let mut value = self.replace(part, rest, value);
+        for axis in 0..self[value].shape.len() {
+            let len = self[place].shape[axis].clone();
+            let kept = Step::slice(&self[value].shape, axis, Size::constant(0), Size::constant(1), len);
+            value = self.view(value, &kept);
+        }
         let guard = self.guard();
         match self.as_truth(guard) {
             Some(false) => return parameter,
@@ -198,6 +207,31 @@ impl Builder {
         }
         let value = self.cast(value, self[place].elem);
         self.node(Op::Write, self[parameter].elem, self[parameter].shape.clone(), vec![place, value])
+    }
+
+    /// What a step of a `part` makes of the `place` that stands for that, unless it needs elements which the place lacks.
+    fn within_place(&mut self, place: NodeId, part: NodeId, step: &Step) -> Option<NodeId> {
+        let shape = self[place].shape.clone();
+        match step {
+            Step::Window { axis, start, len } if shape[*axis] == self[part].shape[*axis] => {
+                let fits = self.proves(shape[*axis].checked_sub(len), &[]);
+                let len = if fits { len.clone() } else { len.checked_min(&shape[*axis])? };
+                let sources = vec![place, self.contiguous(*start)];
+                Some(self.node(
+                    Op::Move(Movement::Window(*axis)),
+                    self[place].elem,
+                    resized(&shape, *axis, len),
+                    sources,
+                ))
+            }
+            Step::Move(slice @ Movement::Slice { axis, .. }, to)
+                if shape[*axis] == self[part].shape[*axis] =>
+            {
+                Some(self.moved(place, slice.clone(), resized(&shape, *axis, to[*axis].clone())))
+            }
+            Step::Move(..) if shape == self[part].shape => Some(self.view(place, step)),
+            _ => None,
+        }
     }
 
     /// A copy of `x` in which a view of it holds `value`, which has the view's shape or rank 0.
@@ -221,6 +255,7 @@ impl Builder {
                 Step::Window { axis, start, .. } => {
                     self.overlay(wholes[n], part, *axis, *start, &Size::constant(1))
                 }
+                Step::Move(Movement::Reshape, _) => self.reshape(part, self[wholes[n]].shape.clone()),
                 Step::Move(..) => self.view(part, step),
             };
         }

@@ -7,10 +7,18 @@ use super::bounds::NO_WRAP;
 use crate::graph::{Atom, MAX_SIZE, NodeId, Op, Requirement, Size, Test, VarKind};
 use crate::scalar::{Alu, Elem, Scalar};
 
+/// The most operations without a formula that may lie one inside another in a size.
+const MOST_NESTED: usize = 32;
+
 #[derive(Default)]
 pub(super) struct Sizes {
     /// The nodes that may serve as sizes although, as values, they might wrap or fail.
     formulas: HashMap<NodeId, Formula>,
+    /// The operation that gave each `usize`, what one without a formula is as a size, in a sketch and out of one, and how many
+    /// of those are being worked out.
+    operations: HashMap<NodeId, (Alu, [NodeId; 2])>,
+    opaque: HashMap<(NodeId, bool), Option<Size>>,
+    depth: usize,
     /// The inequalities required so far, by their margin without its constant, and by when they are waived.
     /// Each has its constant and its place among the requirements.
     inequalities: HashMap<(Size, Vec<Size>), (i64, usize)>,
@@ -102,19 +110,83 @@ impl Builder {
         Some(Formula { size: combine(&left.size, &right.size)?, ..left })
     }
 
+    /// The formula of a quotient that is rounded up.
+    pub(super) fn rounded_up(&self, a: NodeId, b: NodeId) -> Option<Formula> {
+        let (a, b) = (self.formula(a)?, self.formula(b)?);
+        let size = a.size.checked_add(&b.size)?.plus(-1)?.checked_div(&b.size)?;
+        let mut unsigned = [a.unsigned, b.unsigned, vec![a.size, b.size]].concat();
+        unsigned.retain(|size| self.bounds.range(size).low < 0);
+        Some(Formula { size, unsigned })
+    }
+
     /// Uses an `i64` or `usize` scalar as a size, if it depends only on sizes and integer parameters.
     pub fn as_size(&mut self, node: NodeId) -> Option<Size> {
         let Some(Formula { size, unsigned }) = self.formula(node) else {
-            let node = self.bits(node);
-            let known = self.bounds.analyse(&self.function.graph, node);
-            return Some(known.form)
-                .filter(|form| form.nodes().is_empty() && !matches!(self[node].op, Op::Check(_)));
+            let bits = self.bits(node);
+            let form = self.bounds.analyse(&self.function.graph, bits).form;
+            let (nodes, is_checked) = (form.nodes(), matches!(self[bits].op, Op::Check(_)));
+            if nodes.is_empty() && !is_checked {
+                return Some(form);
+            }
+            let with_parts = |builder: &mut Self| {
+                nodes
+                    .into_iter()
+                    .try_fold(form, |form, part| form.with_node(part, &builder.opaque_size(part)?))
+            };
+            return self.opaque_size(node).or_else(|| (!is_checked).then(|| with_parts(self))?);
         };
-        for size in unsigned {
-            let message = format!("`{}` is {{1}}, but it is used as a size", self.show(&size));
-            self.require(Test::AtMost(Size::constant(0), size), Vec::new(), message);
-        }
+        unsigned.into_iter().for_each(|size| self.require_natural(size));
         Some(size)
+    }
+
+    /// Notes the operation that gave a `usize`, in case that has no formula and is used as a size.
+    pub(super) fn note_operation(&mut self, value: NodeId, alu: Alu, operands: [NodeId; 2]) {
+        for node in [value, self.bits(value)] {
+            if operands.iter().all(|&operand| operand < node) && self.function.graph.free(node).is_empty() {
+                self.sizes.operations.entry(node).or_insert((alu, operands));
+            }
+        }
+    }
+
+    /// The size for an operation on sizes that has no formula, since it is or follows a minimum, a maximum or a shift.
+    fn opaque_size(&mut self, node: NodeId) -> Option<Size> {
+        let (alu, [a, b]) = match (&self[node].op, &self[node].sources[..]) {
+            _ if self.sizes.operations.contains_key(&node) => self.sizes.operations[&node],
+            (&Op::Alu(alu @ (Alu::Min | Alu::Max | Alu::Shr)), &[a, b]) if self[node].elem == Elem::I64 => {
+                (alu, [a, b])
+            }
+            _ => return None,
+        };
+        if let Some(known) = self.sizes.opaque.get(&(node, self.sketching)) {
+            return known.clone();
+        }
+        // A long chain is no size, and must not exhaust the stack.
+        self.sizes.depth += 1;
+        let operands =
+            (self.sizes.depth < MOST_NESTED).then(|| Some((self.as_size(a)?, self.as_size(b)?))).flatten();
+        self.sizes.depth -= 1;
+        let size = operands.and_then(|(a, b)| match alu {
+            Alu::Add => a.checked_add(&b),
+            Alu::Sub => a.checked_sub(&b),
+            Alu::Mul => a.checked_mul(&b),
+            Alu::Div => a.checked_div(&b),
+            Alu::Rem => a.checked_rem(&b),
+            Alu::Min => a.checked_min(&b),
+            Alu::Max => a.checked_add(&b)?.checked_sub(&a.checked_min(&b)?),
+            Alu::Shl | Alu::Shr => {
+                let factor = Size::constant(1 << b.as_constant().filter(|count| (0..63).contains(count))?);
+                self.require_natural(a.clone());
+                if alu == Alu::Shl { a.checked_mul(&factor) } else { a.checked_div(&factor) }
+            }
+            _ => None,
+        });
+        self.sizes.opaque.insert((node, self.sketching), size.clone());
+        size
+    }
+
+    fn require_natural(&mut self, size: Size) {
+        let message = format!("`{}` is {{1}}, but it is used as a size", self.show(&size));
+        self.require(Test::AtMost(Size::constant(0), size), Vec::new(), message);
     }
 
     /// Requires that a size can be the length of an axis. Gives `false` if it never can.

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::movement::{joined, moved, padded, position};
 use super::reduce::reduce;
 use super::{Array, Evaluation, composite, extents, volume};
-use crate::graph::{Fault, Function, Graph, Movement, NodeId, Op};
+use crate::graph::{Fault, Function, Graph, Movement, NodeId, Op, Size};
 use crate::scalar::{Alu, Elem, Scalar};
 
 /// A value, or the rule that the graph breaks.
@@ -249,8 +249,11 @@ impl Machine<'_> {
                 for &movement in &chain[1..] {
                     targets = self.move_as(movement, &targets).ok_or_else(outside)?;
                 }
+                let mut starts =
+                    chain[1..].iter().filter_map(|&movement| self.graph[movement].sources.get(1));
+                let is_misplaced = starts.any(|&start| self.scalar(start).faulty);
                 for (position, target) in targets.into_iter().enumerate() {
-                    cells[target] = self.cell(sources[1], position);
+                    cells[target] = self.cell(sources[1], position).needing(is_misplaced);
                 }
                 cells
             }
@@ -286,7 +289,17 @@ impl Machine<'_> {
     /// Moves elements as the node `id` moves those of its source.
     fn move_as<T: Copy>(&self, id: NodeId, elements: &[T]) -> Option<Vec<T>> {
         let Op::Move(movement) = &self.graph[id].op else { return None };
-        moved(elements, movement, (self.shape(self.graph[id].sources[0]), self.shape(id)), self.vars)
+        let (from, to) = (self.shape(self.graph[id].sources[0]), self.shape(id));
+        let &Movement::Window(axis) = movement else {
+            return moved(elements, movement, (from, to), self.vars);
+        };
+        let start = self
+            .scalar(self.graph[id].sources[1])
+            .value
+            .as_int()
+            .clamp(0, from[axis].checked_sub(to[axis])? as i128);
+        let slice = Movement::Slice { axis, start: Size::constant(start as i64), step: Size::constant(1) };
+        moved(elements, &slice, (from, to), self.vars)
     }
 
     /// The element at a position. It needs a subscript only if another value of that would give another element.

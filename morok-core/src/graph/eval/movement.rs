@@ -51,6 +51,7 @@ pub(super) fn moved<T: Copy>(
                     i128::from(start.evaluate(vars)?) + place[*axis] * i128::from(step.evaluate(vars)?);
             }
             Movement::Flip(axis) => place[*axis] = from[*axis] as i128 - 1 - place[*axis],
+            Movement::Window(_) => return None,
         }
         Some(elements[position(from, place)?])
     };

@@ -178,6 +178,7 @@ impl<'a> Reader<'a> {
             "slice" => {
                 Op::Move(Movement::Slice { axis: self.number()?, start: self.size(0)?, step: self.size(0)? })
             }
+            "window" => Op::Move(Movement::Window(self.number()?)),
             "flip" => Op::Move(Movement::Flip(self.number()?)),
             "pad" => Op::Pad(self.sizes()?),
             "concat" => Op::Concat { axis: self.number()?, starts: self.sizes()? },
@@ -206,13 +207,18 @@ impl<'a> Reader<'a> {
             let mut atoms = Vec::new();
             loop {
                 match self.word() {
-                    name @ ("div" | "rem") => {
+                    name @ ("div" | "rem" | "min") => {
                         self.expect(b'(')?;
-                        let dividend = self.size(depth + 1)?;
+                        let left = self.size(depth + 1)?;
                         self.expect(b',')?;
-                        let divisor = self.size(depth + 1)?;
+                        let right = self.size(depth + 1)?;
                         self.expect(b')')?;
-                        atoms.push(if name == "div" { Atom::Div } else { Atom::Rem }(dividend, divisor));
+                        let atom = match name {
+                            "div" => Atom::Div,
+                            "rem" => Atom::Rem,
+                            _ => Atom::Min,
+                        };
+                        atoms.push(atom(left, right));
                     }
                     word => match word.strip_prefix('v') {
                         Some(var) => {

@@ -15,7 +15,7 @@ use crate::target::Target;
 use crate::tuning::Knob;
 
 /// A new shape must be likely to take no more than this share of the time, since it has more code and more loops.
-const MOST_KEPT: f64 = 0.85;
+pub(super) const MOST_KEPT: f64 = 0.85;
 
 /// Gives a nest another shape.
 type Shape = fn(&mut Reshaper<'_>, Id) -> Option<Id>;

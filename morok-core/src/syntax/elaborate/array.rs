@@ -3,18 +3,17 @@
 use super::Elaborator;
 use super::element::{self, Domain};
 use super::index::Reduction;
-use super::shape::is_one;
+use super::infer::Ty;
 use super::value::{Arg, Array, Value, all};
-use crate::graph::build::Step;
-use crate::graph::{Composite, Movement, NodeId, Size, Test};
-use crate::scalar::{Alu, Elem};
+use crate::graph::{Composite, NodeId, Size};
 use crate::syntax::ast::Method;
-use crate::syntax::diagnostic::{Checked, Reported, Site, counted, with_help, with_nearest};
+use crate::syntax::diagnostic::{Checked, Reported, Site, with_help, with_nearest};
 
 #[rustfmt::skip]
-const METHODS: [&str; 19] = [
+const METHODS: [&str; 24] = [
     "narrow", "step_by", "flip", "permute", "t", "reshape", "broadcast", "pad", "unsqueeze", "squeeze",
     "contiguous", "map", "cumsum", "scan_axis", "softmax", "log_softmax", "matmul", "get", "clone",
+    "diagonal", "size", "pad_edge", "pad_wrap", "pad_mirror",
 ];
 
 /// The name of every method but the `_axis` and `_keepdim` forms.
@@ -30,8 +29,8 @@ fn replacement(name: &str) -> Option<&'static str> {
         | "fold" | "windows" => {
             "a kernel has no iterators: write `sum(|k| x[k])`, `x.map(|v| …)`, `tensor(|i| …)` or `fold(n, init, |acc, k| …)`"
         }
-        "len" | "shape" | "dim" | "size" | "nrows" | "ncols" => {
-            "use the size by its name in the signature, such as `N`"
+        "len" | "shape" | "dim" | "nrows" | "ncols" => {
+            "use `.size(axis)`, or the size by its name in the signature, such as `N`"
         }
         "dot" => "use `.matmul(b)`",
         "transpose" => "use `.t()` or `.permute([…])`",
@@ -40,9 +39,7 @@ fn replacement(name: &str) -> Option<&'static str> {
         "mapv" => "use `.map(|v| …)`",
         "product" => "use `.prod()`",
         "flatten" | "ravel" => "use `.reshape([M * N])`",
-        "slice" | "row" | "column" | "index_axis" => {
-            "use `.narrow(axis, start, len)`, and `.squeeze(axis)` to drop the axis"
-        }
+        "slice" | "row" | "column" | "index_axis" => "subscript it, as in `x[i]`, `x[[.., j]]` or `x[a..b]`",
         "astype" | "cast" | "into" | "to_f32" | "to_f64" => "convert with `as`",
         "concat" | "select" | "einsum" => "it is a function, not a method",
         "unwrap_or" | "unwrap" => "only `.get([…])` is followed by `.unwrap_or(v)`",
@@ -65,15 +62,18 @@ impl<'a> Elaborator<'a> {
 
     fn tensor_method(&mut self, x: Array, site: Site, method: &'a Method) -> Checked<Array> {
         let x = x.with(self.settled(x));
-        if let Some(step) = self.view(x, method) {
-            return Ok(x.with(self.builder.view(x.node, &step?)));
+        if let Some(steps) = self.view(x, method) {
+            return Ok(self.through(x, &steps?));
         }
         let node = match method.name.as_str() {
             "reshape" => self.reshape(x, method),
             "broadcast" => self.broadcast(x, method),
             "pad" => return self.pad(x, method),
-            "unsqueeze" => self.unsqueeze(x, method),
-            "squeeze" => self.squeeze(x, method),
+            "pad_edge" | "pad_wrap" | "pad_mirror" => self.pad_with_itself(x, method),
+            "size" => {
+                let axis = self.along_axis(x, method, Domain::Any)?;
+                return Ok(Array { node: self.builder.size(&self.shape(x)[axis].clone()), ty: Ty::Usize });
+            }
             "contiguous" => self.exactly::<0>(method, "").map(|_| {
                 let rounded = self.rounded(x);
                 self.builder.contiguous(rounded)
@@ -94,7 +94,7 @@ impl<'a> Elaborator<'a> {
     }
 
     /// The axis that is a method's only argument.
-    fn along_axis(&mut self, x: Array, method: &'a Method, domain: Domain) -> Checked<usize> {
+    pub(super) fn along_axis(&mut self, x: Array, method: &'a Method, domain: Domain) -> Checked<usize> {
         let [axis] = self.exactly(method, &format!("x.{}(axis)", method.name))?;
         self.expect_domain(x.ty, domain, &method.name, method.site)?;
         self.axis(&axis, self.shape(x).len())
@@ -163,178 +163,6 @@ impl<'a> Elaborator<'a> {
         let results: Vec<NodeId> =
             scanned.into_iter().map(|result| self.builder.restore_axis(result, axis)).collect();
         self.accumulated(&acc, &results)
-    }
-
-    /// The view that a method takes, if it is one that can be written through.
-    pub(super) fn view(&mut self, x: Array, method: &'a Method) -> Option<Checked<Step>> {
-        let shape = self.shape(x).to_vec();
-        Some(match method.name.as_str() {
-            "narrow" => self.narrow(x, method),
-            "step_by" => self.step_by(&shape, method),
-            "flip" => {
-                self.along_axis(x, method, Domain::Any).map(|axis| Step::Move(Movement::Flip(axis), shape))
-            }
-            "permute" => self.permutation(shape.len(), method).map(|order| Step::permute(&shape, order)),
-            "t" => self.exactly::<0>(method, "x.permute([1, 0])").and_then(|_| {
-                let Some(outer) = shape.len().checked_sub(2) else {
-                    let message =
-                        format!("`t` swaps the last two axes, but this is {}", self.kind_of(&x.into()));
-                    return Err(
-                        self.report(method.site, with_help(message, "to make a column, use `.unsqueeze(1)`"))
-                    );
-                };
-                Ok(Step::permute(&shape, (0..outer).chain([outer + 1, outer]).collect()))
-            }),
-            _ => return None,
-        })
-    }
-
-    fn narrow(&mut self, x: Array, method: &'a Method) -> Checked<Step> {
-        let name = self.describe(x.node);
-        let [axis, start, len] = self.exactly(method, "x.narrow(axis, start, len)")?;
-        let (shape, site) = (self.shape(x).to_vec(), start.site.to(len.site));
-        let (axis, start, len) =
-            (self.axis(&axis, shape.len())?, self.integer(&start, "the start")?, self.size(&len)?);
-        self.builder.narrow(&shape, axis, start, len, &name).map_err(|overrun| {
-            let (end, size) =
-                (self.builder.show(&overrun.reaches.unwrap_or_default()), self.builder.show(&shape[axis]));
-            let message = format!("this range reaches {end} on axis {axis} of {name}, whose size is {size}");
-            self.misfit(site, with_help(message, "the arguments are the axis, the start and the length"))
-        })
-    }
-
-    fn step_by(&mut self, shape: &[Size], method: &'a Method) -> Checked<Step> {
-        let [axis, arg] = self.exactly(method, "x.step_by(axis, n)")?;
-        let (axis, step) = (self.axis(&axis, shape.len())?, self.size(&arg)?);
-        if step.as_constant() == Some(0) {
-            return Err(self.misfit(arg.site, "a step must be at least 1"));
-        }
-        let message = format!("the step `{}` is {{1}}, but must be at least 1", self.builder.show(&step));
-        self.builder.require(Test::Less(Size::constant(0), step.clone()), Vec::new(), message);
-        let len = shape[axis]
-            .checked_add(&step)
-            .and_then(|end| end.checked_sub(&Size::constant(1))?.checked_div(&step));
-        Ok(Step::slice(shape, axis, Size::constant(0), step, self.extent(len, arg.site)?))
-    }
-
-    fn permutation(&mut self, rank: usize, method: &'a Method) -> Checked<Vec<usize>> {
-        let [order] = self.exactly(method, "x.permute([2, 0, 1])")?;
-        let axes = all(self.items(&order).iter().map(|axis| self.axis(axis, rank)).collect::<Vec<_>>())?;
-        if axes.len() != rank || (0..rank).any(|axis| !axes.contains(&axis)) {
-            return Err(self.report(
-                order.site,
-                format!("`permute` must name each of the {} once", counted(rank, "axis")),
-            ));
-        }
-        Ok(axes)
-    }
-
-    fn count_elements(&mut self, shape: &[Size], site: Site) -> Checked<Size> {
-        self.extent(shape.iter().try_fold(Size::constant(1), |count, size| count.checked_mul(size)), site)
-    }
-
-    fn reshape(&mut self, x: Array, method: &'a Method) -> Checked<NodeId> {
-        let [arg] = self.exactly(method, "x.reshape([A, B])")?;
-        let (own, shape) = (self.shape(x).to_vec(), self.sizes(&arg)?);
-        let (before, after) = (self.count_elements(&own, arg.site)?, self.count_elements(&shape, arg.site)?);
-        let problem = format!(
-            "cannot reshape {} to {}",
-            self.builder.show_shape(&own),
-            self.builder.show_shape(&shape)
-        );
-        let name = self.describe(x.node);
-        if !self
-            .builder
-            .agree(&before, &after, |_| format!("{problem}: {name} has {{0}} elements, not {{1}}"))
-        {
-            let message = format!(
-                "{problem}: it has {} elements, not {}",
-                self.builder.show(&before),
-                self.builder.show(&after)
-            );
-            return Err(self.misfit(arg.site, message));
-        }
-        Ok(self.builder.reshape(x.node, shape))
-    }
-
-    fn broadcast(&mut self, x: Array, method: &'a Method) -> Checked<NodeId> {
-        let [arg] = self.exactly(method, "x.broadcast([M, N])")?;
-        let shape = self.sizes(&arg)?;
-        self.expect_broadcast(x, &shape, arg.site, "broadcast")?;
-        Ok(self.builder.broadcast(x.node, &shape))
-    }
-
-    fn unsqueeze(&mut self, x: Array, method: &'a Method) -> Checked<NodeId> {
-        let [axis] = self.exactly(method, "x.unsqueeze(axis)")?;
-        let rank = self.shape(x).len() + 1;
-        self.limit_rank(rank, method.site)?;
-        self.axis(&axis, rank).map(|axis| self.builder.unsqueeze(x.node, axis))
-    }
-
-    fn squeeze(&mut self, x: Array, method: &'a Method) -> Checked<NodeId> {
-        let axis = self.along_axis(x, method, Domain::Any)?;
-        let mut shape = self.shape(x).to_vec();
-        let problem = format!("cannot squeeze axis {axis} of {}", self.describe(x.node));
-        if !is_one(&shape[axis])
-            && !self.builder.agree(&shape[axis], &Size::constant(1), |_| {
-                format!("{problem}: its size is {{0}}, not {{1}}")
-            })
-        {
-            return Err(self.misfit(
-                method.args[0].site,
-                format!("{problem}: its size is {}, not 1", self.builder.show(&shape[axis])),
-            ));
-        }
-        shape.remove(axis);
-        Ok(self.builder.reshape(x.node, shape))
-    }
-
-    fn pad(&mut self, x: Array, method: &'a Method) -> Checked<Array> {
-        let [amounts, value] = self.exactly(method, "x.pad([(before, after), …], value)")?;
-        let (pairs, mut shape) = (self.items(&amounts), self.shape(x).to_vec());
-        if pairs.len() != shape.len() {
-            let message = format!(
-                "`pad` needs a pair `(before, after)` for each of the {}, but is given {}",
-                counted(shape.len(), "axis"),
-                pairs.len()
-            );
-            return Err(self.report(amounts.site, message));
-        }
-        let mut before = Vec::new();
-        for (pair, size) in pairs.iter().zip(&mut shape) {
-            let (start, added) = self.padding(pair)?;
-            *size = self.extent(size.checked_add(&added), pair.site)?;
-            before.push(start);
-        }
-        let fill = self.scalar(&value, "a scalar to pad with")?;
-        self.expect_type(fill, x.ty, value.site)?;
-        let fill = fill.with(self.computed(fill));
-        Ok(self
-            .assemble(&[x, fill], &|builder, parts| builder.pad(parts[0], &before, shape.clone(), parts[1])))
-    }
-
-    /// The amount before an axis, and the sum of that and the amount after it.
-    fn padding(&mut self, pair: &Arg<'a>) -> Checked<(NodeId, Size)> {
-        let amounts = match &pair.value {
-            Value::Tuple(parts) if parts.items.len() == 2 => &parts.items,
-            _ => return Err(self.expected("a pair `(before, after)`", pair)),
-        };
-        let (before, after) = (self.integer(&amounts[0], "padding")?, self.integer(&amounts[1], "padding")?);
-        if self.builder.as_size(before).is_some() {
-            let (before, after) = (self.size(&amounts[0])?, self.size(&amounts[1])?);
-            return Ok((self.builder.size(&before), self.extent(before.checked_add(&after), pair.site)?));
-        }
-        let (zero, sum) = (self.builder.number(Elem::I64, 0.0), self.builder.alu(Alu::Add, &[before, after]));
-        let sum = self.size(&Value::from(Array::of(sum, Elem::I64)).at(pair.site))?;
-        let check = |checked, amount| {
-            self.builder.check_order(
-                checked,
-                [zero, amount],
-                &[amount],
-                "padding is negative: it is {0}".to_owned(),
-            )
-        };
-        Ok(([before, after].into_iter().fold(before, check), sum))
     }
 
     pub(super) fn concat(&mut self, call: &'a Method) -> Checked<Value<'a>> {

@@ -44,7 +44,7 @@ impl<'a> Elaborator<'a> {
     /// What a place holds now.
     pub(super) fn read(&mut self, place: &Place) -> Checked<Array> {
         let Value::Array(whole) = self.bindings[place.binding].value else { return Err(Reported) };
-        Ok(whole.with(place.steps.iter().fold(whole.node, |node, step| self.builder.view(node, step))))
+        Ok(self.through(whole, &place.steps))
     }
 
     /// The variable that an expression names, if it holds a `&mut` parameter.
@@ -110,26 +110,19 @@ impl<'a> Elaborator<'a> {
         self.spend(1)?;
         match &suffix.kind {
             SuffixKind::Method(method) => match self.view(part, method) {
-                Some(step) => Ok(vec![step?]),
+                Some(steps) => steps,
                 None => Err(self.unwritable(method.site)),
             },
             SuffixKind::Subscript(subscripts) => {
                 let subscripts = self.subscripts(part, subscripts, suffix.site, rest)?;
-                let (name, mut shape) = (self.describe(part.node), self.shape(part).to_vec());
-                let mut steps = Vec::new();
-                for (axis, &(subscript, _)) in subscripts.iter().enumerate() {
-                    let step = self.builder.narrow(&shape, axis, subscript, Size::constant(1), &name);
-                    steps.push(step.map_err(|overrun| self.overrun(&overrun, part, &subscripts))?);
-                    shape[axis] = Size::constant(1);
-                }
-                Ok(steps)
+                self.slice(part, &subscripts)
             }
             _ => Err(self.unwritable(suffix.site)),
         }
     }
 
     fn unwritable(&mut self, site: Site) -> Reported {
-        let help = "write to a `&mut` parameter or a `mut` variable, through `narrow`, `step_by`, `flip`, `permute` or `t`";
+        let help = "write to a `&mut` parameter or a `mut` variable, through subscripts, `narrow`, `step_by`, `flip`, `permute`, `t`, `squeeze`, `unsqueeze` or `diagonal`";
         self.report(site, with_help("this cannot be written to", help))
     }
 
@@ -266,6 +259,8 @@ impl<'a> Elaborator<'a> {
                 builder.broadcast(node, &builder[parts[0]].shape.clone())
             });
             self.set(place.binding, whole.into());
+        } else if self.loops.iter().any(|open| !open.is_unrolled) {
+            return Err(self.refuse_in_fold("a `&mut` parameter", target.site));
         } else if self.masks == 0 {
             self.bindings[place.binding].value =
                 whole.with(self.builder.write(whole.node, &place.steps, node)).into();

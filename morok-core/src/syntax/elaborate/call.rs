@@ -329,6 +329,8 @@ impl<'a> Elaborator<'a> {
         if let Some(site) = method.type_args {
             let help = "remove them, and convert with `as` if need be";
             Err(self.report(site, with_help("methods take no type arguments", help)))
+        } else if let Value::Range(range) = &receiver.value {
+            self.range_method(range, method)
         } else if element::is_elementwise(&method.name, method.args.len()) {
             self.elementwise_method(receiver, method, hint)
         } else {

@@ -1,16 +1,14 @@
-//! Blocks, branches and unrolled loops.
+//! Blocks and branches.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::infer::Ty;
-use super::value::{Arg, Array, Declared, Hint, Pair, Value};
-use super::{Binding, Elaborator, MAX_OPERATIONS, Role};
+use super::value::{Arg, Array, Hint, Pair, Value};
+use super::{Binding, Elaborator, Role};
 use crate::graph::NodeId;
-use crate::scalar::{Alu, Elem, Scalar};
-use crate::syntax::ast::{
-    BinaryOp, Expr, ExprKind, Method, Operand, Pattern, PatternKind, Stmt, SuffixKind, Type,
-};
+use crate::scalar::{Alu, Elem};
+use crate::syntax::ast::{BinaryOp, Expr, ExprKind, Method, Operand, Pattern, PatternKind, Stmt, Type};
 use crate::syntax::diagnostic::{Checked, Reported, Site, with_help};
 
 /// A `bool` that chooses between two branches.
@@ -22,6 +20,8 @@ struct Condition {
     guards: [NodeId; 2],
     /// Which branch is taken, if the other is only sketched.
     settled: Option<usize>,
+    /// The exits from loops that came before it.
+    exits: usize,
 }
 
 /// What a branch gave, and the new value of each binding that it changed.
@@ -32,17 +32,10 @@ struct Branch<'a> {
 
 /// The state to go back to after a branch.
 struct Outside {
+    conditions: usize,
     masks: usize,
     is_dead: bool,
     sketching: bool,
-}
-
-/// The values of an unrolled loop's variable.
-struct Sequence {
-    first: i128,
-    step: i128,
-    count: i128,
-    ty: Ty,
 }
 
 impl<'a> Elaborator<'a> {
@@ -56,7 +49,11 @@ impl<'a> Elaborator<'a> {
             // A mistake has been reported, and the next statement may have others.
             match statement {
                 Stmt::Let(pattern, ty, value) => self.declaration(pattern, ty.as_ref(), value),
-                Stmt::Expr(expr) => _ = self.arg(expr, None),
+                Stmt::Expr(expr) => {
+                    if let Ok(Arg { value: Value::Never, .. }) = self.arg(expr, None) {
+                        return Ok(Value::Never);
+                    }
+                }
             }
         }
         match tail {
@@ -116,11 +113,22 @@ impl<'a> Elaborator<'a> {
         if !self.shape(array).is_empty() {
             guards = guards.map(|mask| self.builder.marker(mask));
         }
-        Ok(Condition { array: array.with(node), site: arg.site, guards, settled: None })
+        Ok(Condition {
+            array: array.with(node),
+            site: arg.site,
+            guards,
+            settled: None,
+            exits: self.exits.len(),
+        })
     }
 
     fn open_branch(&mut self, condition: &Condition, side: usize) -> Outside {
-        let outside = Outside { masks: self.masks, is_dead: self.is_dead, sketching: self.builder.sketching };
+        let outside = Outside {
+            conditions: self.builder.open_conditions(),
+            masks: self.masks,
+            is_dead: self.is_dead,
+            sketching: self.builder.sketching,
+        };
         self.masks += usize::from(!self.shape(condition.array).is_empty());
         if condition.settled == Some(1 - side) {
             (self.is_dead, self.builder.sketching) = (true, true);
@@ -133,13 +141,18 @@ impl<'a> Elaborator<'a> {
     fn close_branch(&mut self, outside: Outside, result: Checked<Arg<'a>>) -> Branch<'a> {
         (self.masks, self.is_dead, self.builder.sketching) =
             (outside.masks, outside.is_dead, outside.sketching);
-        self.builder.leave_condition();
+        self.builder.keep_conditions(outside.conditions);
+        Branch { result, changes: self.undo_changes() }
+    }
+
+    /// Ends the innermost branch's changes to the bindings from outside it, and gives them.
+    pub(super) fn undo_changes(&mut self) -> BTreeMap<usize, Value<'a>> {
         let mut changes = BTreeMap::new();
         for (binding, old) in self.branches.pop().into_iter().flatten().rev() {
             let new = std::mem::replace(&mut self.bindings[binding].value, old);
             changes.entry(binding).or_insert(new);
         }
-        Branch { result, changes }
+        changes
     }
 
     fn branch(&mut self, condition: &Condition, side: usize, body: &'a Expr, hint: Hint<'_>) -> Branch<'a> {
@@ -161,12 +174,16 @@ impl<'a> Elaborator<'a> {
             let sides = branches
                 .each_ref()
                 .map(|branch| branch.changes.get(&binding).unwrap_or(old).clone().at(condition.site));
-            let merged = match condition.settled {
+            // After a branch that always leaves a loop, only the other goes on.
+            let stays =
+                |side: &usize| matches!(branches[1 - side].result, Ok(Arg { value: Value::Never, .. }));
+            let merged = match condition.settled.or([0, 1].into_iter().find(stays)) {
                 Some(side) => sides[side].value.clone(),
                 None => self.choose(condition, &sides[0], &sides[1]).unwrap_or(Value::Poison),
             };
             self.set(binding, merged);
         }
+        self.after_exits(condition.exits);
     }
 
     fn merge(&mut self, condition: &Condition, branches: [Branch<'a>; 2]) -> Checked<Value<'a>> {
@@ -180,6 +197,7 @@ impl<'a> Elaborator<'a> {
 
     fn choose(&mut self, condition: &Condition, a: &Arg<'a>, b: &Arg<'a>) -> Checked<Value<'a>> {
         let (x, y, rebuild): (_, _, fn(&mut Self, _, _) -> _) = match (&a.value, &b.value) {
+            (Value::Never, other) | (other, Value::Never) => return Ok(other.clone()),
             (Value::Tuple(x), Value::Tuple(y)) if x.items.len() == y.items.len() => (x, y, Self::tuple),
             // A list stays one, since it may be of subscripts.
             (Value::List(x), Value::List(y))
@@ -193,6 +211,13 @@ impl<'a> Elaborator<'a> {
         let items = x.items.iter().zip(&y.items).map(|(x, y)| Ok(self.choose(condition, x, y)?.at(x.site)));
         let items = items.collect::<Checked<_>>()?;
         rebuild(self, items, a.site)
+    }
+
+    /// One of two values, by a `bool` scalar.
+    pub(super) fn choose_by(&mut self, condition: NodeId, a: &Arg<'a>, b: &Arg<'a>) -> Checked<Value<'a>> {
+        let mut condition = self.condition(&Value::from(Array::of(condition, Elem::Bool)).at(a.site))?;
+        condition.settled = self.builder.as_truth(condition.array.node).map(|truth| usize::from(!truth));
+        self.choose(&condition, a, b)
     }
 
     fn choose_array(&mut self, condition: &Condition, pair: Pair) -> Checked<Array> {
@@ -235,7 +260,13 @@ impl<'a> Elaborator<'a> {
             let condition = self.scalar_condition(test).unwrap_or_else(|Reported| {
                 is_sound = false;
                 let unknown = self.builder.unknown(Elem::Bool);
-                Condition { array: Array::of(unknown, Elem::Bool), site, guards: [unknown; 2], settled: None }
+                Condition {
+                    array: Array::of(unknown, Elem::Bool),
+                    site,
+                    guards: [unknown; 2],
+                    settled: None,
+                    exits: self.exits.len(),
+                }
             });
             let taken = self.branch(&condition, 0, body, hint);
             open.push((condition, taken, self.open_branch(&condition, 1)));
@@ -260,7 +291,10 @@ impl<'a> Elaborator<'a> {
     where
         'a: 'r,
     {
-        if results.flatten().all(|arg| matches!(&arg.value, Value::Tuple(parts) if parts.items.is_empty())) {
+        if results.flatten().all(|arg| {
+            matches!(arg.value, Value::Never)
+                || matches!(&arg.value, Value::Tuple(parts) if parts.items.is_empty())
+        }) {
             return Ok(Value::unit().at(site));
         }
         Err(self.report(site, "an `if` that gives a value needs an `else`"))
@@ -315,94 +349,6 @@ impl<'a> Elaborator<'a> {
         self.refine(&condition, side, nodes[0], &mut nodes[1]);
         let (a, b) = (nodes[0], nodes[1]);
         Ok(array.with(if side == 0 { self.builder.and(a, b) } else { self.builder.or(a, b) }))
-    }
-
-    pub(super) fn for_loop(
-        &mut self,
-        pattern: &'a Pattern,
-        range: &'a Expr,
-        body: &'a Expr,
-    ) -> Checked<Value<'a>> {
-        let result = self.unroll(pattern, range, body);
-        if let (Some(fatal), 1) = (&mut self.fatal, self.frames.len()) {
-            fatal.diagnostic.site = range.site;
-        }
-        result.map(|()| Value::unit())
-    }
-
-    fn unroll(&mut self, pattern: &'a Pattern, range: &'a Expr, body: &'a Expr) -> Checked<()> {
-        let unit = Declared::Tuple(Vec::new());
-        let Ok(Sequence { first, step, count, ty }) = self.sequence(range) else {
-            // What the body assigns must not be taken for what it was before.
-            self.bind(pattern, Value::Poison);
-            return self.arg(body, None).and(Err(Reported));
-        };
-        if count > MAX_OPERATIONS as i128 {
-            self.spend(usize::MAX)?;
-        }
-        let mistakes = self.mistakes.len();
-        for n in 0..count {
-            let (value, elem) = (first + n * step, self.types.elem(ty));
-            let elem = if value > i64::MAX.into() { Elem::U64 } else { elem };
-            let value = self.scalar_constant(Scalar::int(elem, value), ty);
-            self.bind(pattern, value.into());
-            let before = self.operations;
-            let result = self.arg(body, None)?.value.at(result_site(body));
-            self.ascribe(&result, &unit, "the body")?;
-            self.spend(usize::from(self.operations == before))?;
-            if self.mistakes.len() > mistakes {
-                return Err(Reported);
-            }
-        }
-        Ok(())
-    }
-
-    fn sequence(&mut self, range: &'a Expr) -> Checked<Sequence> {
-        let (base, adapters) = match &range.kind {
-            ExprKind::Postfix(base, adapters) => (&**base, &adapters[..]),
-            _ => (range, &[][..]),
-        };
-        let unsupported = |this: &mut Self, site| {
-            let help = "write `for k in 0..4`; to run over a tensor, use `sum(|k| …)` or `fold(n, init, |acc, k| …)`";
-            this.report(
-                site,
-                with_help("`for` runs over a range, with `.rev()` or `.step_by(n)` if need be", help),
-            )
-        };
-        let ExprKind::Range { start, end, inclusive } = &base.kind else {
-            return Err(unsupported(self, range.site));
-        };
-        let help = "`for` is unrolled; for a length that is known later, use `fold(n, init, |acc, k| …)` or `sum([n], |k| …)`";
-        let (start, end) = (self.arg(start, None)?, self.arg(end, None)?);
-        let first = self.known_integer(&start, "the range of a `for`", help)?;
-        let last = self.known_integer(&end, "the range of a `for`", help)? - i128::from(!inclusive);
-        let (from, to) = (self.array(&start)?, self.array(&end)?);
-        self.expect_type(to, from.ty, end.site)?;
-        let mut sequence = Sequence {
-            first,
-            step: 1,
-            count: (last - first + 1).max(0),
-            ty: self.types.join(from.ty, to.ty),
-        };
-        for adapter in adapters {
-            let Sequence { first, step, count, .. } = &mut sequence;
-            match &adapter.kind {
-                SuffixKind::Method(method) if method.name == "rev" && method.args.is_empty() => {
-                    (*first, *step) = (*first + (*count - 1) * *step, -*step);
-                }
-                SuffixKind::Method(method) if method.name == "step_by" && method.args.len() == 1 => {
-                    let arg = self.arg(&method.args[0], None)?;
-                    let stride = self.known_integer(&arg, "the step of a `for`", help)?;
-                    if stride < 1 {
-                        return Err(self.misfit(arg.site, "a step must be at least 1"));
-                    }
-                    *count = (*count + stride - 1) / stride;
-                    *step = if *count > 1 { *step * stride } else { 1 };
-                }
-                _ => return Err(unsupported(self, adapter.site)),
-            }
-        }
-        Ok(sequence)
     }
 }
 

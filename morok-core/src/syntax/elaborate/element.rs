@@ -158,6 +158,7 @@ const METHODS: &[Elementwise] = {
         expanded("relu", Number, 0, |b, x| b.relu(x[0])).beyond_std(),
         expanded("div_euclid", Number, 1, |b, x| b.divide(Alu::DivEuclid, x[0], x[1])),
         expanded("rem_euclid", Number, 1, |b, x| b.divide(Alu::RemEuclid, x[0], x[1])),
+        expanded("div_ceil", Int, 1, |b, x| b.div_ceil(x[0], x[1])),
         expanded("recip", Float, 0, |b, x| b.recip(x[0])),
         expanded("rsqrt", Float, 0, |b, x| {
             let root = b.alu(Alu::Sqrt, x);

@@ -64,16 +64,13 @@ impl<'a> Elaborator<'a> {
             ExprKind::Closure(closure) => self.capture(closure, site),
             ExprKind::Block(statements, tail) => self.block(statements, tail.as_deref(), hint),
             ExprKind::If(arms, otherwise) => self.conditional(arms, otherwise.as_deref(), hint, site),
-            ExprKind::For(parts) => self.for_loop(&parts.0, &parts.1, &parts.2),
+            ExprKind::Loop(whole) => self.repeat_body(whole, whole.site),
+            ExprKind::Break => self.exit(true, site),
+            ExprKind::Continue => self.exit(false, site),
             ExprKind::Assign { target, op, value } => self.assignment(target, *op, value),
-            ExprKind::Range { .. } => Err(self.stray_range(site)),
-            ExprKind::Error => Err(Reported),
+            ExprKind::Range { ends, inclusive } => self.range(ends, *inclusive),
+            ExprKind::Infer | ExprKind::Error => Err(Reported),
         }
-    }
-
-    fn stray_range(&mut self, site: Site) -> Reported {
-        let help = "write `sum([n], |k| …)`, `tensor([n], |i| …)` or `fold(n, init, |acc, k| …)`";
-        self.report(site, with_help("a kernel has no iterators: a range can only follow `for … in`", help))
     }
 
     /// What a variable holds now.

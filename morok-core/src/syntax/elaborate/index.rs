@@ -6,9 +6,10 @@ use std::rc::Rc;
 use super::Elaborator;
 use super::element::Domain;
 use super::infer::Ty;
+use super::range::Sequence;
 use super::value::{Arg, Array, Captured, Declared, Hint, Value, all};
-use crate::graph::build::{Build, Overrun};
-use crate::graph::{NodeId, Size};
+use crate::graph::build::{Build, Builder, Overrun, Step};
+use crate::graph::{Movement, NodeId, Size};
 use crate::scalar::{Elem, Reducer};
 use crate::syntax::ast::{Method, Pattern, PatternKind, Type};
 use crate::syntax::diagnostic::{Checked, Reported, Site, counted, with_help};
@@ -52,8 +53,32 @@ pub(super) struct Binder<'b, 'a> {
     pub usage: &'b str,
 }
 
-/// What a form does under its indices.
-type Body<'b, 'a, T> = &'b mut dyn FnMut(&mut Elaborator<'a>, &[Arg<'a>]) -> Checked<T>;
+/// What a form does, given its indices and the values that they stand for.
+type Body<'b, 'a, T> = &'b mut dyn FnMut(&mut Elaborator<'a>, &[NodeId], &[Arg<'a>]) -> Checked<T>;
+
+/// The indices that a form has bound.
+pub(super) struct Indices {
+    pub nodes: Vec<NodeId>,
+    /// The values that each stands for, if its extent is a range.
+    sequences: Vec<Option<Sequence>>,
+}
+
+impl Indices {
+    fn plain(nodes: Vec<NodeId>) -> Self {
+        Self { sequences: vec![None; nodes.len()], nodes }
+    }
+
+    /// A tensor over them, turned so that the values of each rise along its axis.
+    pub fn in_order(&self, builder: &mut Builder, mut tensor: NodeId) -> NodeId {
+        for (axis, sequence) in self.sequences.iter().enumerate() {
+            if sequence.is_some_and(|sequence| sequence.is_reversed) {
+                tensor =
+                    builder.view(tensor, &Step::Move(Movement::Flip(axis), builder[tensor].shape.clone()));
+            }
+        }
+        tensor
+    }
+}
 
 fn hinted_shape(hint: Hint<'_>) -> &[Size] {
     match hint {
@@ -103,7 +128,7 @@ impl<'a> Elaborator<'a> {
         &mut self,
         binder: &Binder<'_, 'a>,
         body: Body<'_, 'a, T>,
-    ) -> Checked<(Vec<NodeId>, T)> {
+    ) -> Checked<(Indices, T)> {
         if binder.are_axes {
             self.limit_rank(
                 binder.params.len(),
@@ -116,7 +141,7 @@ impl<'a> Elaborator<'a> {
         Ok((indices, result))
     }
 
-    fn written_indices(&mut self, binder: &Binder<'_, 'a>, written: &Arg<'a>) -> Checked<Vec<NodeId>> {
+    fn written_indices(&mut self, binder: &Binder<'_, 'a>, written: &Arg<'a>) -> Checked<Indices> {
         let extents = self.items(written);
         if extents.len() != binder.params.len() {
             let (given, wanted) = (counted(extents.len(), "extent"), counted(binder.params.len(), "index"));
@@ -124,43 +149,58 @@ impl<'a> Elaborator<'a> {
                 self.report(written.site, format!("this gives {given}, but the closure has {wanted}"))
             );
         }
-        all(extents.iter().map(|extent| match binder.are_axes {
-            true => self.size(extent).map(|size| self.builder.axis_index(&size)),
-            false => self.whole(extent, "an extent").map(|extent| {
-                let extent = self.builder.saturated(extent);
-                self.builder.index(extent)
-            }),
-        }))
+        let index = |extent: &Arg<'a>| {
+            let (extent, sequence) = self.extent_or_range(extent)?;
+            let index = match binder.are_axes {
+                true => self.size(&extent).map(|size| self.builder.axis_index(&size)),
+                false => self.whole(&extent, "an extent").map(|extent| {
+                    let extent = self.builder.saturated(extent);
+                    self.builder.index(extent)
+                }),
+            };
+            Ok((index?, sequence))
+        };
+        let (nodes, sequences) = all(extents.iter().map(index))?.into_iter().unzip();
+        Ok(Indices { nodes, sequences })
+    }
+
+    /// The value that each index stands for.
+    fn index_args(&mut self, binder: &Binder<'_, 'a>, indices: &Indices) -> Vec<Arg<'a>> {
+        let arg = |((&node, sequence), (pattern, _)): ((_, &Option<Sequence>), &(Pattern, _))| {
+            Value::from(
+                sequence.map_or(Array { node, ty: Ty::Usize }, |sequence| self.value_at(sequence, node)),
+            )
+            .at(pattern.site)
+        };
+        indices.nodes.iter().zip(&indices.sequences).zip(binder.params).map(arg).collect()
     }
 
     fn in_loops<T>(
         &mut self,
         binder: &Binder<'_, 'a>,
-        indices: &[NodeId],
+        indices: &Indices,
         body: Body<'_, 'a, T>,
     ) -> Checked<T> {
-        for (&index, (pattern, _)) in indices.iter().zip(binder.params) {
+        for (&index, (pattern, _)) in indices.nodes.iter().zip(binder.params) {
             if let PatternKind::Bind(slot) = pattern.kind {
                 self.builder.name_index(index, &self.item().locals[slot].name);
             }
         }
-        self.builder.enter_loops(indices);
-        let result = body(self, &index_args(binder, indices));
-        self.builder.leave_loops(indices.len());
+        self.builder.enter_loops(&indices.nodes);
+        let args = self.index_args(binder, indices);
+        let result = body(self, &indices.nodes, &args);
+        self.builder.leave_loops(indices.nodes.len());
         result
     }
 
-    fn under_inferred<T>(
-        &mut self,
-        binder: &Binder<'_, 'a>,
-        body: Body<'_, 'a, T>,
-    ) -> Checked<(Vec<NodeId>, T)> {
+    fn under_inferred<T>(&mut self, binder: &Binder<'_, 'a>, body: Body<'_, 'a, T>) -> Checked<(Indices, T)> {
         let (outer, mistakes) = (self.inferred.len(), self.mistakes.len());
         let spent = (self.operations, self.builder.work);
-        let unknowns = self.open_inference(binder);
-        let sketched = self.sketch(|this| body(this, &index_args(binder, &unknowns)));
+        let unknowns = Indices::plain(self.open_inference(binder));
+        let args = self.index_args(binder, &unknowns);
+        let sketched = self.sketch(|this| body(this, &unknowns.nodes, &args));
         let is_sound = sketched.is_ok() && self.mistakes.len() == mistakes;
-        let result = self.close_inference(binder, outer, is_sound).and_then(|indices| {
+        let result = self.close_inference(binder, outer, is_sound).map(Indices::plain).and_then(|indices| {
             if self.builder.sketching {
                 return Ok((indices, sketched?));
             }
@@ -244,8 +284,17 @@ impl<'a> Elaborator<'a> {
         let binder =
             Binder { params: &body.closure.params, written: written.as_ref(), are_axes: true, hint, usage };
         let (indices, element) =
-            self.under_indices(&binder, &mut |this, indices| this.apply(&body, indices))?;
-        self.tabulate(&element, &indices)
+            self.under_indices(&binder, &mut |this, _, indices| this.apply(&body, indices))?;
+        self.map_leaves(&element, &mut |this, leaf, site| {
+            let shape = this.shape(leaf).to_vec();
+            let inner = this.builder.axis_indices(&shape);
+            this.limit_rank(indices.nodes.len() + inner.len(), site)?;
+            Ok(this.assemble(&[leaf], &|builder, body| {
+                let element = builder.at(body[0], &inner);
+                let tensor = builder.tensor(element, &[&indices.nodes[..], &inner].concat());
+                indices.in_order(builder, tensor)
+            }))
+        })
     }
 
     pub(super) fn reduction(&mut self, call: &'a Method) -> Checked<Value<'a>> {
@@ -260,8 +309,16 @@ impl<'a> Elaborator<'a> {
             hint: None,
             usage: &usage,
         };
-        let (indices, term) = self.under_indices(&binder, &mut |this, indices| this.apply(&body, indices))?;
-        self.reduce(reduction, &term, &indices)
+        let (indices, term) =
+            self.under_indices(&binder, &mut |this, _, indices| this.apply(&body, indices))?;
+        let result = self.reduce(reduction, &term, &indices.nodes)?;
+        let Some(sequence) = indices.sequences[0].filter(|_| reduction.reducer.is_position()) else {
+            return Ok(result);
+        };
+        self.map_leaves(&result.at(call.site), &mut |this, position, _| {
+            let value = this.value_at(sequence, position.node);
+            Ok(Array::of(this.builder.bits(value.node), Elem::I64))
+        })
     }
 
     fn reduction_body(
@@ -349,14 +406,14 @@ impl<'a> Elaborator<'a> {
             hint: None,
             usage,
         };
-        let (_, sums) = self.under_indices(&binder, &mut |this, indices| {
+        let (_, sums) = self.under_indices(&binder, &mut |this, nodes, indices| {
             let pair = this.apply(&body, indices)?;
-            this.scatter(&shape, &pair, indices)
+            this.scatter(&shape, &pair, nodes)
         })?;
         Ok(sums.into())
     }
 
-    fn scatter(&mut self, shape: &[Size], pair: &Arg<'a>, indices: &[Arg<'a>]) -> Checked<Array> {
+    fn scatter(&mut self, shape: &[Size], pair: &Arg<'a>, indices: &[NodeId]) -> Checked<Array> {
         let Value::Tuple(parts) = &pair.value else {
             return Err(self.expected("`([subscripts], value)`", pair));
         };
@@ -382,10 +439,9 @@ impl<'a> Elaborator<'a> {
             let axis = subscripts.iter().position(|&subscript| subscript == index.node);
             index.fallback = index.fallback.take().or(axis.map(|axis| shape[axis].clone()));
         }
-        let indices = all(indices.iter().map(|index| Ok(self.array(index)?.node)))?;
         let overrun = Cell::new(None);
         let sums = self.total(&[term], &|builder, term| {
-            let sums = builder.scatter_add(shape.to_vec(), &subscripts, term[0], &indices);
+            let sums = builder.scatter_add(shape.to_vec(), &subscripts, term[0], indices);
             sums.map_err(|Overrun { axis, .. }| overrun.set(Some(axis))).unwrap_or(term[0])
         });
         let Some(axis) = overrun.get() else { return Ok(sums) };
@@ -395,11 +451,4 @@ impl<'a> Elaborator<'a> {
             format!("this subscript leaves axis {axis} of the result, whose size is {size}"),
         ))
     }
-}
-
-fn index_args<'a>(binder: &Binder<'_, 'a>, indices: &[NodeId]) -> Vec<Arg<'a>> {
-    let pairs = indices.iter().zip(binder.params);
-    pairs
-        .map(|(&index, (pattern, _))| Value::from(Array { node: index, ty: Ty::Usize }).at(pattern.site))
-        .collect()
 }

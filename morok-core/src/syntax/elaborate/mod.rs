@@ -1,6 +1,6 @@
 //! Runs each function's body symbolically, and so builds its graph.
 //!
-//! Loops are unrolled and calls inlined on the way. Two things are known only after the code that needs
+//! Short loops are unrolled and calls inlined on the way. Two things are known only after the code that needs
 //! them: the type of a literal, and the extent of an index. Both are found by first *sketching* that code,
 //! which follows types and shapes but proves and checks nothing.
 
@@ -17,13 +17,16 @@ mod entry;
 mod expr;
 mod index;
 mod infer;
+mod loops;
 mod operator;
 mod outside;
+mod range;
 mod recurrence;
 mod shape;
 mod subscript;
 mod usizes;
 mod value;
+mod views;
 
 use std::collections::HashMap;
 
@@ -77,13 +80,22 @@ pub(super) fn module(module: &Module, kernels: &mut [Kernel]) {
     }
 }
 
-/// Sketches a function, then builds it as often as it takes for every literal to keep its type.
+/// Builds a function. If that fails with long loops as folds, later code may need the values that unrolling them gives.
 fn function(module: &Module, root: usize, too_large: &[bool]) -> Outcome {
+    let (outcome, has_folded) = attempt(module, root, too_large, true);
+    let unrolled =
+        (has_folded && outcome.checked.is_none()).then(|| attempt(module, root, too_large, false).0);
+    unrolled.filter(|unrolled| unrolled.checked.is_some()).unwrap_or(outcome)
+}
+
+/// Sketches a function, then builds it as often as it takes for every literal to keep its type. It also tells whether a
+/// loop over a known range became a fold.
+fn attempt(module: &Module, root: usize, too_large: &[bool], may_fold: bool) -> (Outcome, bool) {
     let mut types = Types::default();
     let mut pass = 0;
     loop {
         let mut run = Elaborator::new(module, too_large, types);
-        run.builder.sketching = pass == 0;
+        (run.builder.sketching, run.may_fold) = (pass == 0, may_fold);
         let is_built = run.entry(root).is_ok();
         let is_settled = run.types.settle();
         if pass == MAX_PASSES && !is_settled {
@@ -92,7 +104,8 @@ fn function(module: &Module, root: usize, too_large: &[bool]) -> Outcome {
             run.abort(module.functions[root].site, message);
         }
         if (pass > 0 && is_settled) || run.fatal.is_some() {
-            return run.finish(is_built);
+            let has_folded = run.has_folded;
+            return (run.finish(is_built), has_folded);
         }
         (types, pass) = (run.types, pass + 1);
     }
@@ -141,6 +154,12 @@ struct Elaborator<'a> {
     bindings: Vec<Binding<'a>>,
     /// For each open branch, the bindings from outside it that it has changed, with their old values.
     branches: Vec<Vec<(usize, Value<'a>)>>,
+    /// The loops whose bodies are being run, and the exits from them that have not been rejoined.
+    loops: Vec<loops::Open>,
+    exits: Vec<loops::Exit<'a>>,
+    /// Whether a long loop over a known range may be a fold, and whether one is.
+    may_fold: bool,
+    has_folded: bool,
     /// The number of enclosing branches that a tensor chooses between.
     masks: usize,
     /// Whether a constant condition rules this code out.
@@ -173,6 +192,10 @@ impl<'a> Elaborator<'a> {
             frames: Vec::new(),
             bindings: Vec::new(),
             branches: Vec::new(),
+            loops: Vec::new(),
+            exits: Vec::new(),
+            may_fold: true,
+            has_folded: false,
             masks: 0,
             is_dead: false,
             inferred: Vec::new(),
@@ -253,7 +276,7 @@ impl<'a> Elaborator<'a> {
             return Ok(());
         }
         let message = "this function has more than 100,000 operations after unrolling, which is the limit";
-        let help = "`for` loops and calls are unrolled; `fold`, `sum` and `tensor` are not";
+        let help = "calls are inlined, and a `for` that changes a tensor is unrolled; `fold`, `sum` and `tensor` are not";
         Err(self.abort(self.frames[0].call, with_help(message, help)))
     }
 

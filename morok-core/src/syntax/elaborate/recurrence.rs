@@ -76,8 +76,13 @@ impl<'a> Elaborator<'a> {
         others: &[Arg<'a>],
     ) -> Checked<Vec<NodeId>> {
         let next = self.apply(body, &[std::slice::from_ref(&acc.value), others].concat())?;
+        self.steps_to(acc, &next)
+    }
+
+    /// What each accumulator holds for a value.
+    pub(super) fn steps_to(&mut self, acc: &Accumulators<'a>, next: &Arg<'a>) -> Checked<Vec<NodeId>> {
         let mut steps = Vec::new();
-        self.zip_leaves(&acc.value, &next, &mut |this, [(old, _), (new, site)]| {
+        self.zip_leaves(&acc.value, next, &mut |this, [(old, _), (new, site)]| {
             this.expect_element(new, site)?;
             this.expect_type(new, old.ty, site)?;
             let reach = acc.reaches[steps.len()];
@@ -110,10 +115,15 @@ impl<'a> Elaborator<'a> {
             hint: None,
             usage,
         };
-        let (_, (acc, results)) = self.under_indices(&binder, &mut |this, index| {
-            let node = this.array(&index[0])?.node;
+        let (_, (acc, results)) = self.under_indices(&binder, &mut |this, nodes, index| {
+            let node = nodes[0];
             let acc = this.accumulators(node, &args[0])?;
-            let proceed = test.as_ref().map(|test| this.proceed(test, &acc.value)).transpose()?;
+            let proceed = test
+                .as_ref()
+                .map(|test| {
+                    this.apply(test, std::slice::from_ref(&acc.value)).and_then(|arg| this.scalar_truth(&arg))
+                })
+                .transpose()?;
             proceed.into_iter().for_each(|proceed| this.builder.enter_condition(proceed));
             let steps = this.step(&body, &acc, index);
             proceed.into_iter().for_each(|_| this.builder.leave_condition());
@@ -123,9 +133,9 @@ impl<'a> Elaborator<'a> {
         self.accumulated(&acc, &results)
     }
 
-    fn proceed(&mut self, test: &Rc<Captured<'a>>, acc: &Arg<'a>) -> Checked<NodeId> {
-        let arg = self.apply(test, std::slice::from_ref(acc))?;
-        let condition = self.scalar(&arg, "a scalar condition")?;
+    /// The condition of a loop.
+    pub(super) fn scalar_truth(&mut self, arg: &Arg<'a>) -> Checked<NodeId> {
+        let condition = self.scalar(arg, "a scalar condition")?;
         self.expect_type(condition, Ty::Known(Elem::Bool), arg.site)?;
         Ok(self.computed(condition))
     }
@@ -140,15 +150,16 @@ impl<'a> Elaborator<'a> {
             .then(|| self.closure(&args[0], outer..=outer, usage))
             .transpose()?;
         let binder = Binder { params, written: written.as_ref(), are_axes: true, hint, usage };
-        let (indices, (acc, steps)) = self.under_indices(&binder, &mut |this, indices| {
+        let (indices, (acc, steps)) = self.under_indices(&binder, &mut |this, nodes, indices| {
             let init =
                 start.as_ref().map_or(Ok(args[0].clone()), |start| this.apply(start, &indices[..outer]))?;
-            let last = this.array(&indices[outer])?.node;
-            let acc = this.accumulators(last, &init)?;
+            let acc = this.accumulators(nodes[outer], &init)?;
             let steps = this.step(&body, &acc, indices)?;
             Ok((acc, steps))
         })?;
-        let results = self.builder.scan(&indices, &acc.carries, &steps);
+        let results = self.builder.scan(&indices.nodes, &acc.carries, &steps);
+        let results: Vec<NodeId> =
+            results.into_iter().map(|result| indices.in_order(&mut self.builder, result)).collect();
         self.accumulated(&acc, &results)
     }
 }

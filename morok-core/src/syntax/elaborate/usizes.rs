@@ -68,6 +68,7 @@ impl Elaborator<'_> {
             "saturating_add" if is_usize => Alu::SaturatingAdd,
             "saturating_sub" if is_usize => Alu::SaturatingSub,
             "clamp" => return Some(builder.usize_clamp(x[0], x[1], x[2])),
+            "div_ceil" => return Some(builder.usize_div_ceil(x[0], x[1])),
             "abs" => return Some(builder.usize_abs(x[0])),
             "pow" => return Some(builder.usize_pow(x[0], x[1])),
             "relu" | "signum" => {

@@ -6,9 +6,10 @@ use std::rc::Rc;
 use super::Elaborator;
 use super::assign::Place;
 use super::infer::{Kind, Ty};
+use super::range::Range;
 use crate::graph::{MAX_RANK, NodeId, Size};
 use crate::scalar::Elem;
-use crate::syntax::ast::{Closure, Type, TypeKind};
+use crate::syntax::ast::{Closure, Expr, ExprKind, Type, TypeKind};
 use crate::syntax::diagnostic::{Checked, Reported, Site, counted, with_help};
 
 /// The most parts that nested tuples may have, and the deepest that lists and closures may nest.
@@ -24,7 +25,10 @@ pub(super) enum Value<'a> {
     Closure(Rc<Captured<'a>>),
     /// What a `&mut` parameter refers to. Only variables and arguments hold one.
     Place(Rc<Place>),
+    Range(Rc<Range<'a>>),
     Text(&'a str),
+    /// What `break` and `continue` give, and any block that always reaches one.
+    Never,
     /// The value of something that has been reported.
     Poison,
     /// A variable that has no value yet.
@@ -91,6 +95,17 @@ impl<'a> Value<'a> {
         Arg { value: self, site }
     }
 
+    /// Whether two values are plainly the same.
+    pub fn is(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Array(a), Self::Array(b)) => a.node == b.node,
+            (Self::Tuple(a), Self::Tuple(b)) | (Self::List(a), Self::List(b)) => Rc::ptr_eq(a, b),
+            // No other kind can be assigned to.
+            (Self::Array(_) | Self::Tuple(_) | Self::List(_), _) => false,
+            _ => true,
+        }
+    }
+
     fn weight(&self) -> usize {
         match self {
             Self::Tuple(parts) | Self::List(parts) => parts.weight,
@@ -103,6 +118,8 @@ impl<'a> Value<'a> {
 /// A written type, with its sizes evaluated.
 pub(super) enum Declared {
     Array(Ty, Vec<Size>),
+    /// A tensor of which some sizes are `_`.
+    Partial(Ty, Vec<Option<Size>>),
     Tuple(Vec<Declared>),
     Any,
 }
@@ -152,6 +169,8 @@ impl<'a> Elaborator<'a> {
             Value::Tuple(parts) => format!("a tuple of {}", parts.items.len()),
             Value::List(_) => "an array".to_owned(),
             Value::Closure(_) => "a closure".to_owned(),
+            Value::Range(_) => "a range".to_owned(),
+            Value::Never => "no value".to_owned(),
             Value::Text(_) => "a string".to_owned(),
             Value::Place(_) | Value::Poison | Value::Unset => "a reference".to_owned(),
         }
@@ -416,10 +435,18 @@ impl<'a> Elaborator<'a> {
             TypeKind::Usize => Declared::Array(Ty::Usize, Vec::new()),
             TypeKind::Tensor(elem, sizes) | TypeKind::Array(elem, sizes, _) => {
                 let outer = std::mem::replace(&mut self.constants.are_sizes, true);
-                let shape =
-                    all(sizes.iter().map(|size| self.arg(size, None).and_then(|size| self.size(&size))));
+                let mut size = |size: &'a Expr| match size.kind {
+                    ExprKind::Infer => Ok(None),
+                    _ => self.arg(size, None).and_then(|size| self.size(&size)).map(Some),
+                };
+                let (shape, ty) = (all(sizes.iter().map(&mut size)), Ty::Known(*elem));
                 self.constants.are_sizes = outer;
-                Declared::Array(Ty::Known(*elem), shape?)
+                let shape = shape?;
+                shape
+                    .iter()
+                    .cloned()
+                    .collect::<Option<_>>()
+                    .map_or(Declared::Partial(ty, shape), |shape| Declared::Array(ty, shape))
             }
             TypeKind::Tuple(parts) => Declared::Tuple(all(parts.iter().map(|part| self.declared(part)))?),
             TypeKind::Ref { to, .. } => self.declared(to)?,
@@ -439,6 +466,21 @@ impl<'a> Elaborator<'a> {
             }
             (Declared::Tuple(types), _) if types.is_empty() => Err(self.expected("no value", arg)),
             (Declared::Tuple(types), _) => Err(self.expected(&format!("a tuple of {}", types.len()), arg)),
+            (Declared::Partial(ty, sizes), _) => {
+                let array = self.array(arg)?;
+                let own = self.shape(array);
+                if own.len() != sizes.len() {
+                    let message = format!(
+                        "{what} must have rank {}, but it is {}",
+                        sizes.len(),
+                        self.kind_of(&array.into())
+                    );
+                    return Err(self.report(arg.site, message));
+                }
+                let shape =
+                    sizes.iter().zip(own).map(|(size, own)| size.as_ref().unwrap_or(own).clone()).collect();
+                self.ascribe(arg, &Declared::Array(*ty, shape), what)
+            }
             (Declared::Array(ty, shape), _) => {
                 let array = self.array(arg)?;
                 self.expect_type(array, *ty, arg.site)?;

@@ -9,27 +9,33 @@ use crate::syntax::diagnostic::{Checked, Site, with_help};
 
 impl Parser<'_> {
     pub(super) fn expr(&mut self, input: &mut Cursor<'_>) -> Checked<Expr> {
+        if input.at("..") {
+            return self.range(input, None);
+        }
         let left = self.binary(input, 0)?;
         match input.operator() {
-            Some(symbol) if symbol.ends_with('=') || symbol == ".." => {
-                self.assignment_or_range(input, left, symbol)
-            }
+            Some(".." | "..=") => self.range(input, Some(left)),
+            Some(symbol) if symbol.ends_with('=') => self.assignment(input, left, symbol),
             _ => Ok(left),
         }
     }
 
-    fn assignment_or_range(&mut self, input: &mut Cursor<'_>, left: Expr, symbol: &str) -> Checked<Expr> {
+    fn assignment(&mut self, input: &mut Cursor<'_>, target: Expr, symbol: &str) -> Checked<Expr> {
         input.eat(symbol);
-        let (start, left) = (left.site, Box::new(left));
-        let right = Box::new(self.binary(input, 0)?);
-        let kind = match symbol {
-            ".." | "..=" => ExprKind::Range { start: left, end: right, inclusive: symbol == "..=" },
-            _ => {
-                let op = BinaryOp::from_symbol(&symbol[..symbol.len() - 1]);
-                ExprKind::Assign { target: left, op, value: right }
-            }
-        };
+        self.scope.note_changes(&target.targets());
+        let (start, op) = (target.site, BinaryOp::from_symbol(&symbol[..symbol.len() - 1]));
+        let kind = ExprKind::Assign { target: Box::new(target), op, value: Box::new(self.binary(input, 0)?) };
         Ok(Expr { kind, site: input.since(start) })
+    }
+
+    fn range(&mut self, input: &mut Cursor<'_>, start: Option<Expr>) -> Checked<Expr> {
+        let (site, inclusive) = (start.as_ref().map_or(input.site(), |start| start.site), input.eat("..="));
+        let is_open = !inclusive && input.eat("..") && (input.is_empty() || input.at(",") || input.at(";"));
+        let end = (!is_open).then(|| self.binary(input, 0)).transpose()?;
+        Ok(Expr {
+            kind: ExprKind::Range { ends: Box::new([start, end]), inclusive },
+            site: input.since(site),
+        })
     }
 
     /// Reads operators that bind tighter than `floor`.
@@ -105,6 +111,9 @@ impl Parser<'_> {
             _ => UnaryOp::Borrow,
         };
         let mut operand = self.nested(start, |parser| parser.unary(input))?;
+        if op == UnaryOp::BorrowMut {
+            self.scope.note_changes(&operand.targets());
+        }
         let kind = match &mut operand.kind {
             // The sign belongs to the literal, because `-128i8` fits its type and `128i8` does not.
             ExprKind::Number(number) if op == UnaryOp::Neg && !number.digits.starts_with('-') => {
@@ -165,14 +174,6 @@ impl Parser<'_> {
     }
 
     fn subscripts(&mut self, inside: Cursor<'_>, site: Site) -> Checked<Vec<Expr>> {
-        let mut scan = inside;
-        scan.skip_until(|scan| scan.at(".."));
-        if !scan.is_empty() {
-            return Err(self.report(
-                site,
-                with_help("a subscript cannot be a range", "use `.narrow(axis, start, len)`"),
-            ));
-        }
         let (mut subscripts, _) = self.list(inside, Self::expr)?;
         if subscripts.len() != 1 {
             self.report(site, "subscripts go in double brackets, as in `x[[i, j]]`");

@@ -26,12 +26,17 @@ impl Parser<'_> {
                     Ok(ExprKind::Bool(word == "true"))
                 }
                 "if" => self.conditional(input),
-                "for" => self.for_loop(input),
+                "for" | "while" | "loop" => self.repetition(input, word),
+                "break" | "continue" => self.exit(input, word),
                 "move" => self.closure(input),
                 "crate" | "self" | "super" | "Self" => self.path(input),
                 _ if is_keyword(word) => Err(self.unsupported(input, word)),
                 _ => self.path(input),
             },
+            _ if input.at("'") => {
+                let help = "set a flag before the inner `break`, and test it after that loop";
+                Err(self.report(start, with_help("a kernel's loops have no labels", help)))
+            }
             _ if input.at("|") => self.closure(input),
             _ if input.at("::") || input.at("<") => self.path(input),
             _ => Err(self.expected(input, "an expression")),

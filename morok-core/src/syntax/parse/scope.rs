@@ -15,6 +15,16 @@ pub(super) struct Scope {
     by_name: HashMap<String, Vec<Slot>>,
     /// For each open closure, its first slot and the earlier ones that it uses.
     closures: Vec<(Slot, BTreeSet<Slot>)>,
+    pub loops: Vec<OpenLoop>,
+}
+
+/// A loop whose body is being read.
+pub(super) struct OpenLoop {
+    pub first_slot: Slot,
+    pub assigned: BTreeSet<Slot>,
+    pub has_break: bool,
+    /// The closures that are open round it.
+    closures: usize,
 }
 
 impl Scope {
@@ -66,6 +76,22 @@ impl Scope {
     /// The names in scope, latest first.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.visible.iter().rev().map(|&slot| self.locals[slot].name.as_str())
+    }
+
+    pub fn open_loop(&mut self) {
+        let (first_slot, closures) = (self.locals.len(), self.closures.len());
+        self.loops.push(OpenLoop { first_slot, assigned: BTreeSet::new(), has_break: false, closures });
+    }
+
+    /// The loop that a `break` would leave. A closure cannot leave one outside it.
+    pub fn innermost_loop(&mut self) -> Option<&mut OpenLoop> {
+        self.loops.last_mut().filter(|open| open.closures == self.closures.len())
+    }
+
+    pub fn note_changes(&mut self, slots: &[Slot]) {
+        for open in &mut self.loops {
+            open.assigned.extend(slots.iter().filter(|&&slot| slot < open.first_slot));
+        }
     }
 
     pub fn open_closure(&mut self) {

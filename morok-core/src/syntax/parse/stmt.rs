@@ -2,8 +2,9 @@
 
 use proc_macro2::Delimiter;
 
+use super::scope::OpenLoop;
 use super::{Cursor, Parser};
-use crate::syntax::ast::{Expr, ExprKind, Pattern, PatternKind, Stmt};
+use crate::syntax::ast::{Expr, ExprKind, Header, Loop, Pattern, PatternKind, Stmt};
 use crate::syntax::diagnostic::{Checked, Reported, with_help};
 
 impl Parser<'_> {
@@ -49,7 +50,7 @@ impl Parser<'_> {
         if matches!(input.word(), Some("let" | "const")) {
             return self.declaration(input);
         }
-        if input.at_group(Delimiter::Brace) || matches!(input.word(), Some("if" | "for")) {
+        if input.at_group(Delimiter::Brace) || matches!(input.word(), Some("if" | "for" | "while" | "loop")) {
             // As in Rust, what follows a block starts a new statement, unless it is a method.
             after = *input;
             skip_statement(&mut after);
@@ -109,28 +110,81 @@ impl Parser<'_> {
         Ok(ExprKind::If(arms, Some(Box::new(self.block(input)?))))
     }
 
-    pub(super) fn for_loop(&mut self, input: &mut Cursor<'_>) -> Checked<ExprKind> {
+    /// Reads a `for`, a `while` or a `loop`.
+    pub(super) fn repetition(&mut self, input: &mut Cursor<'_>, keyword: &str) -> Checked<ExprKind> {
+        let site = input.site();
         input.bump();
-        let mut names = *input;
+        let (mut names, mark) = (*input, self.scope.mark());
+        let head = match keyword {
+            "for" => Some(self.range_of_for(input)?),
+            "while" => Some(self.outside_loops(|parser| parser.expr(input))?),
+            _ => None,
+        };
+        self.scope.open_loop();
+        let parts = match head {
+            Some(range) if keyword == "for" => {
+                self.pattern(&mut names, mark).map(|pattern| Header::For(pattern, range))
+            }
+            Some(test) => Ok(Header::While(test)),
+            None => Ok(Header::Loop),
+        };
+        let parts = parts.and_then(|header| Ok((header, self.block(input)?)));
+        self.scope.leave(mark);
+        let (OpenLoop { first_slot, assigned, has_break, .. }, (header, body)) =
+            (self.scope.loops.pop().ok_or(Reported)?, parts?);
+        if matches!(header, Header::Loop) && !has_break {
+            return Err(
+                self.report(site, with_help("this loop never ends", "leave it with `if done { break; }`"))
+            );
+        }
+        Ok(ExprKind::Loop(Box::new(Loop {
+            header,
+            body,
+            site,
+            first_slot,
+            assigned: assigned.into_iter().collect(),
+            has_break,
+        })))
+    }
+
+    fn range_of_for(&mut self, input: &mut Cursor<'_>) -> Checked<Expr> {
         input.skip_until(|input| input.word() == Some("in") || input.at_group(Delimiter::Brace));
         if !input.eat_word("in") {
             return Err(self.expected(input, "`in`"));
         }
-        let range = self.expr(input)?;
-        let mark = self.scope.mark();
-        let parts =
-            self.pattern(&mut names, mark).and_then(|pattern| Ok((pattern, range, self.block(input)?)));
-        self.scope.leave(mark);
-        Ok(ExprKind::For(Box::new(parts?)))
+        self.expr(input)
+    }
+
+    /// Reads what no `break` or `continue` can leave.
+    fn outside_loops<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        self.scope.open_closure();
+        let result = read(self);
+        self.scope.close_closure();
+        result
+    }
+
+    /// Reads a `break` or a `continue`.
+    pub(super) fn exit(&mut self, input: &mut Cursor<'_>, keyword: &str) -> Checked<ExprKind> {
+        let site = input.site();
+        input.bump();
+        let Some(open) = self.scope.innermost_loop() else {
+            let help = "a closure cannot leave a loop outside it, and `fold_while` ends a fold early";
+            return Err(
+                self.report(site, with_help(format!("this `{keyword}` is not in the body of a loop"), help))
+            );
+        };
+        open.has_break |= keyword == "break";
+        if !input.is_empty() && !input.at(";") && !input.at(",") {
+            let help = "assign the value to a `let mut` variable first";
+            return Err(self
+                .report(input.site(), with_help(format!("`{keyword}` takes no value and no label"), help)));
+        }
+        Ok(if keyword == "break" { ExprKind::Break } else { ExprKind::Continue })
     }
 
     /// Reports a keyword that cannot start an expression of the language.
     pub(super) fn unsupported(&mut self, input: &Cursor<'_>, keyword: &str) -> Reported {
         let help = match keyword {
-            "while" | "loop" | "break" => {
-                "use `fold_while(limit, init, |acc| condition, |acc, k| step)`, or `for` over a constant range"
-            }
-            "continue" => "put the rest of the loop's body under an `if`",
             "return" => "the last expression is the result; choose between results with `if … else`",
             "match" | "let" => "compare with `if … else`, or with `select(c, a, b)` element by element",
             "fn" => "define it beside this function with `#[morok(helper)]`, or name a closure with `let`",

@@ -5,7 +5,7 @@ use proc_macro2::Delimiter;
 use super::{Cursor, Parser};
 use crate::graph::MAX_RANK;
 use crate::scalar::Elem;
-use crate::syntax::ast::{Local, Pattern, PatternKind, Slot, Type, TypeKind};
+use crate::syntax::ast::{Expr, ExprKind, Local, Pattern, PatternKind, Slot, Type, TypeKind};
 use crate::syntax::diagnostic::{Checked, Site, nearest, with_help};
 
 const ELEMENT_TYPES: &str =
@@ -104,7 +104,9 @@ impl Parser<'_> {
         let elem = self.element(&elem)?;
         let mut sizes = Vec::new();
         while input.eat(",") && !input.at(">") {
-            let size = self.primary(input)?;
+            let site = input.site();
+            let size =
+                if input.eat_word("_") { Expr { kind: ExprKind::Infer, site } } else { self.primary(input)? };
             if input.operator().is_some_and(|symbol| "+-*/%".contains(symbol)) {
                 input.skip_until(|input| input.at(",") || input.at(">"));
                 let message = "arithmetic on sizes needs braces in a type, as in `{ N - 1 }`";

@@ -40,9 +40,10 @@ fn body(text: impl std::fmt::Display) -> String {
     format!("fn f<M, N>(x: &Tensor<f32, M, N>, y: &mut Tensor<f32, N>, s: f32, t: u32) {{ {text} }}")
 }
 
-/// A body that runs `before` once, and then `step` as often as the limit on operations allows.
+/// A body that runs `before` once, and then `step` as often as the limit on operations allows, in a loop that must be
+/// unrolled.
 fn repeated(before: &str, step: &str) -> String {
-    body(format!("{before} for k in 0..99000 {{ {step} }}"))
+    body(format!("{before} for k in 0..99000 {{ [s; k]; {step} }}"))
 }
 
 fn numbered(count: usize, item: impl Fn(usize) -> String) -> String {
@@ -53,10 +54,12 @@ fn numbered(count: usize, item: impl Fn(usize) -> String) -> String {
 fn loops() {
     expect(|| {
         vec![
-            (body("for _ in 0..1000000000000 {}"), OPERATIONS),
-            (body("for _ in (i64::MIN..=i64::MAX).rev() {}"), OPERATIONS),
-            (body("for _ in 0..u64::MAX {}"), OPERATIONS),
+            (body("for _ in 0..1000000000000 {}"), ACCEPTED),
+            (body("for k in 0..1000000000000 { [s; k]; }"), OPERATIONS),
+            (body("for _ in (i64::MIN..=i64::MAX).rev() { *y = s; }"), OPERATIONS),
+            (body("for _ in 0..u64::MAX { *y = s; }"), OPERATIONS),
             (body(format!("{}{}", "for _ in 0..10 {".repeat(200), "}".repeat(200))), OPERATIONS),
+            (body(format!("{}{}", "for _ in 0..100 {".repeat(200), "}".repeat(200))), OPERATIONS),
             (body("let mut v = x; for _ in 0..60000 { v = v * x + x; }"), OPERATIONS),
             (repeated("", &"let a = s;".repeat(5000)), OPERATIONS),
         ]

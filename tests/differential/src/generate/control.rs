@@ -31,7 +31,14 @@ impl Generator {
                 let range =
                     self.random.pick(&["0..2", "1..3", "0..=2", "(0..3).rev()", "(0..4).step_by(2)", "1..1"]);
                 let inner = scope.with(std::slice::from_ref(&counter));
-                format!("for {counter} in {range} {{ {}}} ", self.assignment(&inner, states, depth - 1))
+                let exit = match self.random.below(6) {
+                    way @ 0..2 => {
+                        let test = self.condition(&Scope { shape: Vec::new(), ..inner.clone() }, 0);
+                        format!("if {test} {{ {}; }} ", ["break", "continue"][way])
+                    }
+                    _ => String::new(),
+                };
+                format!("for {counter} in {range} {{ {exit}{}}} ", self.assignment(&inner, states, depth - 1))
             }
             30..50 if depth > 0 => {
                 let mut branch = || {
@@ -72,7 +79,8 @@ impl Generator {
         // Only a parameter is written whole with a star.
         let least = usize::from(!tensor.text.starts_with('x'));
         let views = if tensor.shape.is_empty() { 0 } else { self.random.pick(&[least, least, 1, 1, 2, 3]) };
-        ("*", (0..views).fold(tensor.clone(), |place, _| self.view(&place)))
+        let place = (0..views).fold(tensor.clone(), |place, _| self.view(&place));
+        (if place.text.ends_with(']') { "" } else { "*" }, place)
     }
 
     /// A call of a closure or a helper, whose parameters are scalars, or tensors, or a tuple of those.

@@ -88,7 +88,14 @@ impl Generator {
                     ["wrapping_add", "wrapping_sub", "wrapping_mul", "saturating_add", "saturating_sub"];
                 let method = format!("$.{}(#)", self.random.pick(&methods));
                 first.join(
-                    self.random.pick(&["($ & #)", "($ | #)", "($ ^ #)", &method, &method]),
+                    self.random.pick(&[
+                        "($ & #)",
+                        "($ | #)",
+                        "($ ^ #)",
+                        &method,
+                        &method,
+                        "$.div_ceil(# | 1)",
+                    ]),
                     &self.expr(scope, ty, depth),
                 )
             }

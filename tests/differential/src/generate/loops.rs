@@ -197,7 +197,22 @@ impl Generator {
         let (inner, names) = self.enter(scope, std::slice::from_ref(&dim));
         let (pattern, steps) = (tuple(&accumulators), self.steps(&inner, &accumulators, depth));
         let step = format!("|{pattern}, {}| {steps}", names[0]);
-        let fold = if self.random.chance(35) {
+        let fold = if self.random.chance(30) {
+            let repeats = scope.repeats.max(1) * dim.greatest();
+            let exit = self.condition(&Scope { repeats, ..inner.with(&accumulators) }, 0);
+            let exit = format!("if {exit} {{ {}; }}", self.random.pick(&["break", "continue"]));
+            let (k, assign) = (&names[0], format!("{pattern} = {steps};"));
+            let body = self.random.pick(&[format!("{exit} {assign}"), format!("{assign} {exit}"), assign]);
+            let whole = match self.random.below(4) {
+                0 => format!("for {k} in (0..({extent}) as i64).rev() {{ {body} }}"),
+                1 => format!(
+                    "let mut next = 0i64; while next < ({extent}) as i64 {{ let {k} = next; next += 1; {body} }}"
+                ),
+                _ => format!("for {k} in 0..({extent}) as i64 {{ {body} }}"),
+            };
+            let mutable = tuple(accumulators.iter().map(|accumulator| format!("mut {accumulator}")));
+            format!("({{ let {mutable} = {initial}; {whole} {pattern} }})")
+        } else if self.random.chance(35) {
             let repeats = scope.repeats.max(1) * dim.greatest();
             let limit = self.condition(&Scope { repeats, ..scope.with(&accumulators) }, 0);
             let moving = self.random.pick(&accumulators).converted(Elem::Bool, Kind::Exact);
@@ -218,7 +233,9 @@ impl Generator {
         let steps = self.steps(&inner, &accumulators, 1);
         let scan = format!(
             "scan([{}], {initial}, |{}, {}| {steps})",
-            list(shape),
+            list(shape.iter().map(|dim| {
+                self.random.pick(&["$", "$", "$", "0..$", "(0..$).rev()"]).replace('$', &dim.text)
+            })),
             tuple(&accumulators),
             list(&names)
         );

@@ -9,7 +9,22 @@ impl Generator {
         let rank = value.shape.len();
         let axis = self.random.below(rank);
         let (written, dim, mut shape) = (self.axis(axis, rank), &value.shape[axis], value.shape.clone());
-        let form = match self.random.below(10) {
+        let before = "..,".repeat(axis);
+        let form = match self.random.below(13) {
+            10 if rank > 1 && dim.least() > 0 => {
+                let position = self.safe_subscript(&Scope::default(), dim);
+                shape.remove(axis);
+                format!("$[[{before}{position}]]")
+            }
+            11 if rank > 1 => {
+                let columns = shape.remove(rank - 1);
+                shape[rank - 2] = shape[rank - 2].lesser(&columns);
+                "$.diagonal()".to_owned()
+            }
+            12 if rank < 4 => {
+                shape.insert(axis, Dim::literal(1));
+                format!("$.unsqueeze({axis})")
+            }
             0..2 if rank > 1 => return value.permuted(&self.random.order(rank)),
             2 if rank > 1 => {
                 shape.swap(rank - 2, rank - 1);
@@ -39,7 +54,10 @@ impl Generator {
                     _ => (self.amount(0, spare).text, dim.by('-', spare)),
                 };
                 shape[axis] = len;
-                format!("$.narrow({written}, {start}, {})", shape[axis])
+                match self.random.chance(50) && !start.contains('[') {
+                    true => format!("$[[{before}({start}) as i64..({start}) as i64 + {}]]", shape[axis]),
+                    false => format!("$.narrow({written}, {start}, {})", shape[axis]),
+                }
             }
         };
         value.then(&form).shaped(shape)
@@ -68,6 +86,10 @@ impl Generator {
                     amounts[axis] = format!("({before}, {after})");
                     shape[axis] = value.shape[axis].with('+', &before.with('+', &after));
                 }
+                if self.random.chance(35) && value.shape.iter().all(|dim| dim.least() > 0) {
+                    let rule = self.random.pick(&["edge", "wrap", "mirror"]);
+                    return value.then(&format!("$.pad_{rule}([{}])", list(amounts))).shaped(shape);
+                }
                 let fill = self.expr(&Scope::default(), ty, 0);
                 class = class.or(fill.class);
                 format!("$.pad([{}], {fill})", list(amounts))
@@ -94,6 +116,7 @@ impl Generator {
                 shape.insert(axis, self.dim(volume(&shape)));
                 format!("$.unsqueeze({axis}).broadcast([{}])", list(&shape))
             }
+            62..67 => format!("({{ let all = $; tensor([{}], |row| all[row]) }})", shape[0]),
             54..62 => "$.contiguous()".to_owned(),
             _ => return self.view(value),
         };

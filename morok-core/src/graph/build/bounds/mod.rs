@@ -77,6 +77,10 @@ impl Bounds {
             Atom::Var(var) => atom.node().map_or_else(|| self.vars[*var], |node| self.known[&node].range),
             Atom::Div(a, b) => self.range(a).div(self.range(b)),
             Atom::Rem(a, b) => self.range(a).rem(self.range(b)),
+            Atom::Min(a, b) => {
+                let (a, b) = (self.range(a), self.range(b));
+                Interval::new(a.low.min(b.low), a.high.min(b.high))
+            }
         }
     }
 
@@ -87,6 +91,7 @@ impl Bounds {
         sums.is_within(Interval::of_type(Elem::I64))
             && size.factors().all(|atom| match atom {
                 Atom::Var(_) => true,
+                Atom::Min(a, b) => self.is_total(a) && self.is_total(b),
                 Atom::Div(a, b) | Atom::Rem(a, b) => {
                     self.range(b).low > 0 && self.is_total(a) && self.is_total(b)
                 }

@@ -17,7 +17,7 @@ impl Atom {
     fn rank(&self) -> (usize, usize) {
         match self {
             Self::Var(var) => (*var, 0),
-            Self::Div(a, b) | Self::Rem(a, b) => {
+            Self::Div(a, b) | Self::Rem(a, b) | Self::Min(a, b) => {
                 let ranks = a.factors().chain(b.factors()).map(Self::rank);
                 ranks.fold((0, 0), |(latest, depth), rank| (latest.max(rank.0), depth.max(rank.1 + 1)))
             }
@@ -45,7 +45,9 @@ impl Size {
         for atom in self.factors() {
             match atom {
                 Atom::Var(_) => nodes.extend(atom.node()),
-                Atom::Div(a, b) | Atom::Rem(a, b) => nodes.extend([a.nodes(), b.nodes()].concat()),
+                Atom::Div(a, b) | Atom::Rem(a, b) | Atom::Min(a, b) => {
+                    nodes.extend([a.nodes(), b.nodes()].concat())
+                }
             }
         }
         nodes
@@ -82,11 +84,17 @@ impl Size {
                     Atom::Var(var) => Self::var(*var),
                     Atom::Div(a, b) => a.substitute(atom, value)?.checked_div(&b.substitute(atom, value)?)?,
                     Atom::Rem(a, b) => a.substitute(atom, value)?.checked_rem(&b.substitute(atom, value)?)?,
+                    Atom::Min(a, b) => a.substitute(atom, value)?.checked_min(&b.substitute(atom, value)?)?,
                 })?;
             }
             total = total.checked_add(&product)?;
         }
         Some(total)
+    }
+
+    /// `self` with a size in place of a node.
+    pub(in crate::graph::build) fn with_node(&self, node: NodeId, value: &Self) -> Option<Self> {
+        self.substitute(&Atom::Var(FIRST_NODE + node.0 as usize), value)
     }
 
     pub(super) fn negated(&self) -> Option<Self> {

@@ -187,6 +187,7 @@ impl Proof<'_> {
                 facts.extend([a.checked_sub(&itself), Some(itself)]);
             }
             Atom::Div(..) => {}
+            Atom::Min(a, b) => facts.extend([a, b].map(|side| side.checked_sub(&itself))),
             Atom::Rem(a, b) => {
                 if self.is_positive(b) {
                     facts.push(itself.gap_below(b));
@@ -230,10 +231,24 @@ impl Proof<'_> {
 
     /// Proves the goal for each of the two values that an atom chooses between.
     fn by_cases(&mut self, goal: &Size, atom: &Atom) -> Option<bool> {
+        Some(self.cases(atom)?.into_iter().all(|(value, facts)| {
+            let before = self.facts.len();
+            self.facts.extend(facts);
+            let proved = self.holds(goal.substitute(atom, &value));
+            self.facts.truncate(before);
+            proved
+        }))
+    }
+
+    /// Those values, each with what holds when it is chosen.
+    fn cases(&self, atom: &Atom) -> Option<[(Size, Vec<Size>); 2]> {
+        let ordered = |low: &Size, high: &Size| Vec::from_iter(high.checked_sub(low));
+        if let Atom::Min(a, b) = atom {
+            return Some([(a.clone(), ordered(a, b)), (b.clone(), ordered(b, a))]);
+        }
         let (node, bounds, graph) = (&self.graph[atom.node()?], self.bounds, self.graph);
         let known = |n: usize| bounds.known.get(&node.sources[n]);
-        let ordered = |low: &Size, high: &Size| Vec::from_iter(high.checked_sub(low));
-        let cases = match node.op {
+        Some(match node.op {
             Op::Alu(Alu::Select) if node.elem.is_int() => {
                 let implied = |truth| bounds.implied(graph, node.sources[0], truth);
                 [(known(1)?.value.clone(), implied(true)), (known(2)?.value.clone(), implied(false))]
@@ -252,13 +267,6 @@ impl Proof<'_> {
                     .map(|value| (value.clone(), vec![value]))
             }
             _ => return None,
-        };
-        Some(cases.into_iter().all(|(value, facts)| {
-            let before = self.facts.len();
-            self.facts.extend(facts);
-            let proved = self.holds(goal.substitute(atom, &value));
-            self.facts.truncate(before);
-            proved
-        }))
+        })
     }
 }

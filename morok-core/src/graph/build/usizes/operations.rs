@@ -8,7 +8,7 @@ use crate::scalar::{Alu, Elem, Scalar};
 impl Builder {
     /// An operator, or a method that is one [`Alu`] and takes another `usize`.
     pub fn usize_binary(&mut self, alu: Alu, a: NodeId, b: NodeId) -> NodeId {
-        match alu {
+        let value = match alu {
             Alu::Add | Alu::Sub | Alu::Mul => {
                 let bits = [a, b].map(|x| self.bits(x));
                 let wrapped = self.alu(alu, &bits);
@@ -22,8 +22,26 @@ impl Builder {
             Alu::SaturatingAdd | Alu::SaturatingSub => self.saturating(alu, a, b),
             Alu::Shl | Alu::Shr => self.usize_shift(alu, a, b),
             Alu::And | Alu::Or | Alu::Xor => self.bitwise(alu, a, b),
-            _ => self.comparison(alu, a, b),
+            _ => return self.comparison(alu, a, b),
+        };
+        self.note_operation(value, alu, [a, b]);
+        value
+    }
+
+    /// `a.div_ceil(b)`.
+    pub fn usize_div_ceil(&mut self, a: NodeId, b: NodeId) -> NodeId {
+        let (quotient, rest) = (self.usize_binary(Alu::Div, a, b), self.usize_binary(Alu::Rem, a, b));
+        let zero = self.usize_constant(0);
+        let [is_above, rises] = [rest, b].map(|x| self.comparison(Alu::Lt, zero, x));
+        let (is_alike, is_inexact) =
+            (self.compare(Alu::Eq, is_above, rises), self.comparison(Alu::Ne, rest, zero));
+        let is_short = self.and(is_alike, is_inexact);
+        let more = self.cast(is_short, Elem::I64);
+        let value = self.usize_binary(Alu::Add, quotient, more);
+        if let Some(formula) = self.rounded_up(a, b).filter(|_| self.as_constant(value).is_none()) {
+            self.set_formula(value, formula);
         }
+        value
     }
 
     /// `x.clamp(low, high)`.

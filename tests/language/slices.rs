@@ -258,6 +258,8 @@ fn extremes_shifts_and_rounded_quotients_of_sizes_are_sizes() -> Outcome {
             });
         }
     );
+    kernel! { fn never<N>(x: &Tensor<u8, N>) -> Tensor<u8, _> { let y = x[..N.min(1) - 1]; tensor([y.size(0)], |i| y[i + 0 * N]) } }
+    assert!(never(&[7, 8])?.is_empty());
     kernel! { fn rounded<N>(a: &Tensor<u64, N>, b: u64) -> (Tensor<u64, N>, Tensor<u64, N>) { (a.div_ceil(b), (a as usize).div_ceil(b as usize) as u64) } }
     let a = vector([0, 1, 6, 7, u64::MAX]);
     for b in [1, 3, u64::MAX] {

@@ -305,8 +305,9 @@ impl<'a> Tally<'a> {
                     let windows = (step.abs() as f64 * each * bytes / f64::from(4 * target.lanes))
                         .ceil()
                         .max(registers);
-                    (moves, shuffles) =
-                        (if is_read { windows } else { registers }, costs.shuffled_window * windows)
+                    // AVX-512 picks from two registers with one instruction.
+                    let each = if target.lanes == 16 && bytes >= 4.0 { 1.0 } else { costs.shuffled_window };
+                    (moves, shuffles) = (if is_read { windows } else { registers }, each * windows)
                 }
                 Step::Constant(_) | Step::Symbolic(_) => {
                     (moves, shuffles) = (each, costs.strided_lane * each)

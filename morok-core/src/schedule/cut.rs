@@ -110,7 +110,8 @@ fn candidate(ir: &mut Ir, machine: &Machine, sink: Id, totals: &[Op]) -> Option<
         };
         let mut others: Vec<Id> = others.into_iter().map(likely).collect();
         let (mut fewest, mut most) = (1, machine.most_chunks);
-        if outputs > machine.few_outputs {
+        // One that is the same for all the outputs would be repeated by every task.
+        if outputs > machine.few_outputs && !ir.is_invariant(reduce) {
             let own = ir.live(reduce).to_vec();
             let [results, terms] = [&own[..], ir.closed(reduce)]
                 .map(|ranges| ranges.iter().map(|&range| trips(ir, range)).product::<f64>());

@@ -24,6 +24,8 @@ pub(super) struct Draft {
     pub before: Vec<Nest>,
     /// Whether it is more than a few scalars.
     pub has_loops: bool,
+    /// Whether it is a scan or a scatter that one thread runs.
+    pub is_serial: bool,
     /// The loop nests inside it.
     pub nests: usize,
     /// The numbers of its groups of reductions.
@@ -278,6 +280,10 @@ impl Scheduler<'_> {
         if self.graph[id].op == GraphOp::ScatterAdd && self.share_scatter(id, &site, places[0].1, None) {
             return;
         }
+        let node = &self.graph[id];
+        let has_rows = node.op == GraphOp::Scan
+            && self.function.likely_count(&node.sources[..node.shape.len() - 1]) >= 2.0;
+        self.drafts[site.kernel].is_serial = !has_rows && !self.function.options.single_thread;
         let effect = self.fill(id, &site, &places);
         self.drafts[site.kernel].effects.push(effect);
     }

@@ -11,7 +11,7 @@ pub(super) fn dense_axis(function: &Function, id: NodeId) -> Option<usize> {
 }
 
 /// The number of that one among some indices, for scalars that use them.
-pub(super) fn dense_index(function: &Function, roots: &[NodeId], indices: &[NodeId]) -> Option<usize> {
+pub(crate) fn dense_index(function: &Function, roots: &[NodeId], indices: &[NodeId]) -> Option<usize> {
     index(function, roots, indices, DEPTH)
 }
 

@@ -40,6 +40,7 @@ pub(crate) use cut::Chunks;
 use facts::Facts;
 pub use idle::needs;
 use kernels::Draft;
+pub(crate) use layout::dense_index;
 pub(crate) use masks::{Hidden, Span};
 pub use placement::SHORT_AXIS;
 use reductions::ReduceGroup;

@@ -67,6 +67,9 @@ impl Scheduler<'_> {
                 "its readers merge its axes, which its reductions need apart",
             );
         }
+        if has_shape && self.holds_back_threads(id, &reads) {
+            return self.store_whole(id, &reads, "threads can share it, but not the kernel that reads it");
+        }
         let mut waste = self.waste(id, &reads);
         let has_copies = reads.len() > 1 && self.rounds(id);
         // Copies must keep the order of their terms, which costs more than storing most of the elements would.
@@ -208,6 +211,18 @@ impl Scheduler<'_> {
             && self.facts(id).contracts
             && self.graph.free(id).is_empty()
             && reads.iter().any(is_reduced)
+    }
+
+    /// Whether a node is many costly reductions, most of which one thread would compute.
+    fn holds_back_threads(&self, id: NodeId, reads: &[Read]) -> bool {
+        let (facts, elements) = (self.facts(id), self.function.likely_elements(id));
+        matches!(self.graph[id].op, GraphOp::Tensor | GraphOp::Reduce(_))
+            && reads.iter().any(|read| self.drafts[read.kernel].is_serial)
+            && facts.level > 0
+            && facts.cost > 2.0 * self.machine.memory_traffic
+            && facts.cost * elements >= 16.0 * self.machine.task_work as f64
+            && !self.is_oversize(id)
+            && self.evaluations(id, reads) >= 0.5
     }
 
     /// Whether a node is a tensor of long reductions, most of which is read through a reshape.

@@ -65,7 +65,7 @@ pub struct Pass {
 }
 
 /// The passes in their order.
-pub const PASSES: [Pass; 11] = [
+pub const PASSES: [Pass; 12] = [
     Pass { name: "split_composites", rules: expand::INTO_COMPOSITES, suits_gpu: true },
     Pass { name: "expand_composites", rules: expand::INTO_INDICES, suits_gpu: true },
     Pass { name: "normal_forms", rules: &[powers::CONSTANT, sums::NESTED, whole::PART], suits_gpu: true },
@@ -80,6 +80,7 @@ pub const PASSES: [Pass; 11] = [
     Pass { name: "scans", rules: &[scans::REARRANGED, scans::EPILOGUE], suits_gpu: false },
     Pass { name: "recurrences", rules: &[recurrences::IN_SCAN, recurrences::IN_FOLD], suits_gpu: false },
     Pass { name: "totals", rules: &[rows::FIRST], suits_gpu: false },
+    Pass { name: "scatter_orders", rules: &[scatters::IN_ORDER], suits_gpu: false },
     Pass { name: "scatters", rules: &[scatters::TOGETHER], suits_gpu: false },
 ];
 

@@ -1,9 +1,10 @@
-//! Scatters that add to the same places, as the sums and the counts of a grouping do, become one with a short last axis.
+//! A scatter takes its terms as they lie in memory. Those that add to the same places, as the sums and the counts of a
+//! grouping do, become one with a short last axis.
 
 use super::{Rewriter, Rule};
 use crate::graph::{Graph, MAX_RANK, Node, NodeId, Op, Size};
 use crate::scalar::{Alu, Elem};
-use crate::schedule::SHORT_AXIS;
+use crate::schedule::{SHORT_AXIS, dense_index};
 
 /// The fewest terms for each place, to pay for taking the results apart.
 const TERMS_A_PLACE: f64 = 4.0;
@@ -12,6 +13,26 @@ const MOST_TRIED: usize = 8;
 
 pub(super) const TOGETHER: Rule =
     rule!("scatters-together": Op::ScatterAdd => |rewriter, node| together(rewriter, node));
+
+pub(super) const IN_ORDER: Rule =
+    rule!("scatter-along-memory": Op::ScatterAdd => |rewriter, node| along_memory(rewriter, node));
+
+/// Makes the index along which the terms lie side by side the last. That keeps the order at each place if it, or each index
+/// after it, is a subscript by itself.
+fn along_memory(rewriter: &mut Rewriter<'_>, node: &Node) -> Option<NodeId> {
+    let (first, graph) = (2 + node.shape.len(), rewriter.graph());
+    let (subscripts, indices) = node.sources[2..].split_at(node.shape.len());
+    let dense = dense_index(&rewriter.function, &node.sources[..1], indices)?;
+    let (&index, later) = indices[dense..].split_first()?;
+    let keeps_order = subscripts.contains(&index) || later.iter().all(|index| subscripts.contains(index));
+    let are_sizes = indices.iter().all(|&index| graph.size_of_index(index).is_some());
+    let is_long = rewriter.function.likely_extent(index) > SHORT_AXIS;
+    (!later.is_empty() && keeps_order && are_sizes && is_long).then(|| {
+        let mut sources = node.sources.clone();
+        sources[first + dense..].rotate_left(1);
+        rewriter.node(Op::ScatterAdd, node.elem, node.shape.clone(), sources)
+    })
+}
 
 fn together(rewriter: &mut Rewriter<'_>, node: &Node) -> Option<NodeId> {
     let (rank, graph, function) = (node.shape.len(), rewriter.graph(), &rewriter.function);

@@ -56,3 +56,12 @@ fn a_search_over_any_length_finds_the_first_best_in_any_block() {
             .check("", &[&[2, 700], &[20, 70]]);
     }
 }
+
+#[test]
+fn a_reduction_that_is_the_same_for_every_task_is_shared_out_once() {
+    let case = Case::new(
+        "fn f<N>(x: &Tensor<f32, N, 2>) -> Tensor<f32, N> { let low = x.min_axis(0); tensor(|i| x[[i, 1]] - low[0]) }",
+    );
+    case.check("reduces a long axis in chunks", &[&[70], &[1], &[0]]);
+    assert!(case.plan(&[1_000_000]).text.contains("reduces a long axis in chunks"));
+}

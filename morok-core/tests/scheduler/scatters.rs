@@ -62,3 +62,36 @@ fn owners_skip_rows_by_a_subscript_that_is_read_in_chunks() {
     assert!(case.generic_plan(&[90, 3]).text.contains("owners of the places"));
     case.check("", &[&[90, 3], &[3, 1], &[0, 2]]);
 }
+
+#[test]
+fn a_scatter_takes_its_terms_as_they_lie() {
+    let case = |x: &str, result: &str, body: &str| {
+        Case::new(&format!(
+            "fn f<N, D>(x: &Tensor<f32, {x}>, at: &Tensor<u8, N>) -> Tensor<f32, {result}> {{ {body} }}"
+        ))
+    };
+    let sizes: &[&[u64]] = &[&[23, 9], &[1, 6], &[0, 5]];
+    case("N, D", "5, D", "scatter_add([5, D], [D, N], |d, n| ([at[n], d], x[[n, d]]))")
+        .check_rule("scatter-along-memory", sizes);
+    case("D, N", "D, 5", "scatter_add([D, 5], [N, D], |n, d| ([d, at[n]], x[[d, n]]))")
+        .check_rule("scatter-along-memory", sizes);
+    assert!(
+        !case("N, D", "5", "scatter_add([5], [D, N], |d, n| ([at[n]], x[[n, d]]))")
+            .uses_rule("scatter-along-memory", sizes[0])
+    );
+}
+
+#[test]
+fn threads_share_the_costly_terms_of_a_scatter_or_a_scan_that_they_cannot() {
+    for (result, body) in [("5", "scatter_add([5], [M], |i| ([at[i]], norms[i]))"), ("M", "norms.cumsum(0)")]
+    {
+        let case = Case::new(&format!(
+            "fn f<M, N>(x: &Tensor<f32, M, N>, at: &Tensor<u8, M>) -> Tensor<f32, {result}> {{
+                let norms = tensor(|i| sum(|j| x[[i, j]].abs()));
+                {body}
+            }}"
+        ));
+        case.check("", &[&[9, 30], &[1, 30], &[0, 2]]);
+        assert!(case.plan(&[1000, 10_000]).tasks > 16, "{body}");
+    }
+}

@@ -97,7 +97,7 @@ impl Builder {
     pub(super) fn is_unconditional(&mut self) -> bool {
         let guard = self.guard();
         let is_empty =
-            |&index: &NodeId| self.extent(index).and_then(|size| size.as_constant()).is_some_and(|n| n <= 0);
+            |&index: &NodeId| self.extent(index).is_some_and(|size| self.bounds.range(&size).high <= 0);
         self.as_truth(guard) == Some(true) && !self.loops.iter().any(is_empty)
     }
 

@@ -6,8 +6,9 @@
 
 use super::control::result_site;
 use super::range::Sequence;
+use super::recurrence::Accumulators;
 use super::value::{Arg, Array, Declared, Value};
-use super::{Elaborator, MAX_OPERATIONS, Role};
+use super::{Binding, Elaborator, MAX_OPERATIONS, Role};
 use crate::graph::NodeId;
 use crate::scalar::Elem;
 use crate::syntax::ast::{Expr, Header, Loop, Pattern, PatternKind};
@@ -195,14 +196,11 @@ impl<'a> Elaborator<'a> {
 
     /// A loop as a fold, over a sequence or until its condition fails.
     fn fold_loop(&mut self, whole: &'a Loop, sequence: Option<Sequence>, site: Site) -> Checked<()> {
-        let (index, mut reached) = match sequence {
-            Some(sequence) => (self.builder.index(sequence.count), None),
-            None => {
-                let (index, reached) = self.builder.endless_index();
-                (index, Some(reached))
-            }
+        let (index, reached) = match sequence {
+            Some(sequence) => (self.builder.index(sequence.count), self.builder.truth(true)),
+            None => self.builder.endless_index(),
         };
-        let changed = self.carried(whole, site);
+        let (changed, conditions) = (self.carried(whole), self.builder.open_conditions());
         self.builder.enter_loops(&[index]);
         self.branches.push(Vec::new());
         if let (Header::For(pattern, _), Some(sequence)) = (&whole.header, sequence) {
@@ -212,61 +210,58 @@ impl<'a> Elaborator<'a> {
                 self.builder.name_index(index, &self.item().locals[slot].name);
             }
         }
-        let conditions = self.builder.open_conditions();
-        let built = changed.clone().and_then(|changed| {
-            let is_endless = reached.is_some();
-            // The last accumulator tells whether the loop goes on.
-            let goes_on = Value::from(Array::of(self.builder.truth(true), Elem::Bool));
-            let first = self.variables_as_tuple(&changed, goes_on, whole.site)?;
-            let acc = self.accumulators(index, &first)?;
-            let carried = self.accumulated(&acc, &acc.carries)?;
-            self.set_all(&changed, &carried);
-            let mut proceed = (whole.has_break || is_endless).then(|| acc.carries[acc.carries.len() - 1]);
-            proceed.into_iter().for_each(|goes_on| self.builder.enter_condition(goes_on));
-            if let (Header::While(test), Some(proceed)) = (&whole.header, &mut proceed) {
-                let holds = self.loop_condition(test)?;
-                *proceed = self.builder.and(*proceed, holds);
-                self.builder.enter_condition(holds);
-            }
-            let stays = self.in_loop(false, |this| this.folded_iteration(whole))?;
-            let next = self.variables_as_tuple(&changed, Array::of(stays, Elem::Bool).into(), whole.site)?;
-            let mut steps = self.steps_to(&acc, &next)?;
-            // On a GPU, a failed check need not end the kernel at once.
-            let roots = [&steps[..], proceed.as_slice()].concat();
-            if let Some(passed) = self.builder.checks_pass(&roots, &acc.carries, index).filter(|_| is_endless)
-            {
-                steps[acc.carries.len() - 1] = self.builder.and(stays, passed);
-            }
-            if let (Some(proceed), Some(reached)) = (&mut proceed, reached.take()) {
-                *proceed = self.builder.and(reached, *proceed);
-            }
-            Ok((acc, proceed, steps))
-        });
+        let built = self.fold_body(whole, index, &changed, site);
         self.builder.keep_conditions(conditions);
-        let others = self.undo_changes();
-        let result = built.and_then(|(acc, proceed, steps)| {
-            let changed = changed.as_ref().map_err(|_| Reported)?;
-            if let Some(&other) = others.keys().find(|binding| !changed.contains(binding)) {
-                return Err(self.changes_tensor(other, site));
-            }
-            let results = self.builder.fold(index, proceed, &acc.carries, &steps);
-            let last = self.accumulated(&acc, &results)?;
-            self.set_all(changed, &last);
-            Ok(())
-        });
         self.builder.leave_loops(1);
-        if result.is_err() {
-            let base = self.frame().base;
-            let lost = Vec::from_iter(
-                whole
-                    .assigned
-                    .iter()
-                    .map(|slot| base + slot)
-                    .filter(|&binding| !matches!(self.bindings[binding].value, Value::Place(_))),
-            );
-            lost.into_iter().for_each(|binding| self.set(binding, Value::Poison));
+        let other = self.undo_changes().into_keys().find(|binding| !changed.contains(binding));
+        let last = built.and_then(|(acc, proceed, steps)| {
+            other.map_or(Ok(()), |other| Err(self.changes_tensor(other, site)))?;
+            let proceed = Some(self.builder.and(reached, proceed))
+                .filter(|&proceed| self.builder.as_truth(proceed) != Some(true));
+            let results = self.builder.fold(index, proceed, &acc.carries, &steps);
+            self.accumulated(&acc, &results)
+        });
+        match &last {
+            Ok(last) => self.set_all(&changed, last),
+            Err(Reported) => changed.iter().for_each(|&binding| self.set(binding, Value::Poison)),
         }
-        result
+        last.map(drop)
+    }
+
+    /// The accumulators of such a fold, its condition and its steps. The last accumulator tells whether it goes on.
+    fn fold_body(
+        &mut self,
+        whole: &'a Loop,
+        index: NodeId,
+        changed: &[usize],
+        site: Site,
+    ) -> Checked<(Accumulators<'a>, NodeId, Vec<NodeId>)> {
+        let mut proceed = self.builder.truth(true);
+        let first = self.state(changed, proceed, site)?;
+        let acc = self.accumulators(index, &first)?;
+        let (carried, last) = (self.accumulated(&acc, &acc.carries)?, acc.carries.len() - 1);
+        self.set_all(changed, &carried);
+        if whole.has_break {
+            self.builder.enter_condition(acc.carries[last]);
+        }
+        if let Header::While(test) = &whole.header {
+            proceed = self.loop_condition(test)?;
+            self.builder.enter_condition(proceed);
+        }
+        let stays = self.in_loop(false, |this| this.folded_iteration(whole))?;
+        let next = self.state(changed, stays, site)?;
+        let mut steps = self.steps_to(&acc, &next)?;
+        // On a GPU, a failed check need not end the kernel at once, so it must end a loop that has no other bound.
+        if !matches!(whole.header, Header::For(..))
+            && let Some(passed) =
+                self.builder.checks_pass(&[&steps[..], &[proceed]].concat(), &acc.carries, index)
+        {
+            steps[last] = self.builder.and(stays, passed);
+        }
+        if self.builder.as_truth(steps[last]) != Some(true) {
+            proceed = self.builder.and(acc.carries[last], proceed);
+        }
+        Ok((acc, proceed, steps))
     }
 
     /// Runs the body of a fold, and gives whether no `break` was taken.
@@ -294,25 +289,14 @@ impl<'a> Elaborator<'a> {
         self.scalar_truth(&arg)
     }
 
-    /// The bindings that a loop assigns to, which must be scalars or tuples of them.
-    fn carried(&mut self, whole: &Loop, site: Site) -> Checked<Vec<usize>> {
-        let mut bindings = Vec::new();
-        for &slot in &whole.assigned {
-            let binding = self.frame().base + slot;
-            let value = self.bindings[binding].value.clone().at(site);
-            // An assignment to any other is a mistake that is reported where it stands.
-            if !self.item().locals[slot].mutable
-                || self.bindings[binding].role != Role::Local
-                || matches!(value.value, Value::Place(_))
-            {
-                continue;
-            }
-            if self.leaves(&value)?.iter().any(|leaf| !self.shape(leaf.0).is_empty()) {
-                return Err(self.changes_tensor(binding, site));
-            }
-            bindings.push(binding);
-        }
-        Ok(bindings)
+    /// The variables from outside a loop that it assigns to. An assignment to any other is reported where it stands.
+    fn carried(&self, whole: &Loop) -> Vec<usize> {
+        let (base, locals) = (self.frame().base, &self.item().locals);
+        let is_variable = |&&slot: &&usize| {
+            let Binding { value, role, .. } = &self.bindings[base + slot];
+            locals[slot].mutable && *role == Role::Local && !matches!(value, Value::Place(_))
+        };
+        whole.assigned.iter().filter(is_variable).map(|slot| base + slot).collect()
     }
 
     fn changes_tensor(&mut self, binding: usize, site: Site) -> Reported {
@@ -328,8 +312,8 @@ impl<'a> Elaborator<'a> {
         self.report(site, with_help(message, ON_TENSORS))
     }
 
-    /// The values of some bindings, and then one more.
-    fn variables_as_tuple(&mut self, bindings: &[usize], last: Value<'a>, site: Site) -> Checked<Arg<'a>> {
+    /// The values of some bindings, which must be scalars or tuples of them, and then a `bool`.
+    fn state(&mut self, bindings: &[usize], last: NodeId, site: Site) -> Checked<Arg<'a>> {
         let mut items = Vec::new();
         for &binding in bindings {
             let value = self.bindings[binding].value.clone().at(site);
@@ -338,7 +322,7 @@ impl<'a> Elaborator<'a> {
             }
             items.push(value);
         }
-        items.push(last.at(site));
+        items.push(Value::from(Array::of(last, Elem::Bool)).at(site));
         Ok(self.tuple(items, site)?.at(site))
     }
 

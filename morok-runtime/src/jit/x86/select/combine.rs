@@ -10,7 +10,7 @@ use crate::jit::x86::forms::{PICK_BYTES, VLOGIC};
 /// The bytes in which a shuffle of bytes stays.
 const GROUP: usize = 16;
 /// As the number of a byte, this picks a zero.
-const ZERO: u64 = 0x80;
+pub(super) const ZERO: u64 = 0x80;
 /// The most loads that pay for one register of lanes, or for one group.
 const MOST_WINDOWS: usize = 4;
 /// The most bytes between the elements that are copied together.

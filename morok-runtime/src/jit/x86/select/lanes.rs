@@ -4,12 +4,16 @@ use morok_core::ir::{DType, Id, Op};
 use morok_core::scalar::Elem;
 use smallvec::smallvec;
 
+use super::combine::ZERO;
 use super::{Parts, Selector, is_float, log};
 use crate::jit::x86::code::{Inst, Memory, Value};
 use crate::jit::x86::forms::*;
 
 /// The 32-bit words in 16 bytes. The cheapest shuffles stay within such *groups*.
 const GROUP: usize = 4;
+const GROUP_BYTES: usize = 16;
+/// With more rounds of shuffles than this, narrow lanes move one at a time.
+const MOST_ROUNDS: usize = 4;
 
 /// Four numbers of two bits as an immediate.
 fn selection(picks: impl Iterator<Item = usize>) -> i32 {
@@ -98,16 +102,20 @@ impl Selector<'_> {
     /// A `VECTORIZE`, which is a shuffle if its lanes come from a few vectors.
     pub(super) fn vectorize(&mut self, id: Id) -> Parts {
         let (ir, node) = (self.ir, &self.ir[id]);
+        let is_narrow = node.dtype.elem().is_int() && node.dtype.elem().bytes() < 4;
         let pick = |&source: &Id| match ir[source].op {
-            Op::Gep(list) if ir[ir[source].src[0]].dtype == node.dtype => {
+            Op::Gep(list) if ir[ir[source].src[0]].dtype == node.dtype || is_narrow => {
                 Some((ir[source].src[0], ir.values(list)[0] as usize))
             }
             _ => None,
         };
-        if let Some(picks) =
-            node.src.iter().map(pick).collect::<Option<Vec<_>>>().filter(|_| self.lane_bytes(node.dtype) >= 4)
-        {
-            return self.shuffle(&picks, node.dtype);
+        if let Some(picks) = node.src.iter().map(pick).collect::<Option<Vec<_>>>() {
+            if self.lane_bytes(node.dtype) >= 4 && picks.iter().all(|pick| ir[pick.0].dtype == node.dtype) {
+                return self.shuffle(&picks, node.dtype);
+            }
+            if is_narrow && let Some(vector) = self.shuffle_bytes(&picks, node.dtype) {
+                return smallvec![vector];
+            }
         }
         let scalars: Vec<Value> = node.src.iter().map(|&source| self.value(source)).collect();
         self.load_together(&scalars, node.dtype).unwrap_or_else(|| self.assemble(&scalars, node.dtype))
@@ -145,6 +153,45 @@ impl Selector<'_> {
             all.extend((lane * each..(lane + 1) * each).map(|word| (parts[word / words], word % words)));
         }
         all.chunks(words).map(|picks| self.pick(picks)).collect()
+    }
+
+    /// A vector of narrow integers from these lanes of others, whose lanes may have any width. Each round brings to every group
+    /// one of the groups that it needs, and picks bytes within those.
+    fn shuffle_bytes(&mut self, picks: &[(Id, usize)], dtype: DType) -> Option<Value> {
+        let (bytes, long) = (dtype.elem().bytes(), usize::from(self.lane_bytes(dtype)));
+        let places: Vec<(Value, usize)> = picks
+            .iter()
+            .map(|&(vector, lane)| {
+                (self.value(vector), lane * usize::from(self.lane_bytes(self.ir[vector].dtype)))
+            })
+            .collect();
+        let group_of = |&(source, byte): &(Value, usize)| (source, byte / GROUP_BYTES);
+        let needed = |places: &[(Value, usize)]| {
+            let mut groups = Vec::from_iter(places.iter().map(group_of));
+            groups.sort_unstable();
+            groups.dedup();
+            groups
+        };
+        let needed: Vec<_> = places.chunks(GROUP_BYTES / long).map(needed).collect();
+        let rounds = needed.iter().map(Vec::len).max().filter(|&rounds| rounds <= MOST_ROUNDS)?;
+        // A signed element goes to the top of its lane, from where a shift extends it.
+        let spare = if dtype.elem().is_signed() { long - bytes } else { 0 };
+        let mut picked = Vec::new();
+        for round in 0..rounds {
+            let groups = needed.iter().map(|groups| groups[round.min(groups.len() - 1)]);
+            let words =
+                groups.flat_map(|(source, group)| (0..GROUP).map(move |word| (source, group * GROUP + word)));
+            let whole = self.pick(&Vec::from_iter(words));
+            let numbers = self.filled(self.width, 1, |at| {
+                let (place, byte) = (&places[at / long], (at % long).checked_sub(spare));
+                let is_here = needed[at / GROUP_BYTES].get(round) == Some(&group_of(place));
+                byte.filter(|&byte| is_here && byte < bytes)
+                    .map_or(ZERO, |byte| (place.1 % GROUP_BYTES + byte) as u64)
+            });
+            picked.push(self.apply(&PICK_BYTES, &[whole, numbers]));
+        }
+        let lanes = picked.into_iter().reduce(|a, b| self.apply(&VLOGIC[1], &[a, b]))?;
+        Some(self.shift(2, long as u8, lanes, 8 * spare as u32))
     }
 
     /// A register of these 32-bit words of other registers.

@@ -180,3 +180,55 @@ fn a_loop_that_leaves_its_tensor_fails_and_one_that_is_not_reached_does_not_run(
     assert_eq!(stepped(4), 12);
     Ok(())
 }
+
+#[test]
+fn ranges_reach_the_ends_of_their_types() {
+    macro_rules! first_three {
+        ($($name:ident: |$a:ident, $b:ident: $ty:ty| $range:expr;)*) => {$({
+            kernel! {
+                fn $name($a: $ty, $b: $ty) -> ($ty, i32) {
+                    let (mut mixed, mut count): ($ty, i32) = (0, 0);
+                    for k in $range {
+                        (mixed, count) = (mixed.rotate_left(7) ^ k, count + 1);
+                        if count == 3 { break; }
+                    }
+                    (mixed, count)
+                }
+            }
+            let ends = [<$ty>::MIN, <$ty>::MIN + 1, 0, 5, <$ty>::MAX / 2 + 1, <$ty>::MAX - 1, <$ty>::MAX];
+            for ($a, $b) in all_pairs(&ends) {
+                let want = ($range).take(3).fold((0, 0), |(mixed, count): ($ty, i32), k| (mixed.rotate_left(7) ^ k, count + 1));
+                assert_eq!($name($a, $b), want, "{} with {} and {}", stringify!($range), $a, $b);
+            }
+        })*};
+    }
+    first_three! {
+        plain: |a, b: i64| a..b;
+        down: |a, b: i64| (a..=b).rev();
+        unsigned: |a, b: u64| (a..b).rev();
+        leaps: |a, b: u64| (a..=b).step_by(1 << 62);
+        longest_leap: |a, b: i64| (a..b).step_by(usize::MAX);
+        from_the_top: |a, b: u64| u64::MAX - 1..=a.max(b);
+        narrow: |a, b: i8| (a..=b).step_by(100).rev();
+    }
+}
+
+#[test]
+fn what_follows_a_known_exit_and_a_loop_in_a_branch_that_is_not_taken_are_left_out() -> Outcome {
+    kernel! {
+        fn prefixes(x: &Tensor<i32, 3>, n: i64) -> i32 {
+            let mut total = 0;
+            for k in 0..5 {
+                if k >= 3 { break; }
+                let is_large = x[k] > 9 && { continue };
+                total += x[..2 - k].sum() + is_large as i32;
+            }
+            if total < 0 {
+                for k in 0..n { total = 3 * total + k as i32; }
+            }
+            total
+        }
+    }
+    assert_eq!(prefixes(&[1, 10, 4], i64::MAX)?, 11);
+    Ok(())
+}

@@ -258,8 +258,6 @@ fn extremes_shifts_and_rounded_quotients_of_sizes_are_sizes() -> Outcome {
             });
         }
     );
-    kernel! { fn never<N>(x: &Tensor<u8, N>) -> Tensor<u8, _> { let y = x[..N.min(1) - 1]; tensor([y.size(0)], |i| y[i + 0 * N]) } }
-    assert!(never(&[7, 8])?.is_empty());
     kernel! { fn rounded<N>(a: &Tensor<u64, N>, b: u64) -> (Tensor<u64, N>, Tensor<u64, N>) { (a.div_ceil(b), (a as usize).div_ceil(b as usize) as u64) } }
     let a = vector([0, 1, 6, 7, u64::MAX]);
     for b in [1, 3, u64::MAX] {
@@ -267,5 +265,23 @@ fn extremes_shifts_and_rounded_quotients_of_sizes_are_sizes() -> Outcome {
         [plain, of_usize].iter().for_each(|result| assert_equal(result, &map(&a, |a| a.div_ceil(b))));
     }
     assert_fault(rounded(&a, 0));
+    Ok(())
+}
+
+#[test]
+fn a_slice_starts_at_an_integer_of_any_type() -> Outcome {
+    kernel! {
+        fn pairs<N>(x: &Tensor<i32, N>, k: i32, at: &Tensor<u8, 1>, far: u64) -> i32 {
+            x[k..k + 2].sum() + x[at[0]..=at[0] + 1].sum() + x[far..far + 2].sum()
+        }
+        fn rows(x: &Tensor<i64, 3>) -> Tensor<i64, 2, 3> { tensor(|b| x + b) }
+        fn never<N>(x: &Tensor<u8, N>) -> Tensor<u8, _> { scatter_add([N.min(1) - 1], [N.min(1) - 1], |i| ([i], x[i])) }
+    }
+    let x = vector(0..300);
+    assert_eq!(pairs(&x, 1, &[254], 298)?, 3 + 509 + 597);
+    assert_fault(pairs(&x, 1, &[255], 0));
+    assert!(pairs(&x, -1, &[0], 0).is_err() && pairs(&x, 0, &[0], u64::MAX).is_err());
+    assert_eq!(rows(&[1, 2, 3])?.as_slice(), [1, 2, 3, 2, 3, 4]);
+    assert!(never(&[7, 8])?.is_empty());
     Ok(())
 }

@@ -87,7 +87,7 @@ impl Module {
                 }
                 let compiled = context.compiled_code().expect("the function has been compiled");
                 let relocation = |relocation| ModuleReloc::from_mach_reloc(relocation, &context.func, id);
-                let relocations = compiled.buffer.relocs().iter().map(relocation).collect();
+                let relocations = Vec::from_iter(compiled.buffer.relocs().iter().map(relocation));
                 (compiled.code_buffer().to_vec(), relocations, compiled.vcode.clone().unwrap_or_default())
             }
         };

@@ -144,7 +144,11 @@ impl Campaign {
 fn watch(path: &Path, variables: &[(&str, &str)], programs: &[Program]) -> Vec<Verdict> {
     let mut verdicts = Vec::new();
     while let [first, ..] = &programs[verdicts.len()..] {
-        let mut command = Command::new(path);
+        // Under an emulator, the child needs one too.
+        let runner = std::env::var("MOROK_TEST_RUNNER").unwrap_or_default();
+        let mut words = runner.split_whitespace().map(std::path::Path::new).chain([path]);
+        let mut command = Command::new(words.next().expect("there is a program"));
+        command.args(words);
         command.args(["serve", &format!("{}..{}", first.seed, programs[programs.len() - 1].seed + 1)]);
         command.args(first.steps.iter().map(usize::to_string)).envs(variables.iter().copied());
         let mut child = command.stdout(Stdio::piped()).spawn().expect("a child can be started");

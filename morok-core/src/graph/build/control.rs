@@ -96,9 +96,9 @@ impl Builder {
     /// Whether the code runs for every value of the enclosing indices, and there may be some.
     pub(super) fn is_unconditional(&mut self) -> bool {
         let guard = self.guard();
-        let is_empty =
-            |&index: &NodeId| self.extent(index).is_some_and(|size| self.bounds.range(&size).high <= 0);
-        self.as_truth(guard) == Some(true) && !self.loops.iter().any(is_empty)
+        let (graph, bounds) = (&self.function.graph, &mut self.bounds);
+        let is_empty = |&index: &NodeId| bounds.analyse(graph, graph[index].sources[0]).range.high <= 0;
+        !self.loops.iter().any(is_empty) && self.as_truth(guard) == Some(true)
     }
 
     /// The extents of the enclosing loops, if the code runs exactly when all of them are positive.
@@ -327,6 +327,8 @@ impl Builder {
         let guard = self.guard();
         let proceed = match proceed {
             Some(proceed) => self.and(guard, proceed),
+            // One that is in no other loop need not run in a branch that is not taken.
+            None if self.loops.iter().all(|&outer| outer == index) => guard,
             None => self.truth(true),
         };
         self.recurrence(Op::Fold, Vec::new(), vec![index, proceed], carries, steps)

@@ -13,11 +13,13 @@ mod mask;
 mod movement;
 mod prune;
 mod sizes;
+mod steps;
 mod usizes;
 
 pub use access::Overrun;
 pub use control::Surroundings;
 pub use movement::Step;
+pub use steps::Steps;
 pub use usizes::{Build, Reach};
 
 use std::collections::{HashMap, HashSet};

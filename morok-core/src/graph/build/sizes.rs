@@ -139,6 +139,12 @@ impl Builder {
         Some(size)
     }
 
+    /// The size by which one integer exceeds another if no arithmetic in them wraps, if there is such a size.
+    pub fn apart_unless_wrapped(&mut self, low: NodeId, high: NodeId) -> Option<Size> {
+        let [low, high] = [low, high].map(|node| self.bounds.analyse(&self.function.graph, node).form);
+        high.checked_sub(&low).filter(|gap| gap.nodes().is_empty())
+    }
+
     /// Notes the operation that gave a `usize`, in case that has no formula and is used as a size.
     pub(super) fn note_operation(&mut self, value: NodeId, alu: Alu, operands: [NodeId; 2]) {
         for node in [value, self.bits(value)] {

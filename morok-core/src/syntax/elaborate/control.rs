@@ -30,6 +30,12 @@ struct Branch<'a> {
     changes: BTreeMap<usize, Value<'a>>,
 }
 
+impl Branch<'_> {
+    fn always_exits(&self) -> bool {
+        matches!(self.result, Ok(Arg { value: Value::Never, .. }))
+    }
+}
+
 /// The state to go back to after a branch.
 struct Outside {
     conditions: usize,
@@ -175,8 +181,7 @@ impl<'a> Elaborator<'a> {
                 .each_ref()
                 .map(|branch| branch.changes.get(&binding).unwrap_or(old).clone().at(condition.site));
             // After a branch that always leaves a loop, only the other goes on.
-            let stays =
-                |side: &usize| matches!(branches[1 - side].result, Ok(Arg { value: Value::Never, .. }));
+            let stays = |side: &usize| branches[1 - side].always_exits();
             let merged = match condition.settled.or([0, 1].into_iter().find(stays)) {
                 Some(side) => sides[side].value.clone(),
                 None => self.choose(condition, &sides[0], &sides[1]).unwrap_or(Value::Poison),
@@ -189,6 +194,7 @@ impl<'a> Elaborator<'a> {
     fn merge(&mut self, condition: &Condition, branches: [Branch<'a>; 2]) -> Checked<Value<'a>> {
         self.merge_changes(condition, &branches);
         match (&branches[0].result, &branches[1].result, condition.settled) {
+            (.., Some(side)) if branches[side].always_exits() => Ok(Value::Never),
             (Ok(a), Ok(b), _) => self.choose(condition, a, b),
             (_, _, Some(side)) => Ok(branches[side].result.clone()?.value),
             _ => Err(Reported),
@@ -342,6 +348,9 @@ impl<'a> Elaborator<'a> {
         ];
         branches.rotate_left(side);
         self.merge_changes(&condition, &branches);
+        if branches[side].always_exits() {
+            return Ok(condition.array);
+        }
         let arg = branches[side].result.clone()?;
         let array = self.array(&arg)?;
         self.expect_type(array, Ty::Known(Elem::Bool), arg.site)?;

@@ -150,7 +150,7 @@ impl<'a> Elaborator<'a> {
             );
         }
         let index = |extent: &Arg<'a>| {
-            let (extent, sequence) = self.extent_or_range(extent)?;
+            let (extent, sequence) = self.extent_or_range(extent, binder.are_axes)?;
             let index = match binder.are_axes {
                 true => self.size(&extent).map(|size| self.builder.axis_index(&size)),
                 false => self.whole(&extent, "an extent").map(|extent| {
@@ -283,8 +283,16 @@ impl<'a> Elaborator<'a> {
         let body = self.closure(&args[0], .., usage)?;
         let binder =
             Binder { params: &body.closure.params, written: written.as_ref(), are_axes: true, hint, usage };
-        let (indices, element) =
-            self.under_indices(&binder, &mut |this, _, indices| this.apply(&body, indices))?;
+        let (indices, element) = self.under_indices(&binder, &mut |this, nodes, indices| {
+            let element = this.apply(&body, indices)?;
+            // The axes of an element take the last sizes of a declared type.
+            let rank = this.leaves(&element)?.first().map_or(0, |leaf| this.shape(leaf.0).len());
+            let mut sizes = hinted_shape(hint).iter().rev().skip(rank);
+            for index in this.inferred.iter_mut().rev().take_while(|index| nodes.contains(&index.node)) {
+                index.fallback = sizes.next().cloned();
+            }
+            Ok(element)
+        })?;
         self.map_leaves(&element, &mut |this, leaf, site| {
             let shape = this.shape(leaf).to_vec();
             let inner = this.builder.axis_indices(&shape);

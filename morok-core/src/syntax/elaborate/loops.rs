@@ -53,7 +53,7 @@ impl<'a> Elaborator<'a> {
 
     fn for_loop(&mut self, whole: &'a Loop, pattern: &'a Pattern, range: &'a Expr) -> Checked<()> {
         let sequence = self.arg(range, None).and_then(|arg| match &arg.value {
-            Value::Range(range) => self.sequence(range, arg.site),
+            Value::Range(range) => self.sequence(range, false, arg.site),
             _ => {
                 let help = "write `for k in 0..N`, and subscript the tensor with `k`";
                 Err(self.report(
@@ -67,7 +67,7 @@ impl<'a> Elaborator<'a> {
             self.bind(pattern, Value::Poison);
             return self.in_loop(true, |this| this.arg(&whole.body, None)).and(Err(Reported));
         };
-        match self.builder.as_constant(sequence.count).map(|count| count.as_int()) {
+        match self.builder.as_constant(sequence.steps.count).map(|count| count.as_int()) {
             Some(count)
                 if count <= MOST_UNROLLED
                     || !self.may_fold
@@ -108,12 +108,14 @@ impl<'a> Elaborator<'a> {
         result
     }
 
-    fn iteration(&mut self, body: &'a Expr) -> Checked<()> {
+    /// Runs a loop's body, and tells whether that always reaches an exit.
+    fn iteration(&mut self, body: &'a Expr) -> Checked<bool> {
         let result = self.arg(body, None)?.value.at(result_site(body));
-        if !matches!(result.value, Value::Never) {
+        let always_exits = matches!(result.value, Value::Never);
+        if !always_exits {
             self.ascribe(&result, &Declared::Tuple(Vec::new()), "the body")?;
         }
-        Ok(())
+        Ok(always_exits)
     }
 
     fn unroll(
@@ -133,17 +135,19 @@ impl<'a> Elaborator<'a> {
             self.bind(pattern, value.into());
             let (before, conditions, exits) =
                 (self.operations, self.builder.open_conditions(), self.exits.len());
-            self.iteration(&whole.body)?;
+            let always_exits = self.iteration(&whole.body)?;
             self.spend(usize::from(self.operations == before))?;
             if self.mistakes.len() > mistakes {
                 return Err(Reported);
             }
-            let (breaks, skips) = self.exits.split_off(exits).into_iter().partition(|exit| exit.is_break);
+            let (breaks, skips): (Vec<_>, Vec<_>) =
+                self.exits.split_off(exits).into_iter().partition(|exit| exit.is_break);
+            let is_last = always_exits && skips.is_empty();
             self.rejoin(whole, skips)?;
-            self.exits.extend::<Vec<_>>(breaks);
+            self.exits.extend(breaks);
             self.builder.keep_conditions(conditions);
             self.after_exits(exits);
-            if self.exits[exits..].iter().any(|exit| self.builder.as_truth(exit.taken) == Some(true)) {
+            if is_last {
                 break;
             }
         }
@@ -197,7 +201,7 @@ impl<'a> Elaborator<'a> {
     /// A loop as a fold, over a sequence or until its condition fails.
     fn fold_loop(&mut self, whole: &'a Loop, sequence: Option<Sequence>, site: Site) -> Checked<()> {
         let (index, reached) = match sequence {
-            Some(sequence) => (self.builder.index(sequence.count), self.builder.truth(true)),
+            Some(sequence) => (self.builder.index(sequence.steps.count), self.builder.truth(true)),
             None => self.builder.endless_index(),
         };
         let (changed, conditions) = (self.carried(whole), self.builder.open_conditions());

@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use super::Elaborator;
 use super::infer::Ty;
-use super::value::{Arg, Array, Value};
+use super::value::{Arg, Array, Value, all};
 use crate::graph::NodeId;
+use crate::graph::build::{Reach, Steps};
 use crate::scalar::{Alu, Elem};
 use crate::syntax::ast::{Expr, Method};
 use crate::syntax::diagnostic::{Checked, Site, with_help};
@@ -20,14 +21,13 @@ pub(super) struct Range<'a> {
     pub adapters: Vec<Option<Arg<'a>>>,
 }
 
-/// The values of a range: `start + first + step * k`, for each `k` below `count`.
+/// The values of a range.
 #[derive(Clone, Copy)]
 pub(super) struct Sequence {
     start: Array,
-    first: NodeId,
-    step: NodeId,
-    /// An `i64`, which is not positive if there are none.
-    pub count: NodeId,
+    pub steps: Steps,
+    /// Whether its end may be beyond `i64::MAX`.
+    is_wide: bool,
     pub is_reversed: bool,
 }
 
@@ -61,20 +61,8 @@ impl<'a> Elaborator<'a> {
         Ok(Value::Range(Rc::new(range)))
     }
 
-    /// How many integers lie between two, as an `i64` that is not positive if none do.
-    pub(super) fn distance(&mut self, [start, end]: [NodeId; 2], inclusive: bool) -> NodeId {
-        let mut count = end;
-        if self.builder.as_constant(start).is_none_or(|start| start.bits != 0) {
-            count = self.builder.usize_binary(Alu::Sub, end, start);
-        }
-        if inclusive {
-            let (less, one) = (self.builder.saturated(count), self.builder.usize_constant(1));
-            count = self.builder.usize_binary(Alu::Add, less, one);
-        }
-        self.builder.saturated(count)
-    }
-
-    pub(super) fn sequence(&mut self, range: &Range<'a>, site: Site) -> Checked<Sequence> {
+    /// The values of a range. If they make an axis, their number must be a size.
+    pub(super) fn sequence(&mut self, range: &Range<'a>, is_axis: bool, site: Site) -> Checked<Sequence> {
         let (Some(start), Some(end)) = (&range.start, &range.end) else {
             let help = "write both, as in `0..N`; only a subscript may leave one out";
             return Err(self.report(site, with_help("this range needs a start and an end", help)));
@@ -82,76 +70,54 @@ impl<'a> Elaborator<'a> {
         let ends = [self.whole(start, "the start of a range")?, self.whole(end, "the end of a range")?];
         let (from, to) = (self.array(start)?, self.array(end)?);
         self.expect_type(to, from.ty, end.site)?;
-        let (ty, mut count) = (self.types.join(from.ty, to.ty), self.distance(ends, range.inclusive));
-        let [mut first, one] = [0, 1].map(|value| self.builder.usize_constant(value));
-        let (mut step, mut is_reversed) = (one, false);
-        for adapter in &range.adapters {
-            let Some(stride) = adapter else {
-                let last = self.builder.alu(Alu::Sub, &[count, one]);
-                first = self.offset(first, step, last);
-                (step, is_reversed) = (self.builder.alu(Alu::Neg, &[step]), !is_reversed);
-                continue;
-            };
-            let stride = self.stride(stride)?;
-            let more = self.builder.alu(Alu::Sub, &[stride, one]);
-            let more = self.builder.usize_binary(Alu::Add, count, more);
-            let steps = self.builder.usize_binary(Alu::Div, more, stride);
-            (count, step) = (self.builder.saturated(steps), self.builder.alu(Alu::Mul, &[step, stride]));
-        }
-        Ok(Sequence { start: self.converted(from, ty), first, step, count, is_reversed })
+        let strides = all(range
+            .adapters
+            .iter()
+            .map(|adapter| adapter.as_ref().map(|stride| self.stride(stride)).transpose()))?;
+        let ty = self.types.join(from.ty, to.ty);
+        let steps = self.builder.steps(ends, range.inclusive, &strides, is_axis);
+        let is_reversed = strides.iter().filter(|stride| stride.is_none()).count() % 2 == 1;
+        Ok(Sequence {
+            start: self.converted(from, ty),
+            steps,
+            is_wide: self.builder[ends[1]].elem == Elem::U64,
+            is_reversed,
+        })
     }
 
     fn stride(&mut self, arg: &Arg<'a>) -> Checked<NodeId> {
         let stride = self.whole(arg, "a step")?;
-        let (stride, one) = (self.builder.saturated(stride), self.builder.usize_constant(1));
         if self.builder.as_constant(stride).is_some_and(|stride| stride.as_int() < 1) {
             return Err(self.misfit(arg.site, "a step must be at least 1"));
         }
-        Ok(self.builder.check_order(
-            stride,
-            [one, stride],
-            &[stride],
-            "a step is {0}, but must be at least 1".into(),
-        ))
-    }
-
-    /// `first + step * k`.
-    fn offset(&mut self, first: NodeId, step: NodeId, k: NodeId) -> NodeId {
-        let [from, by] = [first, step].map(|node| self.builder.as_constant(node).map(|value| value.as_int()));
-        match by {
-            Some(1) if from == Some(0) => k,
-            Some(1) => self.builder.alu(Alu::Add, &[first, k]),
-            Some(-1) => self.builder.alu(Alu::Sub, &[first, k]),
-            _ => {
-                let steps = self.builder.alu(Alu::Mul, &[step, k]);
-                self.builder.alu(Alu::Add, &[first, steps])
-            }
-        }
+        let (one, message) =
+            (self.builder.number(self.builder[stride].elem, 1.0), "a step is {0}, but must be at least 1");
+        Ok(self.builder.check_order(stride, [one, stride], &[stride], message.into()))
     }
 
     /// The value at a position of a sequence.
-    pub(super) fn value_at(&mut self, sequence: Sequence, k: NodeId) -> Array {
-        let (Sequence { start, first, step, .. }, builder) = (sequence, &self.builder);
-        let is_from_zero = builder.as_constant(start.node).is_some_and(|start| start.bits == 0);
-        let offset = self.offset(first, step, k);
-        if self.types.is_usize(start.ty) {
-            return start.with(if is_from_zero {
-                offset
-            } else {
-                self.builder.usize_binary(Alu::Add, start.node, offset)
-            });
-        }
-        let elem = self.types.commit(start.ty);
+    pub(super) fn value_at(&mut self, Sequence { start, steps, is_wide, .. }: Sequence, k: NodeId) -> Array {
+        let is_usize = self.types.is_usize(start.ty);
+        let elem = if is_usize { Elem::I64 } else { self.types.commit(start.ty) };
+        let offset = self.builder.offset(steps, k);
         let [from, offset] = [start.node, offset].map(|node| self.builder.cast(node, elem));
-        start.with(if is_from_zero { offset } else { self.builder.alu(Alu::Add, &[from, offset]) })
+        let is_from_zero = self.builder.as_constant(from).is_some_and(|from| from.bits == 0);
+        let bits = if is_from_zero { offset } else { self.builder.alu(Alu::Add, &[from, offset]) };
+        // Only a range that ends beyond `i64::MAX` has values there, and one of those that starts below zero never gets so far.
+        let is_unsigned = is_usize && is_wide && self.builder.reach(start.node) != Reach::Signed;
+        start.with(if is_unsigned { self.builder.as_usize(bits) } else { bits })
     }
 
     /// The number of values that an extent gives an index, and those values if it is a range.
-    pub(super) fn extent_or_range(&mut self, extent: &Arg<'a>) -> Checked<(Arg<'a>, Option<Sequence>)> {
+    pub(super) fn extent_or_range(
+        &mut self,
+        extent: &Arg<'a>,
+        is_axis: bool,
+    ) -> Checked<(Arg<'a>, Option<Sequence>)> {
         let Value::Range(range) = &extent.value else { return Ok((extent.clone(), None)) };
-        let sequence = self.sequence(range, extent.site)?;
+        let sequence = self.sequence(range, is_axis, extent.site)?;
         Ok((
-            Value::from(Array { node: sequence.count, ty: Ty::Known(Elem::I64) }).at(extent.site),
+            Value::from(Array { node: sequence.steps.count, ty: Ty::Known(Elem::I64) }).at(extent.site),
             Some(sequence),
         ))
     }

@@ -112,7 +112,22 @@ impl<'a> Elaborator<'a> {
         }
         let len = self.builder.alu(Alu::Sub, &[ends[1], ends[0]]);
         let len = self.builder.with_number(Alu::Add, len, f64::from(u8::from(range.inclusive)));
-        let Some(len) = self.builder.as_size(len) else {
+        let mut size = self.builder.as_size(len);
+        // In a narrower type, the ends of `k..k + 2` are that far apart unless the sum wraps.
+        if let (None, Some(start), Some(end)) = (&size, &range.start, &range.end) {
+            let [start, end] = [self.array(start)?, self.array(end)?].map(|end| end.node);
+            size = self
+                .builder
+                .apart_unless_wrapped(start, end)
+                .and_then(|gap| gap.plus(range.inclusive.into()));
+            if let Some(size) = &size {
+                let wanted = self.builder.size(size);
+                let is_right = self.builder.alu(Alu::Eq, &[len, wanted]);
+                let message = "the end of a range has wrapped: it is {0}, and the start is {1}".to_owned();
+                ends[0] = self.builder.check(ends[0], is_right, &[end, start], message);
+            }
+        }
+        let Some(len) = size else {
             let help = "the start may be any integer, as in `x[k..k + 3]`; for a length that varies, write `sum(a..b, |k| …)`";
             return Err(self.misfit(site, with_help("the length of this range is not known on entry", help)));
         };

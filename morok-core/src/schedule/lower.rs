@@ -1,5 +1,6 @@
 //! Lowers one element of one graph node to IR.
 
+use super::facts::version_under;
 use super::{Read, Scheduler, Site};
 use crate::graph::{Atom, Known, MAX_SIZE, Movement, NodeId, Op as GraphOp, ParamKind, Size, VarKind};
 use crate::ir::{DType, Id, Move, Op, OpSet};
@@ -104,7 +105,17 @@ impl Scheduler<'_> {
         }
         let ((movement, to), from) =
             (self.movement(movement, &node.shape), self.extents(&graph[node.sources[0]].shape));
-        source_indices(self.ir, movement, &from, &to, indices)
+        let mut sources = source_indices(self.ir, movement, &from, &to, indices);
+        // The index of an axis of size 1 is 0, but in the lanes that pad a loop over it, which must keep off a part that is written.
+        let is_written = self.facts(version_under(graph, id)).expires.is_some();
+        if let (Move::Reshape, true, Some(last)) = (movement, is_written, sources.last_mut()) {
+            for (&index, &size) in indices.iter().zip(&to) {
+                if self.ir.as_int(size) == Some(1) && !self.ir.is_invariant(index) {
+                    *last = self.ir.add(*last, index);
+                }
+            }
+        }
+        sources
     }
 
     /// A size as an index, where it is known not to wrap, or else as an `i64`.

@@ -39,6 +39,7 @@ impl Scheduler<'_> {
             view = graph[view].sources[0];
         }
         let (place, indices) = self.destination(part, &ranges);
+        let gate = self.own_places(&indices, &ranges);
         let store = self.store(place, &indices, gate, value);
         for read in self.reads[id.0 as usize].extract_if(.., |read| read.kernel == kernel) {
             self.resolved.insert(read.pending, value);
@@ -114,6 +115,16 @@ impl Scheduler<'_> {
             part = self.graph[part].sources[0];
         }
         (self.parameter(part), indices)
+    }
+
+    /// The gate of a store to these indices. A reshape of a scalar hides a range, which then has one iteration at most: without
+    /// the gate, nothing would keep the lanes that pad it from storing to the same place.
+    fn own_places(&mut self, indices: &[Id], ranges: &[Id]) -> Id {
+        let indices: Vec<Id> = indices.iter().map(|&index| self.simplify_unless_pending(index)).collect();
+        let mut hidden = self.ir.only_ranges(ranges);
+        hidden.retain(|&range| !indices.iter().any(|&index| self.ir.varies(index, range)));
+        let are_first: Vec<Id> = hidden.into_iter().map(|range| self.ir.lt(range, 1)).collect();
+        self.ir.all(&are_first)
     }
 
     /// Asks for the parts of a right side that read other elements of the parameter to be stored first. That
@@ -232,7 +243,8 @@ impl Scheduler<'_> {
             let (parameter, copy) = (self.destination(part, &ranges), (saved, ranges.clone()));
             let (from, to) = if back { (copy, parameter) } else { (parameter, copy) };
             let value = self.index(DType::value(self.graph[part].elem), from.0, &from.1, always);
-            stores.push(self.store(to.0, &to.1, always, value));
+            let gate = self.own_places(&to.1, &ranges);
+            stores.push(self.store(to.0, &to.1, gate, value));
         }
         let stores = self.ir.group(&stores);
         let stores = self.resolve(stores);

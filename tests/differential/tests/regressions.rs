@@ -323,3 +323,23 @@ fn a_call_ends_in_the_same_way_with_sizes_folded_in() {
     assert!(general.is_err());
     assert_eq!(folded, general);
 }
+
+/// The reshape hid the loop from the place, so the lanes that padded it stored their zeros there.
+#[test]
+fn only_the_first_lane_writes_along_an_axis_that_a_reshape_adds() {
+    macro_rules! forced {
+        ($($schedule:literal)*) => {$({
+            kernel! {
+                #[morok(aot, schedule = $schedule)]
+                fn fill(y: &mut Tensor<f32, 13>, x: &Tensor<f32, 13, { r / r }>, r: usize) {
+                    *y.unsqueeze(0).step_by(0, r) = x.t();
+                    *y.unsqueeze(1).step_by(1, r).flip(1) -= 1.0;
+                }
+            }
+            let (mut y, x) = (Tensor::zeros([13]), Tensor::from_fn([13, 1], |[i, _]| i as f32 + 1.0));
+            fill(&mut y, &x, 4).unwrap();
+            assert_eq!(y, Tensor::from_fn([13], |[i]| i as f32), $schedule);
+        })*};
+    }
+    forced!("v1" "v1 candidate=1" "v1 candidate=2" "v1 candidate=3" "v1 candidate=4" "v1 reshape=on");
+}
